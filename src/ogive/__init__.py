@@ -1,0 +1,1 @@
+"""ogive: a measuring instrument for language models and agents."""

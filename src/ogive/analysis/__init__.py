@@ -1,0 +1,1 @@
+"""Stored trials and imported tables, turned into the data that a report shows."""

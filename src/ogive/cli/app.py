@@ -1,0 +1,61 @@
+"""The `ogive` program: its commands, and how each way of stopping is reported."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from ogive.cli.output import Status, tell
+from ogive.core.errors import Fault, UsageError
+
+# Each names a module here and the function in it. Heavy imports stay inside those functions,
+# so that `--help` is instant.
+COMMANDS: tuple[str, ...] = ()
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_ogive)
+    for name in COMMANDS:
+        command = getattr(import_module(f"ogive.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    # Our matrices are small: more BLAS threads only burn CPU.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        build_app()(prog_name="ogive")
+    except UsageError as error:
+        tell(f"Error: {error}")
+        sys.exit(Status.BAD_INPUT)
+    except Fault as fault:
+        tell(f"Stopped: {fault}")
+        sys.exit(Status.STOPPED)
+    except OSError as error:
+        tell(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        sys.exit(Status.BAD_INPUT)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"ogive {version('ogive')}")
+        raise typer.Exit
+
+
+def _ogive(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Measure where a language model or an agent breaks, how sure that is, and what it cost."""

@@ -1,0 +1,29 @@
+"""What every command shares: exit statuses, `--json`, and the two output streams."""
+
+import sys
+from enum import IntEnum
+from typing import Annotated
+
+import typer
+
+from ogive.core.encoding import to_json
+from ogive.core.text import printable
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+
+
+class Status(IntEnum):
+    DONE = 0
+    CHECK_FAILED = 1
+    BAD_INPUT = 2
+    STOPPED = 3
+    INTERRUPTED = 130
+
+
+def print_json(value: object, *, indent: int | None = 2) -> None:
+    print(to_json(value, indent=indent))
+
+
+def tell(message: str) -> None:
+    """Progress and messages go to standard error."""
+    print(printable(message), file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""The nouns, as frozen records and protocols. Nothing here does any work."""

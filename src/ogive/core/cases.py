@@ -1,0 +1,110 @@
+"""A case, and the dial and seed that it is drawn from."""
+
+import hashlib
+import hmac
+import json
+import math
+from dataclasses import dataclass, field
+from random import Random
+
+from ogive.core.errors import UsageError
+from ogive.core.moves import Json, Tool
+
+_MOST_LEVELS = 121
+
+
+@dataclass(frozen=True)
+class Dial:
+    """A family's difficulty setting: the multiples of `step` from `low` to `high`."""
+
+    name: str
+    low: float
+    high: float
+    step: float = 1
+    log: bool = False
+
+    def snap(self, level: float) -> float:
+        """The nearest level that exists: an int on a dial of whole steps."""
+        first, last = math.ceil(self.low / self.step - 1e-9), math.floor(self.high / self.step + 1e-9)
+        nearest = min(max(round(level / self.step), first), last) * self.step
+        return round(nearest) if float(self.step).is_integer() else round(nearest, 9)
+
+    def check(self, level: float) -> float:
+        """A level that a user named, snapped; an error if it is off the dial."""
+        span = f"the dial ({self.name}) runs from {self.low:g} to {self.high:g}"
+        if not self.low - 1e-9 <= level <= self.high + 1e-9:
+            raise UsageError(f"Level {level:g} is off the dial: {span}. Choose a level in that range.")
+        snapped = self.snap(level)
+        if isinstance(snapped, int) and snapped != level:
+            raise UsageError(
+                f"Level {level:g} does not exist: {span} in steps of {self.step:g}. Try {snapped}."
+            )
+        return snapped
+
+    def spread(self, count: int) -> tuple[float, ...]:
+        """Up to `count` distinct levels, evenly spaced on the dial's own scale."""
+        shares = [i / max(count - 1, 1) for i in range(count)]
+        if self.log:
+            points = [self.low * (self.high / self.low) ** share for share in shares]
+        else:
+            points = [self.low + (self.high - self.low) * share for share in shares]
+        return tuple(dict.fromkeys(map(self.snap, points)))
+
+    def levels(self) -> tuple[float, ...]:
+        """The levels that a search chooses among: all of them, or an even sample of a long dial."""
+        return self.spread(_MOST_LEVELS)
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Which case to generate. A generator takes all its randomness from here."""
+
+    level: float
+    index: int
+    seed: int  # This case's own.
+    deck: int  # The same for all of a family's cases in one study, for what they share.
+
+    @classmethod
+    def of(cls, secret: str, family: str, version: int, level: float, index: int) -> "Draw":
+        return cls(
+            level,
+            index,
+            seed=keyed_seed(secret, family, version, float(level), index),
+            deck=keyed_seed(secret, family, version),
+        )
+
+    def random(self) -> Random:
+        return Random(self.seed)
+
+
+def keyed_seed(secret: str, *parts: object) -> int:
+    """A 128-bit seed that reveals neither the secret nor any neighbouring seed."""
+    message = json.dumps(parts).encode()
+    return int.from_bytes(hmac.digest(secret.encode(errors="replace"), message, hashlib.sha256)[:16])
+
+
+@dataclass(frozen=True)
+class Brief:
+    """The public part of a case: everything that the player is told."""
+
+    prompt: str
+    tools: tuple[Tool, ...] = ()
+
+
+@dataclass(frozen=True)
+class Case:
+    """One frozen instance of a family."""
+
+    brief: Brief
+    world: Json = field(default_factory=dict)  # Hidden, and reached through tools.
+    key: Json = field(default_factory=dict)  # For the grader alone.
+    tags: Json = field(default_factory=dict)  # Scalars to group trials by. The player never sees them.
+
+
+@dataclass(frozen=True)
+class Item:
+    """An entry in the catalogue of a family whose cases are listed and not drawn."""
+
+    name: str  # Stable across edits.
+    level: float
+    index: int  # Below 2**63, and different whenever the item's content is.

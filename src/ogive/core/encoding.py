@@ -1,0 +1,18 @@
+"""Records as JSON."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import is_dataclass
+
+
+def to_json(value: object, *, indent: int | None = None) -> str:
+    """Encode plain values and records. NaN is an error, since unknown is null."""
+    return json.dumps(value, default=_plain, indent=indent, allow_nan=False)
+
+
+def _plain(value: object) -> object:
+    if is_dataclass(value):
+        return vars(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"{type(value).__name__} is not a JSON value")

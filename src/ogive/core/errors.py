@@ -1,0 +1,53 @@
+"""What can go wrong, sorted by whose fault it is."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from enum import StrEnum
+
+from ogive.core.moves import Usage
+
+
+class UsageError(ValueError):
+    """A user's mistake. The message gives the cause and the cure."""
+
+    @classmethod
+    def unknown(cls, kind: str, name: str, known: Iterable[str]) -> "UsageError":
+        choices = list(known)
+        close = get_close_matches(name, choices, n=1)
+        guess = f" Did you mean {close[0]!r}?" if close else ""
+        cure = f"Choose from: {', '.join(choices)}." if choices else "There are none."
+        return cls(f"Unknown {kind} {name!r}.{guess} {cure}")
+
+
+class Trouble(StrEnum):
+    """What to do about a fault."""
+
+    TRANSIENT = "transient"  # Try the call again.
+    THROTTLED = "throttled"  # Wait, lower concurrency, and try again.
+    REJECTED = "rejected"  # This request will never work: the trial is a fault.
+    OVERFLOW = "overflow"  # The context is full: the player's failure if its own episode filled it.
+    FATAL = "fatal"  # No request will work (key, quota, model): stop the player.
+
+
+class Fault(Exception):
+    """The provider or the harness failed. It is never the player's failure, and has no score.
+
+    `free` is true only when it is certain that nothing was billed, as after an HTTP error status.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        trouble: Trouble = Trouble.REJECTED,
+        *,
+        retry_after: float | None = None,
+        free: bool = False,
+        usage: Usage | None = None,
+        raw: str = "",
+    ) -> None:
+        super().__init__(message)
+        self.trouble = trouble
+        self.retry_after = retry_after
+        self.free = free
+        self.usage = usage or Usage()
+        self.raw = raw

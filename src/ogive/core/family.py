@@ -1,0 +1,174 @@
+"""The protocol of a kind of task."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass
+from enum import StrEnum
+from random import Random
+from typing import Any, ClassVar, Literal, Protocol, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+from ogive.core.cases import Brief, Case, Dial, Draw, Item
+from ogive.core.errors import UsageError
+from ogive.core.findings import Findings, Section
+from ogive.core.moves import Json, Move, Observation
+from ogive.core.transcripts import Ending, Outcome, Step, Transcript, Trial, Verdict
+from ogive.core.typed import read_typed_move
+
+ScheduleName: TypeAlias = Literal["adaptive", "sweep", "staircase"]
+
+Script: TypeAlias = Generator[Move, Observation, None]
+"""A scripted play: `observation = yield move`. Once it returns, the player makes empty moves."""
+
+
+class Strength(StrEnum):
+    WEAK = "weak"
+    MEDIUM = "medium"
+    STRONG = "strong"
+
+
+@dataclass(frozen=True)
+class Control:
+    """A scripted play that the grader must pass, or must fail. Unlike a baseline, it may use the key."""
+
+    name: str
+    expected: Outcome
+    script: Callable[[], Script]
+    # A further demand on the verdict: what is wrong with it, or None.
+    objection: Callable[[Verdict], str | None] | None = None
+
+
+@dataclass(frozen=True)
+class Design:
+    """How a family is measured unless the user says otherwise."""
+
+    schedule: ScheduleName = "adaptive"
+    trials: int = 60
+    levels: tuple[float, ...] | None = None  # A sweep cycles through these; by default ten across the dial.
+    start: float | None = None  # A staircase's first level; by default the middle.
+    curve: bool = True  # Whether a threshold on this dial means anything.
+    guess: float = 0.0  # The pass rate that guessing earns.
+    dealt: bool = False  # Whether `Draw.index` counts trials at all levels, not at its own level.
+    multi_turn: bool = False
+    minutes: float | None = None
+    sandboxed: bool = False
+    cluster: str | None = None  # The tag whose trials are not independent of each other.
+    harder: str = ""  # What to run next when a player never broke.
+    easier: str = ""  # What to run next when a player never passed.
+
+
+@dataclass(frozen=True)
+class Host:
+    """What the machine lends a family."""
+
+    sandbox: str | None = None  # The back end that the user named, if any.
+    # Asks one of the family's `consultants` a question, under the spend cap. Raises Fault.
+    consult: Callable[[str, str], Awaitable[Move]] | None = None
+
+
+class World(Protocol):
+    """One episode's rules and hidden state. It raises Fault when the harness fails."""
+
+    async def act(self, move: Move, seconds_left: float | None) -> Step:
+        """Carry out a complete move. Whatever a player sends gets an answer, never an exception."""
+
+    async def collect(self) -> Json:
+        """What the player left behind, once the episode is over."""
+
+
+class Options(BaseModel):
+    """A family's options, as in `-f name:option=value`. Give each field a description."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+@dataclass(frozen=True)
+class Played:
+    """One player's scored trials on a family."""
+
+    player: str
+    schedule: ScheduleName
+    trials: Sequence[Trial]
+
+
+class Family(ABC):
+    """A versioned kind of task. Building one is cheap and touches no file, server or sandbox.
+
+    The defaults describe a single-turn task: a prompt, a reply, and a verdict.
+    """
+
+    name: ClassVar[str]
+    summary: ClassVar[str]
+    version: ClassVar[int] = 1  # Raise it when a prompt, the rules or the generator changes.
+    grader_version: ClassVar[int] = 1  # Raise it when a stored transcript could get another verdict.
+    Options: ClassVar[type[Options]] = Options
+
+    dial: Dial
+    design: Design = Design()
+    consultants: tuple[str, ...] = ()  # Models that `examine` asks, named as players are.
+
+    def __init__(self, options: Any) -> None:
+        self.options = options
+
+    async def prepare(self, host: Host) -> Json:
+        """Get ready to generate and play, or raise UsageError. What it returns joins the condition."""
+        return {}
+
+    def catalogue(self) -> Sequence[Item] | None:
+        """After `prepare`: every case, if they are listed and not drawn."""
+        return None
+
+    @abstractmethod
+    def generate(self, draw: Draw) -> Case:
+        """The same case for the same draw, on every machine. It may run in a thread."""
+
+    def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:
+        return _one_reply()
+
+    async def examine(self, case: Case, transcript: Transcript, host: Host) -> Json:
+        """Run what was submitted, after the world has closed. The result joins the evidence."""
+        return {}
+
+    @abstractmethod
+    def grade(self, case: Case, transcript: Transcript) -> Verdict:
+        """A pure judgement, which needs no `prepare`.
+
+        It is not asked about faults. After a truncation or a refusal only its measures are kept.
+        """
+
+    def controls(self, case: Case) -> Sequence[Control]:
+        return ()
+
+    def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
+        """An algorithm of bounded effort, which sees only what a model sees."""
+        raise UsageError(f"The family {self.name} has no baseline strategies. Choose another player.")
+
+    def read_typed(self, brief: Brief, text: str) -> Move:
+        """The move that a person, or a learner with no tool calls, means by some text."""
+        return read_typed_move(brief, text)
+
+    def measure(self, played: Played) -> Findings:
+        return Findings()
+
+    def section(self, players: Sequence[Played]) -> Section:
+        return Section()
+
+
+class _OneReply:
+    async def act(self, move: Move, seconds_left: float | None) -> Step:
+        return Step(ending=Ending.FINISHED)
+
+    async def collect(self) -> Mapping[str, Any]:
+        return {}
+
+
+@asynccontextmanager
+async def _one_reply() -> AsyncIterator[World]:
+    yield _OneReply()
+
+
+def say(text: str) -> Script:
+    """The script of a single reply."""
+    yield Move(text)

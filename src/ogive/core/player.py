@@ -1,0 +1,105 @@
+"""The protocol of whatever plays."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from random import Random
+from typing import Literal, Protocol, TypeAlias
+
+from ogive.core.cases import Brief
+from ogive.core.family import Script, Strength, World
+from ogive.core.moves import Json, Move, Usage
+from ogive.core.transcripts import Turn
+
+PlayerKind: TypeAlias = Literal["model", "baseline", "agent", "function", "person"]
+
+
+@dataclass(frozen=True)
+class Reply:
+    move: Move
+    raw: str = ""  # What the server sent, or a stream's events merged into one object.
+
+
+@dataclass(frozen=True)
+class Request:
+    """One paid call, not yet sent."""
+
+    send: Callable[[], Awaitable[Reply]]  # One attempt, with no retries. Raises Fault.
+    most_input_tokens: int  # Bounds that hold for certain: the spend cap rests on them.
+    most_output_tokens: int
+
+
+class Tariff(Protocol):
+    """What a model's tokens cost, in dollars."""
+
+    def cost(self, usage: Usage) -> float | None:
+        """None where the usage is unknown."""
+
+    def worst(self, input_tokens: int, output_tokens: int) -> float:
+        """The most that a call within these counts can cost, whatever the cache does."""
+
+    def describe(self) -> Json:
+        """The `input` and `output` prices per million tokens, any others, and their `source`."""
+
+
+Line: TypeAlias = Callable[[Request], Awaitable[Move]]
+"""The one way to make a paid call: it reserves the cost, sends, stores and retries. Raises Fault."""
+
+
+@dataclass(frozen=True)
+class View:
+    """The visible history. Its turns hold no facts."""
+
+    turns: Sequence[Turn]
+    seconds_left: float | None = None
+
+
+Mover: TypeAlias = Callable[[View], Awaitable[Move]]
+
+
+@dataclass(frozen=True)
+class Seat:
+    """What a player is given for one episode."""
+
+    brief: Brief
+    line: Line
+    random: Random
+    multi_turn: bool
+    baseline: Callable[[Strength, Brief, Random], Script]
+    read_typed: Callable[[Brief, str], Move]
+    world: World  # Only for a player that works from inside the world's sandbox.
+
+
+@dataclass(frozen=True)
+class Check:
+    """One finding about a machine or an endpoint."""
+
+    name: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str = ""
+
+
+class Player(ABC):
+    """Building one checks its settings and its key, and calls nothing."""
+
+    name: str
+    kind: PlayerKind
+    max_tokens: int | None = None
+    tariff: Tariff | None = None  # None where the price is unknown, or nothing is paid for.
+    paid: bool = False  # Whether it calls a model.
+    resumable: bool = True  # Whether it can take over an episode from the visible history alone.
+
+    def condition(self) -> Json:
+        """Every setting that could change its moves. Never a key."""
+        return {}
+
+    async def preflight(self, line: Line, *, tools: bool) -> Sequence[Check]:
+        """A few tiny calls that show whether measuring would be sound."""
+        return ()
+
+    @abstractmethod
+    def join(self, seat: Seat) -> AbstractAsyncContextManager[Mover]: ...
+
+    async def close(self) -> None:  # noqa: B027
+        """Release connections."""

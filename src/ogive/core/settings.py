@@ -1,0 +1,54 @@
+"""What a user can set, by flag or in a study file."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ogive.core.errors import UsageError
+from ogive.core.family import ScheduleName
+
+DEFAULT_MAX_TOKENS = 32_000
+DEFAULT_EPISODE_TOKENS = 2_000_000
+
+_Model = TypeVar("_Model", bound=BaseModel)
+_Price = Annotated[float, Field(ge=0)]
+
+
+class Settings(BaseModel):
+    """How one player is measured. None leaves the choice to the family or the provider."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    trials: int | None = Field(None, ge=1, le=10_000_000)
+    precision: float | None = Field(None, gt=0)
+    schedule: ScheduleName | None = None
+    levels: tuple[float, ...] | None = Field(None, min_length=1)
+    repeats: int = Field(1, ge=1)
+    minutes: float | None = Field(None, gt=0)
+    episode_tokens: int | None = Field(None, ge=1)
+    sandbox: Literal["bubblewrap", "docker"] | None = None
+    concurrency: int = Field(8, ge=1, le=4096)
+
+    max_tokens: int | None = Field(None, ge=1)
+    temperature: float | None = Field(None, ge=0, le=2)
+    reasoning_effort: str | None = None
+    base_url: str | None = None
+    price: tuple[_Price, _Price] | None = None  # Dollars per million tokens, in and out.
+    upstream: str | None = None  # The one host that a router may use.
+
+
+def validated(model: type[_Model], values: dict[str, Any], kind: str) -> _Model:
+    """Build a model from a user's values, or raise one message that names the field."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = ".".join(part for part in first["loc"] if isinstance(part, str))
+        if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
+            known = [field.alias or key for key, field in model.model_fields.items()]
+            raise UsageError.unknown(kind, name, known) from None
+        cause = first["msg"].removeprefix("Value error, ").rstrip(".")
+        if first["type"] == "missing":
+            raise UsageError(f"The {kind} {name!r} is missing or incomplete. Give it.") from None
+        subject = f"{name}={first['input']!r}" if name else "values"
+        raise UsageError(f"Bad {kind} {subject}: {cause[0].lower()}{cause[1:]}.") from None

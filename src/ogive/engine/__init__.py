@@ -1,0 +1,1 @@
+"""Episodes, schedules, spending, running, resuming and regrading."""

@@ -1,0 +1,1 @@
+"""Whatever turns the visible history into a move."""

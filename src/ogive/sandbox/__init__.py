@@ -1,0 +1,1 @@
+"""Isolation for a player's commands."""

@@ -1,0 +1,1 @@
+"""Pure numerics, with no input or output."""
