@@ -4,11 +4,17 @@ import re
 
 # Controls other than tab and newline, the marks that reorder text, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA = re.compile(r"\s*[-=+@＝＋－＠]")
 
 
 def printable(text: str) -> str:
     """Spell out whatever a terminal would obey, as in `\\x1b`."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def spreadsheet_safe(text: str) -> str:
+    """A CSV cell that a spreadsheet shows as text: an apostrophe goes before what could start a formula."""
+    return f"'{text}" if text.startswith(("\t", "\r", "\n")) or _FORMULA.match(text) else text
 
 
 def clip(text: str, most: int) -> str:

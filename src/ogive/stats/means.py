@@ -1,0 +1,61 @@
+"""One player's mean score, with an interval that holds for small samples."""
+
+import math
+
+import numpy as np
+
+from ogive.core.findings import Estimate
+from ogive.stats.spread import (
+    Z95,
+    Clusters,
+    Floats,
+    Scores,
+    Spread,
+    bootstrapped,
+    clustered,
+    is_graded,
+    is_pass_fail,
+    student,
+    wald,
+)
+
+
+def mean_interval(
+    scores: Scores, clusters: Clusters | None = None, *, bounded: bool | None = None, plain: bool = False
+) -> Estimate:
+    """The mean, with a 95% interval unless there are too few values or clusters for one.
+
+    `bounded` says that scores can only lie from 0 to 1. By default the values decide, so pass False
+    for costs, which may merely happen to. `plain` asks for mean ± 1.96 standard errors.
+    """
+    values = np.asarray(scores, dtype=float)
+    if not len(values):
+        return Estimate(None, None, None)
+    mean = float(values.mean())
+    bounded = not plain and (is_graded(values) if bounded is None else bounded)
+    if len(values) < 2 and not bounded:
+        return Estimate(mean, None, None)
+    spreads = [wald(values) if plain else _padded(values) if bounded else bootstrapped(values)]
+    if clusters is not None:
+        between = clustered(values, clusters)
+        if between is None:
+            return Estimate(mean, None, None)
+        spreads.append(between)
+    least, most = (0.0, 1.0) if bounded else (0.0 if values.min() >= 0 and not plain else -math.inf, math.inf)
+    return widest(mean, spreads, least, most)
+
+
+def widest(value: float, spreads: list[Spread], least: float, most: float) -> Estimate:
+    """The interval that holds the value and every spread's interval, within what is possible."""
+    ends = [value, *(end for spread in spreads for end in spread.ends)]
+    return Estimate(value, max(min(ends), least), min(max(ends), most))
+
+
+def _padded(values: Floats) -> Spread:
+    """Imagined passes and failures keep a run of equal scores from looking certain."""
+    if not is_pass_fail(values):
+        return student(np.append(values, (0.0, 1.0)))
+    # Agresti and Coull's interval.
+    n = len(values) + Z95**2
+    rate = (float(values.sum()) + Z95**2 / 2) / n
+    return Spread(rate, math.sqrt(rate * (1 - rate) / n))

@@ -1,0 +1,115 @@
+"""The difference between two players on the same items."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ogive.core.findings import Estimate
+from ogive.stats.means import widest
+from ogive.stats.spread import (
+    Clusters,
+    Floats,
+    Scores,
+    Spread,
+    bootstrapped,
+    clustered,
+    is_graded,
+    is_pass_fail,
+    student,
+    wald,
+)
+
+ALPHA = 0.05
+_ROUNDING = 1e-12  # Averages of the same scores in another order differ by less than this share.
+
+
+@dataclass(frozen=True)
+class Paired:
+    """The first player less the second. The interval's ends and `p` are None where the data give none."""
+
+    diff: Estimate
+    p: float | None
+    wins: int
+    losses: int
+    ties: int
+    method: str
+
+    @property
+    def n(self) -> int:
+        return self.wins + self.losses + self.ties
+
+
+def compare_paired(
+    a: Scores,
+    b: Scores,
+    clusters: Clusters | None = None,
+    *,
+    bounded: bool | None = None,
+    plain: bool = False,
+) -> Paired:
+    """Compare scores that are listed in the same order of items. Options are as for `mean_interval`."""
+    first, second = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
+    gaps = differences(first, second)
+    wins, losses = int((gaps > 0).sum()), int((gaps < 0).sum())
+    tally = wins, losses, len(gaps) - wins - losses
+    mean = float(gaps.mean()) if len(gaps) else None
+    bounded = not plain and (is_graded(first) and is_graded(second) if bounded is None else bounded)
+    if mean is None or (len(gaps) < 2 and not bounded):
+        return Paired(Estimate(mean, None, None), None, *tally, "too few items")
+
+    if plain:
+        method, spread = "Wald", wald(gaps)
+    elif not bounded:
+        method, spread = "bootstrap t", bootstrapped(gaps)
+    elif is_pass_fail(first) and is_pass_fail(second):
+        method, spread = "Bonett-Price, exact McNemar", bonett_price(wins, losses, len(gaps))
+    else:
+        method, spread = "padded t", student(np.append(gaps, (-1.0, 1.0)))
+    # With no spread to go on, only the signs are evidence.
+    by_signs = "McNemar" in method or spread.se <= _ROUNDING * abs(mean)
+    spreads, p = [spread], mcnemar(wins, losses) if by_signs else spread.p
+
+    if clusters is not None:
+        between = clustered(gaps, clusters)
+        if between is None:
+            return Paired(Estimate(mean, None, None), None, *tally, "too few clusters")
+        spreads, p, method = [spread, between], max(p, between.p), f"{method}, CR2"
+    limit = 1.0 if bounded else math.inf
+    return Paired(widest(mean, spreads, -limit, limit), p, *tally, method)
+
+
+def differences(first: Floats, second: Floats) -> Floats:
+    """Item by item, with rounding error counted as a tie."""
+    gaps = first - second
+    return np.where(np.abs(gaps) <= _ROUNDING * np.abs(first), 0.0, gaps)
+
+
+def bonett_price(wins: int, losses: int, n: int) -> Spread:
+    """The difference of two pass rates, after adding one win and one loss."""
+    won, lost = (wins + 1) / (n + 2), (losses + 1) / (n + 2)
+    return Spread(won - lost, math.sqrt((won + lost - (won - lost) ** 2) / (n + 2)))
+
+
+def mcnemar(wins: int, losses: int) -> float:
+    """The exact two-sided p-value for wins and losses being equally likely."""
+    if wins == losses:
+        return 1.0
+    from scipy.special import bdtr
+
+    return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
+
+
+def holm(ps: Sequence[float | None]) -> list[float | None]:
+    """Adjust p-values for having made all these tests. None is a test that could not be made."""
+    ranked = sorted((p, place) for place, p in enumerate(ps) if p is not None)
+    adjusted: list[float | None] = [None] * len(ps)
+    highest = 0.0
+    for rank, (p, place) in enumerate(ranked):
+        adjusted[place] = highest = max(highest, min(1.0, p * (len(ranked) - rank)))
+    return adjusted
+
+
+def significant(p: float | None) -> bool:
+    return p is not None and p < ALPHA
