@@ -1,11 +1,12 @@
 #!/bin/sh
-# Installs the Debian packages that a purpose needs and this machine lacks: system-packages.sh venv|run|test
+# Installs the Debian packages that a purpose needs and this machine lacks: system-packages.sh venv|run|netbox|test
 set -eu
 
 sandbox="bubblewrap strace gcc libc6-dev binutils python3 git procps util-linux gawk file"
 case "$1" in
     venv) wanted="python3-venv" ;;
     run) wanted=$sandbox ;;
+    netbox) wanted="postgresql redis-server iproute2 util-linux" ;;
     test) wanted="$sandbox chromium" ;;
 esac
 
