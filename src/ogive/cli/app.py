@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ogive.cli.output import Status, tell
-from ogive.core.errors import Fault, UsageError
+from ogive.core.errors import Fault, Stopped, UsageError
 
 # Each names a module here and the function in it. Heavy imports stay inside those functions,
 # so that `--help` is instant.
@@ -37,8 +37,8 @@ def main() -> None:
     except UsageError as error:
         tell(f"Error: {error}")
         sys.exit(Status.BAD_INPUT)
-    except Fault as fault:
-        tell(f"Stopped: {fault}")
+    except (Fault, Stopped) as reason:
+        tell(f"Stopped: {reason}")
         sys.exit(Status.STOPPED)
     except OSError as error:
         tell(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.")

@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass, field
 from random import Random
 
+from ogive.core.encoding import fingerprint
 from ogive.core.errors import UsageError
 from ogive.core.moves import Json, Tool
 
@@ -99,6 +100,10 @@ class Case:
     world: Json = field(default_factory=dict)  # Hidden, and reached through tools.
     key: Json = field(default_factory=dict)  # For the grader alone.
     tags: Json = field(default_factory=dict)  # Scalars to group trials by. The player never sees them.
+
+    def identify(self, draw: Draw) -> str:
+        """The id that this case has in every study that draws it."""
+        return fingerprint([draw.seed, self.brief, self.world])
 
 
 @dataclass(frozen=True)

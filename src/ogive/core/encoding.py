@@ -1,5 +1,6 @@
 """Records as JSON."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import is_dataclass
@@ -8,6 +9,11 @@ from dataclasses import is_dataclass
 def to_json(value: object, *, indent: int | None = None) -> str:
     """Encode plain values and records. NaN is an error, since unknown is null."""
     return json.dumps(value, default=_plain, indent=indent, allow_nan=False)
+
+
+def fingerprint(value: object) -> str:
+    """A short name for a value, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(value, default=_plain, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _plain(value: object) -> object:

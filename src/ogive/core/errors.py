@@ -19,6 +19,10 @@ class UsageError(ValueError):
         return cls(f"Unknown {kind} {name!r}.{guess} {cure}")
 
 
+class Stopped(Exception):
+    """Play cannot go on for now, as at the spend cap. Unfinished trials stay open for a resume."""
+
+
 class Trouble(StrEnum):
     """What to do about a fault."""
 

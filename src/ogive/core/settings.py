@@ -28,6 +28,7 @@ class Settings(BaseModel):
     episode_tokens: int | None = Field(None, ge=1)
     sandbox: Literal["bubblewrap", "docker"] | None = None
     concurrency: int = Field(8, ge=1, le=4096)
+    retries: int = Field(5, ge=0, le=20)
 
     max_tokens: int | None = Field(None, ge=1)
     temperature: float | None = Field(None, ge=0, le=2)

@@ -1,0 +1,49 @@
+"""One flat record for each trial."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ogive.analysis.study import Study, StudyRow
+from ogive.core.transcripts import Trial
+
+COLUMNS = (
+    *("player", "family", "trial", "case", "level", "outcome", "score"),
+    *("input_tokens", "output_tokens", "reasoning_tokens", "cost_usd"),
+)
+
+
+def trial_records(study: Study) -> Iterator[dict[str, Any]]:
+    pairs = [(row, trial) for row in study.rows for trial in row.trials]
+    return (trial_record(*pair) for pair in sorted(pairs, key=lambda pair: pair[1].id))
+
+
+def trial_record(row: StudyRow, trial: Trial) -> dict[str, Any]:
+    """The columns that every family has, then the scalars among this one's tags and measures."""
+    usage = trial.usage
+    record: dict[str, Any] = {
+        "player": row.condition.player,
+        "family": row.condition.family,
+        "trial": trial.id,
+        "case": trial.case,
+        "level": trial.level,
+        "outcome": trial.outcome.value,
+        "score": trial.score,
+        "input_tokens": usage.input_tokens,
+        "output_tokens": usage.output_tokens,
+        "reasoning_tokens": usage.reasoning_tokens,
+        "cost_usd": trial.cost_usd,
+        "cached_tokens": usage.cached_tokens,
+        "label": row.label,
+        "condition": row.id,
+        "schedule": row.condition.schedule,
+        "repeat": trial.repeat,
+        "seconds": round(trial.seconds, 3),
+        "turns": trial.turns,
+        "tool_calls": trial.tool_calls,
+        "reply_chars": trial.reply_chars,
+        "reason": trial.reason,
+    }
+    for name, value in {**trial.tags, **trial.measures}.items():
+        if value is None or isinstance(value, str | int | float):
+            record.setdefault(name, value)
+    return record

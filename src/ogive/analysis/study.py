@@ -1,0 +1,128 @@
+"""A stored study, read once and without its text."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ogive.core.errors import UsageError
+from ogive.core.family import Family, Played
+from ogive.core.studies import Condition, Notice, Spending
+from ogive.core.text import clip
+from ogive.core.transcripts import Trial
+from ogive.families.registry import build_family
+from ogive.store.folder import reading
+from ogive.store.reader import Reader
+from ogive.store.records import Plan
+
+
+@dataclass(frozen=True)
+class StudyRow:
+    """One condition's trials."""
+
+    id: str
+    label: str  # The player, and whatever sets this row apart from its others on the same family.
+    folder: Path
+    condition: Condition
+    plan: Plan
+    family: Family | None  # None where that version of it is not installed.
+    trials: Sequence[Trial]  # Unscored ones too, in the order that they ended.
+    spending: Spending
+    models: Sequence[str]
+    upstreams: Sequence[str]
+    anomalies: Sequence[str]
+    grader_versions: Sequence[int]
+
+    def played(self) -> Played:
+        return Played(self.label, self.condition.schedule, [t for t in self.trials if t.outcome.scored])
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    seed: str
+    created: str
+    budget_usd: float | None
+    spending: Spending
+    notices: Sequence[Notice]
+    rows: Sequence[StudyRow]
+
+
+def load_study(folder: Path) -> Study:
+    return load_studies([folder])[0]
+
+
+def load_studies(folders: Sequence[Path]) -> list[Study]:
+    """Several studies, in which no two rows of one family have the same label."""
+    studies = [_read(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
+    namesakes = defaultdict(list)
+    for row in (row for study in studies for row in study.rows):
+        namesakes[row.condition.player, row.condition.family].append(row)
+    return [
+        replace(
+            study, rows=[_labelled(r, namesakes[r.condition.player, r.condition.family]) for r in study.rows]
+        )
+        for study in studies
+    ]
+
+
+def installed_family(condition: Condition) -> Family | None:
+    try:
+        family = build_family(condition.family_name, condition.options)
+    except UsageError:
+        return None
+    return family if family.version == condition.family_version else None
+
+
+def _read(folder: Path) -> Study:
+    with reading(folder) as store:
+        rows = [_read_row(store, folder, *pair) for pair in store.conditions().items()]
+        return Study(folder, *store.origin(), store.budget(), store.spending(), store.notices(), rows)
+
+
+def _read_row(store: Reader, folder: Path, row: str, condition: Condition) -> StudyRow:
+    trials, spending = list(store.trials(row)), store.spending(row)
+    if condition.kind == "baseline":
+        trials = [replace(trial, cost_usd=0.0) for trial in trials]
+    elif condition.kind == "function":  # What a user's own code spends is not seen here.
+        spending = replace(spending, cost_usd=None, at_most_usd=None)
+    return StudyRow(
+        id=row,
+        label=condition.player,
+        folder=folder,
+        condition=condition,
+        plan=store.plan(row),
+        family=installed_family(condition),
+        trials=trials,
+        spending=spending,
+        models=store.seen(row, "models"),
+        upstreams=store.seen(row, "upstreams"),
+        anomalies=store.seen(row, "anomalies"),
+        grader_versions=store.grader_versions(row),
+    )
+
+
+def _labelled(row: StudyRow, namesakes: Sequence[StudyRow]) -> StudyRow:
+    marks = _marks(row, namesakes)
+    if twins := [other for other in namesakes if other is not row and _marks(other, namesakes) == marks]:
+        apart = all(twin.folder.name != row.folder.name for twin in twins)
+        elsewhere = all(twin.folder != row.folder for twin in twins)
+        marks.append(row.folder.name if apart else str(row.folder) if elsewhere else row.id[:6])
+    return replace(row, label=f"{row.label} [{', '.join(marks)}]") if marks else row
+
+
+def _marks(row: StudyRow, namesakes: Sequence[StudyRow]) -> list[str]:
+    """The row's settings that not all of its namesakes share."""
+    others = [other.condition.distinctions() for other in namesakes]
+    return [
+        f"{name.replace('_', '-')}={clip(setting_text(value), 40)}"
+        for name, value in row.condition.distinctions().items()
+        if any(other.get(name) != value for other in others)
+    ]
+
+
+def setting_text(value: object) -> str:
+    """A setting's value as a user would type it."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(setting_text, value))
+    return f"{value:.12g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,211 @@
+"""Every question that is asked of a store."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import fields
+from functools import cache
+from typing import Any, Literal, TypeVar
+
+from pydantic import TypeAdapter
+
+from ogive.core.cases import Brief, Case
+from ogive.core.errors import UsageError
+from ogive.core.moves import Move, Observation, Usage
+from ogive.core.studies import Call, Condition, Notice, Receipt, Slot, Spending
+from ogive.core.transcripts import Ending, Outcome, Transcript, Trial, Turn, Verdict
+from ogive.store.database import Database
+from ogive.store.records import Attempt, Entry, Plan
+
+_Record = TypeVar("_Record")
+
+# Each trial with its latest verdict and its latest label.
+_TRIALS = """
+    FROM trials t JOIN cases c ON c.draw = t.draw
+    LEFT JOIN endings e ON e.trial = t.id
+    LEFT JOIN verdicts v ON v.id = (SELECT max(id) FROM verdicts WHERE trial = t.id)
+    LEFT JOIN labels l ON l.id = (SELECT max(id) FROM labels WHERE trial = t.id)
+"""
+_CALLS = "FROM calls k LEFT JOIN receipts r ON r.call = k.id"
+# A reply of unknown cost makes the total unknown. A failed attempt of unknown cost only raises the bound.
+_COST = "CASE WHEN total(r.move IS NOT NULL AND r.cost_usd IS NULL) = 0 THEN total(r.cost_usd) END"
+_SPENDING = f"""
+    SELECT {_COST}, CASE WHEN total(coalesce(r.cost_usd, k.worst_usd) IS NULL) = 0
+        THEN total(coalesce(r.cost_usd, k.worst_usd)) END, count(*), count(r.fault) {_CALLS}
+"""
+_TRIAL_COLUMNS = f"""
+    SELECT t.id, c.id AS case_id, t.level, t.repeat, c.tags, e.seconds, e.digest, l.why AS label,
+        v.outcome, v.score, v.reason, v.measures,
+        (SELECT CASE WHEN count(*) THEN {_COST} END {_CALLS} WHERE k.trial = t.id AND k.purpose = 'move')
+            AS cost_usd
+"""
+
+
+class Reader:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def origin(self) -> tuple[str, str]:
+        """The study's secret seed, and when it was created."""
+        with self._db.decoding():
+            secret, created = self._db.one("SELECT secret, created FROM study")
+        return secret, created
+
+    def budget(self) -> float | None:
+        row = self._db.one("SELECT budget_usd FROM runs ORDER BY id DESC")
+        return row["budget_usd"] if row else None
+
+    def conditions(self) -> dict[str, Condition]:
+        with self._db.decoding():
+            rows = self._db.rows("SELECT id, body FROM conditions ORDER BY rowid")
+            return {row["id"]: _record(Condition, json.loads(row["body"])) for row in rows}
+
+    def plan(self, condition: str) -> Plan:
+        row = self._db.one(
+            "SELECT * FROM plans JOIN runs ON runs.id = run WHERE condition = ? ORDER BY run DESC", condition
+        )
+        with self._db.decoding():
+            return Plan(json.loads(row["settings"]), json.loads(row["tariff"]), row["version"])
+
+    def notices(self) -> list[Notice]:
+        """All of them, except the stops that a later run of that player has put behind it."""
+        rows = self._db.rows(
+            """SELECT player, kind, text FROM notices n WHERE kind != 'stopped' OR NOT EXISTS (
+                SELECT 1 FROM plans p JOIN conditions c ON c.id = p.condition
+                WHERE p.run > n.run AND json_extract(c.body, '$.player') = n.player) ORDER BY rowid"""
+        )
+        return list(dict.fromkeys(Notice(*row) for row in rows))
+
+    def entries(self, condition: str) -> Iterator[Entry]:
+        """Finished trials in the order that they ended, then the open ones."""
+        sql = (
+            f"SELECT t.*, v.outcome, l.why {_TRIALS} WHERE t.condition = ? ORDER BY e.id IS NULL, e.id, t.id"
+        )
+        with self._db.decoding():
+            for row in self._db.rows(sql, condition):
+                labelled = row["why"] is not None
+                outcome = Outcome.INVALID if labelled else row["outcome"] and Outcome(row["outcome"])
+                slot = Slot(row["level"], row["number"], row["repeat"])
+                yield Entry(row["id"], row["draw"], slot, row["item"], outcome, labelled)
+
+    def trials(self, condition: str) -> Iterator[Trial]:
+        """The finished trials, in the order that they ended."""
+        sql = f"{_TRIAL_COLUMNS} {_TRIALS} WHERE t.condition = ? AND e.id IS NOT NULL ORDER BY e.id"
+        with self._db.decoding():
+            yield from map(_trial, self._db.rows(sql, condition))
+
+    def trial(self, trial: int) -> tuple[str, Trial]:
+        """A finished trial and the id of its condition."""
+        sql = f"{_TRIAL_COLUMNS}, t.condition {_TRIALS} WHERE t.id = ?"
+        row = self._db.one(sql, trial) if 0 < trial < 2**63 else None
+        if not row or row["outcome"] is None:
+            state = "has not finished" if row else "is not in this study"
+            raise UsageError(f"Trial {trial} {state}. `ogive export {self._db.path.parent}` lists them.")
+        with self._db.decoding():
+            return row["condition"], _trial(row)
+
+    def seen(self, condition: str, what: Literal["models", "upstreams", "anomalies"]) -> list[str]:
+        """The distinct values that a condition's replies have carried."""
+        sql = """SELECT DISTINCT j.value FROM trials t JOIN endings e ON e.trial = t.id,
+            json_each(e.digest, ?) j WHERE t.condition = ?"""
+        return [row[0] for row in self._db.rows(sql, f"$.{what}", condition)]
+
+    def grader_versions(self, condition: str) -> list[int]:
+        sql = f"SELECT DISTINCT v.grader_version {_TRIALS} WHERE t.condition = ? AND v.id IS NOT NULL"
+        return sorted(row[0] for row in self._db.rows(sql, condition))
+
+    def spending(self, condition: str | None = None) -> Spending:
+        """By the player of one condition, or by the whole study with its preflights and judges."""
+        if condition is None:
+            return Spending(*self._db.one(_SPENDING))
+        where = "JOIN trials t ON t.id = k.trial WHERE t.condition = ? AND k.purpose = 'move'"
+        return Spending(*self._db.one(f"{_SPENDING} {where}", condition))
+
+    def charges(self) -> Iterator[tuple[Call, Usage, float | None]]:
+        """Every call with its usage and its cost, where those arrived."""
+        with self._db.decoding():
+            for row in self._db.rows(f"SELECT k.*, r.usage, r.cost_usd {_CALLS}"):
+                yield _call(row), Usage(**json.loads(row["usage"] or "{}")), row["cost_usd"]
+
+    def case(self, draw: str) -> Case | None:
+        row = self._db.one("SELECT * FROM cases WHERE draw = ?", draw)
+        return self._case(row) if row else None
+
+    def case_of(self, trial: int) -> Case:
+        return self._case(
+            self._db.one("SELECT c.* FROM trials t JOIN cases c USING (draw) WHERE t.id = ?", trial)
+        )
+
+    def turns(self, trial: int) -> tuple[Turn, ...]:
+        turns = []
+        with self._db.decoding():
+            for row in list(self._db.rows("SELECT * FROM turns WHERE trial = ? ORDER BY number", trial)):
+                observation, facts = self._db.get(row["effect"])
+                move = _record(Move, self._db.get(row["move"]))
+                turns.append(Turn(move, _record(Observation, observation), facts, row["at"]))
+        return tuple(turns)
+
+    def transcript(self, trial: int) -> Transcript:
+        row = self._db.one("SELECT * FROM endings WHERE trial = ?", trial)
+        with self._db.decoding():
+            ending, evidence = Ending(row["ending"]), self._db.get(row["evidence"])
+        return Transcript(self.turns(trial), ending, row["why"], row["seconds"], row["time_limit"], evidence)
+
+    def verdict(self, trial: int) -> tuple[Verdict, int]:
+        """The latest verdict, whatever label the trial has, and its grader's version."""
+        row = self._db.one("SELECT * FROM verdicts WHERE trial = ? ORDER BY id DESC", trial)
+        with self._db.decoding():
+            verdict = Verdict(
+                Outcome(row["outcome"]), row["score"], row["reason"], json.loads(row["measures"])
+            )
+        return verdict, row["grader_version"]
+
+    def attempts(self, trial: int) -> list[Attempt]:
+        rows = list(self._db.rows(f"SELECT * {_CALLS} WHERE k.trial = ? ORDER BY k.id", trial))
+        with self._db.decoding():
+            return [Attempt(_call(row), self._receipt(row) if row["call"] else None) for row in rows]
+
+    def _case(self, row: sqlite3.Row) -> Case:
+        with self._db.decoding():
+            brief, world, key = (self._db.get(row[part]) for part in ("brief", "world", "key"))
+            return Case(_record(Brief, brief), world, key, json.loads(row["tags"]))
+
+    def _receipt(self, row: sqlite3.Row) -> Receipt:
+        move = _record(Move, self._db.get(row["move"])) if row["move"] else None
+        usage = Usage(**json.loads(row["usage"]))
+        return Receipt(move, row["fault"] or "", self._db.get(row["raw"]), usage, row["cost_usd"])
+
+
+def _trial(row: sqlite3.Row) -> Trial:
+    digest, label = json.loads(row["digest"]), row["label"]
+    return Trial(
+        id=row["id"],
+        case=row["case_id"],
+        level=row["level"],
+        repeat=row["repeat"],
+        outcome=Outcome(row["outcome"]) if label is None else Outcome.INVALID,
+        score=row["score"] if label is None else None,
+        reason=row["reason"] if label is None else label,
+        measures=json.loads(row["measures"]),
+        tags=json.loads(row["tags"]),
+        usage=Usage(**digest["usage"]),
+        cost_usd=row["cost_usd"],
+        seconds=row["seconds"],
+        turns=digest["turns"],
+        tool_calls=digest["tool_calls"],
+        reply_chars=digest["reply_chars"],
+    )
+
+
+def _call(row: sqlite3.Row) -> Call:
+    return Call(**{field.name: row[field.name] for field in fields(Call)})
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def _record(kind: type[_Record], value: object) -> _Record:
+    record: _Record = _adapter(kind).validate_python(value)
+    return record

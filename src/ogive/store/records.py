@@ -1,0 +1,74 @@
+"""What the store gives back, beyond the records of `core`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+
+from ogive.core.moves import Json, Move, Usage
+from ogive.core.studies import Call, Receipt, Slot
+from ogive.core.transcripts import Outcome, Transcript
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A trial's place in its schedule."""
+
+    id: int
+    draw: str  # The key that its case is stored under.
+    slot: Slot
+    item: str | None  # Its name in the family's catalogue.
+    outcome: Outcome | None  # None while it is open.
+    labelled: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the latest run asked of a condition."""
+
+    settings: Json
+    tariff: Json | None
+    version: str  # Of ogive.
+
+
+@dataclass(frozen=True)
+class Attempt:
+    call: Call
+    receipt: Receipt | None  # None if the run died first.
+
+
+@dataclass(frozen=True)
+class Digest:
+    """A transcript's totals, stored with its ending so that a card need not read any text."""
+
+    usage: Usage
+    turns: int
+    tool_calls: int
+    reply_chars: int
+    models: Sequence[str]
+    upstreams: Sequence[str]
+    anomalies: Sequence[str]
+
+    @classmethod
+    def of(cls, transcript: Transcript) -> "Digest":
+        moves: list[Move] = [turn.move for turn in transcript.turns]
+        return cls(
+            usage=total_usage([move.usage for move in moves]),
+            turns=len(moves),
+            tool_calls=sum(len(move.calls) for move in moves),
+            reply_chars=len(transcript.reply),
+            models=_distinct(move.model for move in moves),
+            upstreams=_distinct(move.upstream for move in moves),
+            anomalies=_distinct(anomaly for move in moves for anomaly in move.anomalies),
+        )
+
+
+def total_usage(usages: Sequence[Usage]) -> Usage:
+    """Each count summed, or unknown if any part of it is."""
+    totals = {}
+    for field in fields(Usage):
+        parts = [getattr(usage, field.name) for usage in usages]
+        totals[field.name] = sum(parts) if parts and None not in parts else None
+    return Usage(**totals)
+
+
+def _distinct(values: Iterable[str]) -> list[str]:
+    return [value for value in dict.fromkeys(values) if value]

@@ -1,0 +1,97 @@
+"""Everything that is added to a store. Each method is one transaction, and none changes what is there."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from ogive.core.cases import Case
+from ogive.core.encoding import to_json
+from ogive.core.studies import Call, Condition, Notice, Receipt, Slot
+from ogive.core.transcripts import Transcript, Turn, Verdict
+from ogive.store.reader import Reader
+from ogive.store.records import Digest, Plan
+
+
+class Writer(Reader):
+    _run: int
+
+    def set_up(self, secret: str) -> None:
+        with self._db.transaction():
+            self._db.upgrade()
+            if not self._db.one("SELECT 1 FROM study"):
+                self._db.insert("study", secret=secret, created=_now())
+
+    def begin_run(self, version: str, budget: float | None, plans: Iterable[tuple[Condition, Plan]]) -> None:
+        with self._db.transaction():
+            self._run = self._db.insert("runs", started=_now(), version=version, budget_usd=budget)
+            for condition, plan in plans:
+                self._db.execute(
+                    "INSERT OR IGNORE INTO conditions VALUES (?, ?)", condition.id, to_json(condition)
+                )
+                settings, tariff = to_json(plan.settings), to_json(plan.tariff)
+                self._db.insert(
+                    "plans", run=self._run, condition=condition.id, settings=settings, tariff=tariff
+                )
+
+    def add_notice(self, notice: Notice) -> None:
+        self._db.insert("notices", run=self._run, **vars(notice))
+
+    def add_case(self, draw: str, case_id: str, case: Case) -> None:
+        with self._db.transaction():
+            parts = {part: self._db.put(getattr(case, part)) for part in ("brief", "world", "key")}
+            self._db.insert("cases", draw=draw, id=case_id, tags=to_json(case.tags), **parts)
+
+    def open_trial(self, condition: str, draw: str, slot: Slot, item: str | None) -> int:
+        return self._db.insert(
+            "trials",
+            run=self._run,
+            condition=condition,
+            draw=draw,
+            item=item,
+            started=_now(),
+            **slot._asdict(),
+        )
+
+    def add_call(self, call: Call) -> int:
+        return self._db.insert("calls", run=self._run, sent=_now(), **vars(call))
+
+    def add_receipt(self, call: int, receipt: Receipt) -> None:
+        with self._db.transaction():
+            self._db.insert(
+                "receipts",
+                call=call,
+                move=self._db.put(receipt.move) if receipt.move else None,
+                fault=None if receipt.move else receipt.fault,
+                raw=self._db.put(receipt.raw),
+                usage=to_json(receipt.usage),
+                cost_usd=receipt.cost_usd,
+            )
+
+    def add_turn(self, trial: int, number: int, turn: Turn) -> None:
+        with self._db.transaction():
+            move, effect = self._db.put(turn.move), self._db.put([turn.observation, turn.facts])
+            self._db.insert("turns", trial=trial, number=number, move=move, effect=effect, at=turn.at)
+
+    def close_trial(self, trial: int, transcript: Transcript, verdict: Verdict, grader_version: int) -> None:
+        with self._db.transaction():
+            self._db.insert(
+                "endings",
+                trial=trial,
+                ending=transcript.ending,
+                why=transcript.why,
+                seconds=transcript.seconds,
+                time_limit=transcript.time_limit,
+                evidence=self._db.put(transcript.evidence),
+                digest=to_json(Digest.of(transcript)),
+            )
+            self.add_verdict(trial, verdict, grader_version)
+
+    def add_verdict(self, trial: int, verdict: Verdict, grader_version: int) -> None:
+        columns = {**vars(verdict), "measures": to_json(verdict.measures)}
+        self._db.insert("verdicts", trial=trial, grader_version=grader_version, **columns)
+
+    def add_label(self, trial: int, why: str) -> None:
+        self._db.insert("labels", trial=trial, why=why, at=_now())
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
