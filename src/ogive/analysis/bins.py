@@ -1,0 +1,62 @@
+"""Neighbouring levels pooled, since a search leaves only a trial or two at each."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from math import log
+from statistics import fmean
+
+from ogive.analysis.card_data import Row
+from ogive.core.transcripts import Outcome, Trial
+
+
+@dataclass(frozen=True)
+class Bin:
+    low: float
+    high: float
+    centre: float  # The mean level of its trials.
+    trials: int  # Scored.
+    outcomes: Mapping[Outcome, int]
+    # Means over the scored trials that reported them.
+    score: float | None
+    output_tokens: float | None
+
+    @property
+    def pass_rate(self) -> float | None:
+        return self.outcomes.get(Outcome.PASS, 0) / self.trials if self.trials else None
+
+
+def level_bins(row: Row, most: int) -> list[Bin]:
+    """The row's trials in at most so many bins, from easy to hard."""
+    trials = sorted(row.source.trials, key=lambda trial: trial.level)
+    groups = [list(group) for _, group in groupby(trials, key=lambda trial: trial.level)]
+    place = log if row.source.condition.dial.log else float
+
+    def blur(index: int) -> float:
+        """What joining two neighbours would hide: small and close groups go first."""
+        left, right = groups[index], groups[index + 1]
+        return (place(right[-1].level) - place(left[0].level)) * (len(left) + len(right))
+
+    while len(groups) > most:
+        index = min(range(len(groups) - 1), key=blur)
+        groups[index] += groups.pop(index + 1)
+    return [_bin(group) for group in groups]
+
+
+def _bin(trials: Sequence[Trial]) -> Bin:
+    scored = [trial for trial in trials if trial.outcome.scored]
+    return Bin(
+        low=trials[0].level,
+        high=trials[-1].level,
+        centre=fmean(trial.level for trial in scored or trials),
+        trials=len(scored),
+        outcomes=Counter(trial.outcome for trial in trials),
+        score=_mean(trial.score for trial in scored),
+        output_tokens=_mean(trial.usage.output_tokens for trial in scored),
+    )
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None

@@ -1,0 +1,81 @@
+"""The card as JSON."""
+
+import json
+from typing import Any
+
+from ogive.analysis.card_data import CardData, FamilyCard, LevelSummary, Row
+from ogive.analysis.study import Study
+from ogive.core.encoding import to_json
+from ogive.core.findings import Difference, Quantity
+from ogive.core.transcripts import Outcome
+
+
+def card_json(card: CardData) -> dict[str, Any]:
+    """Plain values only: dicts, lists, strings, numbers and None."""
+    records = {
+        "rows": [_row(row) for row in card.rows],
+        "differences": [_difference(f, each) for f in card.families for each in f.differences],
+        "families": [_family(family) for family in card.families],
+        "studies": [_study(study) for study in card.studies],
+    }
+    plain: dict[str, Any] = json.loads(to_json(records))
+    return plain
+
+
+def _row(row: Row) -> dict[str, Any]:
+    condition, spending, fit = row.source.condition, row.source.spending, row.fit
+    common = {
+        "player": condition.player,
+        "family": condition.family,
+        "label": row.source.label,
+        "condition": row.source.id,
+        "kind": condition.kind,
+        "trials": row.trials,
+        "outcomes": {outcome.value: row.outcomes.get(outcome, 0) for outcome in Outcome},
+        "headline": _quantity(row.headline),
+        "threshold": fit and fit.threshold,
+        "sharpness": fit and fit.sharpness,
+        "untruncated": row.untruncated and _quantity(row.untruncated),
+        "schedule": condition.schedule,
+        "max_tokens": condition.max_tokens,
+        "usage": row.usage,
+        "cost_usd": spending.cost_usd,
+        "cost_at_most_usd": spending.at_most_usd,
+        "flags": list(row.flags),
+        "notes": list(row.notes),
+    }
+    own = {name: value for name, value in row.measures.items() if name not in common}
+    return {**common, **own, "levels": [_level(level) for level in row.levels]}
+
+
+def _level(level: LevelSummary) -> dict[str, Any]:
+    return {**vars(level), "outcomes": {each.value: level.outcomes.get(each, 0) for each in Outcome}}
+
+
+def _quantity(quantity: Quantity) -> dict[str, Any]:
+    return {"measure": quantity.label, **vars(quantity.estimate)}
+
+
+def _difference(family: FamilyCard, difference: Difference) -> dict[str, Any]:
+    return {
+        "family": family.family,
+        "a": difference.a,
+        "b": difference.b,
+        "measure": difference.quantity.label,
+        "diff": difference.quantity.estimate,
+        "resolved": difference.resolved,
+    }
+
+
+def _family(family: FamilyCard) -> dict[str, Any]:
+    return {"family": family.family, "dial": family.dial, "notes": list(family.notes)}
+
+
+def _study(study: Study) -> dict[str, Any]:
+    return {
+        "created": study.created,
+        "budget_usd": study.budget_usd,
+        "cost_usd": study.spending.cost_usd,
+        "cost_at_most_usd": study.spending.at_most_usd,
+        "notices": [notice for notice in study.notices if notice.kind != "preflight-passed"],
+    }
