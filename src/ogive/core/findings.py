@@ -41,6 +41,7 @@ class Table:
     caption: str = ""
     shares: tuple[str, ...] = ()  # The columns to show as percentages.
     terminal: bool = False  # Important enough for the terminal card too.
+    private: bool = False  # It shows a case, a key or a reply, so a public card leaves it out.
 
 
 @dataclass(frozen=True)
