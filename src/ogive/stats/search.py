@@ -1,0 +1,161 @@
+"""Chooses the levels that find a threshold in the fewest trials."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ogive.core.errors import UsageError
+from ogive.core.findings import Threshold
+from ogive.stats.curve import fit_counts
+from ogive.stats.logistic import MARGIN, Floats, Ruler, check_guess, pass_rate, scale_prior
+
+# Choosing a level needs only this coarse, fixed grid. Estimates come from the full fit.
+THRESHOLDS = np.linspace(-MARGIN, 1 + MARGIN, 161)
+LOG_SCALES = np.linspace(math.log(1 / 72), math.log(1 / 3), 9)
+LAPSES = np.array([0.004, 0.016, 0.055])  # About the means of the prior's thirds.
+
+_CELLS = [axis.ravel() for axis in np.meshgrid(THRESHOLDS, LOG_SCALES, LAPSES, indexing="ij")]
+_SHAPES = LOG_SCALES.size * LAPSES.size
+_STEP = THRESHOLDS[1] - THRESHOLDS[0]
+_EDGES = np.append(THRESHOLDS - _STEP / 2, THRESHOLDS[-1] + _STEP / 2)
+_MOST_LEVELS = 121
+_STRADDLE = (0.0, -0.8, 0.8)  # Scales from the threshold.
+
+
+class Search:
+    """Finds the level at which the pass rate falls to one half, on any dial from `low` to `high`.
+
+    Pass `log=True` for a dial that spans orders of magnitude, and `levels` if only some levels exist.
+    `guess` is the pass rate that guessing earns: the threshold is then halfway between it and 1.
+
+    >>> search = Search(2.0, 5.6)
+    >>> for _ in range(30):
+    ...     level = search.ask()
+    ...     search.tell(level, passed=level < 3.4)
+    >>> round(search.estimate().value, 1)
+    3.4
+    """
+
+    def __init__(
+        self,
+        low: float,
+        high: float,
+        *,
+        log: bool = False,
+        guess: float = 0.0,
+        levels: Iterable[float] | None = None,
+    ) -> None:
+        check_guess(guess)
+        self._ruler = Ruler(low, high, log)
+        self._guess = guess
+        self._levels = _choices(self._ruler, levels)
+        self._positions = self._ruler.position(self._levels)
+        self._rates = _rate_table(tuple(self._positions.tolist()), guess)
+        self._log_posterior = scale_prior(_CELLS[1])
+        self._passes: Counter[float] = Counter()
+        self._trials: Counter[float] = Counter()
+        self._told = 0
+        self._in_flight: list[float] = []
+        self._estimate: Threshold | None = None
+
+    def ask(self) -> float:
+        """The level to try next. Asking again before `tell` spreads the trials that are in flight."""
+        level = self.propose(self._in_flight)
+        self._in_flight.append(level)
+        return level
+
+    def tell(self, level: float, passed: bool) -> None:
+        """Record a trial at any level, asked for or not."""
+        self._ruler.check(level)
+        if passed not in (True, False):
+            raise UsageError(f"A trial passed or it did not, so {passed!r} is no result. Give True or False.")
+        threshold, log_scale, lapse = _CELLS
+        rate = pass_rate(self._ruler.position(level), threshold, log_scale, lapse, self._guess)
+        self._log_posterior += np.log(rate if passed else 1 - rate)
+        self._passes[level] += bool(passed)
+        self._trials[level] += 1
+        self._told += 1
+        self._estimate = None
+        if self._in_flight:
+            # The nearest, since a caller may have rounded the level that it was given.
+            self._in_flight.remove(min(self._in_flight, key=lambda asked: abs(asked - level)))
+
+    def estimate(self) -> Threshold:
+        """The threshold so far, with its 95% interval. It never extrapolates past the levels tried."""
+        if self._estimate is None:
+            ruler, levels = self._ruler, list(self._trials)
+            passes, trials = [self._passes[level] for level in levels], list(self._trials.values())
+            self._estimate = fit_counts(
+                levels, passes, trials, low=ruler.low, high=ruler.high, log=ruler.log, guess=self._guess
+            ).threshold
+        return self._estimate
+
+    def propose(self, in_flight: Sequence[float] = ()) -> float:
+        """The level to try next while trials at `in_flight` await their results. It changes nothing."""
+        # The floor keeps products clear of subnormal numbers, which are slow.
+        mass = np.exp(np.maximum(self._log_posterior - self._log_posterior.max(), -30), dtype=np.float32)
+        mass /= mass.sum()
+        marginal = mass.reshape(-1, _SHAPES).sum(axis=1, dtype=np.float64)
+        mean = float(marginal @ THRESHOLDS)
+        if marginal.max() > 0.6:
+            # The grid can tell no more. Trials about the threshold still sharpen the fit, and its slope.
+            offset = _STRADDLE[(self._told + len(in_flight)) % len(_STRADDLE)]
+            return self._nearest(mean + offset * math.exp(mass @ _CELLS[1]))
+        if len(in_flight):
+            return self._nearest(_least_served(marginal, self._ruler.position(in_flight)))
+        return self._most_telling(mass, marginal, mean)
+
+    def _most_telling(self, mass: NDArray[np.float32], marginal: Floats, mean: float) -> float:
+        """The level whose result is expected to leave the threshold with the least variance."""
+        live = np.flatnonzero(marginal > 1e-6)
+        cells = slice(live[0] * _SHAPES, (live[-1] + 1) * _SHAPES)
+        rates, mass = self._rates[cells], mass[cells]
+        chance = mass @ rates
+        covariance = (mass * (_CELLS[0][cells] - mean).astype(np.float32)) @ rates
+        return self._levels[int(np.argmax(covariance**2 / (chance * (1 - chance) + 1e-5)))]
+
+    def _nearest(self, position: float) -> float:
+        return self._levels[int(np.abs(self._positions - position).argmin())]
+
+
+def _choices(ruler: Ruler, levels: Iterable[float] | None) -> list[float]:
+    if levels is None:
+        if ruler.low == ruler.high:
+            raise UsageError(f"The dial starts and ends at {ruler.low:g}. Give a `high` above `low`.")
+        return [ruler.low, *ruler.level(np.linspace(0, 1, _MOST_LEVELS)[1:-1]).tolist(), ruler.high]
+    given = list(levels)
+    for level in given:
+        ruler.check(level)
+    ordered = sorted(set(given))
+    slack = 1e-9 * max(abs(ruler.low), abs(ruler.high))
+    if not ordered or ordered[0] < ruler.low - slack or ordered[-1] > ruler.high + slack:
+        raise UsageError(
+            f"The levels are missing or off the dial. Give at least one, all from {ruler.low:g} to {ruler.high:g}."
+        )
+    if len(ordered) <= _MOST_LEVELS:
+        return ordered
+    spread = np.searchsorted(ruler.position(ordered)[:-1], np.linspace(0, 1, _MOST_LEVELS))
+    return [ordered[index] for index in np.unique(spread)]
+
+
+@lru_cache(maxsize=8)
+def _rate_table(positions: tuple[float, ...], guess: float) -> NDArray[np.float32]:
+    """The pass rate with a row for each cell of the grid and a column for each level."""
+    threshold, log_scale, lapse = (axis[:, None] for axis in _CELLS)
+    return np.maximum(
+        pass_rate(np.array(positions), threshold, log_scale, lapse, guess), 1e-9, dtype=np.float32
+    )
+
+
+def _least_served(marginal: Floats, in_flight: Floats) -> float:
+    """The position that, added to those in flight, spreads them most evenly over the threshold's quantiles."""
+    below = np.concatenate(([0], np.cumsum(marginal)))
+    taken = np.sort(np.interp(in_flight, _EDGES, below))
+    wanted = (np.arange(taken.size + 1) + 0.5) / (taken.size + 1)
+    # Leaving quantile i free pairs the trials below it with their own quantiles, and the rest with the next.
+    cost = np.concatenate(([0], np.cumsum((taken - wanted[:-1]) ** 2 - (taken - wanted[1:]) ** 2)))
+    return float(np.interp(wanted[cost.argmin()], below, _EDGES))
