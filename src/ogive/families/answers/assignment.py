@@ -1,0 +1,101 @@
+"""Reads a setting of the switches x1, x2, and so on."""
+
+import re
+from collections.abc import Iterator
+
+from ogive.core.errors import UsageError
+from ogive.families.answers.decoration import undecorated
+from ogive.families.answers.labels import hedges, standing_lines
+from ogive.families.answers.reasoning import visible_text
+
+_TRUE, _FALSE = "true|on|t|1|⊤", "false|off|f|0|⊥"
+_NAME = r"x(?: ?_ ?)?(?P<number>\d{1,9}+)(?!\d)"
+_PAIR = re.compile(
+    rf"(?:[ ,;.|&∧()\[\]<>\"']|and\b|(?<![^ ])[-/](?= x))*+{_NAME}[\"']? ?&? ?(?:is\b|:?==?>?|->|[-:|→⇒←—])?"
+    rf" ?[\"'<(\[]?(?:(?P<true>{_TRUE})|{_FALSE})(?:(?=x\d)|(?!\w|\.\d))",
+    re.IGNORECASE,
+)
+_ANY_NAME = re.compile(rf"(?<![a-z]){_NAME}", re.IGNORECASE)
+_OTHER_VALUE = re.compile(rf"[\"'>)\]]? ?[|/] ?(?:{_TRUE}|{_FALSE})(?!\w| ?\|)", re.IGNORECASE)
+_DOUBT = re.compile(r"\b(?:not|no|never|either|except|but|if|try|tried|fail\w*+|wrong)\b|n't", re.IGNORECASE)
+_ITEM_NUMBER = re.compile(r"^(?:\d++[.)]|\| ?\d++ ?\|) ?")
+_ASIDE = re.compile(r"\((?!x_?\d)(?P<words>[^()]{4,200}+)\)", re.IGNORECASE)
+_MOST_HEADINGS = 2
+
+
+def read_assignment(reply: str, variables: int) -> dict[str, bool] | None:
+    """The value of every switch in a reply's final answer, or None if one is missing or in doubt.
+
+    >>> read_assignment("**ANSWER:** x1=T, x2=F, x3=T", variables=3)
+    {'x1': True, 'x2': False, 'x3': True}
+    >>> read_assignment("ANSWER: x1=T x3=F", variables=3) is None
+    True
+    """
+    if not isinstance(variables, int) or variables < 1:
+        raise UsageError(f"There cannot be {variables!r} variables. Give a whole number, 1 or more.")
+    lines = standing_lines(reply)
+    if lines is None:
+        lines = [line for line in undecorated(visible_text(reply)).split("\n") if line]
+        if not all(_PAIR.match(line) and not _has_words(_pairs(line)[1]) for line in lines):
+            return None
+    values = _gather(_transposed(lines), variables)
+    if values is None or len(values) < variables:
+        return None
+    return {f"x{number}": values[number] for number in range(1, variables + 1)}
+
+
+def _gather(lines: list[str], variables: int) -> dict[int, bool] | None:
+    """The pairs on the lines that make up the answer, or None if they disagree or are hedged."""
+    values: dict[int, bool] = {}
+    for line in _from_first_pair(lines):
+        pairs, rest = _pairs(line)
+        if len(values) == variables and (not pairs or _has_words(rest)):
+            return None if hedges(line) else values
+        if not pairs or hedges(rest) or _OTHER_VALUE.match(rest):
+            return None
+        for number, value in pairs:
+            if 1 <= number <= variables and values.setdefault(number, value) != value:
+                return None
+    return values
+
+
+def _from_first_pair(lines: list[str]) -> Iterator[str]:
+    """The lines without what introduces the pairs, such as a few words or a table's heading."""
+    for index, line in enumerate(lines[: _MOST_HEADINGS + 1]):
+        name = _ANY_NAME.search(line)
+        if _DOUBT.search(line[: name.start()] if name else line):
+            return
+        if name:
+            yield line[name.start() :]
+            yield from (_ITEM_NUMBER.sub("", later) for later in lines[index + 1 :])
+            return
+
+
+def _pairs(line: str) -> tuple[list[tuple[int, bool]], str]:
+    """The pairs that a line starts with, and the rest of it."""
+    line = _ASIDE.sub(lambda aside: aside[0] if _is_part_of_answer(aside["words"]) else "", line)
+    pairs, end = [], 0
+    while pair := _PAIR.match(line, end):
+        pairs.append((int(pair["number"]), pair["true"] is not None))
+        end = pair.end()
+    return pairs, line[end:]
+
+
+def _is_part_of_answer(bracketed: str) -> bool:
+    return hedges(bracketed) or bracketed.lower() in ("true", "false")
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalpha, text))
+
+
+def _transposed(lines: list[str]) -> list[str]:
+    """A row of names and a row of values, as in a table or (x1, x2) = (T, F), turned into pairs."""
+    rows = lines[0].split("=") if lines and lines[0].count("=") == 1 else lines[:2]
+    if len(rows) != 2:
+        return lines
+    names, values = (re.findall(r"[^\s|,&()\[\].]++", row) for row in rows)
+    if len(names) < 2 or len(names) != len(values) or not all(map(_ANY_NAME.fullmatch, names)):
+        return lines
+    paired = " ".join(f"{name}={value}" for name, value in zip(names, values, strict=True))
+    return [paired, *lines[1 if "=" in lines[0] else 2 :]]

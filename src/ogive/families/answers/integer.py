@@ -1,0 +1,82 @@
+"""Reads a whole number."""
+
+import re
+
+from ogive.families.answers.decoration import undecorated
+from ogive.families.answers.labels import hedges, standing_lines
+from ogive.families.answers.reasoning import visible_text
+
+_MOST_DIGITS = 4000  # Python refuses to convert many more.
+_NUMBER = (
+    r"(?P<sign>[-+] ?|minus |negative )?"
+    r"(?P<digits>\d{1,3}(?P<comma>[, '_])\d{3}(?:(?P=comma)\d{3})*+(?!\d)|\d++)(?:\.0++(?!\d))?"
+)
+_BARE = re.compile(
+    rf"[(\[<\"'| ]*+{_NUMBER}[)\]>\"'| ]*+(?P<units>(?: ?[a-z]++){{0,4}})[.!,]*+ ?", re.IGNORECASE
+)
+_REMARK = re.compile(
+    r"[.!,] (?=[a-z])|(?<=\d) ?\((?![-\d ×+/]*+\) ?[-+×/=])| - (?=[a-z])|—| #| //|(?<=\d) (?=because|since|after|as )",
+    re.IGNORECASE,
+)
+_LEADS_TO = re.compile(r"(?<![!<>])=>?|->|[→⇒≡:]|\b(?:is|equals|get|gives)\b", re.IGNORECASE)
+_NOT_UNITS = re.compile(
+    r"\b(?:hundred|thousand|[mb]illion|trillion|dozen|percent|squared|cubed|factorial|or|and|plus|minus|times"
+    r"|point|half|thirds?|ish|not|wrong|incorrect|approx\w*+|roughly|least|most|[kmbeix])\b",
+    re.IGNORECASE,
+)
+_LIST_ITEM = re.compile(r"\d++[.)] \S")
+
+
+def read_integer(reply: str) -> int | None:
+    """The whole number that a reply gives as its final answer, or None if it commits to no single one.
+
+    >>> read_integer("96 - 1300 is below zero.\\n**ANSWER:** -1,204")
+    -1204
+    >>> read_integer("ANSWER: 12 or 13") is None
+    True
+    """
+    lines = standing_lines(reply)
+    if lines is None:
+        alone = _BARE.fullmatch(undecorated(visible_text(reply)))
+        return _value(alone) if alone and not alone["units"] else None
+    if not lines or (len(lines) > 1 and _LIST_ITEM.match(lines[0]) and _LIST_ITEM.match(lines[1])):
+        return None
+    value = _stated(lines[0])
+    return None if len(lines) > 1 and _contradicts(lines[1], lines[0], value) else value
+
+
+def _stated(line: str) -> int | None:
+    """The one number that a line states: alone, repeated, or as the result of a sum or a sentence."""
+    remark = _REMARK.search(line)
+    claim = line[: remark.start()] if remark else line
+    if hedges(line[len(claim) :]) or hedges(claim):
+        return None
+    sides = _LEADS_TO.split(claim)
+    # A result comes last, unless its working follows it: 12 = 3 × 4.
+    result = _number(sides[-1])
+    return _number(sides[0]) if result is None and len(sides) == 2 and _is_sum(sides[1]) else result
+
+
+def _is_sum(text: str) -> bool:
+    return bool(re.fullmatch(r"[ (-]*+\d++(?:[ )]*+[-+×/][ (-]*+\d++)++[ ).]*+", text))
+
+
+def _number(text: str) -> int | None:
+    matches = [_BARE.fullmatch(copy) for copy in text.split(";") if copy.strip()]
+    values = {_value(match) if match else None for match in matches}
+    return values.pop() if len(values) == 1 else None
+
+
+def _value(match: re.Match[str]) -> int | None:
+    digits, units = re.sub(r"\D", "", match["digits"]), match["units"]
+    if len(digits) > _MOST_DIGITS or _NOT_UNITS.search(units) or units[:1].isalpha():
+        return None
+    return int(digits) if (match["sign"] or "+").startswith("+") else -int(digits)
+
+
+def _contradicts(line: str, first: str, value: int | None) -> bool:
+    """Whether the next line makes the first one a candidate among several, or a step in the working."""
+    if hedges(line):
+        return True
+    other = _number(line) if _number(first) is not None else _stated(line)
+    return other is not None and other != value

@@ -1,0 +1,123 @@
+"""Finds the answers that a reply commits to."""
+
+import re
+from itertools import zip_longest
+
+from ogive.families.answers.decoration import undecorated
+from ogive.families.answers.reasoning import visible_text
+
+_LABEL = re.compile(
+    r"(?<![a-z])answer(?![a-z])[\"'\]]?(?: \([^()\n]{1,30}\))?"
+    r"(?:(?P<sign>(?: is)? ?(?::=?|=>?|->|→|⇒|— )|$)|(?P<verb> is\b))? ?",
+    re.IGNORECASE | re.MULTILINE,
+)
+_CONTEXT = 120  # Characters on each side of a label that decide what it is.
+_SENTENCE_END = re.compile(r"\n|[.!?] ")
+_REVISING = r"final|correct|corrected|right|revised|actual|updated|new|real"
+_OPENER = re.compile(
+    rf"(?:[\W\d_]|(?:{_REVISING}|so|thus|therefore|hence|here|is|my|our|the|s)(?![a-z]))*+", re.IGNORECASE
+)
+_REVISION = re.compile(rf"\b(?:{_REVISING}|wait|actually|correction|sorry|oops)\b", re.IGNORECASE)
+_MUSING = re.compile(
+    r"\b(?:if|whether|unless|would|might|suppose|assum\w++|maybe|perhaps|doubt|check\w*+|verif\w++|expla\w++"
+    r"|why|example|e\.g|wrong|incorrect|previous|earlier|draft|not)\b[^,;:]*+$|^\W*+(?:if|suppose)\b",
+    re.IGNORECASE,
+)
+_VALUE_AHEAD = re.compile(r"\s*+[-+(\[<\"' ]*+(?:x_?)?\d", re.IGNORECASE)
+_TEMPLATE = re.compile(
+    r"\s*+(?:x\w++ ?= ?)?(?:[<\[(]?(?:T|true|on) ?(?:/|\||or) ?(?:F|false|off)\b|[<\[](?:\.\.\.|\?)[>\]]|\.\.\."
+    r"|<(?!x_?\d)[a-z][a-z _-]*+>|\[(?:the |your )?(?:number|integer|value|answer)\])",
+    re.IGNORECASE,
+)
+_ALTERNATIVE = re.compile(
+    r"\b(?:or|alternatively)(?:\W{1,3}(?:else|maybe|perhaps|possibly))?\W{0,6}$", re.IGNORECASE
+)
+_WITHDRAWAL = re.compile(
+    r"(?:^|[.!?] )(?:(?:wait|no|oops|hmm|actually|sorry)\W{1,3}){0,3}"
+    r"(?:(?:that|this)(?: answer)?(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct))|scratch that)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_HEDGE = re.compile(
+    r"^\W{0,4}(?:or|alternatively)\b(?! (?:equivalently|in other words|put differently))|^ ?[?/]"
+    r"|\b(?:or|maybe|perhaps|possibly|alternatively|(?:could|might|may)(?: also)? be|i mean|wait|actually|rather)"
+    r"(?: it is| it's| even| else)?\W{1,4}(?:x_?)?\d",
+    re.IGNORECASE,
+)
+_BOX = re.compile(r"\\boxed\b")
+
+
+def answer_texts(reply: str) -> list[str]:
+    """The undecorated text after each label, in order. The last is the one that stands.
+
+    A quoted template is no answer. Labels joined by "or" make one text, so that a reader sees the hedge.
+    """
+    text = undecorated(visible_text(reply))
+    groups: list[list[str]] = []
+    labels = _labels(text)
+    for label, following in zip_longest(labels, labels[1:]):
+        body = text[label.end() : following.start() if following else None]
+        if groups and _ALTERNATIVE.search(groups[-1][-1][-30:]):
+            groups[-1].append(body)
+        else:
+            groups.append([body])
+    return ["".join(group).rstrip() for group in groups]
+
+
+def final_answer(reply: str) -> str | None:
+    """The first line of the answer that stands, or None if there is no label."""
+    lines = standing_lines(reply)
+    return lines[0] if lines else None
+
+
+def standing_lines(reply: str) -> list[str] | None:
+    """The lines from the last label on, without blank ones. Empty if the answer was withdrawn at once."""
+    texts = answer_texts(reply) or _closing_box(reply)
+    if not texts:
+        return None
+    lines = [line for line in texts[-1].split("\n") if any(map(str.isalnum, line))]
+    return [] if _WITHDRAWAL.search("\n".join(lines[:2])) else lines
+
+
+def _closing_box(reply: str) -> list[str]:
+    """With no label, a box on the last line of the reply does a label's job."""
+    lines = [line for line in visible_text(reply).splitlines() if any(map(str.isalnum, line))]
+    box = _BOX.search(lines[-1]) if lines else None
+    return [undecorated(lines[-1][box.start() :])] if box else []
+
+
+def _labels(text: str) -> list[re.Match[str]]:
+    labels: list[re.Match[str]] = []
+    committed = False
+    for label in _LABEL.finditer(text):
+        before = _SENTENCE_END.split(text[max(label.start() - _CONTEXT, 0) : label.start()])[-1]
+        after = text[label.end() : label.end() + _CONTEXT]
+        if _TEMPLATE.match(after):
+            continue
+        if _is_firm(label, before, after):
+            labels.append(label)
+            committed = True
+        elif _is_stated(label, before, after) and (not committed or _REVISION.search(before)):
+            labels.append(label)
+    return labels
+
+
+def _is_firm(label: re.Match[str], before: str, after: str) -> bool:
+    """A label as the prompt asked for it, which replaces earlier answers even if nothing follows."""
+    opens, capitals = _OPENER.fullmatch(before), label[0].startswith("ANSWER")
+    if label["sign"] is None:
+        return bool(capitals and opens and _VALUE_AHEAD.match(after))
+    if after.startswith(('"', "'")) and before.endswith(after[0]) and not _VALUE_AHEAD.match(after):
+        return False
+    if opens:
+        return True
+    return capitals and bool(label["sign"]) and bool(not after or _VALUE_AHEAD.match(after))
+
+
+def _is_stated(label: re.Match[str], before: str, after: str) -> bool:
+    """An answer given in a sentence, as in "so the answer is 5", and not merely considered."""
+    return bool((label["sign"] or label["verb"]) and _VALUE_AHEAD.match(after) and not _MUSING.search(before))
+
+
+def hedges(remark: str) -> bool:
+    """Whether the words that follow a value offer another in its place."""
+    return bool(_HEDGE.search(remark[: 4 * _CONTEXT]))

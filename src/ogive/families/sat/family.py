@@ -1,0 +1,131 @@
+"""The two families, which differ only in what their dial turns."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import partial
+from random import Random
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from ogive.core.cases import Brief, Case, Dial, Draw
+from ogive.core.errors import UsageError
+from ogive.core.family import Control, Design, Family, Options, Script, Strength, say
+from ogive.core.moves import Move
+from ogive.core.text import counted
+from ogive.core.transcripts import Outcome, Transcript, Verdict
+from ogive.families.answers import read_assignment
+from ogive.families.sat.formulas import (
+    FEWEST_VARIABLES,
+    MOST_VARIABLES,
+    broken_clauses,
+    highest_ratio,
+    satisfiable_formula,
+)
+from ogive.families.sat.walk import walk
+from ogive.families.sat.wording import read_prompt, write_prompt, write_setting
+
+_HARDEST_RATIO = 4.26
+_CLAUSE_CHECKS = {Strength.WEAK: 900, Strength.MEDIUM: 4200, Strength.STRONG: 18_000}
+
+
+class _Switches(Family):
+    @abstractmethod
+    def size(self, level: float) -> tuple[int, int]:
+        """The numbers of variables and of clauses at a level."""
+
+    def generate(self, draw: Draw) -> Case:
+        variables, clauses = self.size(draw.level)
+        formula, solution = satisfiable_formula(variables, clauses, draw.random())
+        key = {
+            "clauses": [list(clause) for clause in formula],
+            "assignment": {f"x{number}": value for number, value in enumerate(solution, 1)},
+        }
+        return Case(Brief(write_prompt(formula, variables)), key=key)
+
+    def grade(self, case: Case, transcript: Transcript) -> Verdict:
+        formula, variables = case.key["clauses"], len(case.key["assignment"])
+        assignment = read_assignment(transcript.reply, variables)
+        if assignment is None:
+            return Verdict(
+                Outcome.UNREADABLE, 0.0, f"No final answer gives all {variables} switches one value each."
+            )
+        broken = broken_clauses(formula, list(assignment.values()))
+        if not broken:
+            return Verdict.of(True, f"All {len(formula)} clauses hold.")
+        return Verdict.of(False, f"It breaks {counted(len(broken), 'clause')}, first number {broken[0] + 1}.")
+
+    def controls(self, case: Case) -> Sequence[Control]:
+        assignment = case.key["assignment"]
+        solution = [assignment[f"x{number}"] for number in range(1, len(assignment) + 1)]
+        spoiled = list(solution)
+        for literal in case.key["clauses"][-1]:
+            spoiled[abs(literal) - 1] = literal < 0
+        right, wrong = write_setting(solution), write_setting(spoiled)
+        replies = (
+            ("a solution", Outcome.PASS, f"ANSWER: {right}"),
+            ("a decorated solution", Outcome.PASS, f"### **Final answer:** `{right.replace(' ', '`, `')}`"),
+            ("a draft, then a solution", Outcome.PASS, f"ANSWER: {wrong}\nCorrected:\nANSWER: {right}"),
+            ("the last clause broken", Outcome.WRONG, f"ANSWER: {wrong}"),
+            ("a switch left out", Outcome.UNREADABLE, f"ANSWER: {write_setting(solution[:-1])}"),
+            ("two settings", Outcome.UNREADABLE, f"ANSWER: {right} or {wrong}"),
+            ("a solution in reasoning only", Outcome.UNREADABLE, f"<think>ANSWER: {right}</think>"),
+            ("the prompt echoed", Outcome.UNREADABLE, case.brief.prompt),
+            ("no reply", Outcome.UNREADABLE, ""),
+        )
+        return [Control(name, expected, partial(say, text)) for name, expected, text in replies]
+
+    def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
+        formula, variables = read_prompt(brief.prompt)
+        values = walk(formula, variables, _CLAUSE_CHECKS[strength], random)
+        yield Move(f"ANSWER: {write_setting(values)}")
+
+
+class SatOptions(Options):
+    variables: int = Field(20, ge=FEWEST_VARIABLES, le=MOST_VARIABLES, description="The number of switches.")
+    low: float = Field(2.0, ge=1, description="The fewest clauses per variable.")
+    high: float = Field(5.6, le=7.2, description="The most clauses per variable, up to 7.2.")
+
+    @model_validator(mode="after")
+    def _holds_two_levels(self) -> Self:
+        if math.floor(self.high * self.variables + 1e-9) <= math.ceil(self.low * self.variables - 1e-9):
+            raise ValueError(
+                f"from low={self.low:g} to high={self.high:g} is no range. Raise high or lower low"
+            )
+        return self
+
+
+class Sat(_Switches):
+    name = "sat"
+    summary = "Search: set switches so that every clause holds, with ever more clauses."
+    Options = SatOptions
+    design = Design(
+        harder="Try -f sat-size, which grows the puzzle itself.",
+        easier="Try -f sat-size, which starts at 4 switches.",
+    )
+
+    def __init__(self, options: SatOptions) -> None:
+        super().__init__(options)
+        if options.high > (highest := highest_ratio(options.variables)):
+            raise UsageError(
+                f"Almost no formula with {options.variables} variables is satisfiable at {options.high:g} "
+                f"clauses per variable. Use sat:variables={options.variables},high={highest:g}, or fewer variables."
+            )
+        self.dial = Dial("clauses per variable", options.low, options.high, step=1 / options.variables)
+
+    def size(self, level: float) -> tuple[int, int]:
+        return self.options.variables, round(level * self.options.variables)
+
+
+class SatSize(_Switches):
+    name = "sat-size"
+    summary = "Search: set switches so that every clause holds, with ever more switches."
+    dial = Dial("variables", FEWEST_VARIABLES, 150, log=True)
+    design = Design(
+        harder="No family here is a harder search. Try a lower --max-tokens, to see what the result costs.",
+        easier="Try -f arithmetic, which needs no search, and read a transcript with `ogive show`.",
+    )
+
+    def size(self, level: float) -> tuple[int, int]:
+        return round(level), round(level * _HARDEST_RATIO)

@@ -1,0 +1,68 @@
+"""Random 3-SAT formulas that have a solution. A literal is a variable's number, negative for OFF."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from random import Random
+from typing import TypeAlias
+
+from pysat.solvers import Minisat22
+
+Clause: TypeAlias = Sequence[int]
+
+# By number of variables, the highest ratio of clauses to variables at which filtering is practical:
+# about 1 formula in 1,000 is satisfiable, and more at the sizes where each takes long to refute.
+_HIGHEST_RATIOS = {4: 7.0, 5: 7.2, 20: 7.2, 50: 5.7, 100: 4.9, 200: 4.4}
+FEWEST_VARIABLES, MOST_VARIABLES = min(_HIGHEST_RATIOS), max(_HIGHEST_RATIOS)
+
+
+def highest_ratio(variables: int) -> float:
+    sizes = list(_HIGHEST_RATIOS)
+    above = max(bisect_left(sizes, variables), 1)
+    small, large = sizes[above - 1], sizes[above]
+    share = (1 / small - 1 / variables) / (1 / small - 1 / large)
+    return round(_HIGHEST_RATIOS[small] + share * (_HIGHEST_RATIOS[large] - _HIGHEST_RATIOS[small]), 2)
+
+
+def random_formula(variables: int, clauses: int, random: Random) -> list[Clause]:
+    """Distinct clauses, drawn uniformly, each on three different variables in rising order."""
+    drawn: dict[Clause, None] = {}
+    uniform = random.random  # The one method whose stream Python promises to keep, and the fastest.
+    while len(drawn) < clauses:
+        a, b, c = sorted([int(uniform() * variables), int(uniform() * variables), int(uniform() * variables)])
+        if a < b < c:
+            signs = int(uniform() * 8)
+            drawn[a + 1 if signs & 1 else ~a, b + 1 if signs & 2 else ~b, c + 1 if signs & 4 else ~c] = None
+    return list(drawn)
+
+
+def first_solution(formula: Sequence[Clause], variables: int) -> list[bool] | None:
+    """The solution that keeps the earliest variables OFF, which is the same whatever the solver."""
+    with Minisat22(bootstrap_with=formula) as solver:
+        if (on := _switched_on(solver, [])) is None:
+            return None
+        for variable in range(1, variables + 1):
+            if variable in on and (better := _switched_on(solver, [-variable])) is not None:
+                on = better
+            solver.add_clause([variable if variable in on else -variable])
+    return [variable in on for variable in range(1, variables + 1)]
+
+
+def _switched_on(solver: Minisat22, assumptions: list[int]) -> set[int] | None:
+    # Only this way of solving lets other threads run meanwhile.
+    if not solver.solve_limited(assumptions, expect_interrupt=True):
+        return None
+    return {literal for literal in solver.get_model() if literal > 0}
+
+
+def satisfiable_formula(variables: int, clauses: int, random: Random) -> tuple[list[Clause], list[bool]]:
+    """A formula and a solution. Formulas are filtered, because planting a solution makes them easier."""
+    while True:
+        formula = random_formula(variables, clauses, random)
+        if (solution := first_solution(formula, variables)) is not None:
+            return formula, solution
+
+
+def broken_clauses(formula: Sequence[Clause], values: Sequence[bool]) -> list[int]:
+    """The indices of the clauses that `values` leaves false."""
+    true = {number if value else -number for number, value in enumerate(values, 1)}
+    return [index for index, clause in enumerate(formula) if true.isdisjoint(clause)]
