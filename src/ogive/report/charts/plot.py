@@ -1,0 +1,68 @@
+"""A chart with two axes."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from markupsafe import Markup
+
+from ogive.core.findings import Estimate
+from ogive.report.charts.lettering import LINE, text_width
+from ogive.report.charts.pens import Pen, points, segment
+from ogive.report.charts.scales import Scale
+from ogive.report.charts.sheet import Axis, Sheet
+from ogive.report.markup import Content, tag
+
+Series = Sequence[tuple[float, Estimate]]
+
+_CLEARANCE = 9.0  # Above and below the plot, for a marker at either end of the scale.
+
+
+class Plot:
+    """Making one draws its axes on the sheet. Its methods return marks to add to that sheet."""
+
+    def __init__(self, sheet: Sheet, x: Scale, y: Scale, height: float = 180) -> None:
+        sheet.paragraph(f"{y.label} (log scale)" if y.log else y.label)
+        self.y_scale, self.height = y, height
+        self.top = sheet.bottom + _CLEARANCE + 1
+        ticks = y.ticks(height, lambda _: LINE * 2)
+        margin = max((text_width(y.text(tick)) for tick in ticks), default=0) + 8
+        self.x = Axis(sheet, x, margin, sheet.width)
+        for tick in ticks:
+            sheet.add(self.rule(tick, "grid"))
+            sheet.write(y.text(tick), self.x.left - 7, self.y(tick), "end", "soft")
+        sheet.bottom = self.top + height + _CLEARANCE
+        self.x.draw()
+
+    def y(self, value: float) -> float:
+        return self.top + (1 - self.y_scale.position(value)) * self.height
+
+    def at(self, x: float, y: float) -> tuple[float, float]:
+        return self.x(x), self.y(y)
+
+    def rule(self, y: float, kind: str = "guide") -> Markup:
+        return segment(self.x.left, self.y(y), self.x.right, self.y(y), kind)
+
+    def line(self, pen: Pen, series: Series) -> Content:
+        """The values joined up, with a gap where one is unknown."""
+        places = [None if each.value is None else self.at(x, each.value) for x, each in series]
+        return [pen.line(filter(None, run)) for known, run in groupby(places, bool) if known]
+
+    def band(self, series: Series, kind: str = "band") -> Markup:
+        ends = [(x, self.y_scale.ends(each)) for x, each in series]
+        outline = [self.at(x, low) for x, (low, _) in ends] + [
+            self.at(x, high) for x, (_, high) in ends[::-1]
+        ]
+        return tag("polygon", points=points(outline), class_=kind)
+
+    def cross(self, pen: Pen, x: Estimate, y: Estimate, tip: str) -> Content:
+        """A point, with a bar each way in which it has an interval."""
+        if x.value is None or y.value is None:
+            return None
+        bars = []
+        if x.low is not None or x.high is not None:
+            low, high = self.x.scale.ends(x)
+            bars.append(segment(*self.at(low, y.value), *self.at(high, y.value), "whisker"))
+        if y.low is not None or y.high is not None:
+            low, high = self.y_scale.ends(y)
+            bars.append(segment(*self.at(x.value, low), *self.at(x.value, high), "whisker"))
+        return pen.group(bars, pen.marker(*self.at(x.value, y.value), 4.4, tip=tip))

@@ -1,0 +1,117 @@
+"""A chart's surface, which grows downwards as parts are added so that none can overlap."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from markupsafe import Markup
+
+from ogive.report.charts.lettering import LINE, SIZE, text_width, wrapped
+from ogive.report.charts.pens import Pen, segment
+from ogive.report.charts.scales import Scale
+from ogive.report.markup import Content, tag
+
+NARROW, WIDE = 360, 744  # One column of a page or a phone's width, and two columns.
+_KEY = 26  # The room for a legend's sample.
+
+
+class Sheet:
+    def __init__(self, width: float) -> None:
+        self.width = width
+        self.bottom = 2.0
+        self._parts: list[Content] = []
+
+    def add(self, *parts: Content) -> None:
+        self._parts += parts
+
+    def write(self, words: str, x: float, middle: float, anchor: str = "", kind: str = "") -> None:
+        """One line of text, centred on the height `middle`."""
+        y = middle + SIZE * 0.35
+        self.add(tag("text", words, x=float(x), y=y, text_anchor=anchor or None, class_=kind or None))
+
+    def paragraph(self, words: str, *, centre: float | None = None, kind: str = "") -> None:
+        """Text below all that is there, from the left edge or as near to `centre` as fits."""
+        for line in wrapped(words, self.width - 2) if words else ():
+            half = text_width(line) / 2
+            x = 0 if centre is None else min(max(centre, half), self.width - half)
+            self.write(line, x, self.bottom + LINE / 2, "" if centre is None else "middle", kind)
+            self.bottom += LINE
+
+    def legend(self, pens: Mapping[str, Pen], *, lines: bool = False) -> None:
+        def sample(pen: Pen, x: float, y: float) -> Markup:
+            return pen.group(pen.line([(x, y), (x + 22, y)]) if lines else None, pen.marker(x + 11, y))
+
+        self.key(((name, partial(sample, pen)) for name, pen in pens.items()), _KEY)
+
+    def key(self, entries: Iterable[tuple[str, Callable[[float, float], Content]]], room: float) -> None:
+        """Names, each after a sample that its function draws in `room`, flowing from left to right."""
+        x = 1.0
+        self.bottom += 6
+        for name, sample in entries:
+            lines = wrapped(name, self.width - room - 2)
+            width = self.width if len(lines) > 1 else room + text_width(lines[0])
+            if x > 1 and x + width > self.width:
+                x, self.bottom = 1.0, self.bottom + LINE + 1
+            self.add(sample(x, self.bottom + LINE / 2))
+            for number, line in enumerate(lines):
+                self.bottom += LINE * bool(number)
+                self.write(line, x + room, self.bottom + LINE / 2)
+            x += width + 12
+        self.bottom += LINE
+
+    def svg(self, title: str, *, kind: str = "", style: Content = None) -> Markup:
+        width, height = round(self.width), round(self.bottom + 3)
+        return tag(
+            "svg",
+            style,
+            self._parts,
+            xmlns="http://www.w3.org/2000/svg",
+            viewBox=f"0 0 {width} {height}",
+            width=width,
+            height=height,
+            class_=f"chart {kind}".strip(),
+            role="img",
+            aria_label=title,
+        )
+
+
+class Axis:
+    """A scale laid across a sheet, from `left` to as near `right` as its labels allow."""
+
+    def __init__(self, sheet: Sheet, scale: Scale, left: float, right: float) -> None:
+        self.sheet, self.scale = sheet, scale
+        self.ticks = scale.ticks(right - left - 30, lambda label: text_width(label) + 14)
+        overhang = max((text_width(scale.text(tick)) / 2 + 1 for tick in self.ticks), default=0)
+        self.left, self.right = max(left, overhang, 7), min(right, sheet.width - max(overhang, 7))
+
+    def __call__(self, value: float) -> float:
+        return self.left + self.scale.position(value) * (self.right - self.left)
+
+    def rule(self, value: float, top: float, bottom: float, kind: str) -> Markup:
+        return segment(self(value), top, self(value), bottom, kind)
+
+    def draw(self) -> None:
+        """The line, its ticks and its label, below all that is on the sheet."""
+        sheet, y = self.sheet, self.sheet.bottom
+        sheet.add(segment(self.left, y, self.right, y, "axis"))
+        for tick in self.ticks:
+            sheet.add(self.rule(tick, y, y + 4, "axis"))
+            sheet.write(self.scale.text(tick), self(tick), y + 13, "middle", "soft")
+        sheet.bottom += 22
+        label = f"{self.scale.label} (log scale)" if self.scale.log else self.scale.label
+        sheet.paragraph(label, centre=(self.left + self.right) / 2)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A chart that can be drawn at any width."""
+
+    title: str
+    caption: str
+    draw: Callable[[Sheet], None]
+    wide: bool = False  # Whether it takes two columns where a page has them.
+
+    def sheet(self, width: float) -> Sheet:
+        sheet = Sheet(width)
+        self.draw(sheet)
+        return sheet

@@ -1,0 +1,103 @@
+"""What every HTML page shares: one file that needs no network, with its figures and tables."""
+
+import hashlib
+import re
+from base64 import b64encode
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from markupsafe import Markup
+
+from ogive.report.charts.sheet import NARROW, WIDE, Figure
+from ogive.report.markup import Content, tag
+
+
+@cache
+def asset(name: str) -> Markup:
+    return Markup((Path(__file__).parent / "assets" / name).read_text(encoding="utf-8"))
+
+
+def document(title: str, *body: Content, styles: Sequence[str] = (), scripts: Sequence[str] = ()) -> str:
+    """A whole page. Its policy lets nothing load, and nothing run but the assets named here."""
+    script = Markup("\n").join(map(asset, ["page.js", *scripts]))
+    digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = (
+        f"default-src 'none'; style-src 'unsafe-inline'; img-src data: blob:; script-src 'sha256-{digest}'"
+    )
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=policy),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", title),
+        tag("link", rel="icon", href="data:,"),
+        tag("style", asset("chart.css"), id="chart-style"),
+        tag("style", map(asset, ["page.css", *styles])),
+    )
+    return f"<!doctype html>\n{tag('html', head, tag('body', body, tag('script', script)), lang='en')}\n"
+
+
+def slug(words: str) -> str:
+    """A name that is safe in a file system and in a link."""
+    return re.sub(r"[^a-z0-9]+", "-", words.lower()).strip("-")[:100]
+
+
+def figure_html(figure: Figure, topic: str = "") -> Markup:
+    """A chart with its caption. A wide one is drawn again for phones, so that its text keeps its size."""
+    charts = [figure.sheet(NARROW).svg(figure.title)]
+    if figure.wide:
+        charts.insert(0, figure.sheet(WIDE).svg(figure.title, kind="broad"))
+    buttons = [
+        tag("button", form.upper(), class_="plain", data_format=form, aria_label=f"Save the figure as {form}")
+        for form in ("svg", "png")
+    ]
+    saves = tag("span", buttons, class_="saves", hidden=True, data_needs_script=True)
+    return tag(
+        "figure",
+        charts,
+        _caption(figure.title, figure.caption, saves),
+        class_="wide" if figure.wide else None,
+        data_name=slug(f"{topic} {figure.title}"),
+    )
+
+
+def table_html(
+    title: str,
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Content]],
+    *,
+    numeric: Collection[int] = (),
+    caption: str = "",
+) -> Markup:
+    """A table with its caption. The columns at the `numeric` positions align to the right."""
+    return tag("figure", _caption(title, caption), bare_table(title, columns, rows, numeric), class_="table")
+
+
+def bare_table(
+    title: str, columns: Sequence[str], rows: Iterable[Sequence[Content]], numeric: Collection[int] = ()
+) -> Markup:
+    def cell(index: int, content: Content) -> Markup:
+        long = isinstance(content, str) and not isinstance(content, Markup) and len(content) > 30
+        return tag("td", content, class_="number" if index in numeric else "words long" if long else "words")
+
+    head = [
+        tag("th", column, scope="col", class_="number" if index in numeric else None)
+        for index, column in enumerate(columns)
+    ]
+    body = (tag("tr", (cell(*pair) for pair in enumerate(row))) for row in rows)
+    table = tag("table", tag("thead", tag("tr", head)), tag("tbody", body))
+    return tag("div", table, class_="scroll", role="group", aria_label=title, tabindex=0)
+
+
+def facts_html(facts: Iterable[tuple[str, Content]]) -> Markup:
+    return tag("dl", ([tag("dt", name), tag("dd", fact)] for name, fact in facts))
+
+
+def notes_html(notes: Sequence[str]) -> Markup | None:
+    return tag("ul", (tag("li", note) for note in notes), class_="notes") if notes else None
+
+
+def _caption(title: str, caption: str, extra: Content = None) -> Markup:
+    stop = "" if title.endswith((".", "?")) else "."
+    return tag("figcaption", tag("b", title, stop), " ", caption, " ", extra)
