@@ -1,0 +1,127 @@
+"""The three actions, read from tool calls or from lines of text."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ogive.core.moves import Move, Tool, ToolCall
+from ogive.families.answers import undecorated, visible_text
+
+ASSIGN, CHECK, GIVE_UP = "Assign", "Check", "GiveUp"
+
+_NOTHING = {"type": "object", "properties": {}}
+_PAIR = {
+    "type": "object",
+    "properties": {"entity": {"type": "string"}, "property": {"type": "string"}},
+    "required": ["entity", "property"],
+}
+TOOLS = (
+    Tool(ASSIGN, "Sets the property of one entity.", _PAIR),
+    Tool(CHECK, "Lists the violated constraints.", _NOTHING),
+    Tool(GIVE_UP, "Ends the session.", _NOTHING),
+)
+
+_VERBS = {tool.name.lower(): tool.name for tool in TOOLS}
+_FILLERS = {"action", "actions", "entity", "property", "to", "and", "then"}
+# These start notes such as "So B blue", which have the form of an action and are not one.
+_CONNECTIVES = {"and", "assume", "but", "entity", "if", "now", "or", "so", "suppose", "then", "thus", "try"}
+_LIST_MARK = re.compile(r"^\s*(?:[-*•>]|\d+[.)])\s+")
+_COMMENT = re.compile(r"\s(?:#|//).*|\s\([^()]*\)\W*$")
+_ENTITY = re.compile(r"[a-z]\d*", re.IGNORECASE)
+_TEMPLATE = re.compile(r"\bassign\W*(?:entity\W+property|$)|^\W*assign[*`]*\s*[:–—-]\s*\w\w+ ", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Action:
+    """As the player gave it, so possibly with an unknown verb, entity or property."""
+
+    verb: str
+    entity: str = ""
+    property: str = ""
+
+    def call(self) -> ToolCall:
+        if self.verb == ASSIGN:
+            return ToolCall.of(ASSIGN, entity=self.entity, property=self.property)
+        return ToolCall.of(self.verb)
+
+    def line(self) -> str:
+        return f"{self.verb} {self.entity} {self.property}".strip()
+
+
+def move_of(actions: Sequence[Action], *, tools: bool) -> Move:
+    if tools:
+        return Move(calls=tuple(action.call() for action in actions))
+    return Move("\n".join(action.line() for action in actions))
+
+
+def read_call(call: ToolCall) -> Action:
+    verb = _VERBS.get(re.sub(r"[\s_-]", "", call.name).lower(), call.name)
+    try:
+        arguments = json.loads(call.arguments)
+    except (ValueError, RecursionError):
+        arguments = None
+    if verb != ASSIGN or not isinstance(arguments, dict):
+        return Action(verb)
+    given = (arguments.get("entity"), arguments.get("property"))
+    return Action(verb, *(value.strip() if isinstance(value, str) else "" for value in given))
+
+
+def read_lines(reply: str, *, terse: bool) -> list[Action]:
+    """The actions on lines that hold nothing else. A mention in a sentence is never carried out.
+
+    With `terse`, where text is the only way to act, a reply of one bare word is an attempt at a verb.
+    """
+    text = visible_text(reply).strip()
+    if terse and re.fullmatch(r"[A-Za-z]+", text):
+        return [Action(_VERBS.get(text.lower(), text))]
+    actions = []
+    for paragraph in re.split(r"\n\s*\n", text):
+        lines = paragraph.splitlines()
+        # A player that recites the list of actions has not given up.
+        if not any(map(_TEMPLATE.search, lines)):
+            actions += [action for line in lines for action in _read_line(line)]
+    return actions
+
+
+def _read_line(line: str) -> list[Action]:
+    if line.lstrip().startswith("#") or line.rstrip(" *_").endswith((":", "?")):
+        return []  # A heading or a question.
+    line = undecorated(_LIST_MARK.sub("", line)).strip()
+    line = re.sub(r"\bgive[\s_-]up\b", GIVE_UP, line, flags=re.IGNORECASE)
+    for text in (line, _COMMENT.sub("", line)):
+        if actions := _read_words([w for w in re.findall(r"\w+", text) if w.lower() not in _FILLERS]):
+            return actions
+    return _read_attempt(line)
+
+
+def _read_words(words: list[str]) -> list[Action]:
+    """Every word must belong to an action. After one Assign, further pairs need no verb."""
+    actions: list[Action] = []
+    place = 0
+    while place < len(words):
+        verb = _VERBS.get(words[place].lower())
+        place += verb is not None
+        if verb in (CHECK, GIVE_UP):
+            actions.append(Action(verb))
+        elif (verb or (actions and actions[-1].verb == ASSIGN)) and (pair := _pair(words[place : place + 2])):
+            actions.append(Action(ASSIGN, *pair))
+            place += 2
+        else:
+            return []
+    return actions
+
+
+def _pair(words: list[str]) -> list[str]:
+    """An entity and a property, which may have come the other way round, as in `Assign red to A`."""
+    if len(words) < 2:
+        return []
+    return next((pair for pair in (words, words[::-1]) if _ENTITY.fullmatch(pair[0])), [])
+
+
+def _read_attempt(line: str) -> list[Action]:
+    """A line in the form of an action, with a verb or arguments that do not exist."""
+    if found := re.fullmatch(r"(?i:assign) (\w+)(?: (\w+))?", line):
+        return [Action(ASSIGN, found[1], found[2] or "")]
+    found = re.fullmatch(r"([A-Za-z]\w+)(?:\([\w, ]*\)| [A-Z]\d* [a-z]+)", line)
+    return [Action(found[1])] if found and found[1].lower() not in {*_VERBS, *_CONNECTIVES} else []

@@ -1,0 +1,157 @@
+"""How a puzzle was played, from the log of its actions alone."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from statistics import fmean
+
+from ogive.core.moves import Json
+from ogive.core.text import counted
+from ogive.families.constraints.actions import ASSIGN, CHECK, GIVE_UP, Action
+from ogive.families.puzzles.model import Assignment, Puzzle
+from ogive.families.puzzles.verdicts import Decision
+
+_MANY_IDLE_CHECKS = 3
+_MANY_REPAIRS = 3
+_NEAR_MISS = 2  # A first full assignment that violates no more constraints than this was worked out.
+
+
+class Failure(StrEnum):
+    WANDERING = "wandering"
+    OVER_CHECKING = "over-checking"
+    CONFIDENT = "confident-and-wrong"
+    GIVING_UP = "giving-up-early"
+    UNCLASSED = "unclassed"  # Play was cut short, or broke off, before the log showed any of these.
+
+
+class Replay:
+    """The states that a log of actions passed through."""
+
+    def __init__(self, puzzle: Puzzle, log: Sequence[Action]) -> None:
+        self.puzzle, self.log = puzzle, log
+        self.state: Assignment = {}
+        self.checked: list[Assignment] = []
+        self.changes = 0  # Of an entity that already had another property.
+        self.revisits = 0
+        self._states: list[Assignment] = []
+        self._repairs: list[tuple[Assignment, Assignment]] = []
+        self._repairing = False
+        for action in log:
+            if action.verb == ASSIGN and self.state.get(action.entity) != action.property:
+                self._assign(action)
+            elif action.verb == CHECK:
+                self.checked.append(self.state)
+                self._repairing = False
+
+    def _assign(self, action: Action) -> None:
+        before, self.state = self.state, {**self.state, action.entity: action.property}
+        self.revisits += self.state in self._states
+        self._states.append(self.state)
+        if action.entity in before:
+            self.changes += 1
+            # All the changes between two Checks are one repair: a swap must pass through a violation.
+            start = self._repairs.pop()[0] if self._repairing else before
+            self._repairs.append((start, {entity: self.state[entity] for entity in start}))
+            self._repairing = True
+
+    @property
+    def gave_up(self) -> bool:
+        return Action(GIVE_UP) in self.log
+
+    @property
+    def full(self) -> bool:
+        return not self.puzzle.unassigned(self.state)
+
+    @property
+    def repairs(self) -> int:
+        return len(self._repairs)
+
+    @property
+    def harmful_repairs(self) -> int:
+        violations = self.puzzle.violations
+        return sum(bool({*violations(after)} - {*violations(before)}) for before, after in self._repairs)
+
+    @property
+    def idle_checks(self) -> int:
+        """Checks of a partial assignment, or of one that had been checked just before."""
+        pairs = zip(self.checked, [None, *self.checked], strict=False)
+        return sum(bool(self.puzzle.unassigned(state)) or state == last for state, last in pairs)
+
+    @property
+    def first_violations(self) -> int | None:
+        """How many constraints the first full assignment violated."""
+        full = (state for state in self._states if not self.puzzle.unassigned(state))
+        return next((len(self.puzzle.violations(state)) for state in full), None)
+
+    @property
+    def solved_before_acting(self) -> bool:
+        """A solution entered with no second thoughts, and with no Check until it was complete."""
+        unaided = all(state == self.state for state in self.checked)
+        return self.puzzle.solved_by(self.state) and unaided and not self.changes
+
+    def orderliness(self, decision: Decision) -> float | None:
+        """The behaviour part of the composite: the mean of four marks from 0 to 1."""
+        if not self._states:
+            return None
+        faults = (
+            self.revisits / len(self._states),
+            self.idle_checks / len(self.log),
+            self.harmful_repairs / max(self.repairs, 1),
+            self._unchecked(decision),
+        )
+        return 1 - fmean(faults)
+
+    def measures(self, decision: Decision) -> Json:
+        submitted = decision is Decision.SUBMITTED
+        hit = submitted and self.puzzle.solved_by(self.state)
+        return {
+            "actions": len(self.log),
+            "checks": len(self.checked),
+            "check_share": len(self.checked) / len(self.log) if self.log else None,
+            "revisited_states": self.revisits,
+            "repairs": self.repairs,
+            "harmful_repairs": self.harmful_repairs,
+            "solved_before_acting": self.solved_before_acting if hit else None,
+            "unchecked_submission": self._unchecked(decision) if submitted else None,
+        }
+
+    def _unchecked(self, decision: Decision) -> bool:
+        return decision is Decision.SUBMITTED and self.state not in self.checked
+
+
+def classify(replay: Replay, decision: Decision, solvable: bool) -> Failure:
+    """How a failed play failed. What used up its actions counts before how it ended."""
+    wandered = _wandered(replay)
+    if replay.idle_checks >= max(_MANY_IDLE_CHECKS, replay.changes if wandered else 0):
+        return Failure.OVER_CHECKING
+    if wandered:
+        return Failure.WANDERING
+    if decision is Decision.SUBMITTED:
+        return Failure.CONFIDENT
+    if solvable and decision in (Decision.GAVE_UP, Decision.STOPPED):
+        return Failure.GIVING_UP
+    return Failure.UNCLASSED
+
+
+def _wandered(replay: Replay) -> bool:
+    patched_a_guess = replay.repairs and (replay.first_violations or 0) > _NEAR_MISS
+    went_in_circles = replay.revisits + replay.harmful_repairs >= 2
+    return bool(patched_a_guess or went_in_circles or replay.repairs >= _MANY_REPAIRS)
+
+
+def evidence(replay: Replay, decision: Decision) -> str:
+    """Every figure that `classify` weighed, in a sentence."""
+    return f"{'; '.join(_observations(replay, decision))}."
+
+
+def _observations(replay: Replay, decision: Decision) -> Iterator[str]:
+    yield f"{decision.replace('-', ' ').capitalize()} after {counted(len(replay.log), 'action')}"
+    if (first := replay.first_violations) is not None:
+        yield f"the first full assignment violated {counted(first, 'constraint')}"
+    if replay.checked:
+        yield f"{counted(len(replay.checked), 'check')}, {replay.idle_checks} of a partial or unchanged state"
+    elif replay.log:
+        yield "no check"
+    if replay.repairs:
+        yield f"{counted(replay.repairs, 'repair')}, {replay.harmful_repairs} making new violations"
+    if replay.revisits:
+        yield f"{counted(replay.revisits, 'state')} revisited"

@@ -1,0 +1,67 @@
+"""A player's row on the card, for any puzzle family."""
+
+from collections.abc import Iterator
+
+from ogive.core.findings import Findings, Quantity
+from ogive.core.moves import Json
+from ogive.core.text import counted
+from ogive.families.puzzles.scores import Scores, composite, rate
+
+
+def puzzle_findings(scores: Scores, measures: Json) -> Findings:
+    """Signal detection, with the family's own `measures` after it."""
+    found, components, bounds = scores.detection, scores.components, scores.decision_bounds
+    shared = {
+        **vars(found),
+        "counts": vars(scores.counts),
+        "decision": {
+            **vars(scores.decision),
+            "counts": vars(scores.decided),
+            "undecided": scores.undecided,
+            "d_prime_bounds": list(bounds) if bounds else None,
+        },
+        "accuracy": scores.accuracy,
+        "accuracy_by_level": [
+            {"level": level, "trials": len(passes), "accuracy": rate(passes)}
+            for level, passes in scores.by_level.items()
+        ],
+        "highest_level_without_error": scores.highest_clean_level,
+        "without_error_through": scores.clean_through,
+        "solve_speed": rate(scores.values("speed")),
+        "composite": components and {"value": composite(components), "descriptive": True, **components},
+    }
+    return Findings(
+        headline=_headline(scores),
+        measures={**shared, **measures},
+        flags=() if scores.comparable else ("d-prime-not-comparable",),
+        notes=tuple(_notes(scores)),
+    )
+
+
+def _headline(scores: Scores) -> Quantity | None:
+    if not scores.comparable:
+        return None
+    if scores.detection.d_prime.value is None:
+        return Quantity("accuracy", scores.accuracy, share=True)
+    return Quantity("d'", scores.detection.d_prime)
+
+
+def _notes(scores: Scores) -> Iterator[str]:
+    if not scores.comparable:
+        yield (
+            f"The {scores.played.schedule} schedule gives better players harder puzzles, so this d' and "
+            "accuracy do not compare between players. For that, run a sweep, which is the default."
+        )
+    if scores.trials and scores.detection.d_prime.value is None:
+        yield "d' needs both solvable and unsolvable puzzles, and only one kind was played."
+    corrected = {"d' and c": scores.detection.corrected, "the decision's d' and c": scores.decision.corrected}
+    if names := [name for name, applies in corrected.items() if applies]:
+        yield f"A rate is 0 or 1, so {', and '.join(names)} use (k + 0.5) / (n + 1) for both rates."
+    if (undecided := sum(scores.undecided.values())) and (bounds := scores.decision_bounds):
+        classes = ", ".join(f"{count} {name}" for name, count in scores.undecided.items() if count)
+        yield (
+            f"{counted(undecided, 'puzzle')} ended with no decision ({classes}). Counting these as wrong "
+            f"or as right puts the decision's d' between {bounds[0]:z.2f} and {bounds[1]:z.2f}."
+        )
+    if len(scores.trials) < len(scores.played.trials):
+        yield "d' and the puzzle tables use the first play of each puzzle, since repeats are not independent."

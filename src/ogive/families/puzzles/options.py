@@ -1,0 +1,9 @@
+"""The options of every puzzle family."""
+
+from pydantic import Field
+
+from ogive.core.family import Options
+
+
+class PuzzleOptions(Options):
+    solvable: float = Field(0.6, ge=0, le=1, description="The share of puzzles that have a solution.")

@@ -1,0 +1,141 @@
+"""The card's section on all the players of a puzzle family."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import astuple
+from itertools import combinations
+
+from ogive.core.findings import Bars, Block, Cell, Difference, Point, Quantity, Scatter, Section, Table
+from ogive.families.puzzles.scores import WEIGHTS, Scores, composite, rate, said_yes, solvable
+from ogive.stats.paired import holm, significant
+from ogive.stats.sdt import Answers, d_prime_difference
+
+_SPEED_EDGES = (0.4, 0.6, 0.8, 1.0)
+_SPEED_BANDS = ("under 0.4", "0.4 to 0.6", "0.6 to 0.8", "0.8 to under 1", "1")
+
+
+def puzzle_section(players: Sequence[Scores], blocks: Sequence[Block], *, speed: str) -> Section:
+    """The shared blocks around the family's own. `speed` is a sentence that defines solve speed."""
+    shared = (_detection(players), _decision(players), _plane(players), _accuracy(players), _levels(players))
+    everything = (*shared, _speeds(players, speed), *blocks, _composite(players))
+    # With no fixed mix of levels there is no d' to compare, and thresholds take its place.
+    fixed = [scores for scores in players if scores.comparable]
+    return Section(everything, differences=_differences(fixed) if fixed else None)
+
+
+def _differences(players: Sequence[Scores]) -> tuple[Difference, ...]:
+    gaps = {
+        (a.played.player, b.played.player): d_prime_difference(_answers(a, b, True), _answers(a, b, False))
+        for a, b in combinations(players, 2)
+    }
+    adjusted = holm([p for _, p in gaps.values()])
+    return tuple(
+        Difference(a, b, Quantity("d'", gap), significant(p))
+        for ((a, b), (gap, _)), p in zip(gaps.items(), adjusted, strict=True)
+        if gap.value is not None
+    )
+
+
+def _answers(a: Scores, b: Scores, signal: bool) -> Answers:
+    theirs = {trial.case: said_yes(trial) for trial in b.trials if solvable(trial) == signal}
+    return [(said_yes(trial), theirs[trial.case]) for trial in a.trials if trial.case in theirs]
+
+
+def _detection(players: Sequence[Scores]) -> Table:
+    return Table(
+        "Signal detection",
+        ("Player", "d'", "c", "Hits", "Misses", "False alarms", "Correct rejections"),
+        tuple(
+            (s.played.player, s.detection.d_prime, s.detection.criterion, *astuple(s.counts)) for s in players
+        ),
+        "A hit solves a solvable puzzle, a correct rejection gives up on an unsolvable one, and anything "
+        "else is an error.",
+        terminal=True,
+    )
+
+
+def _decision(players: Sequence[Scores]) -> Table:
+    return Table(
+        "The decision alone",
+        ("Player", "d'", "c", "No decision", "d' at worst", "d' at best"),
+        tuple(
+            (
+                s.played.player,
+                s.decision.d_prime,
+                s.decision.criterion,
+                sum(s.undecided.values()),
+                *(s.decision_bounds or (None, None)),
+            )
+            for s in players
+        ),
+        "Submitting against giving up, whether or not the submission was right. A positive c leans to "
+        "giving up. The bounds count every missing decision as wrong, and as right.",
+        terminal=True,
+    )
+
+
+def _plane(players: Sequence[Scores]) -> Scatter:
+    known = [s for s in players if s.detection.d_prime.value is not None]
+    return Scatter(
+        "Sensitivity and bias",
+        "Criterion c",
+        "Sensitivity d'",
+        tuple(Point(s.played.player, s.detection.criterion, s.detection.d_prime) for s in known),
+        "Higher tells the classes apart better. Right of 0 the errors are mostly misses; left, false alarms.",
+    )
+
+
+def _accuracy(players: Sequence[Scores]) -> Table:
+    shares = ("Accuracy", "Balanced accuracy")
+    return Table(
+        "Accuracy and speed",
+        ("Player", *shares, "Highest level with no error", "No error through level", "Solve speed"),
+        tuple(
+            (
+                s.played.player,
+                s.accuracy,
+                s.detection.balanced_accuracy,
+                _level(s.highest_clean_level),
+                _level(s.clean_through),
+                rate(s.values("speed")),
+            )
+            for s in players
+        ),
+        "Balanced accuracy weighs the two classes equally, so always giving up earns 50%.",
+        shares,
+    )
+
+
+def _level(level: float | None) -> Cell:
+    return "none" if level is None else round(level)
+
+
+def _levels(players: Sequence[Scores]) -> Table:
+    names = tuple(s.played.player for s in players)
+    levels = sorted({level for s in players for level in s.by_level})
+    rows = tuple((_level(level), *(rate(s.by_level.get(level, [])) for s in players)) for level in levels)
+    return Table("Accuracy by level", ("Level", *names), rows, shares=names)
+
+
+def _speeds(players: Sequence[Scores], caption: str) -> Bars:
+    series = {}
+    for scores in players:
+        seen = Counter(bisect_right(_SPEED_EDGES, speed) for speed in scores.values("speed"))
+        series[scores.played.player] = tuple(seen[band] for band in range(len(_SPEED_BANDS)))
+    return Bars("Solve speed", "hits", _SPEED_BANDS, series, caption)
+
+
+def _composite(players: Sequence[Scores]) -> Table:
+    parts = {s.played.player: components for s in players if (components := s.components)}
+    if parts:
+        parts["Ceiling"] = {name: max(each[name] for each in parts.values()) for name in WEIGHTS}
+    shares = tuple(f"{name.capitalize()} ({weight})" for name, weight in WEIGHTS.items())
+    return Table(
+        "Composite (descriptive)",
+        ("Player", "Composite", *shares),
+        tuple((name, round(composite(each), 1), *each.values()) for name, each in parts.items()),
+        "A weighted sum from 0 to 100. Its weights are a convention and it has no interval, so rank by d'. "
+        "The ceiling takes each component's best observed value.",
+        shares,
+    )
