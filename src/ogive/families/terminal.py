@@ -1,0 +1,120 @@
+"""What every family with a terminal shares: the one tool, and a world that runs its calls in a sandbox."""
+
+import json
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ogive.core.moves import Json, Move, Observation, Tool, ToolCall
+from ogive.core.transcripts import Ending, Step, Transcript
+from ogive.sandbox import CarryOut, Result, Sandbox, Stop
+
+BASH = Tool(
+    "bash",
+    "Run a command in a persistent bash shell.",
+    {
+        "type": "object",
+        "properties": {"command": {"type": "string", "description": "The command to run."}},
+        "required": ["command"],
+        "additionalProperties": False,
+    },
+)
+
+_NOT_RUN = "Not run: the episode is over."
+_WHY_ENDED = {
+    Stop.MEMORY: "it used too much memory",
+    Stop.PROCESSES: "it started too many processes",
+    Stop.FILES: "it made too many files",
+    Stop.OUTPUT: "it printed too much",
+    Stop.LOST: "the system stopped",
+}
+
+
+def bash(command: str) -> Move:
+    """A script's move."""
+    return Move(calls=(ToolCall.of(BASH.name, command=command),))
+
+
+def commands(transcript: Transcript) -> Iterator[Json]:
+    """The facts of each command that was run, in order."""
+    for turn in transcript.turns:
+        yield from turn.facts.get("commands", ())
+
+
+class Terminal:
+    """A world of one shell. A family overrides `after_command`, `ending` and `collect`."""
+
+    def __init__(self, sandbox: Sandbox, command_seconds: float = 120) -> None:
+        self.sandbox = sandbox
+        self._command_seconds = command_seconds
+        self._carry_out: CarryOut | None = None
+
+    async def after_command(self) -> Json:
+        """Further facts about the command that has just run."""
+        return {}
+
+    def ending(self) -> Ending | None:
+        """Whether the family's own rules have ended the episode."""
+        return None
+
+    async def collect(self) -> Json:
+        return {}
+
+    def hand_over(self, carry_out: CarryOut) -> None:
+        self._carry_out = carry_out
+
+    async def act(self, move: Move, seconds_left: float | None) -> Step:
+        if self._carry_out:
+            return await self._witness(await self._carry_out(move, seconds_left))
+        if not move.calls:
+            return Step(ending=self._over() or Ending.FINISHED)
+        deadline = time.monotonic() + (math.inf if seconds_left is None else seconds_left)
+        results, facts = [], []
+        for call in move.calls:
+            seconds = min(self._command_seconds, deadline - time.monotonic())
+            if self._over() or seconds <= 0:
+                results.append(_NOT_RUN)
+            elif call.name != BASH.name:
+                results.append(f"Error: no such tool. The only tool is {BASH.name}.")
+            elif (command := _command_of(call)) is None:
+                results.append('Error: the arguments must be a JSON object with a string "command".')
+            else:
+                result = await self.sandbox.run(command, seconds)
+                results.append(self._shown(result, seconds))
+                facts.append({**result.facts(command), **await self.after_command()})
+        return Step(Observation(tuple(results)), {"commands": facts}, self._over())
+
+    async def _witness(self, step: Step) -> Step:
+        """Add the family's facts to a step that the player carried out itself."""
+        ran = list(step.facts.get("commands", ()))
+        if further := await self.after_command():
+            last = ran.pop() if ran else Result("", None).facts("")
+            ran.append({**last, **further})
+        return replace(step, facts={**step.facts, "commands": ran}, ending=self._over() or step.ending)
+
+    def _over(self) -> Ending | None:
+        return self.ending() or (Ending.FINISHED if self.sandbox.lost else None)
+
+    def _shown(self, result: Result, seconds: float) -> str:
+        if result.stopped is Stop.TIME:
+            why = f"it ran for {seconds:g} seconds" if seconds == self._command_seconds else "time ran out"
+            note = f"[The command was ended: {why}.]"
+        elif result.stopped:
+            note = f"[The command was ended: {_WHY_ENDED[result.stopped]}.]"
+        elif result.shell_exited:
+            note = f"[The shell exited with status {result.status}. The next command gets a new one.]"
+        elif result.status:
+            note = f"[exit status {result.status}]"
+        else:
+            return result.output
+        return result.output.removesuffix("\n") + "\n" + note if result.output else note
+
+
+def _command_of(call: ToolCall) -> str | None:
+    try:
+        command = json.loads(call.arguments)["command"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
+    # Half of a surrogate pair is valid in JSON, and could not be stored.
+    return command.encode(errors="replace").decode() if isinstance(command, str) else None

@@ -1,0 +1,62 @@
+"""What a way of isolating must provide: a command that starts the supervisor inside a sandbox."""
+
+import asyncio
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from subprocess import DEVNULL, PIPE, STDOUT
+from typing import Protocol
+
+from ogive.sandbox.spec import MB, WORKSPACE, Quota, Spec
+
+KILLED = range(-64, 0)  # The statuses of a child that a signal ended.
+USER = 1000
+HOSTNAME = "box"
+
+
+class Unavailable(Exception):
+    """A back end cannot be used on this machine. The message gives the cause and the cure."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: Sequence[str]
+    environment: Mapping[str, str] | None  # The launcher's own. None inherits ours.
+    most_processes: int | None = None  # For the supervisor to impose, where the back end does not.
+    outside_statuses: Collection[int] = KILLED  # Exit statuses that nothing inside can bring about.
+    removal: Sequence[str] = ()  # A command that clears up after a launcher that failed.
+
+
+class Backend(Protocol):
+    name: str
+    image: str  # A fingerprint of what is inside.
+
+    def launch(self, spec: Spec, command: Sequence[str]) -> Launch:
+        """How to run `command` as process 1, with no network and no privilege."""
+
+
+def scratch_sizes(quota: Quota) -> dict[str, int]:
+    """The only writable folders, each held in memory."""
+    return {WORKSPACE: quota.disk, "/tmp": quota.disk, "/run": MB, "/dev/shm": 16 * MB}
+
+
+def process_ceiling(quota: Quota) -> int:
+    """The kernel's limit: above the quota, so that the watchdog sees a breach and can name it."""
+    return quota.processes + 32
+
+
+async def output_of(*argv: str, stdin: bytes | None = None, seconds: float = 60) -> tuple[int, str]:
+    """The exit status and the output of one of our own commands, on the host."""
+    try:
+        process = await asyncio.create_subprocess_exec(
+            *argv, stdin=DEVNULL if stdin is None else PIPE, stdout=PIPE, stderr=STDOUT
+        )
+    except OSError as error:
+        return 127, str(error)
+    try:
+        output, _ = await asyncio.wait_for(process.communicate(stdin), seconds)
+    except TimeoutError:
+        return 124, f"no answer in {seconds:g} seconds"
+    finally:
+        if process.returncode is None:
+            process.kill()
+    return await process.wait(), output.decode(errors="replace").strip()

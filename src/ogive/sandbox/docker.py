@@ -1,0 +1,105 @@
+"""Isolation by Docker, for machines without bubblewrap."""
+
+import csv
+import hashlib
+import io
+import logging
+import os
+import secrets
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+
+from ogive.sandbox.backend import (
+    HOSTNAME,
+    KILLED,
+    USER,
+    Launch,
+    Unavailable,
+    output_of,
+    process_ceiling,
+    scratch_sizes,
+)
+from ogive.sandbox.spec import MB, Spec
+
+IMAGE_VARIABLE = "OGIVE_DOCKER_IMAGE"
+_DAEMON_FAILED = 125
+_BUILD_SECONDS = 1800
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Docker:
+    program: str
+    image: str
+    name: str = "docker"
+
+    @classmethod
+    async def find(cls) -> "Docker":
+        program = await running_docker()
+        definition = (files("ogive.sandbox") / "Dockerfile").read_bytes()
+        named = os.environ.get(IMAGE_VARIABLE)
+        tag = named or f"ogive-sandbox:{hashlib.sha256(definition).hexdigest()[:12]}"
+        inspect = (program, "image", "inspect", "--format", "{{.Id}}", tag)
+        status, image = await output_of(*inspect)
+        if status and named:
+            raise Unavailable(f"Docker has no image {named!r}. Build or pull it, or unset {IMAGE_VARIABLE}.")
+        if status:
+            await _build(program, tag, definition)
+            _, image = await output_of(*inspect)
+        return cls(program, image.splitlines()[-1])
+
+    def launch(self, spec: Spec, command: Sequence[str]) -> Launch:
+        name = f"ogive-{secrets.token_hex(8)}"
+        sizes = scratch_sizes(spec.quota)
+        # Files count as memory here. The kernel's limit only backs up the watchdog.
+        memory = 2 * spec.quota.memory + sum(sizes.values()) + 256 * MB
+        argv = [self.program, "run", "--rm", "--interactive", "--name", name, "--pull", "never"]
+        argv += ["--network", "none", "--ipc", "none", "--read-only", "--hostname", HOSTNAME]
+        argv += ["--user", f"{USER}:{USER}", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"]
+        argv += ["--memory", str(memory), "--memory-swap", str(memory), "--oom-score-adj", "1000"]
+        argv += ["--pids-limit", str(process_ceiling(spec.quota)), "--log-driver", "none", "--init=false"]
+        for place, size in sizes.items():
+            argv += ["--tmpfs", f"{place}:exec,size={size},uid={USER},gid={USER},mode=0755"]
+        for place, source in spec.mounts.items():
+            argv += [
+                "--mount",
+                _row("type=bind", f"source={source.resolve()}", f"target={place}", "readonly"),
+            ]
+        argv += ["--workdir", "/", "--entrypoint", command[0], self.image, *command[1:]]
+        removal = (self.program, "rm", "--force", name)
+        return Launch(argv, None, outside_statuses=(*KILLED, _DAEMON_FAILED), removal=removal)
+
+
+async def running_docker() -> str:
+    """The client, if a daemon for Linux containers answers it."""
+    if not (program := shutil.which("docker")):
+        raise Unavailable("Docker is not installed. Install Docker Desktop or Docker Engine.")
+    status, said = await output_of(program, "version", "--format", "{{.Server.Os}}", seconds=20)
+    if status:
+        cause = said.splitlines()[-1] if said else "no reason given"
+        raise Unavailable(
+            f"Docker's daemon does not answer ({cause}). Start it, and see that you may use it."
+        )
+    if "linux" not in said.split():
+        raise Unavailable("Docker is set to Windows containers. Switch it to Linux containers.")
+    return program
+
+
+async def _build(program: str, tag: str, definition: bytes) -> None:
+    _log.warning("Building the Docker image %s. This happens once, and takes a few minutes.", tag)
+    status, said = await output_of(program, "build", "-t", tag, "-", stdin=definition, seconds=_BUILD_SECONDS)
+    if status:
+        raise Unavailable(
+            f"Docker could not build the sandbox's image: {said[-300:]} It needs the network once. "
+            f"Try again, or name an image of your own in {IMAGE_VARIABLE}."
+        )
+
+
+def _row(*fields: str) -> str:
+    """Docker reads a mount as a row of CSV, and a path may hold a comma."""
+    row = io.StringIO()
+    csv.writer(row, lineterminator="").writerow(fields)
+    return row.getvalue()

@@ -1,0 +1,83 @@
+"""Processes started outside the shell."""
+
+import asyncio
+import os
+from typing import Any
+
+from .processes import Children, scan
+from .streams import Drain, Excerpt, Stream
+from .tracing import Tracer, is_traced
+from .wire import Message
+
+_KEPT = 1 << 16
+
+
+class Job:
+    """With `most_bytes` its output is kept whole, and more ends it. Otherwise the end of it is kept."""
+
+    def __init__(self, children: Children, most_bytes: int | None, tracer: Tracer | None) -> None:
+        self.pid = 0
+        self.stdout: Stream | None = None
+        self._children = children
+        self._most_bytes = most_bytes
+        self._tracer = tracer
+        self._older = scan().keys()
+        self._stopped: str | None = None
+        self._out = Excerpt(0, _KEPT) if most_bytes is None else Excerpt(most_bytes, 0)
+        self._err = Excerpt(_KEPT // 2, _KEPT // 2)
+        self._drains = [Drain(self._read_output), Drain(self._err.add)]
+
+    def start(self, argv: list[str], cwd: str, environment: dict[str, str], piped: bool) -> None:
+        stdin, ours = os.pipe()
+        self.stdin = Stream(ours)
+        stdout = os.dup(self._drains[0].inlet)
+        if piped:
+            os.close(stdout)
+            ours, stdout = os.pipe()
+            self.stdout = Stream(ours)
+        try:
+            self.pid, exited = self._children.spawn(
+                self._tracer.wrap(argv) if self._tracer else argv,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=self._drains[1].inlet,
+                pass_fds=[self._tracer.drain.inlet] if self._tracer else [],
+                env=environment,
+                cwd=cwd,
+            )
+        except OSError as error:
+            self._err.add(f"{error.filename or argv[0]}: {error.strerror}\n".encode(errors="replace"))
+            exited = asyncio.get_running_loop().create_future()
+            exited.set_result(127 if isinstance(error, FileNotFoundError) else 126)
+        finally:
+            os.close(stdin)
+            os.close(stdout)
+        self._finished = asyncio.create_task(self._finish(exited))
+
+    async def wait(self, seconds: float | None) -> Message:
+        if not (await asyncio.wait([self._finished], timeout=seconds))[0]:
+            self.stop("time")
+        status, out = await self._finished, self._out.whole()
+        head = {"status": None if self._stopped else status, "stopped": self._stopped, "split": len(out)}
+        return head, out + self._err.whole()
+
+    def stop(self, why: str | None) -> None:
+        if not self._finished.done() and not self._stopped:
+            self._stopped = why
+            self._children.end(self.pid, self._older)
+
+    def trace(self) -> dict[str, Any] | None:
+        return self._tracer.take() if self._tracer and is_traced(self.pid) else None
+
+    async def _finish(self, exited: "asyncio.Future[int]") -> int:
+        status = await exited
+        self._children.end(self.pid, self._older)
+        self.stdin.close()
+        for drain in self._drains:
+            drain.close()
+        return status
+
+    def _read_output(self, data: bytes) -> None:
+        self._out.add(data)
+        if self._most_bytes is not None and self._out.total > self._most_bytes:
+            self.stop("output")

@@ -1,0 +1,107 @@
+"""Starting, finding and ending the sandbox's processes."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import subprocess
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, NamedTuple
+
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+
+
+class Entry(NamedTuple):
+    pid: int
+    name: bytes
+    parent: int
+    session: int
+    threads: int
+    resident: int
+
+
+Table = dict[int, Entry]
+
+
+def scan() -> Table:
+    """Every process but the supervisor."""
+    table = {}
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        if pid != "1":
+            with contextlib.suppress(OSError, IndexError):
+                table[int(pid)] = _entry(pid)
+    return table
+
+
+def _entry(pid: str) -> Entry:
+    name, fields = _stat(f"/proc/{pid}/stat")
+    threads, pages = int(fields[17]), int(fields[21])
+    if fields[0] == b"Z" and threads > 1:
+        # A process whose first thread has exited shows its memory only under the others.
+        pages = int(_stat(f"/proc/{pid}/task/{os.listdir(f'/proc/{pid}/task')[-1]}/stat")[1][21])
+    return Entry(int(pid), name, int(fields[1]), int(fields[3]), threads, pages * _PAGE)
+
+
+def _stat(path: str) -> tuple[bytes, list[bytes]]:
+    with open(path, "rb", buffering=0) as file:
+        before, _, after = file.read().rpartition(b")")
+    return before.partition(b"(")[2], after.split()
+
+
+def kill(choose: Callable[[Table], Iterable[int]]) -> None:
+    """Kill the chosen, with everything held still so that no fork escapes the choice."""
+    if not list(choose(scan())):
+        return
+    _signal(-1, signal.SIGSTOP)
+    try:
+        for pid in choose(scan()):
+            _signal(pid, signal.SIGKILL)
+    finally:
+        _signal(-1, signal.SIGCONT)
+
+
+def _signal(pid: int, number: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(pid, number)
+
+
+def _lineage(table: Table, pid: int) -> Iterator[Entry]:
+    for _ in table:
+        if pid not in table:
+            return
+        yield table[pid]
+        pid = table[pid].parent
+
+
+class Children:
+    """The supervisor's own children, each the leader of a session. It also reaps every orphan."""
+
+    def __init__(self) -> None:
+        self.running: dict[int, asyncio.Future[int]] = {}
+        asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
+
+    def spawn(self, argv: list[str], **options: Any) -> tuple[int, "asyncio.Future[int]"]:
+        """The child's id, and its exit status to come."""
+        child = subprocess.Popen(argv, start_new_session=True, **options)
+        child.returncode = 0  # Or Popen would try to reap it too.
+        self.running[child.pid] = asyncio.get_running_loop().create_future()
+        return child.pid, self.running[child.pid]
+
+    def end(self, leader: int, older: Collection[int], *, spare_leader: bool = False) -> None:
+        """Kill all that `leader` may have started, bar the `older` processes and their descendants."""
+        others = self.running.keys() - {leader}
+        spared = set(older) - {leader}
+
+        def started(table: Table) -> Iterator[int]:
+            for pid in table.keys() - ({leader} if spare_leader else set()):
+                if not any(each.pid in spared or each.session in others for each in _lineage(table, pid)):
+                    yield pid
+
+        kill(started)
+
+    def _reap(self) -> None:
+        with contextlib.suppress(ChildProcessError):
+            while (found := os.waitpid(-1, os.WNOHANG))[0]:
+                if exited := self.running.pop(found[0], None):
+                    code = os.waitstatus_to_exitcode(found[1])
+                    exited.set_result(code if code >= 0 else 128 - code)

@@ -1,0 +1,105 @@
+"""Pipes and sockets. There are no threads here, since a flood of processes would leave room for none."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Callable
+
+_CHUNK = 1 << 16
+_LARGEST_PIPE = 1 << 20
+
+
+class Stream:
+    """One end of a pipe or a connection, which moves bytes only when asked."""
+
+    def __init__(self, fd: int) -> None:
+        os.set_blocking(fd, False)
+        self.fd = fd
+        self._closed = False
+        self._loop = asyncio.get_running_loop()
+        self._readable = asyncio.Event()
+        self._writable = asyncio.Event()
+
+    async def read(self) -> bytes:
+        while not self._closed:
+            try:
+                return os.read(self.fd, _CHUNK)
+            except BlockingIOError:
+                await self._until(self._readable, self._loop.add_reader, self._loop.remove_reader)
+            except OSError:
+                break
+        return b""
+
+    async def write(self, data: bytes) -> bool:
+        """Whether anyone is still listening."""
+        rest = memoryview(data)
+        while rest and not self._closed:
+            try:
+                rest = rest[os.write(self.fd, rest) :]
+            except BlockingIOError:
+                await self._until(self._writable, self._loop.add_writer, self._loop.remove_writer)
+            except OSError:
+                break
+        return not rest
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            self._loop.remove_reader(self.fd)
+            self._loop.remove_writer(self.fd)
+            os.close(self.fd)
+            self._readable.set()
+            self._writable.set()
+
+    async def _until(
+        self, ready: asyncio.Event, watch: Callable[..., object], unwatch: Callable[[int], object]
+    ) -> None:
+        ready.clear()
+        watch(self.fd, ready.set)
+        try:
+            await ready.wait()
+        finally:
+            if not self._closed:
+                unwatch(self.fd)
+
+
+class Drain:
+    """A pipe that is emptied into `sink` as it fills. Children write to `inlet`."""
+
+    def __init__(self, sink: Callable[[bytes], None]) -> None:
+        self._fd, self.inlet = os.pipe()
+        self._sink = sink
+        os.set_blocking(self._fd, False)
+        asyncio.get_running_loop().add_reader(self._fd, self.flush)
+
+    def flush(self) -> None:
+        with contextlib.suppress(BlockingIOError):
+            self._sink(os.read(self._fd, _LARGEST_PIPE))
+
+    def close(self) -> None:
+        self.flush()
+        asyncio.get_running_loop().remove_reader(self._fd)
+        os.close(self._fd)
+        os.close(self.inlet)
+
+
+class Excerpt:
+    """The start and the end of some output."""
+
+    def __init__(self, head: int, tail: int) -> None:
+        self.total = 0
+        self.head = bytearray()
+        self.tail = bytearray()
+        self._most_head, self._most_tail = head, tail
+
+    def add(self, data: bytes) -> None:
+        self.total += len(data)
+        room = self._most_head - len(self.head)
+        self.head += data[:room]
+        self.tail += data[room:]
+        del self.tail[: max(len(self.tail) - self._most_tail, 0)]
+
+    def whole(self) -> bytes:
+        omitted = self.total - len(self.head) - len(self.tail)
+        gap = f"\n[{omitted} bytes left out]\n".encode() if omitted and self.head and self.tail else b""
+        return bytes(self.head + gap + self.tail)

@@ -1,0 +1,159 @@
+"""Answers requests, many at a time. It never speaks unasked, so nothing inside can flood ogive."""
+
+import asyncio
+import contextlib
+import itertools
+import os
+import socket
+import sys
+import traceback
+from typing import Any
+
+from . import files
+from .jobs import Job
+from .lockdown import lock_down
+from .processes import Children
+from .shell import Shell
+from .streams import Stream
+from .tracing import Tracer, can_trace
+from .watchdog import watch
+from .wire import Message, pack, receive
+
+_DONE: Message = ({}, b"")
+
+
+class Supervisor:
+    """Each public coroutine is a request, and gets the message's body first."""
+
+    def __init__(self, environment: dict[str, str], quota: dict[str, int], trace: bool) -> None:
+        self._environment = environment
+        self._trace = trace and can_trace()
+        self._children = Children()
+        self._shell = Shell(self._children, environment, quota, self._trace)
+        self._jobs: dict[int, Job] = {}
+        self._streams: dict[int, Stream] = {}
+        self._listeners: dict[str, socket.socket] = {}
+        self._numbers = itertools.count(1)
+        self.watchdog = asyncio.create_task(watch(quota, self._children, self._breached))
+
+    async def run(self, command: bytes, seconds: float) -> Message:
+        return await self._shell.run(command, seconds)
+
+    async def put(self, body: bytes, entries: list[dict[str, Any]], stamp: int | None) -> Message:
+        try:
+            files.write(entries, body, stamp)
+        except OSError as error:
+            return {"error": str(error)}, b""
+        return _DONE
+
+    async def collect(self, _: bytes, paths: list[str], **bounds: Any) -> Message:
+        return files.Collector(**bounds).collect(paths)
+
+    async def start(
+        self,
+        _: bytes,
+        argv: list[str],
+        cwd: str,
+        environment: dict[str, str],
+        piped: bool = False,
+        most_bytes: int | None = None,
+    ) -> Message:
+        job = Job(self._children, most_bytes, Tracer() if self._trace and most_bytes is None else None)
+        job.start(argv, cwd, {**self._environment, **environment}, piped)
+        number = next(self._numbers)
+        self._jobs[number] = job
+        return {"job": number, "stdin": self._keep(job.stdin), "stdout": self._keep(job.stdout)}, b""
+
+    async def wait(self, _: bytes, job: int, seconds: float | None, forget: bool = False) -> Message:
+        result = await self._jobs[job].wait(seconds)
+        if forget:
+            del self._jobs[job]
+        return result
+
+    async def kill(self, _: bytes, job: int) -> Message:
+        self._jobs[job].stop(None)
+        return _DONE
+
+    async def trace(self, _: bytes, job: int) -> Message:
+        return {"trace": self._jobs[job].trace()}, b""
+
+    async def listen(self, _: bytes, service: str, port: int | None) -> Message:
+        if port is None:
+            listener = socket.create_server(f"/run/{service}.sock", family=socket.AF_UNIX)
+        else:
+            listener = socket.create_server(("127.0.0.1", port))
+        listener.setblocking(False)
+        self._listeners[service] = listener
+        return _DONE
+
+    async def accept(self, _: bytes, service: str) -> Message:
+        while True:
+            with contextlib.suppress(ConnectionError):
+                connection, _ = await asyncio.get_running_loop().sock_accept(self._listeners[service])
+                return {"stream": self._keep(Stream(connection.detach()))}, b""
+
+    async def read(self, _: bytes, stream: int) -> Message:
+        return {}, await self._streams[stream].read() if stream in self._streams else b""
+
+    async def write(self, data: bytes, stream: int) -> Message:
+        return {"heard": stream in self._streams and await self._streams[stream].write(data)}, b""
+
+    async def close(self, _: bytes, stream: int) -> Message:
+        if stream in self._streams:
+            self._streams.pop(stream).close()
+        return _DONE
+
+    def _keep(self, stream: Stream | None) -> int:
+        number = next(self._numbers)
+        if stream:
+            self._streams[number] = stream
+        return number
+
+    def _breached(self, limit: str, culprits: list[int]) -> None:
+        self._shell.stop(limit)
+        for job in self._jobs.values():
+            if job.pid in culprits:
+                job.stop(limit)
+
+
+def _send(head: dict[str, Any], body: bytes = b"") -> None:
+    sys.stdout.buffer.write(pack(head, body))
+    sys.stdout.buffer.flush()
+
+
+def _die_of_error(task: "asyncio.Task[None]") -> None:
+    """A supervisor that has gone wrong cannot vouch for the quota."""
+    if not task.cancelled() and (error := task.exception()):
+        traceback.print_exception(error)
+        os._exit(1)
+
+
+async def _serve(settings: dict[str, Any]) -> None:
+    supervisor = Supervisor(**settings)
+    supervisor.watchdog.add_done_callback(_die_of_error)
+    reader = asyncio.StreamReader(1 << 20)
+    await asyncio.get_running_loop().connect_read_pipe(
+        lambda: asyncio.StreamReaderProtocol(reader), sys.stdin
+    )
+
+    async def answer(request: dict[str, Any], body: bytes) -> None:
+        head, body = await getattr(supervisor, request["verb"])(body, **request["arguments"])
+        _send({**head, "id": request["id"]}, body)
+
+    _send({})
+    tasks: set[asyncio.Task[None]] = set()
+    with contextlib.suppress(EOFError):
+        while True:
+            task = asyncio.create_task(answer(*await receive(reader)))
+            tasks.add(task)
+            task.add_done_callback(tasks.discard)
+            task.add_done_callback(_die_of_error)
+    # The kernel kills whatever is left once process 1 has gone.
+    os._exit(0)
+
+
+def main(most_processes: int | None, **settings: Any) -> None:
+    if os.getpid() != 1:
+        sys.exit("The supervisor signals every process that it can see, so it runs only as process 1.")
+    lock_down(most_processes)
+    asyncio.run(_serve(settings))

@@ -1,0 +1,68 @@
+"""A process inside a sandbox, seen from outside."""
+
+import asyncio
+import time
+from typing import Any
+
+from ogive.sandbox.guest.wire import Message
+from ogive.sandbox.line import Line, Lost
+from ogive.sandbox.results import Completed, Stop, Trace
+
+
+class Process:
+    def __init__(self, line: Line) -> None:
+        self._line = line
+        self._began = time.monotonic()
+        self._numbers: dict[str, Any] = {}
+
+    @classmethod
+    async def start(cls, line: Line, **arguments: Any) -> "Process":
+        process = cls(line)
+        process._numbers, _ = await process._ask("start", **arguments)
+        return process
+
+    async def write(self, data: bytes) -> None:
+        """Returns once the process has taken it, or has closed its input."""
+        await self._ask("write", data, within=None, stream=self._numbers.get("stdin"))
+
+    async def close_input(self) -> None:
+        await self._ask("close", stream=self._numbers.get("stdin"))
+
+    async def read(self) -> bytes:
+        """The next of a piped process's output, and nothing at its end."""
+        return (await self._ask("read", within=None, stream=self._numbers.get("stdout")))[1]
+
+    async def wait(self, timeout: float | None = None) -> Completed:
+        """Wait for it to exit, and end it after `timeout`. Of long output, an excerpt is kept."""
+        return await self._wait(timeout)
+
+    async def communicate(self, stdin: bytes, timeout: float) -> Completed:
+        """Give it all its input and wait. This is the last that can be asked of it."""
+
+        async def feed() -> None:
+            await self.write(stdin)
+            await self.close_input()
+
+        return (await asyncio.gather(self._wait(timeout, forget=True), feed()))[0]
+
+    async def kill(self) -> None:
+        """End it and all that it started."""
+        await self._ask("kill", job=self._numbers.get("job"))
+
+    async def trace(self) -> Trace | None:
+        """What it and its descendants have done since this was last asked. None is unknown."""
+        head, _ = await self._ask("trace", job=self._numbers.get("job"))
+        return Trace.from_json(head["trace"]) if head.get("trace") else None
+
+    async def _wait(self, timeout: float | None, *, forget: bool = False) -> Completed:
+        job = self._numbers.get("job")
+        head, body = await self._ask("wait", within=timeout, job=job, seconds=timeout, forget=forget)
+        split, stopped = head.get("split", 0), head.get("stopped", Stop.LOST)
+        seconds = time.monotonic() - self._began
+        return Completed(body[:split], body[split:], head.get("status"), seconds, stopped and Stop(stopped))
+
+    async def _ask(self, verb: str, body: bytes = b"", **arguments: Any) -> Message:
+        try:
+            return await self._line.ask(verb, body, **arguments)
+        except Lost:
+            return {}, b""
