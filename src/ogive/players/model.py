@@ -1,0 +1,153 @@
+"""A language model behind a provider's API."""
+
+import math
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from ogive.core.errors import Fault, Trouble, UsageError
+from ogive.core.moves import Json, Move, Usage
+from ogive.core.player import Check, Line, Mover, Player, Reply, Request, Seat, View
+from ogive.core.settings import Settings
+from ogive.players.preflight import Preflight
+from ogive.providers.connection import Connection
+from ogive.providers.conversation import Conversation, Sampling, encode, history_of
+from ogive.providers.endpoint import Endpoint
+from ogive.providers.presets import PRESETS, Preset, default_cap
+from ogive.providers.prices import given_tariff, listed_tariff
+from ogive.providers.reader import WIRES
+
+# Tokens that a server may add of its own: a chat template, and its instructions for using tools.
+_TEMPLATE_TOKENS = 512
+_TOOL_TEMPLATE_TOKENS = 1024
+
+
+class ModelPlayer(Player):
+    kind = "model"
+    paid = True
+    max_tokens: int
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        preset, model = _parse(name)
+        _refuse_unsupported(name, preset, settings)
+        self.name = name
+        self.endpoint = Endpoint.of(preset, settings.base_url)
+        self.connection = Connection(self.endpoint)
+        self.max_tokens = settings.max_tokens or default_cap(model)
+        self.tariff = (
+            given_tariff(preset, settings.price) if settings.price else listed_tariff(self.endpoint, model)
+        )
+        self._settings = settings
+        self._wire = WIRES[preset.protocol]
+        self._sampling = Sampling(
+            model,
+            preset.cap_field,
+            settings.temperature,
+            settings.reasoning_effort,
+            preset.router,
+            settings.upstream,
+        )
+        # Input counts up to this prove nothing. Preflight finds out whether the server really counts.
+        self._least_credible_count: float = 1000
+
+    def condition(self) -> Json:
+        return {
+            "protocol": self.endpoint.preset.protocol,
+            "base_url": self.endpoint.shown,
+            "model": self._sampling.model,
+            "max_tokens": self.max_tokens,
+            "temperature": self._settings.temperature,
+            "reasoning_effort": self._settings.reasoning_effort,
+            "upstream": self._settings.upstream,
+        }
+
+    async def preflight(self, line: Line, *, tools: bool) -> Sequence[Check]:
+        probes = Preflight(lambda talk: line(self.request(talk)), self._sampling, self.max_tokens)
+        checks = await probes.run(tools=tools)
+        self._least_credible_count = 0 if probes.counts_input else math.inf
+        if self._sampling.routed and not self._sampling.upstream:
+            self._sampling = replace(self._sampling, upstream=probes.upstream or None)
+        return checks
+
+    @asynccontextmanager
+    async def join(self, seat: Seat) -> AsyncIterator[Mover]:
+        async def move(view: View) -> Move:
+            brief, history = seat.brief, history_of(view.turns)
+            talk = Conversation(brief.prompt, self.max_tokens, brief.tools, history, seat.multi_turn)
+            return await seat.line(self.request(talk, [turn.move.usage for turn in view.turns]))
+
+        yield move
+
+    def request(self, talk: Conversation, used: Sequence[Usage] = ()) -> Request:
+        """The next call of a conversation, whose earlier turns used these tokens."""
+        sampling = self._sampling
+        body = encode(self._wire.body(talk, sampling))
+
+        async def send() -> Reply:
+            current = body if sampling is self._sampling else encode(self._wire.body(talk, self._sampling))
+            return await self._send(talk, current)
+
+        return Request(send, self._most_input(talk, len(body), used), talk.cap)
+
+    async def close(self) -> None:
+        await self.connection.close()
+
+    async def _send(self, talk: Conversation, body: bytes) -> Reply:
+        cap_field = self._sampling.cap_field
+        try:
+            reply = await self.connection.call(body, talk.cap)
+        except Fault as fault:
+            if cap_field == "max_tokens" and self._wants_newer_cap_field(fault):
+                self._sampling = replace(self._sampling, cap_field="max_completion_tokens")
+                fault.trouble = Trouble.TRANSIENT
+            raise
+        self._refuse_cut_prompt(talk, reply)
+        return reply if talk.multi_turn else replace(reply, move=replace(reply.move, echo=None))
+
+    def _wants_newer_cap_field(self, fault: Fault) -> bool:
+        words = fault.raw.lower()
+        refused = fault.trouble is Trouble.REJECTED and ("unsupported" in words or "not supported" in words)
+        return refused and "max_completion_tokens" in words and self.endpoint.preset.protocol == "chat"
+
+    def _most_input(self, talk: Conversation, size: int, used: Sequence[Usage]) -> int:
+        """No token is shorter than a byte. Hidden reasoning is read again, and only its count is known."""
+        added = _TEMPLATE_TOKENS + (_TOOL_TEMPLATE_TOKENS if talk.tools else 0)
+        if used and used[-1].input_tokens and used[-1].output_tokens is not None:
+            new = len(encode(self._wire.replay(talk.history[-1])))
+            return used[-1].input_tokens + used[-1].output_tokens + new + added
+        return size + sum(usage.output_tokens or 0 for usage in used) + added
+
+    def _refuse_cut_prompt(self, talk: Conversation, reply: Reply) -> None:
+        read = reply.move.usage.input_tokens
+        if read is None or read <= self._least_credible_count:
+            return
+        # A tokenizer spends at least one token on a word. A crude server counts one to four characters.
+        least = sum(min(len(text.split()), len(text) // 4) for text in talk.visible_text())
+        if read < 0.7 * least - 50:
+            raise Fault(
+                f"The server cut the prompt: it read {read:,} tokens of at least {least:,}. "
+                "Give it a larger context window.",
+                usage=reply.move.usage,
+                raw=reply.raw,
+            )
+
+
+def _parse(name: str) -> tuple[Preset, str]:
+    provider, _, model = name.partition("/")
+    if provider not in PRESETS:
+        raise UsageError.unknown("provider", provider, PRESETS)
+    if not model or model != model.strip() or not model.isprintable():
+        raise UsageError(f"The player {name!r} does not name a model. Write it as {provider}/MODEL.")
+    return PRESETS[provider], model
+
+
+def _refuse_unsupported(name: str, preset: Preset, settings: Settings) -> None:
+    """A setting is sent as given or refused, and never dropped."""
+    cure = "Leave it out, or set it for other players alone in a study file."
+    if settings.temperature is not None and preset.protocol == "messages":
+        raise UsageError(f"{name} cannot take a temperature: the Messages API has none. {cure}")
+    if settings.upstream is not None and not preset.router:
+        raise UsageError(f"{name} cannot take an upstream: only openrouter/ has a choice of hosts. {cure}")
+    for setting in ("reasoning_effort", "upstream"):
+        if (value := getattr(settings, setting)) is not None and not value.strip():
+            raise UsageError(f"The setting {setting} is empty. Give it a value, or leave it out.")

@@ -1,0 +1,166 @@
+"""A few tiny calls that show whether measuring a model would be sound.
+
+A check fails only where the numbers or the spend cap could not be trusted. Anything less is a warning.
+"""
+
+import re
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import replace
+
+from ogive.core.errors import Fault, Trouble
+from ogive.core.moves import Finish, Move, Observation, Tool
+from ogive.core.player import Check
+from ogive.core.transcripts import Turn
+from ogive.providers.conversation import Conversation, Sampling, history_of
+from ogive.providers.reader import ONLY_REASONING
+
+_OPENING = "This is a connection test."
+_HELLO = f"{_OPENING} Reply with the one word: ready"
+# Longer than the first prompt by enough to show whether the server's input counts follow the text.
+_COUNT = (
+    f"{_OPENING} Count from 1 to 300 in digits, with a space after each number. Do not skip any, "
+    "do not shorten the list with dots, and do not write anything before it or after it. Start at once."
+)
+_CALL = f'{_OPENING} Call the tool named echo, with "ready" as its word.'
+_ECHO = Tool(
+    "echo",
+    "Repeats a word.",
+    {"type": "object", "properties": {"word": {"type": "string"}}, "required": ["word"]},
+)
+_TINY_CAP = 32
+_TOOL_CAP = 2048  # Room to think before the call.
+_ABOUT_THE_CAP = re.compile(r"max_\w{0,12}tokens|maxoutputtokens|output tokens|context", re.IGNORECASE)
+
+
+class Preflight:
+    """A bad key, a missing model, spent quota and an outage come out as the Fault that they are."""
+
+    def __init__(self, ask: Callable[[Conversation], Awaitable[Move]], sampling: Sampling, cap: int) -> None:
+        self._line, self._sampling, self._cap = ask, sampling, cap
+        self.counts_input = False  # Whether reported input tokens grow with the prompt.
+        self.upstream = ""  # The host that answered last.
+
+    async def run(self, *, tools: bool) -> list[Check]:
+        hello = await self._ask(Conversation(_HELLO, self._cap))
+        if isinstance(hello, Fault):
+            return [Check("parameters", "failed", self._refusal(hello))]
+        checks = [
+            Check("key", "ok", "The server accepted the request."),
+            Check("model", "ok", f"The server calls it {hello.model or self._sampling.model}."),
+            self._parameters(hello),
+            _reply(hello),
+            _usage(hello),
+            await self._cap_obeyed(hello),
+        ]
+        if tools:
+            checks.append(await self._tools(hello))
+        return [*checks, *self._routing()]
+
+    async def _ask(self, talk: Conversation) -> Move | Fault:
+        """The reply, or the server's objection to this one request."""
+        try:
+            move = await self._line(talk)
+        except Fault as fault:
+            if fault.trouble in (Trouble.REJECTED, Trouble.OVERFLOW):
+                return fault
+            raise
+        self.upstream = move.upstream or self.upstream
+        return move
+
+    def _refusal(self, fault: Fault) -> str:
+        if not _ABOUT_THE_CAP.search(str(fault)):
+            return f"{fault} Change or leave out the setting that the server names."
+        return f"{fault} The cap sent was {self._cap:,}: give --max-tokens a value that the model allows."
+
+    def _parameters(self, hello: Move) -> Check:
+        sampling = self._sampling
+        if sampling.temperature is not None and hello.reasoning and "deepseek" in sampling.model.lower():
+            return Check(
+                "parameters", "warning", "DeepSeek's own API ignores the temperature while thinking."
+            )
+        sent = {
+            "token cap": self._cap,
+            "temperature": sampling.temperature,
+            "reasoning effort": sampling.effort,
+        }
+        accepted = ", ".join(f"{name} {value}" for name, value in sent.items() if value is not None)
+        return Check("parameters", "ok", f"Accepted: {accepted}.")
+
+    async def _cap_obeyed(self, hello: Move) -> Check:
+        move = await self._ask(Conversation(_COUNT, _TINY_CAP))
+        if isinstance(move, Fault):
+            return Check("token cap", "warning", f"It could not be tested with {_TINY_CAP} tokens. {move}")
+        before, after = hello.usage.input_tokens, move.usage.input_tokens
+        self.counts_input = bool(before and after and after - before >= 20)
+        return _cap_check(move, hello)
+
+    async def _tools(self, hello: Move) -> Check:
+        talk = Conversation(_CALL, min(self._cap, _TOOL_CAP), (_ECHO,), multi_turn=True)
+        move = await self._ask(talk)
+        if isinstance(move, Fault):
+            return Check("tools", "failed", f"{move} Choose a model and a server that support tool calls.")
+        if not move.calls or move.finish is not Finish.COMPLETE:
+            return self._no_call(move, hello)
+        turn = Turn(move, Observation(("ready",) * len(move.calls)))
+        after = await self._ask(replace(talk, history=history_of([turn])))
+        if isinstance(after, Fault):
+            return Check("tools", "failed", f"The server made a tool call, but refused its result. {after}")
+        return Check("tools", "ok", "A call was made, and its result accepted.")
+
+    def _no_call(self, move: Move, hello: Move) -> Check:
+        # The tool's definition alone is over 30 tokens, and the two prompts differ by under 10.
+        grew = (move.usage.input_tokens or 0) - (hello.usage.input_tokens or 0)
+        if self.counts_input and move.usage.input_tokens and grew < 15 and move.text != hello.text:
+            cause = "The server dropped the tools without a word: the model never saw them."
+            return Check("tools", "failed", f"{cause} Use a chat template that supports tools.")
+        return Check(
+            "tools", "warning", "The model was asked to call a tool, and did not. Read its transcripts."
+        )
+
+    def _routing(self) -> Iterator[Check]:
+        if not self._sampling.routed:
+            return
+        if self._sampling.upstream:
+            yield Check("upstream", "ok", f"Pinned to {self._sampling.upstream}.")
+            return
+        kept = f"This run keeps to {self.upstream}" if self.upstream else "The router names no host"
+        cure = "Hosts differ in precision and in price: set `upstream` to choose one for the whole study."
+        yield Check("upstream", "warning", f"{kept}. {cure}")
+
+
+def _reply(hello: Move) -> Check:
+    if ONLY_REASONING in hello.anomalies:
+        cause = "The whole reply came as reasoning, which is never read for an answer."
+        return Check("reply", "warning", f"{cause} The server's reasoning parser is probably misconfigured.")
+    if hello.finish is not Finish.COMPLETE:
+        return Check("reply", "warning", f"Even a request for one word was {hello.finish}.")
+    if not hello.text.strip():
+        return Check("reply", "warning", "A request for one word got a blank reply.")
+    return Check("reply", "ok", "Text came back, with a proper ending.")
+
+
+def _usage(hello: Move) -> Check:
+    if hello.usage.input_tokens is None or hello.usage.output_tokens is None:
+        effect = "Tokens and cost will be unknown, and a budget will count each call at its worst."
+        return Check("usage", "warning", f"The server reports no token counts. {effect}")
+    return Check("usage", "ok", "The server reports token counts.")
+
+
+def _cap_check(move: Move, hello: Move) -> Check:
+    by_length = (len(move.text) + len(move.reasoning)) // 4
+    written = move.usage.output_tokens or by_length
+    found = f"Asked for at most {_TINY_CAP} tokens, the server wrote about {written:,}."
+    if written <= _TINY_CAP + 8:
+        if move.finish is Finish.TRUNCATED:
+            return Check("token cap", "ok", f"A reply was cut at {_TINY_CAP} tokens, as asked.")
+        return Check(
+            "token cap", "ok", f"A reply stayed within {_TINY_CAP} tokens, though it ended by itself."
+        )
+    if written - (move.usage.reasoning_tokens or 0) <= _TINY_CAP + 8:
+        effect = "Its cap leaves out reasoning, so a call can cost more than a budget reserves."
+        return Check("token cap", "warning", f"{found} {effect}")
+    fixed_count = written == hello.usage.output_tokens and by_length < written / 4
+    if written <= 4 * _TINY_CAP or fixed_count:
+        return Check("token cap", "warning", f"{found} It may ignore the cap, or count badly.")
+    cure = "Name the provider that it really is, such as ollama/, or use a server that obeys the cap."
+    return Check("token cap", "failed", f"{found} It ignores the cap, so no cost can be bounded. {cure}")

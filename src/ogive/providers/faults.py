@@ -1,0 +1,135 @@
+"""Sorts a provider's errors by what can be done about them. The error's code counts before the status."""
+
+import json
+import math
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from ogive.core.errors import Fault, Trouble
+from ogive.core.text import clip, printable
+from ogive.providers.endpoint import Endpoint
+
+MOST_ERROR_BYTES = 65_536
+
+# An error inside a 200 has no status of its own.
+_STATUS_OF_KIND = {
+    "invalid_request_error": 400,
+    "invalid_prompt": 400,
+    "bio_policy": 400,
+    "misalignment_policy_violation": 400,
+    "authentication_error": 401,
+    "invalid_api_key": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "model_not_found": 404,
+    "request_too_large": 413,
+    "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
+    "overloaded_error": 529,
+}
+# Google says "exceeded your current quota" of a limit by the minute too, so those words prove nothing.
+_SPENT = re.compile(
+    "insufficient_quota|credit_balance_exhausted|spend_limit_(exceeded|reached)|usage_limit_exceeded"
+    "|billing_(error|hard_limit|not_active)|credit balance is too low|your specified .{0,20}usage limit"
+    "|perdayper"
+)
+_BAD_KEY = re.compile("api_key_invalid|invalid_api_key|api key not valid|pass a valid api key")
+_NO_MODEL = re.compile("model_not_found|model not exist|not a valid model")
+_OVERFLOW = re.compile(
+    "context[_ ](length|size|window|limit)|(prompt|input) is too long|maximum (model|prompt) length"
+    "|exceeds the maximum number of tokens"
+)
+_MODERATED = re.compile("moderation|flagged")
+_BROKEN_CALL = re.compile("(failed to parse|error parsing) tool call")
+_RETRY_DELAY = re.compile(r'"retrydelay":\s?"(\d{1,6})[\d.]{0,12}s"')
+# A gateway that gave up waiting says nothing of what the model behind it went on to write.
+_GATEWAY_TIMEOUTS = (504, 524)
+
+
+def classify(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: str) -> Fault:
+    """The fault that an error body stands for, whether it came with an error status or inside a 200."""
+    raw = clip(endpoint.redactor.error(body), MOST_ERROR_BYTES)
+    error = _error_object(raw)
+    inside = 200 <= status < 300
+    code = _embedded_status(error) if inside else status
+    # Beside an error, a 200 may hold the model's own words, which must not steer the verdict.
+    words = (json.dumps(error) if inside else raw).lower()
+    wait = _retry_after(headers, words)
+    trouble = _overridden(_trouble(code, words, wait), headers.get("x-should-retry"))
+    lead = "The server reported an error" if inside else f"HTTP {status}"
+    said = clip(printable(" ".join(str(error.get("message") or raw).split())), 600) or "no reason given"
+    message = f"{lead}: {said}{_cure(endpoint, code, words)}"
+    free = not inside and status not in _GATEWAY_TIMEOUTS
+    return Fault(endpoint.redactor.error(message), trouble, retry_after=wait, free=free, raw=raw)
+
+
+def _error_object(raw: str) -> Mapping[str, Any]:
+    try:
+        body = json.loads(raw)
+    except (ValueError, RecursionError):
+        return {}
+    if isinstance(body, list) and body:
+        body = body[0]
+    error = (body.get("error") or body.get("detail") or body) if isinstance(body, dict) else body
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _embedded_status(error: Mapping[str, Any]) -> int:
+    for name in ("code", "status", "type"):
+        value = str(error.get(name))
+        if re.fullmatch("[45][0-9][0-9]", value):
+            return int(value)
+        if value in _STATUS_OF_KIND:
+            return _STATUS_OF_KIND[value]
+    return 500
+
+
+def _trouble(status: int, words: str, wait: float | None) -> Trouble:
+    if _SPENT.search(words) or _BAD_KEY.search(words) or _NO_MODEL.search(words):
+        return Trouble.FATAL
+    if status in (429, 529) or (status == 402 and wait is not None):
+        return Trouble.THROTTLED
+    if status == 403 and _MODERATED.search(words):
+        return Trouble.REJECTED
+    if status < 400 or status in (401, 402, 403, 404, 405, 407, 410):
+        return Trouble.FATAL
+    if status == 413 or (status in (400, 422, 500) and _OVERFLOW.search(words)):
+        return Trouble.OVERFLOW
+    if status in (408, 409) or (status >= 500 and not _BROKEN_CALL.search(words)):
+        return Trouble.TRANSIENT
+    return Trouble.REJECTED
+
+
+def _overridden(trouble: Trouble, should_retry: str | None) -> Trouble:
+    if should_retry == "true" and trouble is Trouble.REJECTED:
+        return Trouble.TRANSIENT
+    if should_retry == "false" and trouble in (Trouble.TRANSIENT, Trouble.THROTTLED):
+        return Trouble.REJECTED
+    return trouble
+
+
+def _retry_after(headers: Mapping[str, str], words: str) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        with suppress(KeyError, ValueError):
+            if math.isfinite(seconds := float(headers[name]) * unit):
+                return max(seconds, 0.0)
+    with suppress(KeyError, ValueError, OverflowError):
+        return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0.0)
+    return float(found[1]) + 1 if (found := _RETRY_DELAY.search(words)) else None
+
+
+def _cure(endpoint: Endpoint, status: int, words: str) -> str:
+    if status == 401 or _BAD_KEY.search(words):
+        return f" (Check the key in {endpoint.key_variable or endpoint.preset.key_variables[0]}.)"
+    if status in (404, 405) or _NO_MODEL.search(words):
+        return f" (Check the model's name, and that {endpoint.shown} serves {endpoint.route}.)"
+    if status < 400:
+        return (
+            " (Redirects are not followed, lest the key go elsewhere. Give the final address as --base-url.)"
+        )
+    return ""
