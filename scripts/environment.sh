@@ -14,4 +14,5 @@ if [ ! -x .venv/bin/uv ]; then
     .venv/bin/python -m pip install --quiet --constraint constraints.txt uv
 fi
 echo "Installing ogive and its development tools in .venv"
-.venv/bin/uv pip install --python .venv/bin/python --constraint constraints.txt --group dev --editable .
+.venv/bin/uv pip install --python .venv/bin/python --compile-bytecode \
+    --constraint constraints.txt --group dev --editable .

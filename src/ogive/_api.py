@@ -1,1 +1,103 @@
-"""The functions behind the public names that need more than one layer."""
+"""Running and reading studies from Python."""
+
+import io
+import json
+import logging
+import os
+import warnings
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from ogive.analysis.card import build_card
+from ogive.analysis.export import trial_records
+from ogive.analysis.study import load_studies
+from ogive.core.encoding import to_json
+from ogive.engine.blocking import LoopThread
+from ogive.engine.plan import planned
+from ogive.engine.run import opened_run
+from ogive.engine.spec import Spec, make_spec
+from ogive.report.html import CARD_FILE, card_html, write_card
+from ogive.report.json import card_json
+from ogive.report.terminal import print_card
+
+_log = logging.getLogger("ogive")
+
+
+class Card:
+    """The results of one or more studies, from `ogive.run` or `ogive.load`. A notebook displays it."""
+
+    def __init__(self, folders: Sequence[Path], stopped: Sequence[str] = ()) -> None:
+        self._data = build_card(load_studies(folders))
+        self.stopped = list(stopped)
+        """Why the run that made this card stopped early, if it did."""
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each player, family and condition, as in `ogive report --json`."""
+        rows: list[dict[str, Any]] = self.to_dict()["rows"]
+        return rows
+
+    @property
+    def trials(self) -> list[dict[str, Any]]:
+        """One flat record for each trial, as in `ogive export`: `pandas.DataFrame(card.trials)`."""
+        return [record for study in self._data.studies for record in trial_records(study)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `ogive report --json` prints."""
+        plain: dict[str, Any] = json.loads(to_json(card_json(self._data)))
+        return plain
+
+    def save(self, path: str | os.PathLike[str], *, public: bool = False) -> None:
+        """Write the card as one HTML file. A public card has no seed, key or transcript."""
+        write_card(self._data, Path(path), public=public)
+
+    def __repr__(self) -> str:
+        text = io.StringIO()
+        print_card(self._data, Console(file=text, width=100, force_jupyter=False))
+        return text.getvalue().strip()
+
+    def _repr_html_(self) -> str:
+        page = escape(card_html(self._data))
+        style = "width:100%;height:48em;border:0"
+        return f'<iframe title="ogive card" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+
+
+def run(players: str | Sequence[str], families: str | Sequence[str] = (), **settings: Any) -> Card:
+    """Measure players on families, as `ogive run` does. The same call again resumes the study.
+
+    `settings` are that command's flags, with underscores. It works inside a running event loop.
+    A run that stops early warns, and says why in `card.stopped`.
+
+    >>> import ogive, tempfile
+    >>> card = ogive.run(["baseline/weak"], ["sat"], out=tempfile.mkdtemp(), trials=10)
+    >>> card.rows[0]["trials"]
+    10
+    """
+    spec = make_spec(_listed(players), _listed(families), settings)
+    with LoopThread() as loop:
+        stopped = loop.wait(_play(spec))
+    for reason in stopped:
+        warnings.warn(f"Stopped {reason}", RuntimeWarning, stacklevel=2)
+    card = Card([spec.folder], stopped)
+    card.save(spec.folder / CARD_FILE)
+    return card
+
+
+def load(folder: str | os.PathLike[str], *more: str | os.PathLike[str]) -> Card:
+    """The card of stored studies, as `ogive report` gives it."""
+    return Card([Path(each) for each in (folder, *more)])
+
+
+async def _play(spec: Spec) -> list[str]:
+    async with planned(spec) as plan:
+        with opened_run(plan, _log.warning) as running:
+            await running.play()
+    return running.stops()
+
+
+def _listed(names: str | Sequence[str]) -> Sequence[str]:
+    return [os.fspath(names)] if isinstance(names, str | os.PathLike) else names

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ogive.core.errors import UsageError
 from ogive.core.family import Family, Played
 from ogive.core.studies import Condition, Notice, Spending
 from ogive.core.text import clip
 from ogive.core.transcripts import Trial
-from ogive.families.registry import build_family
+from ogive.families.registry import installed_family
 from ogive.store.folder import reading
 from ogive.store.reader import Reader
 from ogive.store.records import Plan
@@ -64,14 +63,6 @@ def load_studies(folders: Sequence[Path]) -> list[Study]:
         )
         for study in studies
     ]
-
-
-def installed_family(condition: Condition) -> Family | None:
-    try:
-        family = build_family(condition.family_name, condition.options)
-    except UsageError:
-        return None
-    return family if family.version == condition.family_version else None
 
 
 def _read(folder: Path) -> Study:

@@ -12,7 +12,21 @@ from ogive.core.errors import Fault, Stopped, UsageError
 
 # Each names a module here and the function in it. Heavy imports stay inside those functions,
 # so that `--help` is instant.
-COMMANDS: tuple[str, ...] = ()
+COMMANDS = (
+    "demo",
+    "run",
+    "report",
+    "export",
+    "show",
+    "regrade",
+    "invalidate",
+    "families",
+    "sample",
+    "play",
+    "audit",
+    "doctor",
+    "sdt",
+)
 
 
 def build_app() -> typer.Typer:

@@ -15,7 +15,7 @@ from ogive.core.errors import UsageError
 from ogive.core.findings import Findings, Section
 from ogive.core.moves import Json, Move, Observation
 from ogive.core.transcripts import Ending, Outcome, Step, Transcript, Trial, Verdict
-from ogive.core.typed import read_typed_move
+from ogive.core.typed import read_typed_move, typing_help
 
 ScheduleName: TypeAlias = Literal["adaptive", "sweep", "staircase"]
 
@@ -53,6 +53,7 @@ class Design:
     dealt: bool = False  # Whether `Draw.index` counts trials at all levels, not at its own level.
     multi_turn: bool = False
     minutes: float | None = None
+    episode_tokens: int = 2_000_000  # A model's allowance for one multi-turn episode.
     sandboxed: bool = False
     cluster: str | None = None  # The tag whose trials are not independent of each other.
     harder: str = ""  # What to run next when a player never broke.
@@ -148,6 +149,10 @@ class Family(ABC):
     def read_typed(self, brief: Brief, text: str) -> Move:
         """The move that a person, or a learner with no tool calls, means by some text."""
         return read_typed_move(brief, text)
+
+    def typing_help(self, brief: Brief) -> str:
+        """How to write what `read_typed` reads, where the prompt does not say."""
+        return typing_help(brief)
 
     def measure(self, played: Played) -> Findings:
         return Findings()

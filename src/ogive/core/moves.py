@@ -68,3 +68,6 @@ class Observation:
 
     results: tuple[str, ...] = ()  # One for each tool call, in order.
     text: str = ""  # A user message, after any results.
+
+    def as_text(self) -> str:
+        return "\n".join(filter(None, (*self.results, self.text)))

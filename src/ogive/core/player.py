@@ -68,7 +68,7 @@ class Seat:
     multi_turn: bool
     baseline: Callable[[Strength, Brief, Random], Script]
     read_typed: Callable[[Brief, str], Move]
-    world: World  # Only for a player that works from inside the world's sandbox.
+    world: World | None = None  # Only for a player that works from inside the world's sandbox.
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from ogive.core.errors import UsageError
 from ogive.core.family import ScheduleName
 
 DEFAULT_MAX_TOKENS = 32_000
-DEFAULT_EPISODE_TOKENS = 2_000_000
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _Price = Annotated[float, Field(ge=0)]

@@ -1,7 +1,7 @@
 """Plays a grader's controls, to show that it passes what it must and fails what it must."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 
 from ogive.core.cases import Case, Draw
@@ -26,10 +26,13 @@ class Subject:
     controls: tuple[ControlResult, ...]
 
     @property
-    def ok(self) -> bool:
+    def tested(self) -> bool:
         """A grader that no control passes, or that none fails, has not been tested."""
-        tested = {control.expected == Outcome.PASS for control in self.controls} == {True, False}
-        return tested and all(control.expected == control.got for control in self.controls)
+        return {control.expected == Outcome.PASS for control in self.controls} == {True, False}
+
+    @property
+    def ok(self) -> bool:
+        return self.tested and all(control.expected == control.got for control in self.controls)
 
 
 async def play_script(family: Family, case: Case, script: Script, host: Host) -> Transcript:
@@ -38,15 +41,9 @@ async def play_script(family: Family, case: Case, script: Script, host: Host) ->
     return episode.transcript()
 
 
-async def audit(family: Family, host: Host, secret: str, levels: Sequence[float]) -> AsyncIterator[Subject]:
-    """Audit one case at each of `levels`, or every case of a family that lists them."""
-    await family.prepare(host)
-    if (items := family.catalogue()) is not None:
-        wanted = [(item.name, item.level, item.index) for item in items]
-    else:
-        wanted = [(f"level {level:g}, case {i}", level, i) for i, level in enumerate(levels)]
-    for name, level, index in wanted:
-        draw = Draw.of(secret, family.name, family.version, level, index)
+async def audit(family: Family, host: Host, draws: Mapping[str, Draw]) -> AsyncIterator[Subject]:
+    """Play every control on each of a prepared family's named draws."""
+    for name, draw in draws.items():
         case = await asyncio.to_thread(family.generate, draw)
         results = [await _run(family, case, control, host) for control in family.controls(case)]
         yield Subject(name, tuple(results))

@@ -1,7 +1,7 @@
 """One attempt at a case. The episode is passive: a driver calls `step` until it has ended."""
 
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
@@ -52,16 +52,16 @@ class Episode:
         self._zero += move.waited
         step = await self._respond(move)
         turn = Turn(move, step.observation, step.facts, self._clock())
-        self.turns.append(turn)
-        self._visible.append(replace(turn, facts={}))
-        self._count_tokens(turn)
-        if ending := step.ending or self._limit_reached():
-            self.stop(ending)
+        self._record(turn, step.ending)
         return turn
 
-    def set_clock(self, seconds: float) -> None:
-        """Carry on from a stored time, after a resume."""
-        self._zero = time.monotonic() - seconds
+    async def replay(self, stored: Turn) -> Turn:
+        """Make a stored turn's move again, on the clock as it stood then."""
+        self._zero = time.monotonic() - (self.turns[-1].at if self.turns else 0.0)
+        step = await self._respond(stored.move)
+        self._zero = time.monotonic() - stored.at
+        self._record(stored, step.ending)
+        return replace(stored, observation=step.observation)
 
     def stop(self, ending: Ending, why: str = "") -> None:
         self.ending, self._why, self._ended_at = ending, why, self._clock()
@@ -88,6 +88,13 @@ class Episode:
         if self._seconds_left() == 0:
             return Step(ending=Ending.OUT_OF_TIME)
         return await self.world.act(move, self._seconds_left())
+
+    def _record(self, turn: Turn, ending: Ending | None) -> None:
+        self.turns.append(turn)
+        self._visible.append(replace(turn, facts={}))
+        self._count_tokens(turn)
+        if ending := ending or self._limit_reached():
+            self.stop(ending)
 
     def _clock(self) -> float:
         return max(time.monotonic() - self._zero, 0.0)
@@ -124,10 +131,14 @@ async def open_episode(family: Family, case: Case, host: Host, limits: Limits) -
         episode.add_evidence(await family.examine(case, episode.transcript(), host))
 
 
-async def play_out(episode: Episode, mover: Mover) -> None:
+async def play_out(
+    episode: Episode, mover: Mover, record: Callable[[Turn], Awaitable[None]] | None = None
+) -> None:
     """The one loop: ask the player, step the episode."""
     try:
         while not episode.ending:
-            await episode.step(await mover(episode.view()))
+            turn = await episode.step(await mover(episode.view()))
+            if record:
+                await record(turn)
     except Fault as fault:
         episode.fail(fault)

@@ -7,6 +7,7 @@ from ogive.core.errors import UsageError
 from ogive.core.family import Family
 from ogive.core.moves import Json
 from ogive.core.settings import validated
+from ogive.core.studies import Condition
 
 # Imported on demand, so that a run pays only for the families that it plays.
 BUILT_IN = {
@@ -51,6 +52,15 @@ def load_family(spec: str) -> Family:
             )
         options[key] = value
     return build_family(name, options)
+
+
+def installed_family(condition: Condition) -> Family | None:
+    """The family that a stored condition was played with, if that version of it is here."""
+    try:
+        family = build_family(condition.family_name, condition.options)
+    except UsageError:
+        return None
+    return family if family.version == condition.family_version else None
 
 
 def family_label(family: Family) -> str:

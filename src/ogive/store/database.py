@@ -114,7 +114,7 @@ class Database:
 
     def _damaged(self, cause: object) -> UsageError:
         return UsageError(
-            f"{self.path} is damaged ({cause}). Restore it from a copy, or salvage it with sqlite3's .recover."
+            f"{self.path} is damaged ({cause}). Restore a copy, or salvage it with sqlite3's .recover."
         )
 
     @contextmanager

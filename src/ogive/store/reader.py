@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields
 from functools import cache
 from typing import Any, Literal, TypeVar
@@ -201,9 +201,7 @@ def _call(row: sqlite3.Row) -> Call:
     return Call(**{field.name: row[field.name] for field in fields(Call)})
 
 
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def _record(kind: type[_Record], value: object) -> _Record:

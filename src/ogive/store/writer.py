@@ -1,6 +1,6 @@
 """Everything that is added to a store. Each method is one transaction, and none changes what is there."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from ogive.core.cases import Case
@@ -20,7 +20,8 @@ class Writer(Reader):
             if not self._db.one("SELECT 1 FROM study"):
                 self._db.insert("study", secret=secret, created=_now())
 
-    def begin_run(self, version: str, budget: float | None, plans: Iterable[tuple[Condition, Plan]]) -> None:
+    def begin_run(self, budget: float | None, plans: Sequence[tuple[Condition, Plan]]) -> None:
+        version = plans[0][1].version
         with self._db.transaction():
             self._run = self._db.insert("runs", started=_now(), version=version, budget_usd=budget)
             for condition, plan in plans:

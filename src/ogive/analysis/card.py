@@ -1,0 +1,136 @@
+"""From stored studies to the card's data."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from statistics import fmean
+
+from ogive.analysis.card_data import CardData, FamilyCard, Fit, LevelSummary, Row
+from ogive.analysis.cautions import cautions
+from ogive.analysis.fitting import curve_of, fit_arguments
+from ogive.analysis.study import Study, StudyRow
+from ogive.core.findings import Difference, Findings, Quantity, Section, Threshold
+from ogive.core.transcripts import Outcome, Trial
+from ogive.stats.contrasts import narrowing, threshold_difference
+from ogive.stats.curve import Curve
+from ogive.stats.paired import holm, significant
+from ogive.stats.trials import mean_of_trials, paired_differences
+from ogive.store.records import total_usage
+
+_BAND_POINTS = 49
+_WITH_TRUNCATIONS = (Outcome.PASS, Outcome.TRUNCATED)
+
+
+def build_card(studies: Sequence[Study]) -> CardData:
+    by_family = defaultdict(list)
+    for row in (row for study in studies for row in study.rows):
+        by_family[row.condition.family, row.condition.family_version].append(row)
+    return CardData(studies, [_family_card(rows) for rows in by_family.values()])
+
+
+def _family_card(sources: Sequence[StudyRow]) -> FamilyCard:
+    condition, family = sources[0].condition, sources[0].family
+    played = [source.played() for source in sources]
+    curves = [curve_of(source.condition, each.trials) for source, each in zip(sources, played, strict=True)]
+    active = [each for each in played if each.trials]
+    section = family.section(active) if family and active else Section()
+    differences = section.differences
+    if differences is None and condition.design.curve:
+        differences = _threshold_differences({p.player: c for p, c in zip(played, curves, strict=True) if c})
+    elif differences is None:
+        differences = paired_differences(
+            {each.player: each.trials for each in active}, condition.design.cluster
+        )
+    rows = [_row(source, curve) for source, curve in zip(sources, curves, strict=True)]
+    summary = family.summary if family else ""
+    return FamilyCard(
+        condition.family, summary, condition.dial, rows, section.blocks, differences, section.notes
+    )
+
+
+def _threshold_differences(curves: dict[str, Curve]) -> tuple[Difference, ...]:
+    pairs = {(a, b): threshold_difference(curves[a], curves[b]) for a, b in combinations(curves, 2)}
+    adjusted = holm([p for _, p in pairs.values()])
+    return tuple(
+        Difference(a, b, Quantity("threshold", estimate), significant(p))
+        for ((a, b), (estimate, _)), p in zip(pairs.items(), adjusted, strict=True)
+    )
+
+
+def _row(source: StudyRow, curve: Curve | None) -> Row:
+    played = source.played()
+    scored = played.trials
+    findings = source.family.measure(played) if source.family and scored else Findings()
+    truncated = any(trial.outcome is Outcome.TRUNCATED for trial in scored)
+    lenient = curve_of(source.condition, scored, _WITH_TRUNCATIONS) if truncated else None
+    found = list(cautions(source, scored, curve, lenient))
+    return Row(
+        source=source,
+        trials=len(scored),
+        outcomes=_outcome_counts(source.trials),
+        headline=findings.headline or _quantity(source, scored, curve),
+        fit=_fit(source, scored, curve) if curve else None,
+        untruncated=_quantity(source, scored, lenient, forgive_truncation=True) if truncated else None,
+        levels=_levels(source.trials),
+        usage=total_usage([trial.usage for trial in scored]),
+        measures=findings.measures,
+        flags=list(dict.fromkeys([*(each.flag for each in found if each.flag), *findings.flags])),
+        notes=[*(each.note for each in found), *findings.notes],
+    )
+
+
+def _quantity(
+    source: StudyRow, scored: Sequence[Trial], curve: Curve | None, forgive_truncation: bool = False
+) -> Quantity:
+    design = source.condition.design
+    if design.curve:
+        return Quantity("threshold", curve.threshold if curve else Threshold(None, None, None))
+
+    def score(trial: Trial) -> float | None:
+        return 1.0 if forgive_truncation and trial.outcome is Outcome.TRUNCATED else trial.score
+
+    return Quantity("mean score", mean_of_trials(scored, design.cluster, measure=score), share=True)
+
+
+def _fit(source: StudyRow, scored: Sequence[Trial], curve: Curve) -> Fit:
+    low, high = min(trial.level for trial in scored), max(trial.level for trial in scored)
+    shares = [i / (_BAND_POINTS - 1) for i in range(_BAND_POINTS)] if high > low else [0.0]
+    log = source.condition.dial.log
+    levels = [low * (high / low) ** share if log else low + (high - low) * share for share in shares]
+    return Fit(
+        curve.threshold,
+        curve.sharpness,
+        (low, high),
+        list(zip(levels, curve.band(levels), strict=True)),
+        narrowing(**fit_arguments(source.condition, scored)),
+    )
+
+
+def _levels(trials: Sequence[Trial]) -> list[LevelSummary]:
+    by_level = defaultdict(list)
+    for trial in trials:
+        by_level[trial.level].append(trial)
+    return [_level(level, by_level[level]) for level in sorted(by_level)]
+
+
+def _level(level: float, trials: Sequence[Trial]) -> LevelSummary:
+    scored = [trial for trial in trials if trial.outcome.scored]
+    return LevelSummary(
+        level=level,
+        trials=len(scored),
+        outcomes=_outcome_counts(trials),
+        pass_rate=mean_of_trials(scored, measure=lambda trial: float(trial.passed)),
+        input_tokens=_mean(trial.usage.input_tokens for trial in scored),
+        output_tokens=_mean(trial.usage.output_tokens for trial in scored),
+        reasoning_tokens=_mean(trial.usage.reasoning_tokens for trial in scored),
+    )
+
+
+def _outcome_counts(trials: Sequence[Trial]) -> dict[Outcome, int]:
+    counts = Counter(trial.outcome for trial in trials)
+    return {outcome: counts[outcome] for outcome in Outcome}
+
+
+def _mean(counts: Iterable[int | None]) -> float | None:
+    known = [count for count in counts if count is not None]
+    return fmean(known) if known else None

@@ -1,0 +1,79 @@
+"""`ogive audit`: run a grader's controls."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ogive.cli import options
+from ogive.cli.output import JsonFlag, Status, print_json, tell
+from ogive.core.text import counted, printable
+
+if TYPE_CHECKING:
+    from ogive.engine.audit import Subject
+
+_LEVELS = 10
+_SANDBOXED_LEVELS = 3
+
+
+def audit(
+    family: options.FamilySpec,
+    level: options.Level = None,
+    count: Annotated[
+        int | None,
+        typer.Option(
+            "-n", "--count", metavar="N", min=1, help="How many cases. By default a few across the dial."
+        ),
+    ] = None,
+    seed: options.Seed = None,
+    sandbox: options.Sandbox = None,
+    json: JsonFlag = False,
+) -> None:
+    """Check that a family's grader passes the plays that it must pass, and fails those that it must fail."""
+    import asyncio
+
+    subjects = asyncio.run(_audit(family, level, count, seed or "audit", sandbox))
+    ok = all(subject.ok for subject in subjects)
+    if json:
+        print_json({"ok": ok, "subjects": [{**vars(subject), "ok": subject.ok} for subject in subjects]})
+    else:
+        print(printable("\n".join(line for subject in subjects for line in _lines(subject))))
+        failed = sum(not subject.ok for subject in subjects)
+        print(
+            f"{counted(len(subjects), 'subject')} audited: {f'{failed:,} failed' if failed else 'all sound'}."
+        )
+    raise typer.Exit(Status.DONE if ok else Status.CHECK_FAILED)
+
+
+async def _audit(
+    spec: str, level: float | None, count: int | None, seed: str, sandbox: str | None
+) -> list["Subject"]:
+    from ogive.core.family import Host
+    from ogive.engine.audit import audit
+    from ogive.engine.drawing import draws
+    from ogive.families.registry import load_family
+
+    family, host = load_family(spec), Host(sandbox)
+    await family.prepare(host)
+    levels: tuple[float, ...] | None = None if level is None else (level,)
+    if levels is None and family.catalogue() is None:
+        levels = family.dial.spread(count or (_SANDBOXED_LEVELS if family.design.sandboxed else _LEVELS))
+    subjects = []
+    async for subject in audit(family, host, draws(family, seed, levels, count)):
+        subjects.append(subject)
+        if family.design.sandboxed:
+            tell(f"{subject.name}: {'ok' if subject.ok else 'FAILED'}")
+    return subjects
+
+
+def _lines(subject: "Subject") -> list[str]:
+    lines = [f"{subject.name}: {'ok' if subject.ok else 'FAILED'}"]
+    for control in subject.controls:
+        if control.got == control.expected:
+            lines.append(f"  {control.name}: {control.got}")
+        else:
+            lines.append(
+                f"  {control.name}: expected {control.expected}, GOT {control.got}. {control.detail}"
+            )
+    if not subject.tested:
+        lines.append("  It needs a control that must pass and a control that must fail.")
+    return lines

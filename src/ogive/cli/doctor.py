@@ -1,0 +1,48 @@
+"""`ogive doctor`: check the machine and an endpoint."""
+
+from typing import Annotated
+
+import typer
+
+from ogive.cli import options
+from ogive.cli.output import JsonFlag, Status, print_json
+from ogive.core.text import printable
+
+
+def doctor(
+    player: Annotated[
+        str | None, typer.Argument(metavar="[PLAYER]", help="A player to check with a few tiny calls.")
+    ] = None,
+    max_tokens: options.MaxTokens = None,
+    temperature: options.Temperature = None,
+    reasoning_effort: options.ReasoningEffort = None,
+    base_url: options.BaseUrl = None,
+    upstream: options.Upstream = None,
+    json: JsonFlag = False,
+) -> None:
+    """Check that this machine can sandbox commands, and that a player's endpoint can be measured."""
+    import asyncio
+
+    from ogive.core.settings import Settings, validated
+    from ogive.engine.doctor import check_player
+    from ogive.players.registry import build_player
+    from ogive.sandbox import check_machine
+
+    given = {
+        "max_tokens": max_tokens,
+        "temperature": temperature,
+        "reasoning_effort": reasoning_effort,
+        "base_url": base_url,
+        "upstream": upstream,
+    }
+    chosen = build_player(player, validated(Settings, given, "setting")) if player else None
+    machine = asyncio.run(check_machine())
+    endpoint = asyncio.run(check_player(chosen)) if chosen else []
+    # Most families need no sandbox, so a named player is judged on its own checks.
+    ok = all(check.status != "failed" for check in (endpoint if chosen else machine))
+    if json:
+        print_json({"ok": ok, "checks": [*machine, *endpoint]})
+    else:
+        for check in (*machine, *endpoint):
+            print(printable(f"{check.status:<8} {check.name}: {check.detail}".removesuffix(": ")))
+    raise typer.Exit(Status.DONE if ok else Status.CHECK_FAILED)

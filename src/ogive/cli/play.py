@@ -1,0 +1,68 @@
+"""`ogive play`: play one case yourself."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ogive.cli import options
+from ogive.cli.output import JsonFlag, print_json, tell
+from ogive.core.text import printable
+
+if TYPE_CHECKING:
+    from ogive.core.cases import Case
+    from ogive.core.family import Family, Host
+    from ogive.core.transcripts import Verdict
+
+
+def play(
+    family: options.FamilySpec,
+    level: options.Level = None,
+    seed: options.Seed = None,
+    minutes: options.Minutes = None,
+    sandbox: options.Sandbox = None,
+    json: JsonFlag = False,
+) -> None:
+    """Play one case yourself, seeing what a model would see. Nothing is stored."""
+    import asyncio
+
+    from ogive.core.family import Host
+    from ogive.core.settings import Settings, validated
+    from ogive.engine.drawing import draws
+    from ogive.families.registry import load_family
+
+    settings = validated(Settings, {"minutes": minutes, "sandbox": sandbox}, "setting")
+    chosen, host = load_family(family), Host(settings.sandbox)
+    asyncio.run(chosen.prepare(host))
+    (draw,) = draws(chosen, seed, None if level is None else [level], 1).values()
+    case = chosen.generate(draw)
+    show = tell if json else _print
+    verdict = asyncio.run(_play(chosen, case, host, settings.minutes, show))
+    if json:
+        print_json({"case": case.identify(draw), "level": draw.level, **vars(verdict)})
+    else:
+        score = "" if verdict.score is None else f" (score {verdict.score:.3g})"
+        show(f"\nOutcome: {verdict.outcome}{score}. {verdict.reason}")
+
+
+async def _play(
+    family: "Family", case: "Case", host: "Host", minutes: float | None, show: Callable[[str], None]
+) -> "Verdict":
+    from ogive.engine.episode import Limits, open_episode, play_out
+    from ogive.engine.grading import judge
+    from ogive.players.person import Person
+
+    multi_turn = family.design.multi_turn
+    show(case.brief.prompt)
+    if how := family.typing_help(case.brief):
+        show(f"\n{how}")
+    if sys.stdin.isatty():
+        tell("\nType one move a line. Ctrl-D stops." if multi_turn else "\nType your answer on one line.")
+    async with open_episode(family, case, host, Limits.of(family, minutes)) as episode:
+        await play_out(episode, Person(case.brief, family.read_typed, show, multi_turn))
+        if episode.turns and (last := episode.turns[-1].observation.as_text()):
+            show(last)
+    return judge(family, case, episode.transcript())
+
+
+def _print(text: str) -> None:
+    print(printable(text), flush=True)

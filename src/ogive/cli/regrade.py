@@ -1,0 +1,22 @@
+"""`ogive regrade`: grade stored transcripts again."""
+
+from ogive.cli import options
+from ogive.cli.output import JsonFlag, print_json, tell
+from ogive.core.text import counted
+
+
+def regrade(folder: options.Folder, json: JsonFlag = False) -> None:
+    """Grade every stored transcript again, with no model call. The old verdicts are kept."""
+    from ogive.engine.regrade import regrade_study
+
+    result = regrade_study(folder)
+    for skipped in result.skipped:
+        tell(f"Skipped {skipped}")
+    if json:
+        print_json(result)
+        return
+    for change in result.changed:
+        print(f"Trial {change.trial}: {change.was} is now {change.now}")
+    print(f"Graded {counted(result.graded, 'trial')} again; {len(result.changed):,} changed.")
+    if result.changed:
+        print(f"`ogive report {folder}` writes the card anew.")

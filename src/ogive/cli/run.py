@@ -1,0 +1,92 @@
+"""`ogive run`: measure players on families."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ogive.cli import options
+from ogive.cli.output import JsonFlag
+
+
+def run(
+    players: Annotated[
+        list[str], typer.Argument(metavar="PLAYER...", help="Such as anthropic/MODEL; or one study.toml.")
+    ],
+    family: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--family", "-f", metavar="FAMILY", help="With any options; repeatable. By default sat."
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The study's folder. By default runs/FAMILY.")
+    ] = None,
+    seed: options.Seed = None,
+    trials: Annotated[
+        int | None, typer.Option(metavar="N", help="Scored trials for each player and family.")
+    ] = None,
+    precision: Annotated[
+        float | None, typer.Option(metavar="W", help="Stop once the threshold's interval is this wide.")
+    ] = None,
+    schedule: Annotated[
+        str | None, typer.Option(metavar="adaptive|sweep|staircase", help="How levels are chosen.")
+    ] = None,
+    levels: Annotated[
+        str | None,
+        typer.Option(metavar="A,B,C", help="Play only these levels; a sweep unless --schedule says."),
+    ] = None,
+    repeats: Annotated[int | None, typer.Option(metavar="K", help="Play each case this many times.")] = None,
+    max_tokens: options.MaxTokens = None,
+    temperature: options.Temperature = None,
+    reasoning_effort: options.ReasoningEffort = None,
+    minutes: options.Minutes = None,
+    episode_tokens: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The tokens, in and out, that one multi-turn episode may use."),
+    ] = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="USD", help="The most that the study may ever spend.")
+    ] = None,
+    price: Annotated[str | None, typer.Option(metavar="IN,OUT", help="Dollars per million tokens.")] = None,
+    concurrency: Annotated[
+        int | None, typer.Option(metavar="N", help="The most trials in flight for each player. By default 8.")
+    ] = None,
+    retries: Annotated[
+        int | None, typer.Option(metavar="N", help="How often a failed call is tried again. By default 5.")
+    ] = None,
+    base_url: options.BaseUrl = None,
+    upstream: options.Upstream = None,
+    sandbox: options.Sandbox = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before spending.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the plan and its worst-case cost, and call no model.")
+    ] = False,
+    json: JsonFlag = False,
+) -> None:
+    """Measure players on families. The same command again resumes the study, or extends it."""
+    from ogive.cli.running import measure
+    from ogive.engine.spec import make_spec
+
+    given = {
+        "out": out,
+        "seed": seed,
+        "trials": trials,
+        "precision": precision,
+        "schedule": schedule,
+        "levels": options.numbers("--levels", levels, "2,3,4"),
+        "repeats": repeats,
+        "max_tokens": max_tokens,
+        "temperature": temperature,
+        "reasoning_effort": reasoning_effort,
+        "minutes": minutes,
+        "episode_tokens": episode_tokens,
+        "budget": budget,
+        "price": options.numbers("--price", price, "3,15"),
+        "concurrency": concurrency,
+        "retries": retries,
+        "base_url": base_url,
+        "upstream": upstream,
+        "sandbox": sandbox,
+    }
+    measure(make_spec(players, family or [], given), json=json, ask=not yes, dry_run=dry_run)

@@ -1,0 +1,145 @@
+"""A run at the terminal: asking first, showing progress, stopping on Ctrl-C, and printing the card."""
+
+import asyncio
+import re
+import shlex
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import typer
+from rich.console import Console
+
+from ogive.analysis.card import build_card
+from ogive.analysis.study import load_study
+from ogive.cli.output import Status, print_json, tell
+from ogive.core.numbers import dollars_text
+from ogive.core.text import counted
+from ogive.engine.forecast import forecast
+from ogive.engine.plan import StudyPlan, planned
+from ogive.engine.run import Run, opened_run
+from ogive.engine.spec import Spec
+from ogive.report.forecast import forecast_text
+from ogive.report.html import CARD_FILE, write_card
+from ogive.report.json import card_json
+from ogive.report.progress import progress_display
+from ogive.report.terminal import print_card
+from ogive.store.database import StoreFailure
+
+# With nobody at a terminal to press Ctrl-C again, calls in flight get this long to come home.
+_GRACE_SECONDS = 3.0
+
+
+def measure(spec: Spec, *, json: bool, ask: bool = False, dry_run: bool = False) -> None:
+    try:
+        status = asyncio.run(_dry_run(spec, json) if dry_run else _run(spec, ask))
+    except StoreFailure as failure:
+        tell(f"Stopped: {failure}\nTo resume, run the same command: {_command()}")
+        raise typer.Exit(Status.STOPPED) from None
+    if not dry_run and status is not Status.INTERRUPTED:
+        _print_card(spec.folder, json)
+    if status is not Status.DONE:
+        tell(f"Every reply so far is stored in {spec.folder}. To resume, run the same command: {_command()}")
+    raise typer.Exit(status)
+
+
+async def _dry_run(spec: Spec, json: bool) -> Status:
+    async with planned(spec) as plan:
+        expected = forecast(plan)
+    if json:
+        print_json(expected)
+    else:
+        print(forecast_text(expected))
+    return Status.DONE
+
+
+async def _run(spec: Spec, ask: bool) -> Status:
+    async with planned(spec) as plan:
+        if ask and plan.budget is None and sys.stdin.isatty() and sys.stderr.isatty():
+            _confirm(plan)
+        with opened_run(plan, tell) as run:
+            watcher = asyncio.create_task(_watch(run))
+            try:
+                interrupted = await _play_until_interrupted(run)
+            finally:
+                watcher.cancel()
+                await asyncio.wait([watcher])
+    if interrupted:
+        return Status.INTERRUPTED
+    for reason in run.stops():
+        tell(f"Stopped {reason}")
+    return Status.STOPPED if run.stops() else Status.DONE
+
+
+def _confirm(plan: StudyPlan) -> None:
+    if not any(player.tariff for player in plan.players):
+        return
+    expected = forecast(plan)
+    if expected.worst_case_usd == 0:
+        return
+    tell(forecast_text(expected))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if not typer.confirm("There is no --budget. Go on?", err=True):
+        tell("Nothing was spent.")
+        raise typer.Exit(Status.DONE)
+
+
+async def _watch(run: Run) -> None:
+    display = progress_display()
+    priced = all(player.tariff or not player.paid for player in run.plan.players)
+    try:
+        while True:
+            display.show(run.progress(), run.ledger.spent if priced else None, run.plan.budget)
+            await asyncio.sleep(display.seconds_between)
+    finally:
+        display.show(run.progress(), run.ledger.spent if priced else None, run.plan.budget)
+        display.close()
+
+
+async def _play_until_interrupted(run: Run) -> bool:
+    """The first signal lets the paid calls in flight finish, and a second drops them."""
+    loop, signals = asyncio.get_running_loop(), asyncio.Queue[int]()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda got, _: loop.call_soon_threadsafe(signals.put_nowait, got))
+    playing, signalled = asyncio.create_task(run.play()), asyncio.create_task(signals.get())
+    await asyncio.wait([playing, signalled], return_when=asyncio.FIRST_COMPLETED)
+    if interrupted := signalled.done():
+        run.wind_down()
+        attended = signalled.result() == signal.SIGINT and sys.stdin.isatty() and sys.stderr.isatty()
+        if flying := run.ledger.calls_in_flight:
+            reserved = f", worth up to {dollars_text(run.ledger.reserved)}" if run.ledger.reserved else ""
+            tell(f"Waiting for {counted(flying, 'call')} in flight{reserved}. Ctrl-C again drops them.")
+        endings = [asyncio.create_task(run.ledger.drained()), asyncio.create_task(signals.get())]
+        await asyncio.wait(
+            endings, timeout=None if attended else _GRACE_SECONDS, return_when=asyncio.FIRST_COMPLETED
+        )
+        # A moment for the replies that have just come to be graded.
+        await asyncio.wait([playing], timeout=0.2)
+        playing.cancel()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    with suppress(asyncio.CancelledError):
+        await playing
+    return interrupted
+
+
+def _print_card(folder: Path, json: bool) -> None:
+    card = build_card([load_study(folder)])
+    if json:
+        print_json(card_json(card))
+    else:
+        print_card(card, Console())
+    try:
+        write_card(card, folder / CARD_FILE)
+        tell(f"Wrote {folder / CARD_FILE}")
+    except OSError as error:
+        tell(
+            f"Could not write the card ({error.strerror}). The study is stored: try `ogive report {folder}`."
+        )
+
+
+def _command() -> str:
+    """As it was typed, less whatever in an address could be a password or a key."""
+    words = [re.sub(r"(?<=://)[^/]*@|\?.*", "", word) if "://" in word else word for word in sys.argv[1:]]
+    return shlex.join(["ogive", *words])

@@ -1,0 +1,41 @@
+"""`ogive sample`: print cases."""
+
+from typing import Annotated, Any
+
+import typer
+
+from ogive.cli import options
+from ogive.cli.output import JsonFlag, print_json
+
+
+def sample(
+    family: options.FamilySpec,
+    level: options.Level = None,
+    seed: options.Seed = None,
+    count: Annotated[int, typer.Option("-n", "--count", metavar="N", min=1, max=10**6, help="How many.")] = 1,
+    key: Annotated[bool, typer.Option("--key", help="Add each case's key and tags.")] = False,
+    sandbox: options.Sandbox = None,
+    json: JsonFlag = False,
+) -> None:
+    """Print cases as JSON Lines. A study with the same seed plays the same cases."""
+    import asyncio
+
+    from ogive.core.family import Host
+    from ogive.engine.drawing import draws
+    from ogive.families.registry import family_label, load_family
+
+    chosen = load_family(family)
+    asyncio.run(chosen.prepare(Host(sandbox)))
+    for draw in draws(chosen, seed, None if level is None else [level], count).values():
+        case = chosen.generate(draw)
+        record: dict[str, Any] = {
+            "id": case.identify(draw),
+            "family": family_label(chosen),
+            "level": draw.level,
+        }
+        record["prompt"] = case.brief.prompt
+        if case.brief.tools:
+            record["tools"] = case.brief.tools
+        if key:
+            record |= {"key": case.key, "tags": case.tags}
+        print_json(record, indent=None)

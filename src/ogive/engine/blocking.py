@@ -1,0 +1,40 @@
+"""The one bridge from blocking callers to the async engine."""
+
+import asyncio
+import threading
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from typing import Any, Self, TypeVar
+
+_Result = TypeVar("_Result")
+
+
+class LoopThread:
+    """An event loop in a thread of its own, so that it works where one is running already."""
+
+    def __init__(self) -> None:
+        started: Future[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = Future()
+
+        async def serve() -> None:
+            closing = asyncio.Event()
+            started.set_result((asyncio.get_running_loop(), closing))
+            await closing.wait()
+
+        self._thread = threading.Thread(target=lambda: asyncio.run(serve()), name="ogive", daemon=True)
+        self._thread.start()
+        self._loop, self._closing = started.result()
+
+    def wait(self, work: Coroutine[Any, Any, _Result]) -> _Result:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    def close(self) -> None:
+        """Cancel whatever still runs, as after Ctrl-C, and wait until it has cleaned up."""
+        if self._thread.is_alive():
+            self._loop.call_soon_threadsafe(self._closing.set)
+            self._thread.join()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,39 @@
+"""A player's preflight, outside any study."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from ogive.core.errors import Fault, Stopped
+from ogive.core.player import Check, Player
+from ogive.core.studies import Call, Receipt
+from ogive.core.transcripts import Turn
+from ogive.engine.gate import Gate
+from ogive.engine.line import Caller
+
+_RETRIES = 2
+
+
+class _NoJournal:
+    async def open_call(self, call: Call) -> int:
+        return 0
+
+    async def close_call(self, call: int, receipt: Receipt) -> None:
+        pass
+
+    async def add_turn(self, trial: int, number: int, turn: Turn) -> None:
+        pass
+
+
+async def check_player(player: Player) -> Sequence[Check]:
+    line = partial(Caller(player, Gate(1), _RETRIES).call, _NoJournal(), purpose="preflight")
+    try:
+        checks = list(await player.preflight(line, tools=True))
+    except (Fault, Stopped) as reason:
+        return [Check("endpoint", "failed", str(reason))]
+    finally:
+        await player.close()
+    if player.paid and player.tariff is None:
+        checks.append(
+            Check("price", "warning", "Unknown. Give `ogive run` --price IN,OUT to see and cap costs.")
+        )
+    return checks

@@ -1,0 +1,179 @@
+"""A spec, checked and turned into the rows to play. Planning changes nothing and calls no model."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ogive.core.cases import Case, Draw, Item
+from ogive.core.errors import UsageError
+from ogive.core.family import Family, Host
+from ogive.core.moves import Json
+from ogive.core.player import Player
+from ogive.core.settings import Settings, validated
+from ogive.core.studies import Condition
+from ogive.engine.spec import Named, Spec, underscored
+from ogive.families.registry import family_label, load_family
+from ogive.players.registry import build_player
+from ogive.store.folder import holds_study, reading
+
+# With --precision alone, a row may take this many times the family's usual trials.
+_PRECISION_ALLOWANCE = 10
+
+
+@dataclass(frozen=True)
+class RowPlan:
+    player: Player
+    family: Family
+    settings: Settings
+    condition: Condition
+    items: Sequence[Item] | None  # The cases to play, if the family lists them.
+    judges: Mapping[str, Player]
+
+    @property
+    def target(self) -> int:
+        """The most scored trials to play."""
+        cases = self.family.design.trials if self.items is None else len(self.items)
+        allowance = _PRECISION_ALLOWANCE if self.settings.precision else 1
+        return self.settings.trials or cases * self.settings.repeats * allowance
+
+    @cached_property
+    def specimen(self) -> Case:
+        """A case like the largest that the row could meet."""
+        family = self.family
+        if self.items:
+            level, index = self.items[0].level, self.items[0].index
+        else:
+            usual = family.design.levels if self.condition.schedule == "sweep" else None
+            level, index = max(self.condition.levels or usual or [family.dial.snap(family.dial.high)]), 0
+        return family.generate(Draw.of("specimen", family.name, family.version, level, index))
+
+
+@dataclass(frozen=True)
+class StudyPlan:
+    folder: Path
+    seed: str | None  # None for a new study that draws its own.
+    budget: float | None
+    rows: Sequence[RowPlan]
+
+    @property
+    def players(self) -> list[Player]:
+        """All who will be asked, judges included."""
+        return list(dict.fromkeys(p for row in self.rows for p in (row.player, *row.judges.values())))
+
+
+@asynccontextmanager
+async def planned(spec: Spec) -> AsyncIterator[StudyPlan]:
+    async with AsyncExitStack() as stack:
+        planner = _Planner(spec, stack)
+        families = [(named, load_family(named.name)) for named in spec.families]
+        players = [(named, planner.player(named.name, spec.settings(named))) for named in spec.players]
+        seed, budget = _seed_and_budget(spec)
+        rows = [await planner.row(*player, *family) for family in families for player in players]
+        plan = StudyPlan(spec.folder, seed, budget, list({row.condition.id: row for row in rows}.values()))
+        _check_prices(plan)
+        yield plan
+
+
+class _Planner:
+    def __init__(self, spec: Spec, stack: AsyncExitStack) -> None:
+        self._spec = spec
+        self._stack = stack
+        self._facts: dict[tuple[Family, str | None], Json] = {}
+        self._judges: dict[str, Player] = {}
+
+    def player(self, name: str, settings: Settings) -> Player:
+        player = build_player(name, settings)
+        self._stack.push_async_callback(player.close)
+        return player
+
+    async def row(self, named_player: Named, player: Player, named_family: Named, family: Family) -> RowPlan:
+        settings = self._spec.settings(named_player, named_family)
+        _check_pairing(player, family, settings)
+        levels = _checked_levels(family, settings)
+        judges = {name: self._judge(name, player, settings) for name in family.consultants}
+        if (prepared := (family, settings.sandbox)) not in self._facts:
+            self._facts[prepared] = await family.prepare(Host(settings.sandbox))
+        design = family.design
+        allowance = settings.episode_tokens or (design.episode_tokens if player.paid else None)
+        condition = Condition(
+            player=player.name,
+            kind=player.kind,
+            player_settings=player.condition(),
+            max_tokens=player.max_tokens,
+            family=family_label(family),
+            family_name=named_family.name.strip().partition(":")[0],
+            family_version=family.version,
+            options=family.options.model_dump(mode="json", exclude_defaults=True),
+            facts=self._facts[prepared],
+            schedule=settings.schedule or ("sweep" if levels else design.schedule),
+            levels=levels,
+            minutes=settings.minutes or design.minutes,
+            episode_tokens=allowance if design.multi_turn else None,
+            dial=family.dial,
+            design=design,
+        )
+        return RowPlan(player, family, settings, condition, _listed_items(family, condition), judges)
+
+    def _judge(self, name: str, player: Player, settings: Settings) -> Player:
+        if name not in self._judges:
+            # One provider's key must never go to the address that was given for another.
+            provider = name.partition("/")[0]
+            alike = provider in (player.name.partition("/")[0], "compatible")
+            inherited = {"base_url": settings.base_url, "price": settings.price} if alike else {}
+            own = underscored(self._spec.study.judges.get(name, {}))
+            self._judges[name] = self.player(name, validated(Settings, inherited | own, "judge setting"))
+        return self._judges[name]
+
+
+def _check_pairing(player: Player, family: Family, settings: Settings) -> None:
+    if player.kind == "baseline" and type(family).baseline is Family.baseline:
+        raise UsageError(f"The family {family.name} has no baseline strategies. Choose another player.")
+    if not family.design.curve and (settings.precision or settings.schedule == "adaptive"):
+        raise UsageError(
+            f"The family {family.name} has no threshold to search for. "
+            "Leave out --precision and --schedule adaptive, and set --trials."
+        )
+
+
+def _checked_levels(family: Family, settings: Settings) -> tuple[float, ...] | None:
+    try:
+        return tuple(sorted(set(map(family.dial.check, settings.levels or ())))) or None
+    except UsageError as error:
+        raise UsageError(f"{family_label(family)}: {error}") from None
+
+
+def _listed_items(family: Family, condition: Condition) -> Sequence[Item] | None:
+    if (catalogue := family.catalogue()) is None:
+        return None
+    if condition.schedule != "sweep":
+        raise UsageError(f"{condition.family} plays a fixed list of cases. Leave out --schedule.")
+    items = [item for item in catalogue if not condition.levels or item.level in condition.levels]
+    if not items:
+        raise UsageError(f"{condition.family} has no case to play at these levels. Leave out --levels.")
+    return items
+
+
+def _seed_and_budget(spec: Spec) -> tuple[str | None, float | None]:
+    """A resumed study keeps its seed, and its spend cap until another is given."""
+    seed, budget = spec.study.seed, spec.study.budget
+    if not holds_study(spec.folder):
+        return seed, budget
+    with reading(spec.folder) as store:
+        stored_seed, _ = store.origin()
+        if seed not in (None, stored_seed):
+            raise UsageError(
+                f"The study in {spec.folder} has another seed. Leave out --seed to resume it, "
+                "or give --out a new folder."
+            )
+        return stored_seed, store.budget() if budget is None else budget
+
+
+def _check_prices(plan: StudyPlan) -> None:
+    for player in plan.players:
+        if plan.budget is not None and player.paid and player.tariff is None:
+            raise UsageError(
+                f"The price of {player.name} is unknown, so --budget cannot be kept. "
+                "Give --price IN,OUT in dollars per million tokens."
+            )

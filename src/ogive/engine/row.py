@@ -1,0 +1,166 @@
+"""Plays one row: keeps trials in flight until its schedule is done, or it has to stop."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+
+from ogive.core.cases import Case, keyed_seed
+from ogive.core.errors import Fault, Stopped, UsageError
+from ogive.core.findings import Threshold
+from ogive.core.studies import Slot
+from ogive.core.text import counted
+from ogive.core.transcripts import Ending, Outcome, Transcript, Verdict
+from ogive.engine.catalogue import is_current
+from ogive.engine.episode import Limits
+from ogive.engine.grading import judge
+from ogive.engine.plan import RowPlan
+from ogive.engine.schedule import MOST_PLAYS, Schedule
+from ogive.engine.supply import Supply
+from ogive.engine.trial import Job
+from ogive.store.database import StoreFailure
+from ogive.store.reader import Reader
+from ogive.store.writer import Writer
+
+# So many slots in a row given up, with nothing scored since they began, are an outage.
+_OUTAGE_SLOTS = 2
+_FEWEST_LOSSES_TO_STOP = 5
+_SHARE_OF_LOSSES_TO_STOP = 0.25
+
+
+@dataclass(frozen=True)
+class RowProgress:
+    player: str
+    family: str
+    scored: int
+    target: int
+    unscored: int  # In this run.
+    threshold: Threshold | None
+    stopped: str | None
+
+
+def resumed_schedule(plan: RowPlan, store: Reader) -> tuple[Schedule, Mapping[Slot, int]]:
+    """The schedule as the stored trials leave it, and the trials that are still open."""
+    entries = [entry for entry in store.entries(plan.condition.id) if is_current(entry, plan.items)]
+    schedule = Schedule(plan, ((entry.slot, entry.outcome) for entry in entries))
+    return schedule, {entry.slot: entry.id for entry in entries if entry.outcome is None}
+
+
+class RowRun:
+    def __init__(self, plan: RowPlan, store: Writer, supply: Supply) -> None:
+        self.plan = plan
+        self.stopped: str | None = None
+        self.schedule, still_open = resumed_schedule(plan, store)
+        self._open = dict(still_open)
+        self._id = plan.condition.id
+        self._store = store
+        self._supply = supply
+        self._names = {item.index: item.name for item in plan.items or ()}
+        self._first_played: dict[Slot, float] = {}
+        self._last_scored = 0.0
+        self._silent_slots = 0
+        self._unscored = 0
+        self._last_fault = ""
+
+    def progress(self) -> RowProgress:
+        condition, schedule = self.plan.condition, self.schedule
+        counts = schedule.scored, self.plan.target, self._unscored
+        return RowProgress(condition.player, condition.family, *counts, schedule.threshold(), self.stopped)
+
+    def stop(self, reason: str) -> None:
+        self.stopped = self.stopped or reason
+
+    async def play(self, seats: asyncio.Semaphore, execute: Callable[[Job], Awaitable[Transcript]]) -> None:
+        """`seats` bounds the player's trials in flight across all of its rows."""
+        flying: set[asyncio.Task[None]] = set()
+        landed = asyncio.Event()
+
+        def land(task: asyncio.Task[None]) -> None:
+            flying.discard(task)
+            seats.release()
+            landed.set()
+
+        async with asyncio.TaskGroup() as group:
+            while not self.stopped:
+                await seats.acquire()
+                if not self.stopped and (slot := self.schedule.take()):
+                    task = group.create_task(self._fill(slot, execute))
+                    flying.add(task)
+                    task.add_done_callback(land)
+                    continue
+                seats.release()
+                if not flying:
+                    break
+                landed.clear()
+                await landed.wait()
+        if self.schedule.remaining:
+            self.stop(self._losses())
+
+    async def _fill(self, slot: Slot, execute: Callable[[Job], Awaitable[Transcript]]) -> None:
+        self._first_played.setdefault(slot, time.monotonic())
+        try:
+            job = await self._job(slot)
+            transcript = await self._transcript(job, execute)
+            verdict = await self._verdict(job.case, transcript)
+            self._store.close_trial(job.trial, transcript, verdict, self.plan.family.grader_version)
+        except StoreFailure:
+            raise
+        except Exception as error:
+            self.stop(self._explain(error))
+        else:
+            self._settle(slot, verdict)
+
+    async def _job(self, slot: Slot) -> Job:
+        plan = self.plan
+        key, case = await self._supply.case(plan, slot)
+        limits = Limits.of(plan.family, plan.condition.minutes, plan.condition.episode_tokens)
+        seed = keyed_seed(str(self._supply.draw(plan.family, slot).seed), plan.player.name, slot.repeat)
+        if slot not in self._open:
+            trial = self._store.open_trial(self._id, key, slot, self._names.get(slot.number))
+            return Job(trial, case, limits, plan.settings.sandbox, seed)
+        trial = self._open.pop(slot)
+        turns = self._store.turns(trial)
+        paid = [(a.call, a.receipt.move) for a in self._store.attempts(trial) if a.receipt and a.receipt.move]
+        reply = next((move for call, move in paid if (call.purpose, call.turn) == ("move", len(turns))), None)
+        consulted = [move for call, move in paid if call.purpose == "consult"]
+        return Job(trial, case, limits, plan.settings.sandbox, seed, turns, reply, consulted)
+
+    async def _transcript(self, job: Job, execute: Callable[[Job], Awaitable[Transcript]]) -> Transcript:
+        try:
+            return await execute(job)
+        except Stopped:
+            raise
+        except Exception as error:
+            if not isinstance(error, Fault):
+                self.stop(self._explain(error))
+            return Transcript(self._store.turns(job.trial), Ending.FAULT, self._explain(error))
+
+    async def _verdict(self, case: Case, transcript: Transcript) -> Verdict:
+        try:
+            return await asyncio.to_thread(judge, self.plan.family, case, transcript)
+        except Exception as error:  # The transcript is kept, so `ogive regrade` can score it later.
+            self.stop(self._explain(error))
+            return Verdict(Outcome.FAULT, None, self._explain(error))
+
+    def _explain(self, error: Exception) -> str:
+        if isinstance(error, Fault | Stopped | UsageError):
+            return str(error)
+        return f"{self.plan.condition.family} failed with {type(error).__name__}: {error}"
+
+    def _settle(self, slot: Slot, verdict: Verdict) -> None:
+        given_up = self.schedule.settle(slot, verdict.outcome)
+        if verdict.outcome.scored:
+            self._last_scored, self._silent_slots = time.monotonic(), 0
+            del self._first_played[slot]
+            return
+        self._unscored += 1
+        self._last_fault = verdict.reason
+        if given_up:
+            self._silent_slots += self._first_played.pop(slot) > self._last_scored
+            bearable = max(_FEWEST_LOSSES_TO_STOP, _SHARE_OF_LOSSES_TO_STOP * self.plan.target)
+            if self._silent_slots >= _OUTAGE_SLOTS or self.schedule.abandoned > bearable:
+                self.stop(self._losses())
+
+    def _losses(self) -> str:
+        lost = counted(self.schedule.abandoned, "case")
+        return f"{lost} had no score after {MOST_PLAYS} plays. The last said: {self._last_fault}"

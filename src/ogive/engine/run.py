@@ -1,0 +1,136 @@
+"""Plays a planned study: every player's rows at once, under one spend cap, into one store."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from importlib.metadata import version
+
+from ogive.core.errors import Fault, Stopped
+from ogive.core.player import Player
+from ogive.core.settings import Settings
+from ogive.core.studies import Notice
+from ogive.engine.catalogue import retire_outdated
+from ogive.engine.gate import Gate
+from ogive.engine.ledger import Ledger, spent_so_far
+from ogive.engine.line import Caller
+from ogive.engine.plan import RowPlan, StudyPlan
+from ogive.engine.row import RowProgress, RowRun
+from ogive.engine.supply import Supply
+from ogive.engine.trial import Table, play_trial
+from ogive.store.database import StoreFailure
+from ogive.store.folder import running
+from ogive.store.records import Plan
+from ogive.store.writer import Writer
+
+_INTERRUPTED = "Interrupted."
+
+
+@contextmanager
+def opened_run(plan: StudyPlan, tell: Callable[[str], None]) -> Iterator["Run"]:
+    """A run that holds its folder. `tell` gets the news that a user should not miss."""
+    with running(plan.folder, plan.seed or secrets.token_hex(16)) as store:
+        yield Run(plan, store, tell)
+
+
+class Run:
+    def __init__(self, plan: StudyPlan, store: Writer, tell: Callable[[str], None]) -> None:
+        spent = spent_so_far(store, {p.name: p.tariff for p in plan.players}, capped=plan.budget is not None)
+        store.begin_run(plan.budget, [(row.condition, _stored_plan(row)) for row in plan.rows])
+        self.plan = plan
+        self.ledger = Ledger(store, plan.budget, spent)
+        self._store = store
+        self._tell = tell
+        self._callers: dict[Player, Caller] = {}
+        self._preflights: dict[tuple[Player, bool], asyncio.Task[None]] = {}
+        for row in plan.rows:
+            for change in retire_outdated(store, row.condition.id, row.items) if row.items else ():
+                tell(f"{row.player.name} on {row.condition.family}: {change}")
+        supply = Supply(store)
+        self._rows = [RowRun(row, store, supply) for row in plan.rows]
+
+    def progress(self) -> list[RowProgress]:
+        return [row.progress() for row in self._rows]
+
+    def stops(self) -> list[str]:
+        """Why the study is unfinished: one line for each player and reason."""
+        unfinished = (row for row in self._rows if row.stopped and row.schedule.remaining)
+        return list(dict.fromkeys(f"{row.plan.player.name}: {row.stopped}" for row in unfinished))
+
+    def wind_down(self) -> None:
+        """Start nothing more, and let the calls in flight come home."""
+        self.ledger.close(_INTERRUPTED)
+        for row in self._rows:
+            row.stop(_INTERRUPTED)
+        for caller in self._callers.values():
+            caller.gate.close(_INTERRUPTED)
+
+    async def play(self) -> None:
+        """Raises StoreFailure if the store cannot be written. Any other stop is in `stops`."""
+        try:
+            async with asyncio.TaskGroup() as group:
+                for player in dict.fromkeys(row.plan.player for row in self._rows):
+                    rows = [r for r in self._rows if r.plan.player is player and r.schedule.remaining]
+                    if rows:
+                        group.create_task(self._play_player(rows))
+        except* StoreFailure as failures:
+            raise _first(failures) from None
+
+    async def _play_player(self, rows: Sequence[RowRun]) -> None:
+        player, settings = rows[0].plan.player, rows[0].plan.settings
+        try:
+            tools = player.paid and await asyncio.to_thread(_need_tools, [row.plan for row in rows])
+            await self._cleared(self._caller(player, settings), tools)
+            for judge in dict.fromkeys(judge for row in rows for judge in row.plan.judges.values()):
+                await self._cleared(self._caller(judge, settings), tools=False)
+        except StoreFailure:
+            raise
+        except (Fault, Stopped) as reason:
+            for row in rows:
+                row.stop(str(reason))
+        seats = asyncio.Semaphore(settings.concurrency)
+        async with asyncio.TaskGroup() as group:
+            for row in rows:
+                group.create_task(row.play(seats, partial(play_trial, self._table(row.plan))))
+        for reason_given in dict.fromkeys(row.stopped for row in rows if row.schedule.remaining):
+            self._store.add_notice(Notice(player.name, "stopped", reason_given or ""))
+
+    def _caller(self, player: Player, settings: Settings) -> Caller:
+        if player not in self._callers:
+            self._callers[player] = Caller(player, Gate(settings.concurrency), settings.retries)
+        return self._callers[player]
+
+    def _table(self, row: RowPlan) -> Table:
+        judges = {name: self._caller(judge, row.settings) for name, judge in row.judges.items()}
+        return Table(row.family, self._caller(row.player, row.settings), judges, self.ledger)
+
+    async def _cleared(self, caller: Caller, tools: bool) -> None:
+        """Wait for a player's preflight, which rows that share a judge also share."""
+        if (key := (caller.player, tools)) not in self._preflights:
+            self._preflights[key] = asyncio.create_task(self._preflight(caller, tools))
+        await self._preflights[key]
+
+    async def _preflight(self, caller: Caller, tools: bool) -> None:
+        player = caller.player
+        checks = await player.preflight(partial(caller.call, self.ledger, purpose="preflight"), tools=tools)
+        for check in checks:
+            if check.status == "failed":
+                raise Stopped(f"The preflight failed at {check.name}: {check.detail}")
+            if check.status == "warning":
+                self._store.add_notice(Notice(player.name, "warning", check.detail))
+                self._tell(f"Warning about {player.name}: {check.detail}")
+
+
+def _stored_plan(row: RowPlan) -> Plan:
+    # The address is left to the condition, which holds it without any password.
+    settings = row.settings.model_dump(mode="json", exclude_defaults=True, exclude={"base_url"})
+    return Plan(settings, row.player.tariff.describe() if row.player.tariff else None, version("ogive"))
+
+
+def _need_tools(rows: Sequence[RowPlan]) -> bool:
+    return any(row.family.design.multi_turn and row.specimen.brief.tools for row in rows)
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -1,0 +1,119 @@
+"""Which case to play next: a function of the plan, the stored trials and those in flight."""
+
+from collections import Counter, deque
+from collections.abc import Iterable
+
+from ogive.core.findings import Threshold
+from ogive.core.studies import Slot
+from ogive.core.transcripts import Outcome
+from ogive.engine.levels import chooser_for, search_for
+from ogive.engine.plan import RowPlan
+
+MOST_PLAYS = 3  # Of one slot, in one run, while its trials keep ending without a score.
+# An interval that is stopped for being narrow covers too seldom before this many trials.
+_TRIALS_BEFORE_STOPPING = 40
+
+
+class Schedule:
+    def __init__(self, plan: RowPlan, history: Iterable[tuple[Slot, Outcome | None]]) -> None:
+        """`history` has the stored trials in the order that they ended, and None for an open one."""
+        self._plan = plan
+        self._search = search_for(plan)
+        self._chooser = chooser_for(plan, self._search)
+        self._cases: dict[tuple[float, int], None] = {}
+        self._cases_at: Counter[float] = Counter()
+        self._plays: Counter[Slot] = Counter()
+        self._in_flight: set[Slot] = set()
+        self._precise = False
+        self.scored = 0
+        self.abandoned = 0
+        filled = self._replay(history)
+        self._owed = deque(slot for slot in self._slots_so_far() if slot not in filled)
+        self._judge_precision()
+
+    @property
+    def remaining(self) -> int:
+        """The most scored trials still to come."""
+        return 0 if self._precise else max(self._plan.target - self.scored, 0)
+
+    def take(self) -> Slot | None:
+        """The slot to play now. None means wait, or with nothing in flight, that the row is over."""
+        # A fixed mix of cases must stay the same for every player, so a lost case gets no stand-in.
+        fixed = self._plan.family.design.dealt or self._plan.items is not None
+        room = min(
+            self.remaining - (self.abandoned if fixed else 0), self._chooser.most_in_flight(self.scored)
+        )
+        if len(self._in_flight) >= room:
+            return None
+        if not self._owed and self._plan.items is None:
+            self._open_case()
+        if not self._owed:
+            return None
+        slot = self._owed.popleft()
+        self._in_flight.add(slot)
+        return slot
+
+    def settle(self, slot: Slot, outcome: Outcome) -> bool:
+        """Record a trial's outcome. Returns whether its slot is now given up for this run."""
+        self._in_flight.remove(slot)
+        if outcome.scored:
+            self._plays.pop(slot, None)
+            self._score(slot, outcome)
+            self._judge_precision()
+            return False
+        self._plays[slot] += 1
+        if self._plays[slot] < MOST_PLAYS:
+            self._owed.appendleft(slot)
+            return False
+        self.abandoned += 1
+        return True
+
+    def threshold(self) -> Threshold | None:
+        return self._search.estimate() if self._search and self.scored else None
+
+    def _replay(self, history: Iterable[tuple[Slot, Outcome | None]]) -> set[Slot]:
+        filled = set()
+        for slot, outcome in history:
+            self._note_case(slot.level, slot.number)
+            if outcome and outcome.scored and slot not in filled:
+                filled.add(slot)
+                self._score(slot, outcome)
+        return filled
+
+    def _slots_so_far(self) -> list[Slot]:
+        if (items := self._plan.items) is not None:
+            rounds = range(-(-self._plan.target // len(items)))
+            return [Slot(item.level, item.index, repeat) for repeat in rounds for item in items]
+        repeats = range(self._plan.settings.repeats)
+        return [Slot(level, number, repeat) for level, number in self._cases for repeat in repeats]
+
+    def _open_case(self) -> None:
+        level = self._chooser.level(len(self._cases), [slot.level for slot in self._in_flight])
+        level = self._plan.family.dial.snap(level)
+        number = len(self._cases) if self._plan.family.design.dealt else self._cases_at[level]
+        while (level, number) in self._cases:  # A run that died can leave gaps in the numbering.
+            number += 1
+        self._note_case(level, number)
+        self._owed.extend(Slot(level, number, repeat) for repeat in range(self._plan.settings.repeats))
+
+    def _note_case(self, level: float, number: int) -> None:
+        if (level, number) not in self._cases:
+            self._cases[level, number] = None
+            self._cases_at[level] += 1
+
+    def _score(self, slot: Slot, outcome: Outcome) -> None:
+        self.scored += 1
+        self._chooser.tell(slot.level, outcome is Outcome.PASS)
+        # A repeat says little that its case has not, and must not make the search surer.
+        if self._search and slot.repeat == 0:
+            self._search.tell(slot.level, outcome is Outcome.PASS)
+
+    def _judge_precision(self) -> None:
+        settings = self._plan.settings
+        enough = self.scored >= _TRIALS_BEFORE_STOPPING * settings.repeats
+        if settings.precision and enough and (threshold := self.threshold()):
+            low, high = threshold.low, threshold.high
+            if threshold.beyond:
+                self._precise = (low if threshold.beyond == "above" else high) is not None
+            else:
+                self._precise = low is not None and high is not None and high - low <= settings.precision

@@ -1,0 +1,125 @@
+"""What a user asked for, from flags, Python arguments or a study file."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ogive.core.errors import UsageError
+from ogive.core.moves import Json
+from ogive.core.settings import Settings, validated
+
+_DEFAULT_FAMILY = "sat"
+_FAMILY_SETTINGS = ("trials", "precision", "schedule", "levels", "repeats", "minutes", "episode_tokens")
+_LARGEST_FILE = 1_000_000
+
+
+class StudySettings(BaseModel):
+    """What holds for a whole study, and cannot differ between players."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    out: Path | None = None
+    seed: str | None = Field(None, min_length=1)
+    budget: float | None = Field(None, ge=0)
+    agents: dict[str, dict[str, Any]] = {}  # Definitions for `agent/NAME`.
+    judges: dict[str, dict[str, Any]] = {}  # Settings of the models that families consult.
+
+
+@dataclass(frozen=True)
+class Named:
+    """A player or a family, with settings of its own."""
+
+    name: str
+    settings: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Spec:
+    players: Sequence[Named]
+    families: Sequence[Named]
+    study: StudySettings
+    folder: Path
+    defaults: Json  # From the top of a study file.
+    overrides: Json  # From flags, which beat the file.
+
+    def settings(self, player: Named, family: Named | None = None) -> Settings:
+        values = {**self.defaults, **(family.settings if family else {}), **player.settings, **self.overrides}
+        return validated(Settings, values, "setting")
+
+
+def make_spec(players: Sequence[str], families: Sequence[str], given: Json) -> Spec:
+    """`players` may be the path of a study file instead. A value of None in `given` is no value."""
+    path = next((Path(player) for player in players if player.lower().endswith(".toml")), None)
+    if path and len(players) > 1:
+        raise UsageError(f"Give either players or one study file. To add a player, list it in {path}.")
+    file = _read_study_file(path) if path else {}
+    listed_players = _entries(file.pop("players", []), "player", tuple(Settings.model_fields))
+    listed_families = _entries(file.pop("families", []), "family", _FAMILY_SETTINGS)
+    chosen_players = listed_players if path else [Named(name) for name in players]
+    chosen_families = [Named(name) for name in families] or listed_families or [Named(_DEFAULT_FAMILY)]
+    if not chosen_players:
+        cure = f'Add players = ["baseline/weak"] to {path}' if path else "Name one, such as baseline/weak"
+        raise UsageError(f"There is no player to measure. {cure}.")
+
+    overrides = {name: value for name, value in given.items() if value is not None}
+    _check_names({**file, **overrides}, (*Settings.model_fields, *StudySettings.model_fields), "setting")
+    study = validated(StudySettings, _take(file, StudySettings) | _take(overrides, StudySettings), "setting")
+    folder = study.out or Path("runs", path.stem if path else _folder_name(chosen_families))
+    return Spec(chosen_players, chosen_families, study, folder.expanduser(), file, overrides)
+
+
+def underscored(table: Json) -> dict[str, Any]:
+    """A file may spell a setting as its flag does."""
+    return {name.replace("-", "_"): value for name, value in table.items()}
+
+
+def _read_study_file(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise UsageError(f"There is no study file {path}. Check its path.")
+    if path.stat().st_size > _LARGEST_FILE:
+        raise UsageError(f"{path} is over 1 MB, too large for a study file. Check its path.")
+    data = path.read_bytes()
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return underscored(tomllib.loads(text))
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not Unicode text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+
+
+def _entries(listed: object, kind: str, allowed: Sequence[str]) -> list[Named]:
+    """From a list of names and tables, or from a table of tables keyed by name."""
+    if isinstance(listed, Mapping) and all(isinstance(table, Mapping) for table in listed.values()):
+        listed = [{"name": name, **table} for name, table in listed.items()]
+    entries = []
+    for entry in listed if isinstance(listed, list) else [listed]:
+        settings = underscored(entry) if isinstance(entry, Mapping) else {"name": entry}
+        name = settings.pop("name", None)
+        if not isinstance(name, str):
+            raise UsageError(
+                f'Cannot read the {kind} {entry!r}. Write its name, or a table with name = "...".'
+            )
+        _check_names(settings, allowed, f"{kind} setting")
+        entries.append(Named(name, settings))
+    return entries
+
+
+def _check_names(values: Json, allowed: Sequence[str], kind: str) -> None:
+    for name in values:
+        if name not in allowed:
+            raise UsageError.unknown(kind, name, allowed)
+
+
+def _take(values: dict[str, Any], model: type[BaseModel]) -> dict[str, Any]:
+    return {name: values.pop(name) for name in model.model_fields if name in values}
+
+
+def _folder_name(families: Sequence[Named]) -> str:
+    names = {re.sub(r"[^\w-]+", "-", Path(family.name.partition(":")[0]).stem) for family in families}
+    return "+".join(sorted(names))

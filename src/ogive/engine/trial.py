@@ -1,0 +1,96 @@
+"""Plays one trial to its transcript, taking up whatever an earlier run already paid for."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+
+from ogive.core.cases import Brief, Case
+from ogive.core.errors import Fault
+from ogive.core.family import Family, Host
+from ogive.core.moves import Move
+from ogive.core.player import Request, Seat, View
+from ogive.core.transcripts import Transcript, Turn
+from ogive.engine.episode import Episode, Limits, open_episode, play_out
+from ogive.engine.ledger import Journal
+from ogive.engine.line import Caller
+
+
+@dataclass(frozen=True)
+class Job:
+    """One trial's work, as plain data."""
+
+    trial: int
+    case: Case
+    limits: Limits
+    sandbox: str | None
+    seed: int  # For the player's own randomness.
+    turns: Sequence[Turn] = ()  # Played by an earlier run.
+    reply: Move | None = None  # Paid for by an earlier run, which died before it took effect.
+    consulted: Sequence[Move] = ()  # Likewise, from judges.
+
+
+@dataclass(frozen=True)
+class Table:
+    """Who plays what, and where it is written down."""
+
+    family: Family
+    caller: Caller
+    judges: Mapping[str, Caller]
+    journal: Journal
+
+
+async def play_trial(table: Table, job: Job) -> Transcript:
+    """Raises Fault if the world cannot be opened or examined, and Stopped to leave the trial open."""
+    host = Host(job.sandbox, partial(_consult, table, job, deque(job.consulted)))
+    async with open_episode(table.family, job.case, host, job.limits) as episode:
+        try:
+            await _restore(table, job, episode)
+            await _play(table, job, episode)
+        except Fault as fault:
+            episode.fail(fault)
+    return episode.transcript()
+
+
+async def _restore(table: Table, job: Job, episode: Episode) -> None:
+    """Rebuild the world by making the stored moves again. It must answer as it did then."""
+    if (job.turns or job.reply) and not table.caller.player.resumable:
+        raise Fault("The run was interrupted, and this player cannot take up an episode part-way.")
+    for stored in job.turns:
+        if episode.ending or (await episode.replay(stored)).observation != stored.observation:
+            raise Fault("The run was interrupted, and this episode's world could not be rebuilt.")
+
+
+async def _play(table: Table, job: Job, episode: Episode) -> None:
+    async def line(request: Request) -> Move:
+        return await table.caller.call(table.journal, request, "move", job.trial, len(episode.turns))
+
+    async def record(turn: Turn) -> None:
+        await table.journal.add_turn(job.trial, len(episode.turns) - 1, turn)
+
+    if job.reply and not episode.ending:
+        await record(await episode.step(job.reply))
+    if not episode.ending:
+        family, multi_turn = table.family, table.family.design.multi_turn
+        seat = Seat(
+            job.case.brief,
+            line,
+            Random(job.seed),
+            multi_turn,
+            family.baseline,
+            family.read_typed,
+            episode.world,
+        )
+        async with table.caller.player.join(seat) as mover:
+            await play_out(episode, mover, record)
+
+
+async def _consult(table: Table, job: Job, stored: deque[Move], name: str, prompt: str) -> Move:
+    if stored:
+        return stored.popleft()
+    judge = table.judges[name]
+    line = partial(judge.call, table.journal, purpose="consult", trial=job.trial)
+    seat = Seat(Brief(prompt), line, Random(job.seed), False, table.family.baseline, table.family.read_typed)
+    async with judge.player.join(seat) as mover:
+        return await mover(View(()))

@@ -1,0 +1,63 @@
+"""A person at a terminal, who is shown what a model would be shown."""
+
+import re
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from ogive.core.cases import Brief
+from ogive.core.moves import Move
+from ogive.core.player import View
+
+_HERE_DOCUMENT = re.compile(r"(?<!<)<<-?\s*['\"]?([A-Za-z_]\w*)")
+
+
+class Person:
+    """Reads one move a turn from standard input. The end of input is a move with nothing in it."""
+
+    def __init__(
+        self, brief: Brief, read: Callable[[Brief, str], Move], show: Callable[[str], None], multi_turn: bool
+    ) -> None:
+        self._brief = brief
+        self._read = read
+        self._show = show
+        self._multi_turn = multi_turn
+        with suppress(ImportError):
+            import readline  # noqa: F401  Gives `input` its editing keys and history.
+
+    async def __call__(self, view: View) -> Move:
+        if view.turns:
+            self._show(view.turns[-1].observation.as_text())
+        if not self._multi_turn and not sys.stdin.isatty():
+            return self._read(self._brief, sys.stdin.read())
+        left = "" if view.seconds_left is None else f"{view.seconds_left / 60:.0f} min "
+        text = _typed(f"{left}> ")
+        return self._read(self._brief, text) if text else Move()
+
+
+def _typed(prompt: str) -> str:
+    # asyncio's own handler would wait for the line to end before it let Ctrl-C act.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    lines: list[str] = []
+    try:
+        while not lines or _unfinished(lines):
+            line = input(("... " if lines else prompt) if sys.stdin.isatty() else "")
+            if lines or line.strip():
+                lines.append(line)
+    except EOFError:
+        pass
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    return "\n".join(lines)
+
+
+def _unfinished(lines: list[str]) -> bool:
+    """After a backslash, or inside a shell's here-document."""
+    awaited: list[str] = []
+    for line in lines:
+        if not awaited:
+            awaited = _HERE_DOCUMENT.findall(line)
+        elif line.strip() == awaited[0]:
+            awaited.pop(0)
+    return bool(awaited) or lines[-1].endswith("\\")

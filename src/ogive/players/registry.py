@@ -1,0 +1,27 @@
+"""From a name to a player."""
+
+from ogive.core.errors import UsageError
+from ogive.core.family import Strength
+from ogive.core.player import Player
+from ogive.core.settings import Settings
+from ogive.players.scripted import Baseline
+from ogive.providers.presets import PRESETS
+
+
+def build_player(name: str, settings: Settings) -> Player:
+    provider, _, rest = name.partition("/")
+    if not rest:
+        raise UsageError(
+            f"Cannot read the player {name!r}. Write PROVIDER/MODEL, such as anthropic/MODEL or "
+            "baseline/weak. A family goes after -f."
+        )
+    if provider == "baseline":
+        if rest not in tuple(Strength):
+            raise UsageError.unknown("baseline", rest, Strength)
+        return Baseline(Strength(rest))
+    if provider not in PRESETS:
+        raise UsageError.unknown("provider", provider, [*PRESETS, "baseline"])
+
+    from ogive.players.model import ModelPlayer
+
+    return ModelPlayer(name, settings)

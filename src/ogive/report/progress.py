@@ -1,0 +1,76 @@
+"""A run's progress: a live table on a terminal, and plain lines anywhere else."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from ogive.core.numbers import dollars_text, estimate_text
+from ogive.core.text import printable
+from ogive.engine.row import RowProgress
+
+
+class LiveProgress:
+    seconds_between = 0.5
+
+    def __init__(self, console: Console) -> None:
+        self._live = Live(console=console, auto_refresh=False, transient=True)
+
+    def show(self, rows: Sequence[RowProgress], spent: float | None, budget: float | None) -> None:
+        table = Table(box=None, show_header=False, caption=_spend(spent, budget), caption_justify="left")
+        for row in rows:
+            bar = ProgressBar(row.target, row.scored, width=16)
+            table.add_row(_plain(row.player), _plain(row.family), bar, _count(row), _state(row))
+        self._live.start()
+        self._live.update(table, refresh=True)
+
+    def close(self) -> None:
+        self._live.stop()
+
+
+class PlainProgress:
+    seconds_between = 2.0
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._shown: dict[int, RowProgress] = {}
+
+    def show(self, rows: Sequence[RowProgress], spent: float | None, budget: float | None) -> None:
+        for number, row in enumerate(rows):
+            if self._shown.get(number) != row and (row.scored or row.unscored):
+                self._shown[number] = row
+                parts = (f"{row.player} on {row.family}: {_count(row)}", _state(row), _spend(spent, budget))
+                self._console.print(_plain(", ".join(filter(None, parts))), soft_wrap=True)
+
+    def close(self) -> None:
+        pass
+
+
+def progress_display() -> LiveProgress | PlainProgress:
+    console = Console(stderr=True)
+    return LiveProgress(console) if console.is_interactive else PlainProgress(console)
+
+
+def _plain(words: str) -> Text:
+    return Text(printable(words))
+
+
+def _count(row: RowProgress) -> str:
+    return f"{row.scored:,}/{row.target:,} trials" + (
+        f" (+{row.unscored:,} unscored)" if row.unscored else ""
+    )
+
+
+def _state(row: RowProgress) -> str:
+    if row.stopped:
+        return "stopped"
+    return f"threshold {estimate_text(row.threshold)}" if row.threshold else ""
+
+
+def _spend(spent: float | None, budget: float | None) -> str:
+    if spent is None:
+        return "spend unknown"
+    return f"{dollars_text(spent)} spent" + ("" if budget is None else f" of {dollars_text(budget)}")

@@ -1,0 +1,115 @@
+"""One trial as text or JSON, from its prompt to its verdict."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ogive.analysis.record import TrialRecord
+from ogive.core.encoding import to_json
+from ogive.core.numbers import dollars_text, level_text, number_text
+from ogive.core.studies import Receipt
+from ogive.core.text import printable
+from ogive.core.transcripts import Turn
+from ogive.store.records import Attempt
+
+_LOST = Receipt(fault="The run ended while this call was in flight.")
+
+
+def transcript_text(record: TrialRecord, *, key: bool) -> str:
+    lines = list(_lines(record))
+    if key:
+        lines += [
+            *_part("key", to_json(record.case.key)),
+            *_part("evidence", to_json(record.transcript.evidence)),
+        ]
+    return printable("\n".join(lines))
+
+
+def transcript_json(record: TrialRecord, *, key: bool) -> dict[str, Any]:
+    trial, transcript = record.trial, record.transcript
+    return {
+        "player": record.condition.player,
+        "family": record.condition.family,
+        "trial": trial.id,
+        **{
+            name: getattr(trial, name) for name in ("case", "level", "outcome", "score", "reason", "measures")
+        },
+        "prompt": record.case.brief.prompt,
+        "turns": [_turn_json(turn) for turn in transcript.turns],
+        "ending": transcript.ending,
+        "attempts": [_attempt_json(attempt) for attempt in record.attempts],
+        **({"key": record.case.key, "evidence": transcript.evidence} if key else {}),
+    }
+
+
+def _turn_json(turn: Turn) -> dict[str, Any]:
+    return {
+        **{
+            name: getattr(turn.move, name)
+            for name in ("text", "reasoning", "calls", "finish", "usage", "model")
+        },
+        "results": turn.observation.results,
+        "message": turn.observation.text,
+        "facts": turn.facts,
+        "seconds": turn.at,
+    }
+
+
+def _attempt_json(attempt: Attempt) -> dict[str, Any]:
+    receipt = attempt.receipt or _LOST
+    return {
+        "turn": attempt.call.turn,
+        "purpose": attempt.call.purpose,
+        "fault": None if receipt.move else receipt.fault,
+        "cost_usd": receipt.cost_usd,
+        "raw": receipt.raw,
+    }
+
+
+def _lines(record: TrialRecord) -> Iterator[str]:
+    condition, trial, transcript = record.condition, record.trial, record.transcript
+    baseline = " (a baseline, not a model)" if condition.kind == "baseline" else ""
+    task = f"{condition.family}, level {level_text(trial.level)}"
+    yield f"Trial {trial.id}: {condition.player}{baseline} on {task}"
+    yield from _part("prompt", record.case.brief.prompt)
+    for number, turn in enumerate(transcript.turns):
+        yield from _failed_attempts(record, number)
+        yield from _turn(turn)
+    yield from _failed_attempts(record, len(transcript.turns))
+
+    verdict = [
+        f"{record.verdict.outcome}, score {number_text(record.verdict.score)}. {record.verdict.reason}"
+    ]
+    if trial.outcome is not record.verdict.outcome:
+        verdict.append(f"Labelled invalid, so it is not counted: {trial.reason}")
+    verdict.append(f"Ended: {transcript.ending} after {transcript.seconds:.1f} s. {transcript.why}".strip())
+    if condition.kind != "baseline":
+        tokens = f"{number_text(trial.usage.input_tokens)} in, {number_text(trial.usage.output_tokens)} out"
+        verdict.append(f"Tokens: {tokens}. Cost: {dollars_text(trial.cost_usd)}.")
+    verdict += [f"{name}: {to_json(value)}" for name, value in trial.measures.items() if value is not None]
+    yield from _part("verdict", "\n".join(verdict))
+
+
+def _turn(turn: Turn) -> Iterator[str]:
+    move = turn.move
+    if move.reasoning:
+        yield from _part("reasoning", move.reasoning)
+    if move.text or not move.calls:
+        yield from _part("reply", move.text or "(blank)")
+    for number, call in enumerate(move.calls):
+        yield from _part(f"call: {call.name}", call.arguments)
+        for result in turn.observation.results[number : number + 1]:
+            yield from _part("result", result)
+    if turn.observation.text:
+        yield from _part("message", turn.observation.text)
+
+
+def _failed_attempts(record: TrialRecord, turn: int) -> Iterator[str]:
+    for attempt in record.attempts:
+        if attempt.call.turn == turn and not (attempt.receipt and attempt.receipt.move):
+            yield from _part("failed attempt", (attempt.receipt or _LOST).fault)
+
+
+def _part(title: str, body: str) -> Iterator[str]:
+    yield f"\n--- {title} ---"
+    # Indented, so that nothing a model wrote can pass for a heading.
+    yield from (f"  {line}" for line in body.rstrip().split("\n"))
