@@ -1,0 +1,82 @@
+"""Which of a tool's behaviours explain a submission's wrong answers."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+from ogive.core.moves import Json
+from ogive.families.clone.examination import Answer
+from ogive.families.clone.trees import tree_size, tree_text
+
+BASICS = "basics"  # It is wrong so often where no behaviour bears that nothing finer can be said.
+UNEXPLAINED = "unexplained"
+
+_Files: TypeAlias = set[tuple[int, str]]  # By tree and path.
+
+_MOST_PLAIN_WRONG = 0.1
+# A behaviour is blamed for wrong files only if they are this many, this share of the files that it bears
+# on, and this many times as common there as among the plain files, on which no behaviour bears.
+_LEAST_FILES = 3
+_LEAST_SHARE = 0.1
+_LEAST_RATIO = 4
+
+
+def explain(hidden: Sequence[Json], answers: Sequence[Answer]) -> dict[str, Json]:
+    """By cause: how many trees it failed, and the smallest of them. A tree without an answer has no cause."""
+    answered = {number: answer for number, answer in enumerate(answers) if isinstance(answer, list)}
+    wrong = {(n, path) for n, answer in answered.items() for path in set(answer) ^ set(hidden[n]["skipped"])}
+    if not wrong:
+        return {}
+    blamed = _blame({number: hidden[number] for number in answered}, wrong)
+    failed = {cause: {number for number, _ in files} for cause, files in blamed.items()}
+    if unexplained := {number for number, _ in wrong}.difference(*failed.values()):
+        failed[UNEXPLAINED] = unexplained
+    causes: dict[str, Json] = {}
+    for cause, numbers in failed.items():
+        # A tree that fails for this cause alone makes the clearest example.
+        alone = numbers.difference(*(others for other, others in failed.items() if other != cause))
+        smallest = min(sorted(alone or numbers), key=lambda number: tree_size(hidden[number]["tree"]))
+        example = tree_text(hidden[smallest]["tree"], hidden[smallest]["skipped"], answered[smallest])
+        causes[cause] = {"trees": len(numbers), "smallest": example}
+    return causes
+
+
+def missed(causes: Json, answers: Sequence[Answer]) -> list[str] | None:
+    """The behaviours among the causes, or None if the submission is too far off for that to mean anything."""
+    if BASICS in causes or sum(isinstance(answer, list) for answer in answers) < len(answers) / 2:
+        return None
+    return sorted(causes.keys() - {UNEXPLAINED})
+
+
+def _blame(hidden: Mapping[int, Json], wrong: _Files) -> dict[str, _Files]:
+    """Lay wrong files to the behaviour that is most often wrong, set its files aside, and go on.
+
+    First come the files that a behaviour decides, which a submission that lacks it gets wrong. Then come
+    the near misses, which one that takes it too far gets wrong.
+    """
+    tiers = [_by_behaviour(hidden, "decided"), _by_behaviour(hidden, "staged")]
+    files = {(number, path) for number, entry in hidden.items() for path in entry["tree"]}
+    plain = files.difference(*tiers[0].values(), *tiers[1].values())
+    if (plain_wrong := len(plain & wrong) / max(len(plain), 1)) > _MOST_PLAIN_WRONG:
+        return {BASICS: wrong}
+    bar = max(_LEAST_SHARE, _LEAST_RATIO * plain_wrong)
+    blamed: defaultdict[str, _Files] = defaultdict(set)
+    for tier in tiers:
+        while suspect := _likeliest({name: found & files for name, found in tier.items()}, wrong, bar):
+            blamed[suspect] |= tier[suspect] & files & wrong
+            files -= tier[suspect]
+    return blamed
+
+
+def _by_behaviour(hidden: Mapping[int, Json], field: str) -> dict[str, _Files]:
+    found: defaultdict[str, _Files] = defaultdict(set)
+    for number, entry in hidden.items():
+        for name, paths in entry[field].items():
+            found[name].update((number, path) for path in paths)
+    return found
+
+
+def _likeliest(suspects: Mapping[str, _Files], wrong: _Files, bar: float) -> str | None:
+    counts = ((len(files & wrong), len(files), name) for name, files in suspects.items())
+    ranked = [(n / of, n, name) for n, of, name in counts if n >= _LEAST_FILES and n / of >= bar]
+    return max(ranked)[2] if ranked else None

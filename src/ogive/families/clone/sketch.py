@@ -1,0 +1,134 @@
+"""A tree while it is being drawn, and the words that trees are made of."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from ogive.families.clone.programs.disk import Tree
+
+FOLDERS = ("src", "lib", "docs", "app", "data", "test", "web", "core", "old", "util", "api", "out")
+STEMS = ("main", "index", "notes", "report", "setup", "model", "view", "draft", "table", "io", "db", "schema")
+EXTENSIONS = (".py", ".js", ".txt", ".md", ".log", ".csv", ".c", ".json", ".sh", ".html")
+WORDS = ("alpha", "total", "value", "print", "return", "header", "count", "north", "ready", "item", "draft")
+PLAIN = 0o644
+
+
+class Sketch:
+    """A folder is written as the prefix of its files' paths: "" or "src/lib/"."""
+
+    def __init__(self, random: Random, syntax: Mapping[str, str]) -> None:
+        self.random = random
+        self.syntax = syntax
+        self.any, self.one, self.keep = syntax["any"], syntax["one"], syntax["keep"]
+        self.files: Tree = {}
+        self._folders = [""]
+
+    def tree(self) -> Tree:
+        """The files, less any whose path is also a folder's."""
+        paths = sorted(self.files)
+        joined = "\n" + "\n".join(paths)
+        return {path: self.files[path] for path in paths if f"\n{path}/" not in joined}
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def pick(self, *choices: Any) -> Any:
+        return choices[int(self.random.random() * len(choices))]
+
+    def near(self, edge: int, spread: int) -> int:
+        """A number at a threshold, just past it, or further off on either side."""
+        step = self.random.randint(1, spread)
+        return max(edge + int(self.pick(0, 1, 1, 1 + step, 1 + step, -step)), 0)
+
+    def home(self) -> str:
+        """A folder for a rule file, which is most often the root."""
+        return "" if self.chance(0.6) else self.under("", 1, 1 + self.chance(0.3))
+
+    def under(self, folder: str, least: int = 0, most: int = 2) -> str:
+        """A folder some levels below another, which tends to be one that is already there."""
+        for _ in range(self.random.randint(least, most)):
+            known = [
+                f for f in self._folders if f.startswith(folder) and f.count("/") == folder.count("/") + 1
+            ]
+            folder = self.pick(*known) if known and self.chance(0.6) else f"{folder}{self.pick(*FOLDERS)}/"
+            if folder not in self._folders:
+                self._folders.append(folder)
+        return folder
+
+    def stem(self) -> str:
+        return str(self.pick(*STEMS))
+
+    def extension(self) -> str:
+        return str(self.pick(*EXTENSIONS))
+
+    def name(self) -> str:
+        return self.stem() + self.extension()
+
+    def wild(self, name: str) -> str:
+        """A pattern with a wildcard, which matches a name of the form stem.extension."""
+        stem, dot, extension = name.rpartition(".")
+        by_extension = f"{self.any}{dot}{extension}"
+        return str(self.pick(by_extension, by_extension, f"{stem}{dot}{self.any}", f"{name[:2]}{self.any}"))
+
+    def pattern(self, name: str) -> str:
+        return name if self.chance(0.35) else self.wild(name)
+
+    def line(self) -> str:
+        return f"{self.pick(*WORDS)} {int(self.random.random() * 1000)}\n"
+
+    def text(self, size: int) -> str:
+        """Short lines, of exactly this many bytes in all."""
+        lines = self.line() + self.line()
+        return (lines * (size // len(lines) + 1))[:size]
+
+    def add(self, path: str, text: str | None = None, mode: int = PLAIN) -> None:
+        self.files[path] = [self.line() if text is None else text, mode]
+
+    def scatter(self, home: str, *names: str) -> None:
+        """Put each name in a folder at or below `home`."""
+        for name in names:
+            self.add(self.under(home) + name)
+
+    def rule(self, folder: str, *lines: str, suffix: str = "", mode: int | None = None) -> None:
+        """Append lines to a folder's rule file."""
+        file = self.files.setdefault(folder + self.syntax["rule_file"] + suffix, ["", PLAIN])
+        file[0] += "".join(f"{line}\n" for line in lines)
+        file[1] = mode or file[1]
+
+    def background(self) -> None:
+        """Ordinary files, and rules that use nothing but what the manual describes."""
+        paths = [self.under("") + self.name() for _ in range(self.random.randint(2, 5))]
+        for path in paths:
+            self.add(path)
+        for number in range(self.random.randint(1, 3)):
+            parts = self.pick(*paths).split("/")
+            depth = self.random.randrange(len(parts)) if self.chance(0.35) else 0
+            home, sign = (
+                "".join(f"{part}/" for part in parts[:depth]),
+                self.keep * (number > 0 and self.chance(0.4)),
+            )
+            if self.chance(0.15):
+                self.rule(home, self.pick("", f"{self.syntax['comment']} {self.pick(*WORDS)}"))
+            self.rule(home, sign + self._aimed_at(parts[depth:]))
+
+    def _aimed_at(self, parts: list[str]) -> str:
+        *folders, name = parts
+        if folders and self.chance(0.25):
+            return str(self.pick(*folders))
+        if folders and self.chance(0.25):
+            return "/".join([*folders, self.pattern(name)])
+        return self.one + name[1:] if self.chance(0.1) else self.pattern(name)
+
+
+Scene = Callable[[Sketch, Any], None]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of behaviour. Its scene adds files and rules that are likely to show it, given its setting."""
+
+    name: str
+    summary: str
+    scene: Scene
+    settings: tuple[Any, ...] = (True,)

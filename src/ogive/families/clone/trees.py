@@ -1,0 +1,82 @@
+"""Trees from outside, checked and bounded; and trees for a reader."""
+
+import json
+import re
+
+from ogive.core.text import clip
+from ogive.families.clone.programs.disk import Tree
+from ogive.families.clone.sketch import PLAIN
+
+MOST_FILES = 100
+MOST_DEPTH = 10
+LONGEST_NAME = 64
+MOST_BYTES = 131_072
+MOST_RULE_LINES = 100
+
+_NAME = re.compile(rf"[ -~]{{1,{LONGEST_NAME}}}")
+
+
+class BadTree(ValueError):
+    """The reference will not answer for a tree. The message tells the player why."""
+
+
+def parse_tree(line: bytes, rule_file: str) -> Tree:
+    """A tree that is safe to write below a folder, and small enough to answer quickly."""
+    try:
+        tree = json.loads(line)
+    except (ValueError, RecursionError):
+        tree = None
+    if not isinstance(tree, dict):
+        raise BadTree('Send one JSON object on a line, as in {"docs/notes.txt": ["the contents", 420]}.')
+    if len(tree) > MOST_FILES:
+        raise BadTree(f"A tree may hold {MOST_FILES} files, and this one has {len(tree):,}.")
+    for path, file in tree.items():
+        if problem := _path_problem(path, tree) or _file_problem(file):
+            raise BadTree(f"{clip(path, 80)!a}: {problem}.")
+    if sum(len(text) for text, _ in tree.values()) > MOST_BYTES:
+        raise BadTree(f"The files of a tree may hold {MOST_BYTES:,} bytes in all.")
+    rules = (text for path, (text, _) in tree.items() if path.split("/")[-1].startswith(rule_file))
+    if sum(text.count("\n") for text in rules) > MOST_RULE_LINES:
+        raise BadTree(f"The rule files of a tree may hold {MOST_RULE_LINES} lines in all.")
+    return tree
+
+
+def _path_problem(path: str, tree: Tree) -> str | None:
+    names = path.split("/")
+    if len(names) > MOST_DEPTH:
+        return f"a path may have {MOST_DEPTH} parts"
+    if not all(map(_NAME.fullmatch, names)):
+        return f"each part of a path must be 1 to {LONGEST_NAME} printable ASCII characters"
+    if any(name.lower() in (".", "..", ".git") for name in names):
+        return "no part of a path may be '.', '..' or '.git'"
+    if any("/".join(names[:end]) in tree for end in range(1, len(names))):
+        return "one of its folders is also a file"
+    return None
+
+
+def _file_problem(file: object) -> str | None:
+    match file:
+        case [str(text), int(mode)]:
+            if max(text, default="") > "\xff":
+                return "each character of the contents stands for a byte, so none may be above U+00FF"
+            if not 0o400 <= mode <= 0o777:
+                return "the mode must be from 0o400 to 0o777, so that the owner can read the file"
+            return None
+    return "a file is a list of its contents and its mode"
+
+
+def tree_size(tree: Tree) -> tuple[int, int]:
+    return len(tree), sum(len(path) + len(text) for path, (text, _) in tree.items())
+
+
+def tree_text(tree: Tree, expected: list[str], answer: list[str]) -> str:
+    """One line for each file, which says where an answer was wrong."""
+    lines = []
+    for path, (text, mode) in sorted(tree.items()):
+        line = f"{path} {clip(text, 100)!r}"
+        line += f" ({len(text)} bytes)" if len(text) > 100 else ""
+        line += f" (mode {mode:o})" if mode != PLAIN else ""
+        if (path in expected) != (path in answer):
+            line += " <- should be skipped" if path in expected else " <- should be kept"
+        lines.append(line)
+    return "\n".join(lines)

@@ -1,0 +1,52 @@
+"""An episode's world: a shell in the workspace, with the reference and a clock outside it."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from ogive.core.moves import Json, Move
+from ogive.core.text import counted
+from ogive.core.transcripts import Step
+from ogive.families.clone.reference import Reference
+from ogive.families.clone.workspace import LARGEST_SOLUTION, SOLUTION
+from ogive.families.terminal import Terminal
+from ogive.sandbox import Files, Sandbox, Service, Spec, answering, open_sandbox
+
+_COMMAND_SECONDS = 300
+
+
+class _Clock:
+    deadline: float | None = None
+
+    async def reply(self, line: bytes) -> bytes:
+        if self.deadline is None:
+            return b"There is no time limit."
+        minutes = max(round((self.deadline - time.monotonic()) / 60), 0)
+        return f"About {counted(minutes, 'minute')} left.".encode()
+
+
+class Bench(Terminal):
+    def __init__(self, sandbox: Sandbox, reference: Reference, clock: _Clock) -> None:
+        super().__init__(sandbox, _COMMAND_SECONDS)
+        self._reference = reference
+        self._clock = clock
+
+    async def act(self, move: Move, seconds_left: float | None) -> Step:
+        self._clock.deadline = None if seconds_left is None else time.monotonic() + seconds_left
+        return await super().act(move, seconds_left)
+
+    async def collect(self) -> Json:
+        found = (await self.sandbox.collect([SOLUTION], most_bytes=LARGEST_SOLUTION)).files.get(SOLUTION)
+        return {
+            # Bytes that are not UTF-8 cannot be stored as text, and are no part of a working program.
+            "solution": found.data.decode(errors="replace") if found else None,
+            "probes": await self._reference.record(),
+        }
+
+
+@asynccontextmanager
+async def open_bench(backend: str | None, files: Files, reference: Reference) -> AsyncIterator[Bench]:
+    clock = _Clock()
+    services = {"reference": Service(answering(reference.reply)), "clock": Service(answering(clock.reply))}
+    async with open_sandbox(backend, Spec(files=files, services=services)) as sandbox:
+        yield Bench(sandbox, reference, clock)
