@@ -58,7 +58,7 @@ class Arithmetic(Family):
     dial = Dial("steps", 1, 2000, log=True)
     design = Design(
         harder="Try -f sat, which needs search as well as care.",
-        easier="Nothing is easier than one step. Read a transcript with `ogive show`, and run `ogive doctor`.",
+        easier="No task is easier than one step. Read a reply with `ogive show`, and run `ogive doctor`.",
     )
 
     def generate(self, draw: Draw) -> Case:

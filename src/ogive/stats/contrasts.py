@@ -14,7 +14,7 @@ _DEVIATES = np.linspace(-5, 5, 201)
 _SHARES = np.array([math.erfc(-deviate / math.sqrt(2)) / 2 for deviate in _DEVIATES])
 _MASS = np.exp(-(_DEVIATES**2) / 2) / np.exp(-(_DEVIATES**2) / 2).sum()
 _PAIR_MASS = np.outer(_MASS, _MASS).ravel()
-_SMALLEST_P = 1e-6
+_SMALLEST_P = 1e-4  # A fit's grid leaves out tails lighter than this.
 
 _FEWEST_FOR_DRIFT = 20
 _RARE_GAIN = 4.3  # Log posterior that two curves gain over one, set by simulating steady players.

@@ -38,6 +38,8 @@ class Ruler:
                 f"A dial cannot run from {self.low!r} to {self.high!r}. Give two finite numbers, lower first."
             )
         self.check(self.low)
+        if not math.isfinite(self.span):
+            raise UsageError(f"The dial from {self.low:g} to {self.high:g} is too long. Rescale its levels.")
 
     def check(self, level: float) -> None:
         if not is_number(level):

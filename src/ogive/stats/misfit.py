@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ogive.stats.logistic import Floats
-from ogive.stats.tally import Tally
+from ogive.stats.tally import Tally, sums
 
 _RARE_Z = 2.326  # Passed by chance once in a hundred.
 _MOST_GROUPS = 12
@@ -22,9 +22,9 @@ def strays(tally: Tally, rates: Floats) -> bool:
     """Pearson's test of the counts against fitted pass rates, at the 1% level."""
     variances = tally.trials * rates * (1 - rates)
     group = _groups(variances)
-    misses = np.bincount(group, tally.passes - tally.trials * rates)
-    statistic = float(np.sum(misses**2 / np.maximum(np.bincount(group, variances), _LEAST_VARIANCE)))
-    material = np.any(np.abs(misses) > _MATERIAL * np.bincount(group, tally.trials))
+    misses = sums(group, tally.passes - tally.trials * rates)
+    statistic = float(np.sum(misses**2 / np.maximum(sums(group, variances), _LEAST_VARIANCE)))
+    material = np.any(np.abs(misses) > _MATERIAL * sums(group, tally.trials))
     return bool(material) and statistic > _rare_chi_square(max(misses.size - 2, 1))
 
 

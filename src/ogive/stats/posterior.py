@@ -14,11 +14,13 @@ THRESHOLD, LOG_SCALE, LAPSE = AXES = range(3)
 
 _PRIORS = (threshold_prior, scale_prior, lapse_prior)
 _LIMITS = ((-6.0, 7.0), (math.log(1e-6), math.log(50)), (0.0, 0.45))
-_SCOUTING_CELLS = (25, 11, 5)
-_FINAL_CELLS = (61, 21, 7)
+_SCOUTING_CELLS = (21, 11, 7)
+_FINAL_CELLS = (61, 21, 9)
 _MOST_ROUNDS = 24
-_FEWEST_LIVE_CELLS = 25
-_NEGLIGIBLE = 1e-5
+_USUAL_LEVELS = 24  # The counts of cells above are for this many levels or more.
+_LIVE = 0.8  # The fewest cells that must share the mass, as a share of one side of the grid.
+_WORTHWHILE = 1.3  # Rounds go on while each spreads the mass over this many times more cells.
+_NEGLIGIBLE = 3e-5
 _DRAWS = 2000
 
 
@@ -47,13 +49,23 @@ class Posterior:
 
 def posterior_of(tally: Tally, guess: float) -> Posterior:
     tally = tally.thinned()
+    # Few levels cost little, and leave a thin ridge that needs finer cells.
+    fineness = max(_USUAL_LEVELS / max(tally.levels.size, 2), 1) ** (1 / 3)
+    scouting, final = (
+        [round(count * fineness) for count in cells] for cells in (_SCOUTING_CELLS, _FINAL_CELLS)
+    )
     posterior = _evaluate(_first_edges(), tally, guess)
     for _ in range(_MOST_ROUNDS):
-        settled = posterior.resolved
-        posterior = _evaluate(_closer_edges(posterior, _SCOUTING_CELLS), tally, guess)
-        if settled and posterior.resolved:
+        previous, posterior = posterior, _evaluate(_closer_edges(posterior, scouting), tally, guess)
+        gain = _live_cells(posterior.mass) / _live_cells(previous.mass)
+        if previous.resolved and posterior.resolved and gain < _WORTHWHILE:
             break
-    return _evaluate(_closer_edges(posterior, _FINAL_CELLS), tally, guess)
+    return _evaluate(_closer_edges(posterior, final), tally, guess)
+
+
+def _live_cells(mass: Floats) -> float:
+    """How many equal cells would share the mass as widely."""
+    return float(1 / np.square(mass).sum())
 
 
 def _centres(edges: Floats) -> Floats:
@@ -64,7 +76,7 @@ def _evaluate(edges: tuple[Floats, ...], tally: Tally, guess: float) -> Posterio
     # The longest axis goes last while computing, which is where numpy is fast.
     lapse, log_scale, threshold = np.ix_(*map(_centres, reversed(edges)))
     rates = pass_rate(tally.positions[:, None, None, None], threshold, log_scale, lapse, guess)
-    shape, rates = rates.shape[1:], rates.reshape(tally.levels.size, -1)
+    shape, rates = rates.shape[1:], rates.reshape(tally.levels.size, math.prod(rates.shape[1:]))
     won, lost = tally.passes > 0, tally.failures > 0
     likelihood = tally.passes[won] @ np.log(rates[won]) + tally.failures[lost] @ np.log(1 - rates[lost])
     likelihood = likelihood.reshape(shape).T
@@ -84,7 +96,7 @@ def _tempered(log_likelihood: Floats, log_prior_mass: Floats) -> tuple[Floats, b
         log_mass = trust * log_likelihood + log_prior_mass
         mass = np.exp(np.maximum(log_mass - log_mass.max(), -200))
         mass /= mass.sum()
-        if np.square(mass).sum() * _FEWEST_LIVE_CELLS <= 1 or trust < 1e-18:
+        if _live_cells(mass) >= _LIVE * mass.size ** (1 / 3) or trust < 1e-18:
             return mass, trust == 1
         trust /= 2
 
@@ -98,7 +110,7 @@ def _first_edges() -> tuple[Floats, ...]:
     )
 
 
-def _closer_edges(posterior: Posterior, cells: tuple[int, ...]) -> tuple[Floats, ...]:
+def _closer_edges(posterior: Posterior, cells: list[int]) -> tuple[Floats, ...]:
     return tuple(
         _close_in(posterior.edges[axis], posterior.marginal(axis), _LIMITS[axis], cells[axis])
         for axis in AXES

@@ -126,7 +126,8 @@ def _choices(ruler: Ruler, levels: Iterable[float] | None) -> list[float]:
     if levels is None:
         if ruler.low == ruler.high:
             raise UsageError(f"The dial starts and ends at {ruler.low:g}. Give a `high` above `low`.")
-        return [ruler.low, *ruler.level(np.linspace(0, 1, _MOST_LEVELS)[1:-1]).tolist(), ruler.high]
+        inner = ruler.level(np.linspace(0, 1, _MOST_LEVELS)[1:-1])
+        return [float(ruler.low), *(float(f"{level:.14g}") for level in inner), float(ruler.high)]
     given = list(levels)
     for level in given:
         ruler.check(level)
@@ -134,7 +135,7 @@ def _choices(ruler: Ruler, levels: Iterable[float] | None) -> list[float]:
     slack = 1e-9 * max(abs(ruler.low), abs(ruler.high))
     if not ordered or ordered[0] < ruler.low - slack or ordered[-1] > ruler.high + slack:
         raise UsageError(
-            f"The levels are missing or off the dial. Give at least one, all from {ruler.low:g} to {ruler.high:g}."
+            f"The levels are missing or off the dial. Give some, all from {ruler.low:g} to {ruler.high:g}."
         )
     if len(ordered) <= _MOST_LEVELS:
         return ordered
@@ -152,7 +153,7 @@ def _rate_table(positions: tuple[float, ...], guess: float) -> NDArray[np.float3
 
 
 def _least_served(marginal: Floats, in_flight: Floats) -> float:
-    """The position that, added to those in flight, spreads them most evenly over the threshold's quantiles."""
+    """The position that, with those in flight, best spreads them over the threshold's quantiles."""
     below = np.concatenate(([0], np.cumsum(marginal)))
     taken = np.sort(np.interp(in_flight, _EDGES, below))
     wanted = (np.arange(taken.size + 1) + 0.5) / (taken.size + 1)

@@ -11,6 +11,11 @@ from ogive.stats.logistic import Floats, Ruler
 _MOST_LEVELS = 128
 
 
+def sums(groups: ArrayLike, values: Floats) -> Floats:
+    """The total of the values in each group, where groups are numbered from 0."""
+    return np.bincount(np.asarray(groups), values).astype(np.float64)
+
+
 @dataclass(frozen=True)
 class Tally:
     """Distinct levels in rising order, each with at least some trials. Counts may be fractions."""
@@ -32,26 +37,24 @@ class Tally:
             ruler.check(float(at.max()))
         kept = played > 0
         distinct, row = np.unique(at[kept], return_inverse=True)
-        return cls(
-            distinct, ruler.position(distinct), np.bincount(row, won[kept]), np.bincount(row, played[kept])
-        )
+        return cls(distinct, ruler.position(distinct), sums(row, won[kept]), sums(row, played[kept]))
 
     @property
     def failures(self) -> Floats:
         return self.trials - self.passes
 
     def thinned(self) -> "Tally":
-        """Close neighbours pooled, so that a fit's cost is bounded. Pools are narrowest where trials are dense."""
+        """Close neighbours pooled, to bound a fit's cost. Pools are narrowest where trials are dense."""
         if self.levels.size <= _MOST_LEVELS:
             return self
         by_trials = np.cumsum(self.trials) / self.trials.sum()
         by_place = (self.positions - self.positions[0]) / np.ptp(self.positions)
         _, pool = np.unique(np.floor((by_trials + by_place) * _MOST_LEVELS / 2), return_inverse=True)
-        trials = np.bincount(pool, self.trials)
+        trials = sums(pool, self.trials)
         return Tally(
-            np.bincount(pool, self.levels * self.trials) / trials,
-            np.bincount(pool, self.positions * self.trials) / trials,
-            np.bincount(pool, self.passes),
+            sums(pool, self.levels * self.trials) / trials,
+            sums(pool, self.positions * self.trials) / trials,
+            sums(pool, self.passes),
             trials,
         )
 

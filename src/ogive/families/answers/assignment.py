@@ -5,21 +5,26 @@ from collections.abc import Iterator
 
 from ogive.core.errors import UsageError
 from ogive.families.answers.decoration import undecorated
-from ogive.families.answers.labels import hedges, standing_lines
+from ogive.families.answers.labels import hedges, offers_another, standing_lines
 from ogive.families.answers.reasoning import visible_text
 
 _TRUE, _FALSE = "true|on|t|1|⊤", "false|off|f|0|⊥"
 _NAME = r"x(?: ?_ ?)?(?P<number>\d{1,9}+)(?!\d)"
 _PAIR = re.compile(
-    rf"(?:[ ,;.|&∧()\[\]<>\"']|and\b|(?<![^ ])[-/](?= x))*+{_NAME}[\"']? ?&? ?(?:is\b|:?==?>?|->|[-:|→⇒←—])?"
-    rf" ?[\"'<(\[]?(?:(?P<true>{_TRUE})|{_FALSE})(?:(?=x\d)|(?!\w|\.\d))",
+    rf"(?:[ ,;.|&~∧()\[\]<>\"']|and\b|(?<![^ ])[-/](?= x))*+{_NAME}[\"']? ?&? ?(?:is\b|:?==?>?|->|[-:|→⇒←—])?"
+    rf" ?[\"'<(\[]?(?P<value>{_TRUE}|{_FALSE})(?:(?=x\d)|(?!\w|\.\d))",
     re.IGNORECASE,
 )
 _ANY_NAME = re.compile(rf"(?<![a-z]){_NAME}", re.IGNORECASE)
-_OTHER_VALUE = re.compile(rf"[\"'>)\]]? ?[|/] ?(?:{_TRUE}|{_FALSE})(?!\w| ?\|)", re.IGNORECASE)
-_DOUBT = re.compile(r"\b(?:not|no|never|either|except|but|if|try|tried|fail\w*+|wrong)\b|n't", re.IGNORECASE)
+_OTHER_VALUE = re.compile(rf"[\"'>)\]]? ?[|/,] ?(?:{_TRUE}|{_FALSE})(?!\w| ?\|| [a-z])", re.IGNORECASE)
+_DOUBT = re.compile(
+    r"\b(?:not|no|none|never|unknown|unsat\w*+|impossible|either|except|but|if|would|try|tried|fail\w*+|wrong)\b"
+    r"|n't",
+    re.IGNORECASE,
+)
+_GLOSS = re.compile(rf"(?<=[=: ])({_TRUE}|{_FALSE}) ?\(({_TRUE}|{_FALSE})\)", re.IGNORECASE)
 _ITEM_NUMBER = re.compile(r"^(?:\d++[.)]|\| ?\d++ ?\|) ?")
-_ASIDE = re.compile(r"\((?!x_?\d)(?P<words>[^()]{4,200}+)\)", re.IGNORECASE)
+_ASIDE = re.compile(r"(?<![=:] )(?<![=:])\((?! ?x_?\d)(?P<words>[^()]{1,200}+)\)", re.IGNORECASE)
 _MOST_HEADINGS = 2
 
 
@@ -50,8 +55,8 @@ def _gather(lines: list[str], variables: int) -> dict[int, bool] | None:
     for line in _from_first_pair(lines):
         pairs, rest = _pairs(line)
         if len(values) == variables and (not pairs or _has_words(rest)):
-            return None if hedges(line) else values
-        if not pairs or hedges(rest) or _OTHER_VALUE.match(rest):
+            return None if offers_another(line) else values
+        if not pairs or hedges(rest) or _OTHER_VALUE.match(rest) or _DOUBT.match(rest.lstrip()):
             return None
         for number, value in pairs:
             if 1 <= number <= variables and values.setdefault(number, value) != value:
@@ -73,16 +78,17 @@ def _from_first_pair(lines: list[str]) -> Iterator[str]:
 
 def _pairs(line: str) -> tuple[list[tuple[int, bool]], str]:
     """The pairs that a line starts with, and the rest of it."""
-    line = _ASIDE.sub(lambda aside: aside[0] if _is_part_of_answer(aside["words"]) else "", line)
+    line = _GLOSS.sub(lambda both: both[1] if _is_true(both[1]) == _is_true(both[2]) else "?", line)
+    line = _ASIDE.sub(lambda aside: aside[0] if hedges(aside["words"]) else "", line)
     pairs, end = [], 0
     while pair := _PAIR.match(line, end):
-        pairs.append((int(pair["number"]), pair["true"] is not None))
+        pairs.append((int(pair["number"]), _is_true(pair["value"])))
         end = pair.end()
     return pairs, line[end:]
 
 
-def _is_part_of_answer(bracketed: str) -> bool:
-    return hedges(bracketed) or bracketed.lower() in ("true", "false")
+def _is_true(word: str) -> bool:
+    return word.lower() in _TRUE.split("|")
 
 
 def _has_words(text: str) -> bool:

@@ -26,7 +26,7 @@ _SYMBOLS = {
     "cdot": "×",
     "div": "/",
     "approx": "≈",
-    "equiv": "=",
+    "equiv": "≡",
     "pm": "±",
     "top": "⊤",
     "bot": "⊥",
@@ -40,12 +40,16 @@ _SYMBOLS = {
     "Rightarrow": "⇒",
     "quad": _SEAM + " ",
     "qquad": _SEAM + " ",
+    "checkmark": " ",
+    "blacksquare": " ",
+    "mod": " mod ",
     "bmod": " mod ",
-    "pmod": " (mod ",
+    "pmod": " mod ",
 }
 _WRAPPER = (
-    r"boxed|fbox|framebox|mbox|text(?:bf|it|tt|rm|sf|sc|normal|style)?|math(?:bf|it|tt|rm|sf)|operatorname"
-    r"|bm|boldsymbol|bf|rm|it|tt|emph|underline|displaystyle|left|right|[bB]igg?[lr]?|[lL]arge|LARGE|[hH]uge|hline"
+    r"boxed|fbox|framebox|mbox|text(?:bf|it|tt|rm|sf|sc|normal|style)?|math(?:bf|it|tt|rm|sf)"
+    r"|operatorname|bm|boldsymbol|bf|rm|it|tt|emph|underline|displaystyle|left|right"
+    r"|[bB]igg?[lr]?|[lL]arge|LARGE|[hH]uge|hline"
 )
 _TAGS = "b|i|u|em|strong|code|pre|tt|kbd|mark|span|font|sub|var|big|small|center|output|result|solution"
 
@@ -66,8 +70,9 @@ _RULES = [
         (r"\\[ ,;:!]", " "),
         (r"\\(?=[_*#=+.-])", ""),
         (rf"\\(?:{_WRAPPER})(?![A-Za-z])|\\[()\[\]{{}}]|\\?\$|[*`{{}}]", _SEAM),
-        (r"(?<![^\W_])_++|(?<!_)_++(?![\w\0])", _SEAM),
-        (r"(?<=\d) *+\0[\0 ]*+(?=\d)", "; "),  # Two wrapped numbers stay two.
+        # Emphasis, but not the underscores of a name such as __init__ or _cache.
+        (r"(?<!\w)(?!__[a-z_]++\b)(_{1,3}+)((?:[^_\n]|(?<=[^\W_])_(?=[^\W_]))++)\1(?!\w)", "\0\\2\0"),
+        (r"(?<=\d) *+\0[\0 ]*+(?=-?\d)", "; "),  # Two wrapped numbers stay two.
         (r"\0++", ""),
         (r"  ++", " "),
         (r"^ | $", ""),
@@ -81,7 +86,7 @@ _COMMAND = re.compile(r"\\([A-Za-z]++)")
 
 
 def undecorated(text: str) -> str:
-    """The text as it would be read aloud, line for line. Underscores within words stay."""
+    """The text as it would be read aloud, line for line. Underscores in names stay."""
     text = _LINE_MARKS.sub("", text.replace("\r\n", "\n"))
     text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
     text = text.translate({ord(character): _plain(character) for character in set(_UNUSUAL.findall(text))})

@@ -3,7 +3,7 @@
 import re
 
 from ogive.families.answers.decoration import undecorated
-from ogive.families.answers.labels import hedges, standing_lines
+from ogive.families.answers.labels import hedges, offers_another, standing_lines
 from ogive.families.answers.reasoning import visible_text
 
 _MOST_DIGITS = 4000  # Python refuses to convert many more.
@@ -12,16 +12,19 @@ _NUMBER = (
     r"(?P<digits>\d{1,3}(?P<comma>[, '_])\d{3}(?:(?P=comma)\d{3})*+(?!\d)|\d++)(?:\.0++(?!\d))?"
 )
 _BARE = re.compile(
-    rf"[(\[<\"'| ]*+{_NUMBER}[)\]>\"'| ]*+(?P<units>(?: ?[a-z]++){{0,4}})[.!,]*+ ?", re.IGNORECASE
+    rf"[(\[<\"'| ]*+{_NUMBER}(?: ?[)\]>\"'|])*+(?: ?\(?mod(?:ulo)? ?(?P<modulus>\d{{1,18}}+)\)?)?"
+    r"(?P<units>(?: ?[a-z]++){0,4})[.!,]? ?",
+    re.IGNORECASE,
 )
 _REMARK = re.compile(
-    r"[.!,] (?=[a-z])|(?<=\d) ?\((?![-\d ×+/]*+\) ?[-+×/=])| - (?=[a-z])|—| #| //|(?<=\d) (?=because|since|after|as )",
+    r"[.!,] (?=[a-z]++(?! ?=))| - (?=[a-z])|—| #| //|(?<=\d) (?=(?:because|since|after|as)\b)"
+    r"|(?<=\d) ?\((?![-\d ]++\)|mod|[^()]*+\) ?[-+×/=≡])",
     re.IGNORECASE,
 )
 _LEADS_TO = re.compile(r"(?<![!<>])=>?|->|[→⇒≡:]|\b(?:is|equals|get|gives)\b", re.IGNORECASE)
 _NOT_UNITS = re.compile(
-    r"\b(?:hundred|thousand|[mb]illion|trillion|dozen|percent|squared|cubed|factorial|or|and|plus|minus|times"
-    r"|point|half|thirds?|ish|not|wrong|incorrect|approx\w*+|roughly|least|most|[kmbeix])\b",
+    r"\b(?:hundred|thousand|[mb]illion|trillion|dozen|percent|squared|cubed|factorial|or|and|plus|minus"
+    r"|times|point|half|thirds?|ish|not|wrong|incorrect|approx\w*+|roughly|least|most|[kmbeix])\b",
     re.IGNORECASE,
 )
 _LIST_ITEM = re.compile(r"\d++[.)] \S")
@@ -49,12 +52,18 @@ def _stated(line: str) -> int | None:
     """The one number that a line states: alone, repeated, or as the result of a sum or a sentence."""
     remark = _REMARK.search(line)
     claim = line[: remark.start()] if remark else line
-    if hedges(line[len(claim) :]) or hedges(claim):
-        return None
     sides = _LEADS_TO.split(claim)
+    if hedges(line[len(claim) :]) or " or " in claim.lower() or any(", " in side for side in sides[1:-1]):
+        return None
+    numbers = [_number(side) for side in sides]
     # A result comes last, unless its working follows it: 12 = 3 × 4.
-    result = _number(sides[-1])
-    return _number(sides[0]) if result is None and len(sides) == 2 and _is_sum(sides[1]) else result
+    if len(sides) == 2 and _is_sum(sides[1]):
+        return numbers[0]
+    return None if len(sides) == 2 and "=" in claim and _differ(*numbers) else numbers[-1]
+
+
+def _differ(first: int | None, second: int | None) -> bool:
+    return None not in (first, second) and first != second
 
 
 def _is_sum(text: str) -> bool:
@@ -71,12 +80,14 @@ def _value(match: re.Match[str]) -> int | None:
     digits, units = re.sub(r"\D", "", match["digits"]), match["units"]
     if len(digits) > _MOST_DIGITS or _NOT_UNITS.search(units) or units[:1].isalpha():
         return None
-    return int(digits) if (match["sign"] or "+").startswith("+") else -int(digits)
+    value = int(digits) if (match["sign"] or "+").startswith("+") else -int(digits)
+    # "1042 mod 1000" is a sum still to be done.
+    return value if not match["modulus"] or 0 <= value < int(match["modulus"]) else None
 
 
 def _contradicts(line: str, first: str, value: int | None) -> bool:
     """Whether the next line makes the first one a candidate among several, or a step in the working."""
-    if hedges(line):
+    if offers_another(line):
         return True
     other = _number(line) if _number(first) is not None else _stated(line)
-    return other is not None and other != value
+    return _differ(other, value)

@@ -19,14 +19,17 @@ _OPENER = re.compile(
 )
 _REVISION = re.compile(rf"\b(?:{_REVISING}|wait|actually|correction|sorry|oops)\b", re.IGNORECASE)
 _MUSING = re.compile(
-    r"\b(?:if|whether|unless|would|might|suppose|assum\w++|maybe|perhaps|doubt|check\w*+|verif\w++|expla\w++"
-    r"|why|example|e\.g|wrong|incorrect|previous|earlier|draft|not)\b[^,;:]*+$|^\W*+(?:if|suppose)\b",
+    r"^\W*+(?:if|suppose|checking|verifying)\b(?!.*, (?:so|the final)\b)"
+    r"|\b(?:if|whether|unless|would|might|suppose|assum\w++|maybe|perhaps|doubt|check|verify|expla\w++"
+    r"|why|example|wrong|incorrect|previous|earlier|draft|not)\b[^,;:]*+$",
     re.IGNORECASE,
 )
-_VALUE_AHEAD = re.compile(r"\s*+[-+(\[<\"' ]*+(?:x_?)?\d", re.IGNORECASE)
+_CITING = re.compile(r"\b(?:earlier|previous|original|draft|for example|such as)\W{1,3}$", re.IGNORECASE)
+_VALUE_AHEAD = re.compile(r"\s*+[-+(\[<\"' ]*+(?:x_?)?\d++(?!%)", re.IGNORECASE)
 _TEMPLATE = re.compile(
-    r"\s*+(?:x\w++ ?= ?)?(?:[<\[(]?(?:T|true|on) ?(?:/|\||or) ?(?:F|false|off)\b|[<\[](?:\.\.\.|\?)[>\]]|\.\.\."
-    r"|<(?!x_?\d)[a-z][a-z _-]*+>|\[(?:the |your )?(?:number|integer|value|answer)\])",
+    r"\s*+(?:x\w++ ?= ?)?"
+    r"(?:[<\[(]?(?:T|true|on) ?(?:/|\||or) ?(?:F|false|off)\b|[<\[]\?[>\]]|[<\[]?\.\.\."
+    r"|<(?!(?:T|F|true|false|on|off)>)[a-z][a-z _-]*+>|\[(?:the |your )?(?:number|integer|value|answer)\])",
     re.IGNORECASE,
 )
 _ALTERNATIVE = re.compile(
@@ -37,10 +40,14 @@ _WITHDRAWAL = re.compile(
     r"(?:(?:that|this)(?: answer)?(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct))|scratch that)\b",
     re.IGNORECASE | re.MULTILINE,
 )
-_HEDGE = re.compile(
-    r"^\W{0,4}(?:or|alternatively)\b(?! (?:equivalently|in other words|put differently))|^ ?[?/]"
-    r"|\b(?:or|maybe|perhaps|possibly|alternatively|(?:could|might|may)(?: also)? be|i mean|wait|actually|rather)"
-    r"(?: it is| it's| even| else)?\W{1,4}(?:x_?)?\d",
+_RIVAL = re.compile(
+    r"\W{0,4}\b(?:(?:no|but|or|it|hmm)\W{1,2}){0,3}"
+    r"(?:or|maybe|perhaps|possibly|alternatively|(?:could|might|may)(?: also)? be|i mean|wait|actually|rather)"
+    r"(?:,? it is|,? it's| even| else)?\W{1,4}(?:x_?)?\d",
+    re.IGNORECASE,
+)
+_UNSURE = re.compile(
+    r"\W{0,4}(?:or|alternatively)\b(?!,? (?:equivalently|in ))| ?[?/]|\W{0,2}(?:is (?:wrong|incorrect)|fails)\b",
     re.IGNORECASE,
 )
 _BOX = re.compile(r"\\boxed\b")
@@ -91,7 +98,7 @@ def _labels(text: str) -> list[re.Match[str]]:
     for label in _LABEL.finditer(text):
         before = _SENTENCE_END.split(text[max(label.start() - _CONTEXT, 0) : label.start()])[-1]
         after = text[label.end() : label.end() + _CONTEXT]
-        if _TEMPLATE.match(after):
+        if _TEMPLATE.match(after) or _CITING.search(before):
             continue
         if _is_firm(label, before, after):
             labels.append(label)
@@ -119,5 +126,10 @@ def _is_stated(label: re.Match[str], before: str, after: str) -> bool:
 
 
 def hedges(remark: str) -> bool:
-    """Whether the words that follow a value offer another in its place."""
-    return bool(_HEDGE.search(remark[: 4 * _CONTEXT]))
+    """Whether the words that follow a value doubt it, or offer another in its place."""
+    return bool(_UNSURE.match(remark) or _RIVAL.search(remark[: 4 * _CONTEXT]))
+
+
+def offers_another(line: str) -> bool:
+    """Whether the line under an answer opens with a rival to it."""
+    return bool(_RIVAL.match(line)) or line.lower().strip(":,") in ("or", "alternatively")

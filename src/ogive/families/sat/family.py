@@ -84,8 +84,8 @@ class _Switches(Family):
 
 class SatOptions(Options):
     variables: int = Field(20, ge=FEWEST_VARIABLES, le=MOST_VARIABLES, description="The number of switches.")
-    low: float = Field(2.0, ge=1, description="The fewest clauses per variable.")
-    high: float = Field(5.6, le=7.2, description="The most clauses per variable, up to 7.2.")
+    low: float = Field(2.0, ge=1, le=7.2, description="The fewest clauses per variable.")
+    high: float = Field(5.6, ge=1, le=7.2, description="The most clauses per variable, up to 7.2.")
 
     @model_validator(mode="after")
     def _holds_two_levels(self) -> Self:

@@ -7,7 +7,7 @@ from ogive.families.sat.formulas import Clause
 
 
 def walk(formula: Sequence[Clause], variables: int, checks: int, random: Random) -> list[bool]:
-    """From a random setting, check every clause and mend a broken one, until none is or the checks run out."""
+    """From a random setting, check every clause and mend a broken one, until all hold or the checks end."""
     true = {number if random.random() < 0.5 else -number for number in range(1, variables + 1)}
     for _ in range(checks // len(formula)):
         broken = list(filter(true.isdisjoint, formula))

@@ -1,0 +1,91 @@
+"""How often the fit's intervals hold the truth, and how often its flags go up, rightly and wrongly."""
+
+import argparse
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from ogive.stats.contrasts import drifted, threshold_difference
+from ogive.stats.curve import fit_counts, fit_curve
+from ogive.stats.search import Search
+from tests.support.observers import STANDARD, adaptive, covers, sweep
+
+DIAL = STANDARD.dial
+SHIFT = 0.8
+
+
+def shifting(observer, random, trials):
+    """An adaptive run on a player whose threshold falls by `SHIFT` halfway through."""
+    search, played = Search(**DIAL), []
+    for trial in range(trials):
+        shift = SHIFT / 2 if trial < trials // 2 else -SHIFT / 2
+        played.append(replace(observer, midpoint=observer.midpoint + shift).play(search.ask(), random))
+        search.tell(*played[-1])
+    return played
+
+
+def huge_sweep(observer, random):
+    levels = np.linspace(DIAL["low"], DIAL["high"], 10)
+    rates = [observer.rate(level) for level in levels]
+    passes = np.random.default_rng(random.getrandbits(64)).binomial(100_000, rates)
+    return fit_counts(levels, passes, [100_000] * 10, **DIAL)
+
+
+def steady(observers, design):
+    """One row of the table: a design's curves, with the trials in time order where it has them."""
+    results, twin_stream = [], Random(1)
+    for observer, random in STANDARD.draw(observers):
+        (curve, played), (twin, _) = design(observer, random), design(observer, twin_stream)
+        p = threshold_difference(curve, twin)[1]
+        results.append(
+            (
+                covers(curve.threshold, observer.threshold),
+                np.nan if curve.sharpness.value is None else covers(curve.sharpness, 1 / observer.scale),
+                curve.poor_fit,
+                np.nan if played is None else drifted(played, **DIAL),
+                p is not None and p < 0.05,
+            )
+        )
+    columns = np.ma.masked_invalid(np.array(results, dtype=float)).mean(axis=0)
+    return ["" if share is np.ma.masked else f"{share:.1%}" for share in columns]
+
+
+def fitted(schedule, trials):
+    def design(observer, random):
+        played = schedule(DIAL, observer, random, trials)
+        return fit_curve(played, **DIAL), played
+
+    return design
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--observers", type=int, default=600)
+    observers = parser.parse_args().observers
+    print(
+        f"## Calibration of the fit\n\n{observers:,} steady simulated observers from the search's population, so "
+        "every flag in the table is a false alarm.\nA difference is between two runs of the same observer. "
+        "Sharpness counts only where it is reported.\n\n"
+        "| Design | Threshold covered | Sharpness covered | `poor-fit` | `drift` | Difference at p < 0.05 |\n"
+        "|---|---|---|---|---|---|\n| Target | 93 to 98% | 93 to 98% | at most 2% | at most 2% | at most 6% |"
+    )
+    for name, design in (
+        ("Adaptive, 60 trials", fitted(adaptive, 60)),
+        ("Adaptive, 240 trials", fitted(adaptive, 240)),
+        ("Sweep, 200 trials", fitted(sweep, 200)),
+        ("Sweep, 1,000,000 trials", lambda observer, random: (huge_sweep(observer, random), None)),
+    ):
+        print(f"| {name} | {' | '.join(steady(observers, design))} |", flush=True)
+    caught = [
+        np.mean([drifted(shifting(*drawn, trials), **DIAL) for drawn in STANDARD.draw(observers)])
+        for trials in (60, 240)
+    ]
+    print(
+        f"\nWhen the threshold falls by {SHIFT} halfway through an adaptive run, `drift` is raised in "
+        f"{caught[0]:.0%} of runs of 60 trials and {caught[1]:.0%} of runs of 240."
+    )
+
+
+if __name__ == "__main__":
+    main()

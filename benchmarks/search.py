@@ -1,0 +1,176 @@
+"""The threshold search beside a sweep, a staircase, the `questplus` package and the Cramér-Rao bound."""
+
+import argparse
+import math
+import time
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+import questplus
+from scipy.special import entr
+
+from ogive.stats.curve import fit_curve
+from ogive.stats.search import LAPSES, LOG_SCALES, THRESHOLDS, Search
+from tests.support.observers import LOG_DIAL, SHALLOW, STANDARD, adaptive, covers, sweep
+
+TRIALS = 60
+LEVELS = np.linspace(STANDARD.ruler.low, STANDARD.ruler.high, 121)
+SD_PER_SCALE = 1.702  # The normal curve nearest to a logistic one: `questplus` has no logistic.
+
+
+def staircase(dial, observer, random, trials):
+    """One up, one down, on the sweep's ten levels, from the middle."""
+    levels, rung, played = np.linspace(dial["low"], dial["high"], 10).tolist(), random.choice((4, 5)), []
+    for _ in range(trials):
+        played.append(observer.play(levels[rung], random))
+        rung = min(rung + 1, 9) if played[-1][1] else max(rung - 1, 0)
+    return played
+
+
+def new_quest():
+    """`questplus` on the search's own grid. Its curves rise, so its "yes" is a failure."""
+    return questplus.QuestPlus(
+        stim_domain={"intensity": LEVELS},
+        param_domain={
+            "mean": STANDARD.ruler.level(THRESHOLDS),
+            "sd": np.exp(LOG_SCALES) * STANDARD.ruler.span * SD_PER_SCALE,
+            "lower_asymptote": LAPSES,
+            "lapse_rate": [1e-6],
+        },
+        outcome_domain={"response": ["failed", "passed"]},
+        func="norm_cdf",
+        stim_scale="linear",
+    )
+
+
+@cache
+def quest_tables():
+    likelihoods = new_quest().likelihoods.sel(response="passed").transpose("intensity", ...)
+    rates = np.ascontiguousarray(likelihoods.values.reshape(LEVELS.size, -1))
+    return rates, entr(rates) + entr(1 - rates)
+
+
+def quest(dial, observer, random, trials):
+    """The choices of `questplus`, from its own tables by a faster sum. `time_choices` checks that they match."""
+    rates, entropies = quest_tables()
+    mass, played = np.full(rates.shape[1], 1 / rates.shape[1]), []
+    for _ in range(trials):
+        chance = rates @ mass
+        best = np.argmax(entr(chance) + entr(1 - chance) - entropies @ mass)
+        played.append(observer.play(float(LEVELS[best]), random))
+        mass *= rates[best] if played[-1][1] else 1 - rates[best]
+        mass = np.maximum(mass / mass.sum(), 1e-100)
+    return played
+
+
+def time_choices(observers):
+    """CPU seconds per choice for ogive and for `questplus`, and the share of choices that `quest` matches."""
+    ours = theirs = matched = 0
+    for observer, random in STANDARD.draw(observers):
+        search, peer = Search(**STANDARD.dial), new_quest()
+        for level, passed in quest(STANDARD.dial, observer, random, TRIALS):
+            start = time.process_time()
+            matched += peer.next_stim["intensity"] == level
+            theirs += time.process_time() - start
+            peer.update(stim={"intensity": level}, outcome={"response": "passed" if passed else "failed"})
+        for _ in range(TRIALS):
+            start = time.process_time()
+            level = search.ask()
+            ours += time.process_time() - start
+            search.tell(*observer.play(level, random))
+    return [total / observers / TRIALS for total in (ours, theirs, matched)]
+
+
+@dataclass(frozen=True)
+class Result:
+    trials: int
+    rmse: float
+    coverage: float
+    open_ended: float  # The share of intervals that run off the levels tried.
+
+
+def simulate(population, design, observers, checkpoints=(TRIALS,)):
+    """Every design is read by the same fit. An estimate off the dial counts as the dial's end."""
+    ruler, rows = population.ruler, {trials: [] for trials in checkpoints}
+    for observer, random in population.draw(observers):
+        played = design(population.dial, observer, random, max(checkpoints))
+        for trials, row in rows.items():
+            curve = fit_curve(played[:trials], **population.dial)
+            value = np.clip(curve.threshold_quantiles(np.array([0.5]))[0], ruler.low, ruler.high)
+            error = (ruler.position(value) - ruler.position(observer.threshold)) * ruler.span
+            found = curve.threshold
+            row.append((error**2, covers(found, observer.threshold), None in (found.low, found.high)))
+    means = {trials: np.mean(row, axis=0) for trials, row in rows.items()}
+    return [Result(trials, math.sqrt(mean[0]), mean[1], mean[2]) for trials, mean in means.items()]
+
+
+def saving(ours, theirs):
+    """How many times as many calls a peer needs for our error, on a power law through its results."""
+    slope, intercept = np.polyfit(np.log([r.rmse for r in theirs]), np.log([r.trials for r in theirs]), 1)
+    return math.exp(intercept + slope * math.log(ours.rmse)) / ours.trials
+
+
+def cramer_rao(observers):
+    """The least RMSE of an unbiased estimate, with the slope and lapse known and every trial at the threshold."""
+    slopes = [(1 - 2 * o.lapse) / (4 * (1 - o.lapse) * o.scale) for o, _ in STANDARD.draw(observers)]
+    return math.sqrt(np.mean([0.25 / slope**2 / TRIALS for slope in slopes]))
+
+
+def rows(observers):
+    run = partial(simulate, observers=observers)
+    (ours,), (logs,), (shallow,) = (run(each, adaptive) for each in (STANDARD, LOG_DIAL, SHALLOW))
+    (busy,) = run(STANDARD, partial(adaptive, in_flight=8))
+    swept = run(STANDARD, sweep, checkpoints=(120, 160, 210))
+    bound = cramer_rao(observers)
+    yield "RMSE after 60 trials", "at most 0.100", f"{ours.rmse:.3f}"
+    yield f"The same, over the Cramér-Rao bound ({bound:.3f})", "at most 1.2x", f"{ours.rmse / bound:.2f}x"
+    for name, least, mine, peer in (
+        ("a sweep", 2.6, ours, swept),
+        ("a sweep, with 8 in flight", 2.4, busy, swept),
+        ("a sweep, on the log dial", 3.3, logs, run(LOG_DIAL, sweep, checkpoints=(170, 220, 280))),
+        (
+            "a sweep, on the shallow population",
+            None,
+            shallow,
+            run(SHALLOW, sweep, checkpoints=(70, 100, 130)),
+        ),
+        ("`questplus`", 1.5, ours, run(STANDARD, quest, checkpoints=(75, 100, 130))),
+        ("a staircase", 1.0, ours, run(STANDARD, staircase, checkpoints=(55, 70, 85))),
+    ):
+        yield (
+            f"Calls saved against {name}",
+            f"at least {least}x" if least else "none",
+            f"{saving(mine, peer):.2f}x",
+        )
+    for name, target, result in (
+        ("", "93 to 98%", ours),
+        (", with 8 in flight", "93 to 98%", busy),
+        (", on the log dial", "93 to 98%", logs),
+        (", on the shallow population", "at least 92%", shallow),
+    ):
+        detail = f"RMSE {result.rmse:.3f}; {result.open_ended:.1%} have an open end"
+        yield f"Coverage of the 95% interval{name}", target, f"{result.coverage:.1%} ({detail})"
+    mine, theirs, matched = time_choices(10)
+    times = f"{mine * 1e3:.3f} ms against {theirs * 1e3:.1f} ms"
+    yield "CPU to choose a level, against `questplus`", "at least 50x less", f"{theirs / mine:.0f}x ({times})"
+    yield "Choices of `questplus` that its faster stand-in matches", "all", f"{matched:.1%} of {10 * TRIALS}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--observers", type=int, default=2000)
+    observers = parser.parse_args().observers
+    print(
+        f"## Finding a threshold\n\n{observers:,} simulated logistic observers on the dial 2 to 5.6 (midpoint 2.6 to "
+        "5.0, scale 0.1 to 0.6, lapses up to 5%; shallow: scale 0.45 to 1.0; log dial: 10 to 2,000).\n"
+        "One fit reads every design. Savings are a peer's calls for the error that the search has after 60. "
+        f"`questplus` {questplus.__version__} has the same grid; its error comes from a faster sum over its tables.\n"
+    )
+    print("| Measure | Target | Result |\n|---|---|---|")
+    for row in rows(observers):
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,218 @@
+import json
+import math
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+
+from ogive.core.errors import UsageError
+from ogive.core.findings import Estimate, Threshold
+from ogive.stats import logistic
+from ogive.stats.contrasts import drifted, narrowing, threshold_difference
+from ogive.stats.curve import fit_counts, fit_curve
+from tests.support.observers import STANDARD, Observer, adaptive, covers, sweep
+
+DIAL = STANDARD.dial
+LEVELS = np.linspace(2, 5.6, 10)
+UNKNOWN = Estimate(None, None, None)
+VECTORS = json.loads((Path(__file__).parents[1] / "vectors/curve.json").read_text())["cases"]
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def expected_fit(observer, trials, levels=LEVELS):
+    """The fit of counts with no sampling noise."""
+    return fit_counts(
+        levels, [trials * observer.rate(level) for level in levels], [trials] * len(levels), **DIAL
+    )
+
+
+@pytest.mark.parametrize("case", VECTORS, ids=lambda case: case["name"])
+def test_fits_agree_with_the_reference(case):
+    given, reference = case["input"], case["mle"]
+    levels, log = given["dial"], given["scale"] != "linear"
+    curve = fit_counts(levels, given["passes"], given["trials"], low=levels[0], high=levels[-1], log=log)
+    value = math.log(curve.threshold.value) if log else curve.threshold.value
+    assert value == pytest.approx(reference["threshold"], abs=0.08 if "lapse" in case["name"] else 0.03)
+    assert covers(curve.sharpness, -reference["slope"])
+    assert not curve.poor_fit
+
+
+@pytest.mark.parametrize(
+    ("levels", "passes", "trials"),
+    [
+        ([2.8, 3.6, 4.0, 4.4, 5.4], [2, 9, 10, 3, 0], [2, 12, 20, 11, 2]),
+        ([2, 3, 4, 5], [190, 150, 60, 4], [200] * 4),
+        ([3, 4], [1400, 400], [2000] * 2),
+    ],
+)
+def test_the_moving_grid_agrees_with_a_dense_fixed_one(levels, passes, trials):
+    curve = fit_counts(levels, passes, trials, **DIAL)
+    thresholds = np.linspace(0.2, 0.9, 350)
+    threshold, log_scale, lapse = np.ix_(thresholds, np.linspace(-5, 0.5, 70), np.linspace(0.005, 0.445, 45))
+    density = (
+        logistic.threshold_prior(threshold) + logistic.scale_prior(log_scale) + logistic.lapse_prior(lapse)
+    )
+    for position, won, played in zip(curve.ruler.position(levels), passes, trials, strict=True):
+        rate = logistic.pass_rate(position, threshold, log_scale, lapse, 0)
+        density = density + won * np.log(rate) + (played - won) * np.log(1 - rate)
+    mass = np.exp(density - density.max()).sum(axis=(1, 2))
+    below = (np.cumsum(mass) - mass / 2) / mass.sum()
+    exact = curve.ruler.level(np.interp([0.5, 0.025, 0.975], below, thresholds))
+    found = curve.threshold
+    assert [found.value, found.low, found.high] == pytest.approx(exact, abs=0.06 * (exact[2] - exact[1]))
+
+
+def test_intervals_keep_narrowing_about_the_truth_however_much_data_there_is():
+    observer, widths = Observer(3.4567, 0.3, 0.03), []
+    for trials in (1e3, 1e5, 1e7):
+        curve = expected_fit(observer, trials)
+        assert covers(curve.threshold, observer.threshold)
+        assert covers(curve.sharpness, 1 / 0.3)
+        assert not curve.poor_fit
+        widths.append((curve.threshold.high - curve.threshold.low) * math.sqrt(trials))
+    assert widths == pytest.approx([widths[0]] * 3, rel=0.1)
+
+
+def test_a_sheer_drop_may_be_anywhere_in_its_gap():
+    curve = fit_counts([2, 3, 4, 5], [1e6, 1e6, 0, 0], [1e6] * 4, **DIAL)
+    assert (curve.threshold.low, curve.threshold.high) == pytest.approx((3, 4), abs=0.03)
+    assert curve.sharpness == UNKNOWN
+
+
+def test_thousands_of_distinct_levels_are_fitted():
+    observer, random = Observer(4.1, 0.2), Random(0)
+    curve = fit_curve([observer.play(random.uniform(2, 5.6), random) for _ in range(20_000)], **DIAL)
+    assert curve.threshold.value == pytest.approx(4.1, abs=0.02)
+    assert not curve.poor_fit
+
+
+@pytest.mark.parametrize(
+    ("levels", "passes", "trials", "expected"),
+    [
+        ([], [], [], Threshold(None, None, None)),
+        ([3], [0], [0], Threshold(None, None, None)),
+        ([3], [6], [10], Threshold(None, None, None)),
+        ([3], [1], [1], Threshold(None, None, None, "above")),
+        ([3], [7e5], [1e6], Threshold(None, 3, None, "above")),
+        ([2, 3, 4], [20, 20, 20], [20] * 3, Threshold(None, 4, None, "above")),
+        ([2, 3, 4], [99, 90, 70], [100] * 3, Threshold(None, 4, None, "above")),
+        ([3, 4, 5], [0, 0, 0], [20] * 3, Threshold(None, None, 3, "below")),
+        ([3, 4, 5], [30, 9, 1], [100] * 3, Threshold(None, None, 3, "below")),
+        ([3, 4, 5], [0, 5, 10], [10] * 3, Threshold(None, None, None)),
+    ],
+)
+def test_nothing_is_claimed_beyond_the_levels_tried(levels, passes, trials, expected):
+    curve = fit_counts(levels, passes, trials, **DIAL)
+    assert (curve.threshold, curve.sharpness, curve.band([5.5])) == (expected, UNKNOWN, [UNKNOWN])
+
+
+def test_an_interval_that_runs_off_has_no_end_there():
+    found = expected_fit(Observer(5.5, 0.4), 6).threshold
+    assert found.low < found.value < 5.6
+    assert (found.high, found.beyond) == (None, None)
+
+
+def test_the_band_holds_the_true_pass_rate():
+    observer = Observer(3.5, 0.4, 0.02)
+    curve = expected_fit(observer, 50)
+    assert curve.tried == (2, 5.6)
+    for level, rate in zip(LEVELS, curve.band(LEVELS), strict=True):
+        assert rate.low < observer.rate(level) < rate.high < rate.low + 0.2
+
+
+@pytest.mark.parametrize(
+    "passes",
+    [
+        [0, 1, 3, 6, 9, 12, 15, 18, 19, 20],
+        [20, 19, 4, 2, 3, 17, 18, 3, 0, 0],
+        [2, 5, 15, 19, 20, 19, 14, 6, 1, 0],
+        [20, 20, 18, 10, 2, 0, 0, 0, 9, 10],
+    ],
+    ids=["rising", "dip", "hump", "recovery"],
+)
+def test_other_shapes_are_poor_fits(passes):
+    assert fit_counts(LEVELS, passes, [20] * 10, **DIAL).poor_fit
+
+
+def test_steady_players_are_seldom_flagged():
+    runs = [adaptive(DIAL, observer, random, 60) for observer, random in STANDARD.draw(40)]
+    assert sum(fit_curve(played, **DIAL).poor_fit for played in runs) <= 2
+    assert sum(drifted(played, **DIAL) for played in runs) <= 2
+
+
+def test_a_player_that_changes_midway_has_drifted():
+    random = Random(0)
+    early, late = (adaptive(DIAL, Observer(midpoint, 0.2), random, 40) for midpoint in (4.2, 3.2))
+    assert drifted(early + late, **DIAL)
+    assert drifted([(5.6, True)] * 20 + [(5.6, False)] * 20, **DIAL)
+    assert not drifted([], **DIAL)
+
+
+def test_repeats_at_a_fraction_of_the_weight_add_nothing():
+    played = sweep(DIAL, Observer(3.5, 0.4), Random(0), 40)
+    assert fit_curve(played * 4, weight=0.25, **DIAL).threshold == fit_curve(played, **DIAL).threshold
+    assert (
+        fit_curve(played * 2, weight=[1] * 40 + [0] * 40, **DIAL).threshold
+        == fit_curve(played, **DIAL).threshold
+    )
+
+
+def test_narrowing_ends_at_the_whole_fit():
+    played = adaptive(DIAL, Observer(3.5, 0.3), Random(0), 200)
+    points = narrowing(played, **DIAL)
+    assert len(points) <= 25
+    assert points[-1] == (200, fit_curve(played, **DIAL).threshold)
+    assert narrowing([], **DIAL) == []
+
+
+def test_a_difference_combines_both_uncertainties():
+    a, b = expected_fit(Observer(3.8, 0.3), 100), expected_fit(Observer(3.7, 0.3), 100)
+    difference, p = threshold_difference(a, b)
+    spread = math.hypot(*(each.threshold.high - each.threshold.low for each in (a, b))) / 3.92
+    assert difference.value == pytest.approx(0.1, abs=0.005)
+    assert difference.high - difference.low == pytest.approx(3.92 * spread, rel=0.03)
+    assert p == pytest.approx(math.erfc(0.1 / spread / math.sqrt(2)), rel=0.15)
+    assert threshold_difference(a, a)[1] == 1
+
+
+def test_a_difference_from_a_threshold_off_the_dial_has_one_end():
+    inside, above, below = (expected_fit(Observer(midpoint, 0.3), 20) for midpoint in (3.6, 9, -2))
+    difference, p = threshold_difference(above, inside)
+    assert (difference.value, difference.high) == (None, None)
+    assert difference.low == pytest.approx(5.6 - inside.threshold.high, abs=0.01)
+    assert p < 0.001
+    assert threshold_difference(below, above)[0] == Estimate(None, None, pytest.approx(-3.6))
+    assert threshold_difference(above, above) == (UNKNOWN, None)
+    assert threshold_difference(inside, fit_curve([], **DIAL)) == (UNKNOWN, None)
+
+
+def test_a_player_tried_only_on_easy_levels_is_not_called_the_weaker():
+    unbroken = expected_fit(Observer(9, 0.3), 20, levels=[2, 2.5, 3])
+    difference, p = threshold_difference(unbroken, expected_fit(Observer(4.5, 0.3), 20))
+    assert (difference.value, difference.high, p) == (None, None, 1)
+
+
+def test_any_counts_give_an_ordered_answer_within_the_levels_tried():
+    random = Random(0)
+    for _ in range(60):
+        levels = [random.choice([2, 5.6, random.uniform(2, 5.6)]) for _ in range(random.randint(1, 5))]
+        trials = [random.choice([0.5, 1, 3, 40, 1e4, 1e9]) for _ in levels]
+        passes = [count * random.choice([0, 1, random.random()]) for count in trials]
+        curve = fit_counts(levels, passes, trials, guess=random.choice([0, 0.5]), **DIAL)
+        found = curve.threshold
+        numbers = [min(levels), *filter(None, (found.low, found.value, found.high)), max(levels)]
+        assert numbers == sorted(numbers)
+        assert found.beyond is None or found.value is None
+        assert curve.sharpness == UNKNOWN or 0 < curve.sharpness.low <= curve.sharpness.high
+        assert curve.poor_fit in (True, False)
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [([3], [5], [4]), ([3], [-1], [4]), ([3, 4], [1], [2]), ([math.nan], [1], [2]), ([3], [1], [math.inf])],
+)
+def test_impossible_counts_are_refused(counts):
+    with pytest.raises(UsageError):
+        fit_counts(*counts, **DIAL)
