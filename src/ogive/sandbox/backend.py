@@ -27,8 +27,12 @@ class Launch:
 
 
 class Backend(Protocol):
-    name: str
-    image: str  # A fingerprint of what is inside.
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def image(self) -> str:
+        """A fingerprint of what is inside."""
 
     def launch(self, spec: Spec, command: Sequence[str]) -> Launch:
         """How to run `command` as process 1, with no network and no privilege."""

@@ -2,10 +2,11 @@
 
 import asyncio
 import os
+import shlex
 import shutil
 import stat
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,12 +19,12 @@ from ogive.sandbox.backend import (
     process_ceiling,
     scratch_sizes,
 )
-from ogive.sandbox.contents import INSTALL, system_program
+from ogive.sandbox.contents import INSTALL, SYSTEM_PATH, system_program
 from ogive.sandbox.root import ALIASES, ready_root
 from ogive.sandbox.spec import Spec
 
 _NOBODY = "65534"
-_STAGE = Path("/tmp")
+_STAGE = Path("/dev/shm")
 _SWITCHES = {
     "kernel/apparmor_restrict_unprivileged_userns": (
         "1",
@@ -70,7 +71,7 @@ class Bubblewrap:
             argv += [str(choom), "-n", "1000", "--"]
         if os.geteuid() == 0:
             if not all(map(_anyone_can_reach, mounts.values())):
-                argv += self._staging(mounts)
+                argv += _staging(mounts.values())
                 mounts = {place: _STAGE / str(number) for number, place in enumerate(mounts)}
             # Root is exempt from the limit on processes, even inside a user namespace.
             argv += [str(system_program("setpriv")), "--reuid", _NOBODY, "--regid", _NOBODY, "--clear-groups"]
@@ -87,12 +88,21 @@ class Bubblewrap:
         argv += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", "--", *command]
         return Launch(argv, {}, process_ceiling(spec.quota))
 
-    def _staging(self, mounts: dict[str, Path]) -> list[str]:
-        """A private view of the machine, in which a user with no privilege can reach root's folders."""
-        argv = [self.program, "--die-with-parent", "--dev-bind", "/", "/", "--tmpfs", str(_STAGE)]
-        for number, source in enumerate(mounts.values()):
-            argv += ["--ro-bind", str(source), str(_STAGE / str(number))]
-        return [*argv, "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--"]
+
+def _staging(sources: Iterable[Path]) -> list[str]:
+    """A private view of the machine, in which a user with no privilege can reach root's folders."""
+    script = [f"PATH={SYSTEM_PATH}", "umask 022", f"mount -n -t tmpfs stage {_STAGE}"]
+    for number, source in enumerate(sources):
+        script.append(f"{'mkdir' if source.is_dir() else 'touch'} {_STAGE}/{number}")
+        script.append(f"mount -n --rbind {shlex.quote(str(source))} {_STAGE}/{number}")
+    return [
+        str(system_program("unshare")),
+        "--mount",
+        "/bin/sh",
+        "-ec",
+        "; ".join([*script, 'exec "$@"']),
+        "sh",
+    ]
 
 
 def namespace_advice(settings: Path = Path("/proc/sys")) -> str:

@@ -1,10 +1,11 @@
 """What `ogive doctor` says about sandboxes."""
 
+import shutil
+
 from ogive.core.errors import Fault
 from ogive.core.player import Check
 from ogive.sandbox.backend import Unavailable
 from ogive.sandbox.contents import INSTALL
-from ogive.sandbox.docker import running_docker
 from ogive.sandbox.opening import open_sandbox, working
 from ogive.sandbox.spec import Spec
 
@@ -17,15 +18,11 @@ async def check_machine() -> list[Check]:
         backend = await working("bubblewrap")
     except Unavailable as cause:
         return await _without_bubblewrap(str(cause))
-    try:
-        await running_docker()
-        docker = "Its daemon answers. Choose it with --sandbox docker."
-    except Unavailable:
-        docker = "Not available, and not needed."
+    docker = "Installed, for --sandbox docker." if shutil.which("docker") else "Not installed."
     return [
         Check("bubblewrap", "ok", f"A sandbox starts, in a user namespace, with image {backend.image}."),
         *await _inside(backend.name),
-        Check("Docker", "ok", docker),
+        Check("Docker", "ok", f"{docker} It is not needed, and was not tried."),
     ]
 
 

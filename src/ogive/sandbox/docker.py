@@ -38,7 +38,7 @@ class Docker:
 
     @classmethod
     async def find(cls) -> "Docker":
-        program = await running_docker()
+        program = await _client()
         definition = (files("ogive.sandbox") / "Dockerfile").read_bytes()
         named = os.environ.get(IMAGE_VARIABLE)
         tag = named or f"ogive-sandbox:{hashlib.sha256(definition).hexdigest()[:12]}"
@@ -73,7 +73,7 @@ class Docker:
         return Launch(argv, None, outside_statuses=(*KILLED, _DAEMON_FAILED), removal=removal)
 
 
-async def running_docker() -> str:
+async def _client() -> str:
     """The client, if a daemon for Linux containers answers it."""
     if not (program := shutil.which("docker")):
         raise Unavailable("Docker is not installed. Install Docker Desktop or Docker Engine.")

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import json
+import logging
 from functools import cache
 from importlib.resources import files
 from subprocess import PIPE
@@ -33,6 +34,8 @@ SUPERVISOR = ("/usr/bin/python3", "-I", "-S", "-X", "utf8", "-c", _BOOT)
 _MOST_MESSAGE = 512 * MB
 _PATIENCE = 120  # Seconds that an answer may be late, on a busy machine.
 _CLOSING_SECONDS = 10
+
+_log = logging.getLogger(__name__)
 
 
 class Lost(Exception):
@@ -91,7 +94,7 @@ class Line:
         self, verb: str, body: bytes = b"", /, within: float | None = 0, **arguments: Any
     ) -> Message:
         """The answer, due `within` so many seconds, or at any time if None. Raises Lost or Fault."""
-        answer = None
+        answer: Message | None = None
         if not self.lost:
             number = next(self._numbers)
             self._waiting[number] = waiting = asyncio.get_running_loop().create_future()
@@ -132,6 +135,8 @@ class Line:
         from_outside = not self._killed and await self._process.wait() in self._launch.outside_statuses
         if from_outside or not self.exposed:
             self.fail(Fault(f"The sandbox stopped: {await self._complaint}"))
+        elif self._process.returncode != 0:
+            _log.warning("A sandbox was lost after a player's command: %s", await self._complaint)
         self._release()
 
     def _release(self) -> None:

@@ -14,6 +14,7 @@ class Process:
         self._line = line
         self._began = time.monotonic()
         self._numbers: dict[str, Any] = {}
+        self._reading: asyncio.Task[Message] | None = None
 
     @classmethod
     async def start(cls, line: Line, **arguments: Any) -> "Process":
@@ -30,7 +31,13 @@ class Process:
 
     async def read(self) -> bytes:
         """The next of a piped process's output, and nothing at its end."""
-        return (await self._ask("read", within=None, stream=self._numbers.get("stdout")))[1]
+        # A read that is cancelled stays under way for the next, so that no output is lost.
+        self._reading = self._reading or asyncio.create_task(
+            self._ask("read", within=None, stream=self._numbers.get("stdout"))
+        )
+        _, data = await asyncio.shield(self._reading)
+        self._reading = None
+        return data
 
     async def wait(self, timeout: float | None = None) -> Completed:
         """Wait for it to exit, and end it after `timeout`. Of long output, an excerpt is kept."""

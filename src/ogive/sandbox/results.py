@@ -41,7 +41,12 @@ class Trace:
     def from_json(cls, found: Json) -> "Trace":
         activities = (
             Activity(
-                **{key: tuple(value) if isinstance(value, list) else value for key, value in each.items()}
+                each["program"],
+                tuple(each["arguments"]),
+                tuple(each["parent"]),
+                each["runs"],
+                tuple(each["reads"]),
+                tuple(each["writes"]),
             )
             for each in found["activities"]
         )

@@ -1,9 +1,11 @@
 """A bubblewrap sandbox's root folder: a copy of the allow-listed files, built once for each user."""
 
+import contextlib
 import hashlib
 import os
 import re
 import shutil
+import time
 from pathlib import Path
 
 from ogive.sandbox import contents
@@ -18,6 +20,7 @@ _ETC = {
     "magic": "",
 }
 _FINGERPRINT = "fingerprint"
+_UNUSED_SECONDS = 30 * 24 * 3600
 
 
 def ready_root() -> tuple[Path, str]:
@@ -25,7 +28,7 @@ def ready_root() -> tuple[Path, str]:
     import fcntl  # Windows has none.
 
     programs = contents.programs()
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "ogive" / "roots"
+    cache = _cache_home().absolute() / "ogive" / "roots"
     root = cache / _key(programs)
     try:
         if not (root / _FINGERPRINT).exists():
@@ -34,12 +37,21 @@ def ready_root() -> tuple[Path, str]:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 if not (root / _FINGERPRINT).exists():
                     _build(root, programs)
+        with contextlib.suppress(OSError):
+            root.touch()
         return root, (root / _FINGERPRINT).read_text()
     except OSError as error:
         raise Unavailable(
             f"The sandbox's files could not be put in {cache}: {error}. "
             "Set XDG_CACHE_HOME to a folder that you can write, with 200 MB free."
         ) from error
+
+
+def _cache_home() -> Path:
+    if named := os.environ.get("XDG_CACHE_HOME"):
+        return Path(named)
+    # Root's sandboxes run as nobody, who cannot enter root's home.
+    return Path("/var/cache") if os.geteuid() == 0 else Path.home() / ".cache"
 
 
 def _key(programs: dict[str, Path]) -> str:
@@ -51,7 +63,8 @@ def _key(programs: dict[str, Path]) -> str:
 
 def _build(root: Path, programs: dict[str, Path]) -> None:
     draft = root.with_name("draft")
-    for stale in (draft, root):
+    unused = [old for old in root.parent.iterdir() if time.time() - old.stat().st_mtime > _UNUSED_SECONDS]
+    for stale in (draft, root, *unused):
         shutil.rmtree(stale, ignore_errors=True)
     digests: dict[str, str] = {}
     supporting = {_inside(path): path for path in contents.supporting_files(programs.values())}

@@ -4,7 +4,7 @@ import asyncio
 import os
 from typing import Any
 
-from .processes import Children, scan
+from .processes import Children, gone, scan
 from .streams import Drain, Excerpt, Stream
 from .tracing import Tracer, is_traced
 from .wire import Message
@@ -71,8 +71,10 @@ class Job:
 
     async def _finish(self, exited: "asyncio.Future[int]") -> int:
         status = await exited
-        self._children.end(self.pid, self._older)
+        await gone(self._children.end(self.pid, self._older))
         self.stdin.close()
+        if self.stdout:
+            self.stdout.finish()
         for drain in self._drains:
             drain.close()
         return status

@@ -46,7 +46,7 @@ def lock_down(most_processes: int | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.umask(0o022)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    # Buffers of pipes and sockets are memory that the watchdog cannot see.
+    # Buffers of pipes are memory that the watchdog cannot see.
     _limit(resource.RLIMIT_NOFILE, 1024)
     if most_processes:
         _limit(resource.RLIMIT_NPROC, most_processes)

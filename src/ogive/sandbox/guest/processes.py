@@ -48,16 +48,26 @@ def _stat(path: str) -> tuple[bytes, list[bytes]]:
     return before.partition(b"(")[2], after.split()
 
 
-def kill(choose: Callable[[Table], Iterable[int]]) -> None:
+def kill(choose: Callable[[Table], Iterable[int]]) -> list[int]:
     """Kill the chosen, with everything held still so that no fork escapes the choice."""
     if not list(choose(scan())):
-        return
+        return []
     _signal(-1, signal.SIGSTOP)
     try:
-        for pid in choose(scan()):
+        chosen = list(choose(scan()))
+        for pid in chosen:
             _signal(pid, signal.SIGKILL)
     finally:
         _signal(-1, signal.SIGCONT)
+    return chosen
+
+
+async def gone(killed: Collection[int]) -> None:
+    """Wait for them to die, or the next command could be blamed for what they still hold."""
+    for _ in range(200):
+        if not any(os.path.exists(f"/proc/{pid}") for pid in killed):
+            return
+        await asyncio.sleep(0.01)
 
 
 def _signal(pid: int, number: int) -> None:
@@ -87,7 +97,7 @@ class Children:
         self.running[child.pid] = asyncio.get_running_loop().create_future()
         return child.pid, self.running[child.pid]
 
-    def end(self, leader: int, older: Collection[int], *, spare_leader: bool = False) -> None:
+    def end(self, leader: int, older: Collection[int], *, spare_leader: bool = False) -> list[int]:
         """Kill all that `leader` may have started, bar the `older` processes and their descendants."""
         others = self.running.keys() - {leader}
         spared = set(older) - {leader}
@@ -97,7 +107,7 @@ class Children:
                 if not any(each.pid in spared or each.session in others for each in _lineage(table, pid)):
                     yield pid
 
-        kill(started)
+        return kill(started)
 
     def _reap(self) -> None:
         with contextlib.suppress(ChildProcessError):

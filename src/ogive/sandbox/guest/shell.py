@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from .processes import Children, scan
+from .processes import Children, gone, scan
 from .streams import Drain, Excerpt, Stream
 from .tracing import Tracer, is_traced
 from .wire import Message
@@ -110,10 +110,12 @@ class Shell:
         self._stopped = None
         traced = is_traced(bash.pid)
         result: dict[str, Any] = {}
-        if stopped.done() or not (running.done() or bash.exited.done()):
-            result["stopped"] = stopped.result() if stopped.done() else "time"
-            # A flood may be a background job's, so none is spared.
-            await self._end(bash, () if stopped.done() else older)
+        if stopped.done():
+            result["stopped"] = stopped.result()
+            await self._end(bash, ())
+        elif not (running.done() or bash.exited.done()):
+            result["stopped"] = "time"
+            await self._end(bash, older)
         elif running.done():
             result["status"], self._state = running.result(), bash.state
             if self._tracer and not traced:
@@ -128,8 +130,9 @@ class Shell:
         return {**result, "trace": trace if traced else None}, shown
 
     def stop(self, why: str) -> None:
-        """End the running command, if there is one."""
-        if self._stopped and not self._stopped.done():
+        """End the running command, if there is one. A flood may be a background job's, so those go too."""
+        if self._bash and self._stopped and not self._stopped.done():
+            self._children.end(self._bash.pid, ())
             self._stopped.set_result(why)
 
     async def _ready(self) -> _Bash:
@@ -149,7 +152,7 @@ class Shell:
         return self._bash
 
     async def _end(self, bash: _Bash, older: Collection[int]) -> None:
-        self._children.end(bash.pid, older)
+        await gone(self._children.end(bash.pid, older))
         await bash.exited
         self._drain.flush()
 
@@ -160,8 +163,8 @@ class Shell:
         before = self._output.total
         self._output.add(data)
         if before <= self._quota["output"] < self._output.total and self._bash:
-            self._children.end(self._bash.pid, (), spare_leader=not self._stopped)
             if self._stopped:
                 self.stop("output")
             else:
+                self._children.end(self._bash.pid, (), spare_leader=True)
                 self._output = self._blank()

@@ -16,6 +16,7 @@ class Stream:
         os.set_blocking(fd, False)
         self.fd = fd
         self._closed = False
+        self._unread = b""
         self._loop = asyncio.get_running_loop()
         self._readable = asyncio.Event()
         self._writable = asyncio.Event()
@@ -28,7 +29,8 @@ class Stream:
                 await self._until(self._readable, self._loop.add_reader, self._loop.remove_reader)
             except OSError:
                 break
-        return b""
+        unread, self._unread = self._unread, b""
+        return unread
 
     async def write(self, data: bytes) -> bool:
         """Whether anyone is still listening."""
@@ -41,6 +43,12 @@ class Stream:
             except OSError:
                 break
         return not rest
+
+    def finish(self) -> None:
+        """Close a pipe whose writers have gone, and keep what is in it for the next `read`."""
+        with contextlib.suppress(BlockingIOError):
+            self._unread = os.read(self.fd, _LARGEST_PIPE)
+        self.close()
 
     def close(self) -> None:
         if not self._closed:

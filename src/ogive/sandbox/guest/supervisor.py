@@ -32,7 +32,7 @@ class Supervisor:
         self._shell = Shell(self._children, environment, quota, self._trace)
         self._jobs: dict[int, Job] = {}
         self._streams: dict[int, Stream] = {}
-        self._listeners: dict[str, socket.socket] = {}
+        self._listeners: dict[str, tuple[socket.socket, asyncio.Lock]] = {}
         self._numbers = itertools.count(1)
         self.watchdog = asyncio.create_task(watch(quota, self._children, self._breached))
 
@@ -83,14 +83,16 @@ class Supervisor:
         else:
             listener = socket.create_server(("127.0.0.1", port))
         listener.setblocking(False)
-        self._listeners[service] = listener
+        self._listeners[service] = listener, asyncio.Lock()
         return _DONE
 
     async def accept(self, _: bytes, service: str) -> Message:
-        while True:
-            with contextlib.suppress(ConnectionError):
-                connection, _ = await asyncio.get_running_loop().sock_accept(self._listeners[service])
-                return {"stream": self._keep(Stream(connection.detach()))}, b""
+        listener, turn = self._listeners[service]
+        async with turn:
+            while True:
+                with contextlib.suppress(ConnectionError):
+                    connection = (await asyncio.get_running_loop().sock_accept(listener))[0]
+                    return {"stream": self._keep(Stream(connection.detach()))}, b""
 
     async def read(self, _: bytes, stream: int) -> Message:
         return {}, await self._streams[stream].read() if stream in self._streams else b""

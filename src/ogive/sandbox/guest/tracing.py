@@ -70,7 +70,7 @@ class Tracer:
             if kind == "fork":
                 self._images.setdefault(detail, image)
             elif kind == "execute":
-                self._images[pid] = (*detail, image[1])
+                self._images[pid] = (detail[0], detail[1], image[1])
                 summary.add_run(self._images[pid])
             else:
                 summary.add_path(image, kind, detail)

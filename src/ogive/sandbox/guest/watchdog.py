@@ -5,34 +5,38 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection
 
-from .processes import Children, Entry, Table, kill, scan
+from .processes import Children, Entry, Table, gone, kill, scan
 
 _PERIOD = 0.05
 _WRITABLE = ("/task", "/tmp", "/run", "/dev/shm")
+_SOCKET_BUFFER = 1 << 18
 
 
 async def watch(quota: dict[str, int], children: Children, tell: Callable[[str, list[int]], None]) -> None:
     """On each breach, `tell` the limit's name and the culprits, and kill them."""
+
+    async def punish(limit: str, choose: Callable[[Table], list[int]]) -> None:
+        tell(limit, choose(scan()))
+        await gone(kill(choose))
+
+    def followers(table: Table) -> list[int]:
+        return list(table.keys() - children.running.keys() or table)
+
     most_files = quota["files"]
     while True:
         await asyncio.sleep(_PERIOD)
         table, files = scan(), _count_files()
+        most_files = max(quota["files"], min(most_files, files))
         if sum(entry.threads for entry in table.values()) > quota["processes"]:
-            tell("processes", _kill(lambda now: _swarm(now, children.running)))
+            await punish("processes", lambda now: _swarm(now, children.running))
         elif hog := _hog(table, quota["memory"]):
-            tell("memory", _kill(lambda _: [hog]))
+            await punish("memory", lambda _: [hog])
+        elif _count_sockets() * _SOCKET_BUFFER > quota["memory"]:
+            await punish("memory", followers)
         elif files > most_files:
-            tell("files", _kill(lambda now: list(now.keys() - children.running.keys() or now)))
+            await punish("files", followers)
             # Only further files are a further breach, so that the player can tidy up.
-            files = _count_files()
-            most_files = files + 1
-        most_files = max(quota["files"], min(most_files, files + 1))
-
-
-def _kill(choose: Callable[[Table], list[int]]) -> list[int]:
-    culprits = choose(scan())
-    kill(choose)
-    return culprits
+            most_files = _count_files()
 
 
 def _swarm(table: Table, leaders: Collection[int]) -> list[int]:
@@ -65,3 +69,9 @@ def _share(entry: Entry) -> int:
 
 def _count_files() -> int:
     return sum(found.f_files - found.f_ffree for found in map(os.statvfs, _WRITABLE))
+
+
+def _count_sockets() -> int:
+    """Their buffers are the kernel's, and show under no process."""
+    with open("/proc/net/sockstat", "rb") as file:
+        return int(file.readline().split()[-1])
