@@ -60,10 +60,10 @@ def _rule_limit(s: Sketch, most: int) -> None:
 
 def _ignore_case(s: Sketch, _: object) -> None:
     home, stem, extension = s.home(), s.stem(), s.extension()
-    spellings = [stem + extension, s.pick(stem.upper(), stem.title()) + s.pick(extension, extension.upper())]
-    s.random.shuffle(spellings)
-    s.rule(home, s.pattern(spellings[0]))
-    s.scatter(home, spellings[1])
+    loud = s.pick(stem.upper(), stem.title()) + s.pick(extension, extension.upper())
+    in_rule, on_disk = s.shuffled(stem + extension, loud)
+    s.rule(home, s.pattern(in_rule))
+    s.scatter(home, on_disk)
 
 
 def _extension_case(s: Sketch, _: object) -> None:
@@ -111,16 +111,14 @@ def _floating_paths(s: Sketch, _: object) -> None:
 
 def _rivals(s: Sketch, _: object) -> None:
     home, name = s.home(), s.name()
-    patterns, signs = [s.pattern(name), s.wild(name)], ["", s.keep]
-    s.random.shuffle(signs)
-    s.rule(home, signs[0] + patterns[0], signs[1] + patterns[1])
+    skip, keep = s.shuffled(s.pattern(name), s.wild(name))
+    s.rule(home, *s.shuffled(skip, s.keep + keep))
     s.scatter(home, name)
 
 
 def _nested_rivals(s: Sketch, _: object) -> None:
-    home, name, signs = s.home(), s.name(), ["", s.keep]
+    home, name, signs = s.home(), s.name(), s.shuffled("", s.keep)
     inner = s.under(home, 1, 1)
-    s.random.shuffle(signs)
     s.rule(home, signs[0] + s.pattern(name))
     s.rule(inner, signs[1] + s.pattern(name))
     s.add(s.under(inner, 0, 1) + name)
@@ -129,14 +127,14 @@ def _nested_rivals(s: Sketch, _: object) -> None:
 def _sealed_folders(s: Sketch, _: object) -> None:
     home, folder, name = s.home(), s.pick(*FOLDERS), s.name()
     inner = f"{s.under(home, 0, 1)}{folder}/"
-    s.rule(home, folder)
-    s.rule(s.pick(home, inner), s.keep + s.pattern(name))
+    for where, line in s.shuffled((home, folder), (s.pick(home, inner), s.keep + s.pattern(name))):
+        s.rule(where, line)
     s.add(inner + name)
 
 
 def _local_keeps(s: Sketch, _: object) -> None:
     home, name = s.home(), s.name()
-    s.rule(home, s.wild(name), s.keep + name)
+    s.rule(home, *s.shuffled(s.wild(name), s.keep + name))
     s.add(home + name)
     s.add(s.under(home, 1) + name)
 
@@ -256,7 +254,8 @@ CLASHES = (
     ("first-match-wins", "longest-wins", "keep-wins"),
     ("longest-wins", "literal-wins"),
     ("outer-wins", "keep-wins", "nearest-only"),
-    ("outer-wins", "local-keeps"),
+    ("local-keeps", "outer-wins"),
+    ("local-keeps", "sealed-folders"),
     ("nearest-only", "stop-inheriting"),
     ("ignore-case", "extension-case"),
     ("executables-kept", "executables-dodge-wildcards"),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from ogive.families.clone.programs.disk import Tree
 
@@ -12,6 +12,8 @@ STEMS = ("main", "index", "notes", "report", "setup", "model", "view", "draft", 
 EXTENSIONS = (".py", ".js", ".txt", ".md", ".log", ".csv", ".c", ".json", ".sh", ".html")
 WORDS = ("alpha", "total", "value", "print", "return", "header", "count", "north", "ready", "item", "draft")
 PLAIN = 0o644
+
+_T = TypeVar("_T")
 
 
 class Sketch:
@@ -33,13 +35,16 @@ class Sketch:
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
 
-    def pick(self, *choices: Any) -> Any:
+    def pick(self, *choices: _T) -> _T:
         return choices[int(self.random.random() * len(choices))]
+
+    def shuffled(self, *items: _T) -> list[_T]:
+        return self.random.sample(items, len(items))
 
     def near(self, edge: int, spread: int) -> int:
         """A number at a threshold, just past it, or further off on either side."""
         step = self.random.randint(1, spread)
-        return max(edge + int(self.pick(0, 1, 1, 1 + step, 1 + step, -step)), 0)
+        return max(edge + self.pick(0, 1, 1, 1 + step, 1 + step, -step), 0)
 
     def home(self) -> str:
         """A folder for a rule file, which is most often the root."""
@@ -57,10 +62,10 @@ class Sketch:
         return folder
 
     def stem(self) -> str:
-        return str(self.pick(*STEMS))
+        return self.pick(*STEMS)
 
     def extension(self) -> str:
-        return str(self.pick(*EXTENSIONS))
+        return self.pick(*EXTENSIONS)
 
     def name(self) -> str:
         return self.stem() + self.extension()
@@ -69,7 +74,7 @@ class Sketch:
         """A pattern with a wildcard, which matches a name of the form stem.extension."""
         stem, dot, extension = name.rpartition(".")
         by_extension = f"{self.any}{dot}{extension}"
-        return str(self.pick(by_extension, by_extension, f"{stem}{dot}{self.any}", f"{name[:2]}{self.any}"))
+        return self.pick(by_extension, by_extension, f"{stem}{dot}{self.any}", f"{name[:2]}{self.any}")
 
     def pattern(self, name: str) -> str:
         return name if self.chance(0.35) else self.wild(name)
@@ -115,7 +120,7 @@ class Sketch:
     def _aimed_at(self, parts: list[str]) -> str:
         *folders, name = parts
         if folders and self.chance(0.25):
-            return str(self.pick(*folders))
+            return self.pick(*folders)
         if folders and self.chance(0.25):
             return "/".join([*folders, self.pattern(name)])
         return self.one + name[1:] if self.chance(0.1) else self.pattern(name)

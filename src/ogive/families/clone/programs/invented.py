@@ -164,8 +164,8 @@ class Model:
         wild = self._is_wild(pattern)
         rank = (
             urgent,
-            "keep-wins" in self.has and keep,
             "literal-wins" in self.has and not wild,
+            "keep-wins" in self.has and keep,
             len(pattern) if "longest-wins" in self.has else 0,
         )
         floats = unanchored == written and ("/" not in pattern or "floating-paths" in self.has)
