@@ -25,6 +25,10 @@ COMMANDS = (
     "play",
     "audit",
     "doctor",
+    "compare",
+    "check",
+    "power",
+    "fit",
     "sdt",
 )
 

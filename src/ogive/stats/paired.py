@@ -22,6 +22,8 @@ from ogive.stats.spread import (
 )
 
 ALPHA = 0.05
+PADDED_T = "padded t"
+TOO_FEW_CLUSTERS = "too few clusters"
 _ROUNDING = 1e-12  # Averages of the same scores in another order differ by less than this share.
 
 
@@ -66,7 +68,7 @@ def compare_paired(
     elif is_pass_fail(first) and is_pass_fail(second):
         method, spread = "Bonett-Price, exact McNemar", bonett_price(wins, losses, len(gaps))
     else:
-        method, spread = "padded t", student(np.append(gaps, (-1.0, 1.0)))
+        method, spread = PADDED_T, student(np.append(gaps, (-1.0, 1.0)))
     # With no spread to go on, only the signs are evidence.
     by_signs = "McNemar" in method or spread.se <= _ROUNDING * abs(mean)
     spreads, p = [spread], mcnemar(wins, losses) if by_signs else spread.p
@@ -74,7 +76,7 @@ def compare_paired(
     if clusters is not None:
         between = clustered(gaps, clusters)
         if between is None:
-            return Paired(Estimate(mean, None, None), None, *tally, "too few clusters")
+            return Paired(Estimate(mean, None, None), None, *tally, TOO_FEW_CLUSTERS)
         spreads, p, method = [spread, between], max(p, between.p), f"{method}, CR2"
     limit = 1.0 if bounded else math.inf
     return Paired(widest(mean, spreads, -limit, limit), p, *tally, method)

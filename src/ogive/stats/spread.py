@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
 Scores: TypeAlias = Sequence[float] | Floats
 Clusters: TypeAlias = Sequence[Hashable] | NDArray[Any]
 

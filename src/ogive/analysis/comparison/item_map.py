@@ -1,0 +1,44 @@
+"""Every player's score on every item, sorted and coarsened to be drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ogive.analysis.comparison.results import Comparison
+from ogive.stats.spread import Floats
+
+SHADES = 5
+MISSING = -1
+
+
+@dataclass(frozen=True)
+class ItemMap:
+    """Rows follow the ranking. Columns run from the items with the highest scores to the lowest."""
+
+    columns: Sequence[Sequence[str]]  # Each one's items.
+    shades: NDArray[np.int_]  # From 0 for the least score to SHADES - 1 for the most, or MISSING.
+    least: float
+    most: float
+
+
+def item_map(comparison: Comparison, most_columns: int) -> ItemMap:
+    scores = comparison.scores
+    played = np.flatnonzero(scores.present.any(axis=0))
+    values = scores.values[list(comparison.ranking)][:, played]
+    order = np.lexsort([*-np.nan_to_num(values[::-1]), -np.nanmean(values, axis=0).round(9)])
+    columns = np.array_split(order, min(len(order), most_columns))
+    means = np.column_stack([_row_means(values[:, column]) for column in columns])
+    least, most = (0.0, 1.0) if scores.bounded else (float(np.nanmin(means)), float(np.nanmax(means)))
+    shares = (means - least) / (most - least or 1)
+    # Only the very least and the very most get the end shades, so that full marks stand out.
+    between = 1 + np.floor(np.nan_to_num(shares) * (SHADES - 2))
+    shades = np.where(np.isnan(means), MISSING, np.where(shares == 0, 0, between)).astype(int)
+    items = [[scores.items[place] for place in played[column]] for column in columns]
+    return ItemMap(items, shades, least, most)
+
+
+def _row_means(values: Floats) -> Floats:
+    counts = (~np.isnan(values)).sum(axis=1)
+    return np.where(counts > 0, np.nansum(values, axis=1) / np.maximum(counts, 1), np.nan)

@@ -1,0 +1,51 @@
+"""From the sources that a user names to each family's runs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ogive.analysis.tables import cells
+from ogive.analysis.tables.layout import Columns, Scored, scored_runs
+from ogive.analysis.tables.runs import told_apart
+from ogive.analysis.tables.sources import Reading, read_sources
+from ogive.core.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Request:
+    reading: Reading = field(default_factory=Reading)
+    columns: Columns = field(default_factory=Columns)
+    out_of: float | None = None  # Full marks, where they are not 1.
+    pool: bool = False  # Treat several families as one set of items.
+    lower_is_better: bool | None = None  # By default, only for what is spent.
+    wald: bool = False  # Plain intervals of 1.96 standard errors.
+
+
+def load_entries(sources: Sequence[Path], request: Request) -> list[Scored]:
+    tables = read_sources(sources, request.reading)
+    entries = [entry for table in tables for entry in scored_runs(table, request.columns)]
+    runs = told_apart([entry.run for entry in entries])
+    entries = [replace(entry, run=run) for entry, run in zip(entries, runs, strict=True)]
+    if wanted := request.columns.players:
+        known = dict.fromkeys(entry.run.player for entry in entries)
+        chosen = {find_player(name, list(known)) for name in wanted}
+        return [entry for entry in entries if entry.run.player in chosen]
+    return entries
+
+
+def find_player(name: str, players: Sequence[str]) -> str:
+    alike = [name] if name in players else [each for each in players if cells.key(each) == cells.key(name)]
+    if len(alike) != 1:
+        raise UsageError.unknown("player", name, players)
+    return alike[0]
+
+
+def by_family(entries: Sequence[Scored], request: Request) -> dict[str, list[Scored]]:
+    families: defaultdict[str, list[Scored]] = defaultdict(list)
+    named = {entry.run.family for entry in entries} - {""}
+    # A plain table beside one family's logs is taken to hold more results of that family.
+    default = named.pop() if len(named) == 1 else ""
+    for entry in entries:
+        families["" if request.pool else entry.run.family or default].append(entry)
+    return families

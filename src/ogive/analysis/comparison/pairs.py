@@ -1,0 +1,58 @@
+"""Each player's mean, and each pair's difference on the items that it shares."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ogive.analysis.comparison.results import Pair, Standing
+from ogive.analysis.comparison.scores import Scores
+from ogive.core.findings import Estimate
+from ogive.stats.means import mean_interval
+from ogive.stats.paired import PADDED_T, compare_paired, differences, holm, significant
+from ogive.stats.spread import Flags, student
+
+
+def standings(scores: Scores, *, wald: bool, with_adaptive: bool = False) -> list[Standing]:
+    """`with_adaptive` gives a mean to adaptive runs too, which is fair within one level."""
+    common = scores.present.all(axis=0)
+    return [
+        Standing(
+            player,
+            int(has.sum()),
+            int((has & ~common).sum()),
+            mean_interval(values[has], scores.clusters_of(has), bounded=scores.bounded, plain=wald)
+            if with_adaptive or scores.spending or not run.adaptive
+            else None,
+        )
+        for player, run, values, has in zip(
+            scores.players, scores.runs, scores.values, scores.present, strict=True
+        )
+    ]
+
+
+def paired(scores: Scores, a: int, b: int, *, wald: bool) -> Pair:
+    shared: Flags = scores.present[a] & scores.present[b]
+    first, second = scores.values[a, shared], scores.values[b, shared]
+    test = compare_paired(first, second, scores.clusters_of(shared), bounded=scores.bounded, plain=wald)
+    pair = Pair(
+        scores.players[a],
+        scores.players[b],
+        "score",
+        test.diff,
+        test.p,
+        test.method,
+        test.n,
+        int(scores.present[a].sum()) - test.n,
+        int(scores.present[b].sum()) - test.n,
+        test.wins,
+        test.losses,
+        test.ties,
+    )
+    if test.method.startswith(PADDED_T) and test.n > 1:
+        plain = student(differences(first, second))
+        return replace(pair, plain_t=Estimate(plain.centre, *plain.ends), plain_t_p=plain.p)
+    return pair
+
+
+def corrected(pairs: Sequence[Pair]) -> list[Pair]:
+    adjusted = holm([pair.p for pair in pairs])
+    return [replace(pair, p_holm=p, resolved=significant(p)) for pair, p in zip(pairs, adjusted, strict=True)]

@@ -1,0 +1,60 @@
+"""Players' scores on one family, lined up item by item."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ogive.analysis.tables.runs import Run
+from ogive.stats.spread import Flags, Floats
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A column that sorts the items into groups."""
+
+    name: str
+    groups: Sequence[str]
+    codes: NDArray[np.intp]  # Each item's group.
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Each matrix has a row for each player and a column for each item, with NaN for what is missing."""
+
+    family: str
+    name: str  # The column of scores.
+    players: Sequence[str]
+    runs: Sequence[Run]  # One for each player; the first, where families are pooled.
+    items: Sequence[str]
+    values: Floats  # Repeats are averaged.
+    bounded: bool  # Whether they run from 0 to full marks of 1.
+    spending: bool  # Whether they are something spent, such as tokens.
+    lower_is_better: bool
+    cost_name: str | None
+    costs: Floats | None
+    lengths: Floats | None
+    clusters: Grouping | None
+    by: Sequence[Grouping]
+    notes: Sequence[str]
+
+    @cached_property
+    def present(self) -> Flags:
+        return ~np.isnan(self.values)
+
+    def clusters_of(self, items: Flags) -> NDArray[np.intp] | None:
+        return self.clusters.codes[items] if self.clusters else None
+
+    def only(self, kept: Flags) -> "Scores":
+        """The scores on some of the items, without costs, lengths or groups."""
+        return replace(
+            self,
+            items=[self.items[place] for place in np.flatnonzero(kept)],
+            values=self.values[:, kept],
+            costs=None,
+            lengths=None,
+            clusters=self.clusters and replace(self.clusters, codes=self.clusters.codes[kept]),
+            by=(),
+        )

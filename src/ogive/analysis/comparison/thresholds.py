@@ -1,0 +1,39 @@
+"""Comparing where players break, on ogive's own families with a dial."""
+
+from dataclasses import replace
+
+from ogive.analysis.comparison.results import Pair, Standing
+from ogive.analysis.comparison.scores import Scores
+from ogive.analysis.tables.curves import Shape, fit_run
+from ogive.analysis.tables.runs import Run
+from ogive.analysis.tables.table import Origin
+from ogive.stats.contrasts import threshold_difference
+from ogive.stats.curve import Curve
+
+
+def curves_of(scores: Scores) -> list[Curve] | None:
+    """One for each player, if the score is the trials' own and the family has a curve."""
+    if scores.name != "score" or not scores.family or not all(map(_has_curve, scores.runs)):
+        return None
+    return [fit_run(run, Shape()).curve for run in scores.runs]
+
+
+def _has_curve(run: Run) -> bool:
+    if run.table.origin is not Origin.OGIVE:
+        return False
+    return run.known_family.design.curve if run.known_family else run.adaptive
+
+
+def with_threshold(standing: Standing, curve: Curve) -> Standing:
+    return replace(standing, threshold=curve.threshold, tried=curve.tried)
+
+
+def with_thresholds(pair: Pair, a: Curve, b: Curve, *, alone: bool) -> Pair:
+    """`alone` makes it the pair's own difference, in place of that of the scores."""
+    difference, p = threshold_difference(a, b)
+    pair = replace(pair, threshold_diff=difference)
+    if not alone:
+        return pair
+    return replace(
+        pair, on="threshold", diff=difference, p=p, method="posterior", plain_t=None, plain_t_p=None
+    )

@@ -1,0 +1,1 @@
+"""Reading the results that people already have: tables, studies, and the logs of other harnesses."""

@@ -1,0 +1,103 @@
+"""What one cell means: a number as people write it, a verdict in words, or nothing."""
+
+import math
+import re
+import unicodedata
+from typing import Literal, TypeAlias
+
+from ogive.core.text import spreadsheet_safe
+from ogive.core.transcripts import Outcome
+
+Value: TypeAlias = str | float | bool | None
+DecimalMark: TypeAlias = Literal[".", ","]
+
+UNSCORED = frozenset(outcome.value for outcome in Outcome if not outcome.scored)
+_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "–", "—", *UNSCORED}
+_PASSES = "true t yes y pass passed correct right success solved ok ✓ ✔ ✅ wahr vrai verdadero ja oui"
+_FAILURES = "false f no n fail failed incorrect failure unsolved ✗ ✘ ❌ falsch faux falso nein non"
+_WORDS = {
+    **dict.fromkeys(_MISSING, math.nan),
+    **{outcome.value: 0.0 for outcome in Outcome if outcome.scored},
+    **dict.fromkeys(_FAILURES.split(), 0.0),
+    **dict.fromkeys(_PASSES.split(), 1.0),
+}
+_LARGEST = 1e100  # Squares of anything smaller cannot overflow.
+
+_UNITS = re.compile(r"[$€£%]|^'")
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
+_EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_FORMS: dict[DecimalMark, re.Pattern[str]] = {
+    ".": re.compile(r"[-+]?(?:(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d+)\.?\d*|\.\d+)(?:e[-+]?\d+)?"),
+    ",": re.compile(r"[-+]?(?:(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+),?\d*|,\d+)(?:e[-+]?\d+)?"),
+}
+_LONGEST_NUMBER = 64
+
+
+def key(name: str) -> str:
+    """A header, whatever its letter case, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "_", _plain(name)).strip("_")
+
+
+def label(value: Value) -> str:
+    """A cell as the name of a player, an item or a group."""
+    if isinstance(value, str):
+        text = unicodedata.normalize("NFC", " ".join(value.replace("\u200b", "").split()))
+        return text[1:] if spreadsheet_safe(text[1:]) == text else text
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value).removesuffix(".0")
+
+
+def is_missing(value: Value) -> bool:
+    return value is None or (isinstance(value, str) and _plain(value) in _MISSING)
+
+
+def is_percentage(value: Value) -> bool:
+    return isinstance(value, str) and "%" in _plain(value)
+
+
+def is_number(value: Value) -> bool:
+    return number(value, ".") is not None or number(value, ",") is not None
+
+
+def decimal_mark(value: Value) -> DecimalMark | None:
+    """The decimal mark that this cell proves, if it can be read in only one way."""
+    if not isinstance(value, str):
+        return None
+    marks = [mark for mark in _FORMS if number(value, mark) is not None]
+    return marks[0] if len(marks) == 1 else None
+
+
+def is_ambiguous(value: Value) -> bool:
+    """Whether it is like 1,234: a thousand and more, or one and a bit."""
+    return isinstance(value, str) and bool(_EITHER_WAY.fullmatch(_digits(value)))
+
+
+def number(value: Value, mark: DecimalMark) -> float | None:
+    """The cell's number, NaN if it is missing, or None if it cannot be read."""
+    if value is None:
+        return math.nan
+    if not isinstance(value, str):
+        return None if abs(value) > _LARGEST else float(value)
+    if (word := _WORDS.get(_plain(value))) is not None:
+        return word
+    digits = _digits(value)
+    if len(digits) > _LONGEST_NUMBER or not _FORMS[mark].fullmatch(digits):
+        return None
+    read = float(digits.replace("," if mark == "." else ".", "").replace(",", "."))
+    if abs(read) > _LARGEST:
+        return None
+    return percent(read) if is_percentage(value) else read
+
+
+def percent(amount: float) -> float:
+    """Rounded so that 33.3% is the very same number as 0.333."""
+    return float(f"{amount / 100:.15g}")
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("\ufe0f", "").strip().casefold()
+
+
+def _digits(text: str) -> str:
+    return _SPACED_THOUSANDS.sub("", _UNITS.sub("", _plain(text)).replace("−", "-").strip())

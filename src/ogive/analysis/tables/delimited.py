@@ -1,0 +1,101 @@
+"""CSV and its relatives: finds the delimiter, and the header below any title."""
+
+import csv
+import re
+from array import array
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ogive.analysis.tables import cells, names
+from ogive.analysis.tables.files import MOST_BYTES
+from ogive.analysis.tables.table import Table
+from ogive.core.errors import UsageError
+
+_DELIMITERS = "\t;,|"
+_ROWS_SEARCHED = 40
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_RULE = re.compile(r"[-=:+| ]*---[-=:+| ]*")
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]  # Without the blank ones at its end.
+
+
+def read_delimited(path: Path, text: str) -> Table:
+    csv.field_size_limit(MOST_BYTES)
+    delimiter, header = _find_header(path, text)
+    width = len(header.cells)
+    columns: list[list[str]] = [[] for _ in header.cells]
+    lines = array("L")
+    shared: dict[str, str] = {}  # Most cells repeat, and need be kept only once.
+    for line, row in _rows(path, text, delimiter):
+        if line <= header.line or row == header.cells or _is_remark(row):
+            continue
+        if len(row) > width:
+            raise UsageError(
+                f"{path}, line {line}, column {len(row)}: the header on line {header.line} has only {width} "
+                f"columns. Name that column, or put quotes around a cell that holds {delimiter!r}."
+            )
+        lines.append(line)
+        for column, cell in zip(columns, row + [""] * (width - len(row)), strict=True):
+            column.append(shared.setdefault(cell, cell))
+    return Table(path, [cells.label(name) for name in header.cells], columns, lines, delimiter=delimiter)
+
+
+def _rows(path: Path, text: str, delimiter: str, *, strict: bool = True) -> Iterator[_Row]:
+    lines = (found[0] for found in _LINE.finditer(text))
+    # Spaces after a closing quote do no harm, but a quote left open would swallow rows.
+    if strict:
+        lines = (_padding(delimiter).sub('"', line) if '" ' in line else line for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for row in reader:
+            filled = [cell.strip() for cell in row]
+            while filled and not filled[-1]:
+                filled.pop()
+            if filled:
+                yield _Row(line, filled)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise UsageError(
+            f'{path}, line {line}: a quoted cell does not end where it should. Close it, and write "" '
+            "for each quote inside it."
+        ) from None
+
+
+def _padding(delimiter: str) -> re.Pattern[str]:
+    return re.compile(rf'" +(?=[{re.escape(delimiter)}\r\n]|$)')
+
+
+def _find_header(path: Path, text: str) -> tuple[str, _Row]:
+    """The first of the early rows that has the most known names, and then the most columns."""
+    candidates = [
+        (delimiter, row, _fitness(row, rows[place + 1 :]))
+        for delimiter in _DELIMITERS
+        for rows in [list(islice(_rows(path, text, delimiter, strict=False), _ROWS_SEARCHED))]
+        for place, row in enumerate(rows)
+        if len(row.cells) > 1
+    ]
+    if not candidates:
+        raise UsageError(
+            f"{path} does not look like a table. Give a header row, and separate the columns with commas, "
+            "semicolons or tabs."
+        )
+    delimiter, row, _ = max(candidates, key=lambda candidate: candidate[2])
+    return delimiter, row
+
+
+def _fitness(row: _Row, below: list[_Row]) -> tuple[int, int, int]:
+    known = len({cells.key(cell) for cell in row.cells} & names.HEADERS)
+    # Under a title the rows are wider, and under the wrong delimiter they are ragged.
+    fitting = sum(1 < len(other.cells) <= len(row.cells) for other in below)
+    return known, fitting, len(row.cells)
+
+
+def _is_remark(row: list[str]) -> bool:
+    """A comment, or a line drawn under the header."""
+    return row[0].startswith("# ") or ("---" in row[-1] and bool(_RULE.fullmatch("".join(row))))

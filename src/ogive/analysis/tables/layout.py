@@ -1,0 +1,144 @@
+"""Which columns hold the players, the items and the scores: in long form, or one column for each player."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ogive.analysis.tables import cells, names
+from ogive.analysis.tables.runs import Run, player_column, runs_of
+from ogive.analysis.tables.table import Origin, Table
+from ogive.core.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The columns that the user named."""
+
+    player: str | None = None
+    item: str | None = None
+    score: str | None = None
+    cluster: str | None = None
+    by: Sequence[str] = ()
+    cost: str | None = None
+    players: Sequence[str] = ()  # Only these: headers, in a table with one column for each.
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """A run, with an item for each of its rows."""
+
+    run: Run
+    items: Sequence[str]
+    score: int  # The column.
+    score_name: str
+    wide: bool = False  # Its row is shared with the other players, so holds no cost or length of its own.
+
+
+def scored_runs(table: Table, named: Columns) -> list[Scored]:
+    player = player_column(table, named.player)
+    if player is None and not named.score and table.find(*names.SCORE, "outcome") is None:
+        return _wide(table, named)
+    score, item = _score_column(table, named.score), _item_column(table, named.item)
+    if item is None:
+        raise table.lacks("column of items", "Name it with --item: players are compared item by item.")
+    runs = runs_of(table, player)
+    items = _items(table, item, runs)
+    return [Scored(run, [items[row] for row in run.rows], score, table.keys[score]) for run in runs]
+
+
+def _score_column(table: Table, named: str | None) -> int:
+    if named:
+        return table.need(named, "--score")
+    if (score := table.find("score")) is not None:
+        return score
+    found = [column for name in names.SCORE if (column := table.find(name)) is not None]
+    if len(found) > 1:
+        raise table.lacks("single column of scores", "Say which to compare with --score.")
+    if (score := found[0] if found else table.find("outcome")) is None:
+        raise table.lacks("column of scores", "Name it with --score.")
+    return score
+
+
+def _item_column(table: Table, named: str | None) -> int | None:
+    if named:
+        return table.need(named, "--item")
+    return table.find("case") if table.origin is Origin.OGIVE else table.find(*names.ITEM)
+
+
+def _items(table: Table, column: int, runs: Sequence[Run]) -> list[str]:
+    items = table.labels(column)
+    if "" in items:
+        raise table.error(items.index(""), column, "the item is missing. Name it on every row.")
+    if table.origin is not Origin.USER:
+        return items
+    for name in names.METRICS:
+        if (metric := table.find(name)) is not None and (row := _varies(items, metric, runs)) is not None:
+            cure = f"Choose one, as in --where {name}={table.labels(metric)[row]}."
+            raise table.error(row, metric, f"this item already has a score by another {name}. {cure}")
+    for name in names.SCOPES:
+        if (scope := table.find(name)) is not None and _varies(items, scope, runs) is not None:
+            items = [f"{within}/{item}" for within, item in zip(table.labels(scope), items, strict=True)]
+    return items
+
+
+def _varies(items: Sequence[str], column: int, runs: Sequence[Run]) -> int | None:
+    """The first row that repeats a player's item with another value in this column."""
+    for run in runs:
+        first: dict[str, str] = {}
+        for row, value in zip(run.rows, run.labels(column), strict=True):
+            if first.setdefault(items[row], value) != value:
+                return row
+    return None
+
+
+def _wide(table: Table, named: Columns) -> list[Scored]:
+    item = _item_column(table, named.item)
+    if item is None and _first_column_names_rows(table):
+        item = 0
+    columns = _player_columns(table, named, item)
+    runs = runs_of(table, None)
+    items = (
+        [f"row {row + 1}" for row in range(len(table.lines))] if item is None else _items(table, item, runs)
+    )
+    return [
+        Scored(
+            replace(run, player=table.headers[column]),
+            [items[row] for row in run.rows],
+            column,
+            "score",
+            wide=True,
+        )
+        for column in columns
+        for run in runs
+    ]
+
+
+def _first_column_names_rows(table: Table) -> bool:
+    distinct = len(set(table.labels(0))) == len(table.lines)
+    return distinct and (not table.keys[0] or not table.holds_numbers(0))
+
+
+def _player_columns(table: Table, named: Columns, item: int | None) -> list[int]:
+    if named.players:
+        return [column for name in named.players if (column := table.find(name)) is not None]
+    others = {*names.DESCRIPTIONS, *map(cells.key, (*named.by, named.cluster or "", named.cost or ""))}
+    columns = [
+        column
+        for column, header in enumerate(table.headers)
+        if column != item and table.keys[column] not in others and table.holds_numbers(column) and header
+    ]
+    if not columns:
+        raise table.lacks(
+            "scores", "Give the columns player, item and score, or item and one for each player."
+        )
+    headers = [table.headers[column] for column in columns]
+    for header in (header for header in headers if headers.count(header) > 1):
+        raise UsageError(f"{table.path}: two columns are each named {header!r}. Rename one.")
+    graded = {column: bool(np.nanmax(table.numbers(column)) <= 1) for column in columns}
+    if any(graded.values()) and not all(graded.values()):
+        odd = next(column for column in columns if not graded[column])
+        row = int(np.nanargmax(table.numbers(odd)))
+        cure = "Name the players' columns with --players."
+        raise table.error(row, odd, f"{table.shown(row, odd)} is unlike the others' scores of 0 to 1. {cure}")
+    return columns

@@ -1,0 +1,130 @@
+"""From the paths that a user names to tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+from ogive.analysis.tables import cells, names
+from ogive.analysis.tables.cells import DecimalMark
+from ogive.analysis.tables.delimited import read_delimited
+from ogive.analysis.tables.files import STANDARD_INPUT, read_text
+from ogive.analysis.tables.inspect_logs import is_inspect_log, read_eval_file, read_inspect_log
+from ogive.analysis.tables.lm_eval_logs import SAMPLES_FILE, is_lm_eval_sample, read_lm_eval_log
+from ogive.analysis.tables.records import looks_like_json, read_records, table_of
+from ogive.analysis.tables.table import Origin, Table
+from ogive.core.errors import UsageError
+from ogive.store.folder import STORE_FILE
+
+_EXPORTED = {"player", "family", "trial", "case", "level", "outcome"}
+_INSPECT_JSON = "????-??-??T*_*.json"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user said about how to read the sources."""
+
+    where: Sequence[str] = ()  # Each is COLUMN=VALUE.
+    decimal: DecimalMark | None = None
+
+
+def read_sources(sources: Sequence[Path], reading: Reading) -> list[Table]:
+    found = (path for source in sources for path in _expand(source))
+    paths = list({path.resolve(): path for path in found}.values())
+    studies = {}
+    if folders := [path for path in paths if path.is_dir()]:
+        from ogive.analysis.tables.studies import read_studies
+
+        studies = read_studies(folders)
+    tables = [replace(studies.get(path) or _read_file(path), decimal=reading.decimal) for path in paths]
+    for table in tables:
+        if not table.lines:
+            raise UsageError(f"{table.path} holds no results. Give a source with at least one row.")
+    return _selected(tables, reading.where)
+
+
+def _expand(source: Path) -> list[Path]:
+    """A folder is a study, or else stands for the logs in it."""
+    if source != STANDARD_INPUT and not source.exists():
+        raise UsageError(f"There is no file or folder {source}. Check the path.")
+    if source.name == STORE_FILE:
+        return [source.parent]
+    if not source.is_dir() or (source / STORE_FILE).is_file():
+        return [source]
+    logs = [
+        path
+        for path in sorted(source.rglob("*"))
+        if path.suffix == ".eval" or path.match(_INSPECT_JSON) or SAMPLES_FILE.fullmatch(path.name)
+    ]
+    if not logs:
+        raise UsageError(
+            f"{source} holds no study, Inspect logs or lm-evaluation-harness samples (which it writes with "
+            "--log_samples). Name the study's own folder, or each table's file."
+        )
+    return logs
+
+
+def _read_file(path: Path) -> Table:
+    if path.suffix.lower() == ".eval":
+        return read_eval_file(path)
+    text = read_text(path)
+    is_json = looks_like_json(text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson")
+    table = _read_json(path, text) if is_json else read_delimited(path, text)
+    if table.origin is Origin.USER and set(table.keys) >= _EXPORTED:
+        return replace(table, origin=Origin.OGIVE)
+    return _without_footers(table) if table.origin is Origin.USER else table
+
+
+def _read_json(path: Path, text: str) -> Table:
+    records = read_records(path, text)
+    if (first := next(records, None)) is None:
+        return table_of(path, ())
+    _, record = first
+    if is_inspect_log(record):
+        return read_inspect_log(path, record, record.get("samples") or ())
+    if "lm_eval_version" in record:
+        raise UsageError(f"{path} holds only totals. Run lm_eval with --log_samples, and name its folder.")
+    read = read_lm_eval_log if is_lm_eval_sample(record) else table_of
+    return read(path, chain([first], records))
+
+
+def _without_footers(table: Table) -> Table:
+    """Leaves out rows of totals, and a remark on its own under the table."""
+    if not table.lines or not table.columns:
+        return table
+    naming = {table.find(*kind) for kind in (names.PLAYER, names.ITEM, names.LEVEL)} | {0}
+    extra: set[int] = set()
+    for labels in (table.labels(column) for column in naming):
+        sums = {name for name in set(labels) if cells.key(name) in names.SUMMARIES}
+        extra.update(row for row, name in enumerate(labels) if name in sums)
+    for row in reversed(range(len(table.lines) if table.delimiter else 0)):
+        if " " not in str(table.columns[0][row]) or any(column[row] for column in table.columns[1:]):
+            break
+        extra.add(row)
+    if not extra:
+        return table
+    listed = ", ".join(str(table.lines[row]) for row in sorted(extra)[:5]) + (", …" if len(extra) > 5 else "")
+    note = f"{table.path.name}: totals and remarks are left out (line {listed})."
+    kept = table.keeping([row for row in range(len(table.lines)) if row not in extra])
+    return replace(kept, notes=(*table.notes, note))
+
+
+def _selected(tables: list[Table], where: Sequence[str]) -> list[Table]:
+    """The rows that have, in each column named, one of the values given for it."""
+    wanted: dict[str, set[str]] = {}
+    for condition in where:
+        name, equals, value = condition.partition("=")
+        if not equals:
+            raise UsageError(f"Cannot read --where {condition!r}. Write it as COLUMN=VALUE.")
+        wanted.setdefault(cells.key(name), set()).add(cells.label(value))
+    for name, values in wanted.items():
+        labels = [table.labels(table.need(name, "--where")) for table in tables]
+        present = dict.fromkeys(chain(*labels))
+        for value in sorted(values - present.keys()):
+            raise UsageError.unknown(name, value, list(present)[:60])
+        tables = [
+            table.keeping(rows)
+            for table, column in zip(tables, labels, strict=True)
+            if (rows := [row for row, label in enumerate(column) if label in values])
+        ]
+    return tables

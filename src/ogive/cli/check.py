@@ -1,0 +1,52 @@
+"""`ogive check`: a regression gate for CI."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ogive.cli import table_options as options
+from ogive.cli.output import JsonFlag, Status, print_json
+from ogive.core.text import printable
+
+
+def check(
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="The results to beat: a source as for compare.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="The results to check.")],
+    margin: Annotated[
+        str, typer.Option(metavar="M", help="The loss to put up with, as in 0.02 or 2%.")
+    ] = "0",
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on too little data as well.")] = False,
+    score: options.Score = None,
+    cluster: options.Cluster = None,
+    player: options.Player = None,
+    item: options.Item = None,
+    where: options.Where = None,
+    pool: options.Pool = False,
+    out_of: options.OutOf = None,
+    lower_is_better: options.Direction = None,
+    decimal: options.Decimal = None,
+    json: JsonFlag = False,
+) -> None:
+    """Fail if NEW is worse than OLD by more than a margin.
+
+    The result is a regression (exit status 1), no regression (0), or too little data to know (0, or 1
+    with --strict).
+    """
+    from ogive.analysis.comparison.gate import Finding, Margin, check_sources
+    from ogive.analysis.comparison.loading import Request
+    from ogive.analysis.tables.layout import Columns
+    from ogive.report.comparison.gate import gate_json, gate_lines
+
+    columns = Columns(player, item, score, cluster)
+    request = Request(
+        options.reading(where, decimal), columns, options.full_marks(out_of), pool, lower_is_better
+    )
+    gate = check_sources(old, new, request, Margin(options.amount(margin, "--margin"), "%" in margin))
+    ok = gate.finding is Finding.NO_REGRESSION or (gate.finding is Finding.INCONCLUSIVE and not strict)
+    if json:
+        print_json(gate_json(gate, ok=ok))
+    else:
+        print(printable("\n".join(gate_lines(gate))))
+    if not ok:
+        raise typer.Exit(Status.CHECK_FAILED)

@@ -1,0 +1,91 @@
+"""`ogive compare`: whether players really differ."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ogive.cli import table_options as options
+from ogive.cli.output import JsonFlag, print_json, tell
+from ogive.core.errors import UsageError
+
+
+def compare(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="Studies; CSV, TSV or JSON Lines; Inspect or lm-evaluation-harness logs. At most 256 MiB a file.",
+        ),
+    ],
+    score: options.Score = None,
+    cluster: options.Cluster = None,
+    by: Annotated[list[str] | None, options.column("Also compare within each group. Repeatable.")] = None,
+    interval: options.Intervals = options.Interval.AUTO,
+    player: options.Player = None,
+    item: options.Item = None,
+    players: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only these players.")] = None,
+    where: options.Where = None,
+    pool: options.Pool = False,
+    out_of: options.OutOf = None,
+    lower_is_better: options.Direction = None,
+    decimal: options.Decimal = None,
+    cheap: Annotated[str | None, typer.Option(metavar="PLAYER", help="Route between this player...")] = None,
+    strong: Annotated[str | None, typer.Option(metavar="PLAYER", help="...and this one, by --by.")] = None,
+    cost: Annotated[str | None, options.column("What an item cost, for routing.")] = None,
+    tolerance: Annotated[str, typer.Option(metavar="T", help="What routing may lose on a group.")] = "0.02",
+    all_pairs: Annotated[bool, typer.Option("--all-pairs", help="List every pair, however many.")] = False,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page.")] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the pairs as CSV.")] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Say whether players really differ, and what the items can resolve."""
+    from rich.console import Console
+
+    from ogive.analysis.comparison.compare import compare_sources
+    from ogive.analysis.comparison.loading import Request
+    from ogive.analysis.comparison.routing import Routes
+    from ogive.analysis.tables.layout import Columns
+    from ogive.report.comparison.data import comparisons_json, pairs_csv
+    from ogive.report.comparison.html import comparisons_html
+    from ogive.report.comparison.terminal import print_comparisons
+    from ogive.report.files import write_whole
+
+    if (cheap or strong) and not (cheap and strong and by):
+        raise UsageError("Routing needs --cheap, --strong and a column to route by, as in --by tier.")
+    _check_outputs(sources, [path for path in (html, csv) if path])
+    columns = Columns(player, item, score, cluster, list(dict.fromkeys(by or ())), cost, _names(players))
+    request = Request(
+        options.reading(where, decimal),
+        columns,
+        options.full_marks(out_of),
+        pool,
+        lower_is_better,
+        wald=interval is options.Interval.WALD,
+    )
+    routes = Routes(cheap, strong, options.amount(tolerance, "--tolerance"))
+    comparisons = compare_sources(sources, request, routes)
+    if html:
+        write_whole(html, comparisons_html(comparisons, all_pairs=all_pairs))
+        tell(f"Wrote {html}")
+    if csv:
+        write_whole(csv, pairs_csv(comparisons))
+        tell(f"Wrote {csv}")
+    if json:
+        print_json(comparisons_json(comparisons))
+    else:
+        print_comparisons(comparisons, Console(), all_pairs=all_pairs)
+
+
+def _names(given: list[str] | None) -> list[str]:
+    """Given once, it is a list. Given for each player, a name may hold commas."""
+    names = given[0].split(",") if given and len(given) == 1 else given or []
+    return [name.strip() for name in names if name.strip()]
+
+
+def _check_outputs(sources: list[Path], outputs: list[Path]) -> None:
+    taken = {source.resolve() for source in sources}
+    for output in outputs:
+        if output.resolve() in taken or (output.exists() and output.suffix in (".sqlite", ".eval", ".jsonl")):
+            raise UsageError(f"Writing {output} would replace results. Choose another name.")
+        taken.add(output.resolve())

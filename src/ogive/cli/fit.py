@@ -1,0 +1,40 @@
+"""`ogive fit`: a curve through anyone's trials."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ogive.cli import table_options as options
+from ogive.cli.output import JsonFlag, print_json
+from ogive.core.text import printable
+
+
+def fit(
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Columns level and passed, or level, passes and trials."),
+    ],
+    log: Annotated[
+        bool | None, typer.Option("--log/--linear", help="The dial's scale.", show_default=False)
+    ] = None,
+    guess: Annotated[
+        str | None, typer.Option(metavar="RATE", help="The pass rate that guessing earns.")
+    ] = None,
+    level: Annotated[str | None, options.column("The column of levels.")] = None,
+    passed: Annotated[str | None, options.column("The column of results.")] = None,
+    player: options.Player = None,
+    where: options.Where = None,
+    decimal: options.Decimal = None,
+    json: JsonFlag = False,
+) -> None:
+    """Find where the pass rate falls to one half, for each player in a table."""
+    from ogive.analysis.tables.curves import Shape, fit_sources
+    from ogive.report.comparison.fits import fit_lines, fits_json
+
+    shape = Shape(log, None if guess is None else options.amount(guess, "--guess"), level, passed, player)
+    fits = fit_sources(files, options.reading(where, decimal), shape)
+    if json:
+        print_json(fits_json(fits))
+    else:
+        print(printable("\n".join(fit_lines(fits))))

@@ -1,0 +1,82 @@
+"""`ogive power`: the items needed for an effect, and the reverse."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ogive.cli import table_options as options
+from ogive.cli.output import JsonFlag, print_json
+from ogive.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from ogive.stats.power import PairedTest
+
+_USUAL_DISCORDANCE = 0.2
+_USUAL_ITEMS = (20, 50, 100, 200, 500, 1000, 2000, 5000)
+
+
+def power(
+    pilot: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PILOT]...", help="Results to take the disagreement from.")
+    ] = None,
+    effect: Annotated[str | None, typer.Option(metavar="D", help="The difference, as in 0.05 or 5%.")] = None,
+    items: Annotated[
+        int | None, typer.Option("--items", "-n", min=1, max=10**9, help="Shared items.")
+    ] = None,
+    discordance: Annotated[
+        str | None, typer.Option(metavar="SHARE", help="Items on which the players disagree. [default: 0.2]")
+    ] = None,
+    power: Annotated[str, typer.Option(metavar="P", help="The chance of finding the difference.")] = "0.8",
+    alpha: Annotated[str, typer.Option(metavar="A", help="The chance of a false alarm.")] = "0.05",
+    pairs: Annotated[int, typer.Option(min=1, max=10**6, help="How many pairs will be tested.")] = 1,
+    score: options.Score = None,
+    cluster: options.Cluster = None,
+    where: options.Where = None,
+    out_of: options.OutOf = None,
+    json: JsonFlag = False,
+) -> None:
+    """The items needed to find an --effect, or the effect that so many --items can find."""
+    from ogive.analysis.comparison.loading import Request
+    from ogive.analysis.comparison.planning import piloted, plan
+    from ogive.analysis.tables.layout import Columns
+    from ogive.report.comparison.plans import plan_lines, plans_json
+
+    if pilot and discordance:
+        raise UsageError("A pilot and --discordance both say how much players disagree. Give one of them.")
+    if not pilot and (score or cluster or where or out_of):
+        raise UsageError("--score, --cluster, --where and --out-of describe a pilot. Name its file too.")
+    size = None if effect is None else _share(effect, "--effect")
+    if pilot:
+        columns = Columns(score=score, cluster=cluster)
+        test = piloted(pilot, Request(options.reading(where, None), columns, options.full_marks(out_of)))
+    else:
+        test = _assumed(discordance, size)
+    test = replace(test, alpha=_share(alpha, "--alpha", 0.5) / pairs, power=_share(power, "--power", 0.9999))
+    plans = [plan(test, count, size) for count in ([items] if items or size else _USUAL_ITEMS)]
+    if json:
+        print_json(plans_json(plans))
+    else:
+        print("\n".join(plan_lines(plans, assumed=not (pilot or discordance))))
+
+
+def _assumed(discordance: str | None, effect: float | None) -> "PairedTest":
+    from ogive.stats.power import PairedTest
+
+    if discordance is None:
+        return PairedTest(_USUAL_DISCORDANCE)
+    share = _share(discordance, "--discordance")
+    if effect and effect > share:
+        raise UsageError(
+            f"Players who disagree on {share:g} of the items cannot differ by {effect:g}. "
+            "Raise --discordance, or lower --effect."
+        )
+    return PairedTest(share)
+
+
+def _share(text: str, option: str, most: float = 1) -> float:
+    share = options.amount(text, option)
+    if not 1e-9 <= share <= most:
+        raise UsageError(f"{option} is {text}. Give a share above 0 and at most {most:g}, or add a % sign.")
+    return share

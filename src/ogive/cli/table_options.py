@@ -1,0 +1,69 @@
+"""The options of the commands that read results."""
+
+import math
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ogive.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from ogive.analysis.tables.sources import Reading
+
+
+class Mark(StrEnum):
+    POINT = "point"
+    COMMA = "comma"
+
+
+class Interval(StrEnum):
+    AUTO = "auto"
+    WALD = "wald"
+
+
+def column(help: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(metavar="COL", help=help, show_default=False)
+    return option
+
+
+Score = Annotated[str | None, column("The scores: any column of numbers or verdicts.")]
+Player = Annotated[str | None, column("The column that names the players.")]
+Item = Annotated[str | None, column("The column that names the items.")]
+Cluster = Annotated[str | None, column("Items with the same value here are not independent; or `none`.")]
+Where = Annotated[list[str] | None, typer.Option(metavar="COL=VALUE", help="Only these rows. Repeatable.")]
+Decimal = Annotated[Mark | None, typer.Option(help="The decimal mark, where the file leaves it in doubt.")]
+OutOf = Annotated[float | None, typer.Option(metavar="N", help="Full marks, where they are not 1.")]
+Pool = Annotated[bool, typer.Option("--pool", help="Treat several families or tasks as one set of items.")]
+Intervals = Annotated[Interval, typer.Option(help="`wald` is the mean ± 1.96 standard errors.")]
+Direction = Annotated[
+    bool | None,
+    typer.Option(
+        "--lower-is-better/--higher-is-better",
+        help="By default lower is better for cost, tokens, calls and time.",
+        show_default=False,
+    ),
+]
+
+
+def reading(where: list[str] | None, decimal: Mark | None) -> "Reading":
+    from ogive.analysis.tables.sources import Reading
+
+    return Reading(where or (), None if decimal is None else "." if decimal is Mark.POINT else ",")
+
+
+def full_marks(out_of: float | None) -> float | None:
+    if out_of is not None and not 0 < out_of < math.inf:
+        raise UsageError(f"--out-of is {out_of:g}. Give the full marks: a number above 0.")
+    return out_of
+
+
+def amount(text: str, option: str) -> float:
+    """A number from 0 up, as in 0.05 or 5%."""
+    try:
+        number = float(text.strip().removesuffix("%"))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise UsageError(f"Cannot use {text!r} for {option}. Give a number from 0 up, as in 0.05 or 5%.")
+    return number / 100 if "%" in text else number

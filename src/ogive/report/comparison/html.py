@@ -1,0 +1,83 @@
+"""Comparisons as one page that needs no network."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from markupsafe import Markup
+
+from ogive.analysis.comparison.results import Comparison
+from ogive.core.text import counted
+from ogive.report.charts.forest import Entry, forest
+from ogive.report.charts.sheet import Figure
+from ogive.report.comparison import listings, maps, sentences
+from ogive.report.markup import tag
+from ogive.report.page import document, facts_html, figure_html, notes_html, table_html
+
+_MOST_GROUP_COLUMNS = 6
+_MOST_IN_PAIR_MAP = 100
+
+
+def comparisons_html(comparisons: Sequence[Comparison], *, all_pairs: bool = False) -> str:
+    players = {player for each in comparisons for player in each.scores.players}
+    title = f"Comparison of {counted(len(players), 'player')}"
+    return document(title, tag("h1", title), tag("main", (_section(each, all_pairs) for each in comparisons)))
+
+
+def _section(comparison: Comparison, all_pairs: bool) -> Markup:
+    scores = comparison.scores
+    tables = (
+        listings.players(comparison),
+        *listings.pairs(comparison, every=all_pairs),
+        *listings.details(comparison, _MOST_GROUP_COLUMNS),
+    )
+    health = list(sentences.health(comparison))
+    return tag(
+        "section",
+        tag("h2", scores.family or f"{scores.name} on {counted(len(scores.items), 'item')}"),
+        tag("p", tag("b", sentences.verdict(comparison)), class_="prose"),
+        notes_html(sentences.notes(comparison)),
+        (tag("div", figure_html(each, scores.family), class_="figures") for each in _figures(comparison)),
+        [tag("h3", "The items"), tag("div", facts_html(health), class_="prose")] if health else None,
+        (table_html(t.title, t.columns, t.rows, numeric=t.numeric, caption=t.caption) for t in tables),
+    )
+
+
+def _figures(comparison: Comparison) -> Iterator[Figure]:
+    if players := list(_player_entries(comparison)):
+        label, share = sentences.measure_name(comparison), sentences.in_points(comparison)
+        caption = "With 95% intervals. Two that overlap may still differ: the paired test decides."
+        yield Figure(
+            "Players", caption, partial(forest, entries=players, label=label, share=share), wide=True
+        )
+    if len(comparison.players) <= listings.FEW_PLAYERS:
+        yield from _differences(comparison)
+    elif len(comparison.players) <= _MOST_IN_PAIR_MAP:
+        caption = "Each row's player against those ranked below it. Point at a cell for its figures."
+        yield Figure("Which pairs differ", caption, partial(maps.draw_pairs, comparison), wide=True)
+    if comparison.on == "score":
+        caption = "An item that is the same from top to bottom says nothing about these players."
+        yield Figure("Items by player", caption, partial(maps.draw_items, comparison), wide=True)
+
+
+def _player_entries(comparison: Comparison) -> Iterator[Entry]:
+    for each in comparison.ranked:
+        if comparison.on == "threshold" and each.threshold:
+            yield Entry(each.player, each.threshold, listings.threshold_text(each), tried=each.tried)
+        elif each.mean and each.n:
+            yield Entry(each.player, each.mean, listings.mean_text(comparison, each))
+
+
+def _differences(comparison: Comparison) -> Iterator[Figure]:
+    points = sentences.in_points(comparison)
+    entries = [
+        Entry(f"{p.a} − {p.b}", p.diff, sentences.gap_text(p.diff, points=points), hollow=not p.resolved)
+        for p in comparison.ranked_pairs.values()
+        if p.p is not None
+    ]
+    if entries:
+        label = f"difference in {sentences.measure_name(comparison)}"
+        caption = (
+            "With 95% intervals. A filled mark is resolved after Holm's correction; a hollow one is not."
+        )
+        draw = partial(forest, entries=entries, label=label, share=points, zero=True)
+        yield Figure("Differences", caption, draw, wide=True)

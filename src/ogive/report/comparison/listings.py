@@ -1,0 +1,158 @@
+"""A comparison's tables, as text that the terminal and the page both lay out."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ogive.analysis.comparison.results import Breakdown, Comparison, Pair, Routing, Standing
+from ogive.core.numbers import estimate_text, number_text
+from ogive.core.text import counted
+from ogive.report.comparison.sentences import amount_text, gap_text, in_points, listed, measure_name, p_text
+
+FEW_PLAYERS = 8  # With more, only neighbours in the ranking are listed as pairs.
+_MOST_GROUP_PAIRS = 30
+
+
+class Listing(NamedTuple):
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    numeric: Sequence[int]
+    caption: str = ""
+
+
+def _listing(title: str, rows: Sequence[dict[str, str]], names: int, caption: str = "") -> Listing:
+    """The first `names` columns hold words. A column with nothing in it is left out."""
+    columns = [column for column in rows[0] if any(row[column] for row in rows)]
+    cells = [[row[column] for column in columns] for row in rows]
+    return Listing(title, columns, cells, range(names, len(columns)), caption)
+
+
+def mean_text(comparison: Comparison, standing: Standing) -> str:
+    if standing.mean is None or not standing.n:
+        return ""
+    return estimate_text(standing.mean, share=comparison.scores.bounded)
+
+
+def threshold_text(standing: Standing) -> str:
+    return estimate_text(standing.threshold, tried=standing.tried) if standing.threshold else ""
+
+
+def players(comparison: Comparison) -> Listing:
+    many = len(comparison.players) > 2
+    rows = [
+        {
+            "player": each.player,
+            "items": f"{each.n:,}",
+            "unshared": f"{each.unshared:,}" if each.unshared and comparison.on == "score" else "",
+            f"mean {comparison.scores.name}": mean_text(comparison, each),
+            "threshold": threshold_text(each),
+            "rank": "–".join(map(str, dict.fromkeys(each.ranks))) if many and each.ranks else "",
+        }
+        for each in comparison.ranked
+    ]
+    ranks = " A rank spans the places that the resolved differences allow." if many else ""
+    return _listing("Players", rows, 1, f"Intervals are at 95%.{ranks}")
+
+
+def chosen_pairs(comparison: Comparison, *, every: bool) -> list[Pair]:
+    every = every or len(comparison.players) <= FEW_PLAYERS
+    return [pair for (a, b), pair in comparison.ranked_pairs.items() if every or b == a + 1]
+
+
+def pairs(comparison: Comparison, *, every: bool = False) -> Iterator[Listing]:
+    shown = chosen_pairs(comparison, every=every)
+    if not any(pair.n or pair.threshold_diff for pair in shown):
+        return
+    methods = " or ".join(sorted({pair.method for pair in shown if pair.p is not None}))
+    unit = "points" if in_points(comparison) else measure_name(comparison)
+    caption = f"First less second, in {unit}{f' ({methods})' if methods else ''}. * is resolved: Holm's p is under 0.05."
+    if comparison.on == "score":
+        caption += " W-L-T counts the items on which the first is higher, lower and the same."
+    title = "Pairs"
+    if len(shown) < len(comparison.pairs):
+        title = "Neighbours in the ranking"
+        caption += f" --all-pairs lists all {len(comparison.pairs):,}."
+    yield _listing(title, [_pair(comparison, pair) for pair in shown], 2, caption)
+
+
+def _pair(comparison: Comparison, pair: Pair) -> dict[str, str]:
+    points, on_score = in_points(comparison), pair.on == "score"
+    return {
+        "first": pair.a,
+        "second": pair.b,
+        "difference": gap_text(pair.diff, points=points),
+        "plain t": gap_text(pair.plain_t, points=points).partition(" ")[2] if pair.plain_t else "",
+        "thresholds": estimate_text(pair.threshold_diff) if pair.threshold_diff and on_score else "",
+        "W-L-T": f"{pair.wins}-{pair.losses}-{pair.ties}" if on_score else "",
+        "p": p_text(pair.p),
+        "Holm": p_text(pair.p_holm),
+        "": "*" if pair.resolved else "",
+    }
+
+
+def breakdown(comparison: Comparison, found: Breakdown, most_columns: int) -> Iterator[Listing]:
+    """The longer of players and groups runs down the page, and the other is cut into tables that fit."""
+    names = [f"{group.name} ({group.items:,})" for group in found.groups]
+    cells = [[mean_text(comparison, group.players[p]) for group in found.groups] for p in comparison.ranking]
+    corner, down, across = "player", [each.player for each in comparison.ranked], names
+    if len(across) > max(len(down), most_columns):
+        corner, down, across, cells = (
+            found.column,
+            across,
+            down,
+            [list(row) for row in zip(*cells, strict=True)],
+        )
+    for start in range(0, len(across) if any(map(any, cells)) else 0, most_columns):
+        part = slice(start, start + most_columns)
+        rows = [[name, *row[part]] for name, row in zip(down, cells, strict=True)]
+        title = f"By {found.column} (items)" + (", continued" if start else "")
+        yield Listing(title, [corner, *across[part]], rows, range(1, 1 + len(across[part])))
+    yield from _group_pairs(comparison, found)
+
+
+def _group_pairs(comparison: Comparison, found: Breakdown) -> Iterator[Listing]:
+    tested = [(group.name, pair) for group in found.groups for pair in group.pairs if pair.p is not None]
+    resolved = [(group, pair.led()) for group, pair in tested if pair.resolved]
+    rows = [
+        {
+            found.column: group,
+            "first": pair.a,
+            "second": pair.b,
+            "difference": gap_text(pair.diff, points=comparison.scores.bounded),
+            "Holm": p_text(pair.p_holm),
+        }
+        for group, pair in resolved[:_MOST_GROUP_PAIRS]
+    ]
+    if rows:
+        caption = (
+            f"{len(resolved):,} of {counted(len(tested), 'test')}, corrected together. --json lists all."
+        )
+        yield _listing(f"Differences resolved within one {found.column}", rows, 3, caption)
+
+
+def routing(comparison: Comparison, found: Routing) -> Listing:
+    labels = {"cheap": found.cheap, "strong": found.strong, "routed": f"routed by {found.column}"}
+    rows = [
+        {
+            "route": labels.get(route.name, route.name),
+            f"mean {comparison.scores.name}": estimate_text(route.score, share=comparison.scores.bounded),
+            f"{found.cost_column} for an item": estimate_text(route.cost) if route.cost else "",
+            "sent to the strong": number_text(route.strong_share, share=True),
+        }
+        for route in found.routes
+    ]
+    cheap = [group for group, player in found.policy.items() if player == found.cheap]
+    caption = (
+        f"The rule gives {found.cheap} each {found.column} on which it trails by at most "
+        f"{amount_text(comparison, found.tolerance)}: here {listed(cheap, 10) or 'none'}. Routed less "
+        f"{found.strong} is {amount_text(comparison, found.loss)}, with each item routed by a rule chosen "
+        "without it. The oracle knows each item's result beforehand, so no router can beat it."
+    )
+    return _listing(f"Routing, on {counted(found.items, 'item')}", rows, 1, caption)
+
+
+def details(comparison: Comparison, most_columns: int) -> Iterator[Listing]:
+    for found in comparison.breakdowns:
+        yield from breakdown(comparison, found, most_columns)
+    if comparison.routing:
+        yield routing(comparison, comparison.routing)

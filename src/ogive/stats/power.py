@@ -1,0 +1,88 @@
+"""How many items it takes to see a difference, and the least difference that so many items can show."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+MOST_ITEMS = 10**9
+_MOST_ENUMERATED = 20_000  # With more discordant items than this, the normal formula is as good.
+_NORMAL = NormalDist()
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """A two-sided test on shared items.
+
+    `discordance` is the mean squared difference between the players' scores: for pass or fail, the share of
+    items on which they disagree. That is never less than the effect, so it rises to meet a larger one.
+    """
+
+    discordance: float
+    alpha: float = 0.05
+    power: float = 0.8
+    exact: bool = True  # McNemar's exact test on passes and failures, and otherwise the normal formula.
+    design_effect: float = 1.0  # How many items in clusters are worth one independent item.
+
+    def chance(self, items: int, effect: float) -> float:
+        """The chance of finding a true difference of this size."""
+        n = items / self.design_effect
+        discordance = max(self.discordance, effect) if self.exact else self.discordance
+        if self.exact and n * discordance <= _MOST_ENUMERATED:
+            return _mcnemar_power(math.floor(n), discordance, effect, self.alpha)
+        variance = discordance - effect**2
+        if variance <= 0:
+            return 1.0
+        return _NORMAL.cdf(effect * math.sqrt(n / variance) + _NORMAL.inv_cdf(self.alpha / 2))
+
+    def items_needed(self, effect: float) -> int | None:
+        """None where it would take more than a billion."""
+        most = 2
+        while self.chance(most, effect) < self.power:
+            if (most := most * 2) > MOST_ITEMS:
+                return None
+        return _first(lambda items: self.chance(items, effect) >= self.power, most // 2, most)
+
+    def detectable(self, items: int) -> float | None:
+        """None where so few items could show no difference at all."""
+        largest, steps = 1.0 if self.exact else math.sqrt(self.discordance), 10**7
+        if self.chance(items, largest) < self.power:
+            return None
+        step = _first(lambda step: self.chance(items, largest * step / steps) >= self.power, 0, steps)
+        return largest * step / steps
+
+
+def _first(holds: Callable[[int], bool], too_few: int, enough: int) -> int:
+    while enough - too_few > 1:
+        middle = (too_few + enough) // 2
+        too_few, enough = (too_few, middle) if holds(middle) else (middle, enough)
+    return enough
+
+
+def _mcnemar_power(n: int, discordance: float, effect: float, alpha: float) -> float:
+    """Summed over every likely number of discordant items."""
+    from scipy.special import bdtr
+
+    reach = 7 * math.sqrt(n * discordance) + 7
+    counts = np.arange(max(1, int(n * discordance - reach)), min(n, int(n * discordance + reach)) + 1)
+    if not len(counts):
+        return 0.0
+    likelihood = bdtr(counts, n, discordance) - bdtr(counts - 1, n, discordance)
+    losses = _most_losses(counts, alpha)
+    found = bdtr(np.maximum(losses, 0), counts, (discordance - effect) / (2 * discordance))
+    return float(likelihood @ np.where(losses < 0, 0, found))
+
+
+def _most_losses(counts: NDArray[np.int_], alpha: float) -> NDArray[np.int_]:
+    """For each number of discordant items, the most losses that still leave p under alpha, or -1."""
+    from scipy.special import bdtr
+
+    passing, failing = np.full(len(counts), -1), counts.copy()
+    while (failing - passing > 1).any():
+        middle = np.maximum((passing + failing) // 2, 0)
+        under = 2 * bdtr(middle, counts, 0.5) < alpha
+        passing, failing = np.where(under, middle, passing), np.where(under, failing, middle)
+    return passing
