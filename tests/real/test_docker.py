@@ -29,7 +29,7 @@ from tests.sandbox.test_terminal import *  # noqa: F403
 pytestmark = pytest.mark.real
 
 # The daemon sees empty folders where it would otherwise find, or leave, the machine's own state.
-PRIVATE = 'for d in /run /opt; do mount -n -t tmpfs private $d; done; ip link set lo up; exec "$@"'
+PRIVATE = 'for d in /run /opt; do mount -n -t tmpfs private $d; done; exec "$@"'
 
 
 def docker(*arguments):
