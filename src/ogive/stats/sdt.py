@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import betaincinv, ndtr, ndtri
+from scipy.special import betainc, betaincinv, ndtr, ndtri
 
 from ogive.core.findings import Estimate
 from ogive.stats.spread import Floats
@@ -14,7 +14,8 @@ from ogive.stats.spread import Floats
 Answers: TypeAlias = Sequence[tuple[bool, bool]]
 """For each case of one class, whether each of two players said yes."""
 
-_QUANTILES = (np.arange(600) + 0.5) / 600
+_TAILS = (0.025, 0.975)
+_CELLS = 2000
 _DRAWS = 20_000
 
 
@@ -55,13 +56,13 @@ def detect(counts: Counts) -> Detection:
         unknown = Estimate(None, None, None)
         return Detection(unknown, unknown, unknown, corrected=False)
     hit, alarm = _z_scores(counts)
-    hits = _posterior_z(counts.hits, counts.misses)[:, None]
-    alarms = _posterior_z(counts.false_alarms, counts.correct_rejections)
+    hits, alarms = (counts.hits, counts.misses), (counts.false_alarms, counts.correct_rejections)
+    rejections = (counts.correct_rejections, counts.false_alarms)
     balanced = (counts.hits / counts.signals + counts.correct_rejections / counts.noises) / 2
     return Detection(
-        d_prime=_estimate(hit - alarm, hits - alarms),
-        criterion=_estimate(0.0 - (hit + alarm) / 2, -(hits + alarms) / 2),
-        balanced_accuracy=_estimate(balanced, (ndtr(hits) + ndtr(-alarms)) / 2),
+        d_prime=_estimate(hit - alarm, _ends_of_sum(hits, rejections, as_z=True)),
+        criterion=_estimate(0.0 - (hit + alarm) / 2, -_ends_of_sum(hits, alarms, as_z=True) / 2),
+        balanced_accuracy=_estimate(balanced, _ends_of_sum(hits, rejections, as_z=False) / 2),
         corrected=counts.extreme,
     )
 
@@ -80,7 +81,8 @@ def d_prime_difference(signals: Answers, noises: Answers) -> tuple[Estimate, flo
         return Estimate(None, None, None), None
     random = np.random.default_rng(0)
     draws = _z_gaps(signals, random) - _z_gaps(noises, random)
-    return _estimate(first - second, draws), 2 * float(min((draws < 0).mean(), (draws > 0).mean()))
+    tail = min((draws < 0).mean(), (draws > 0).mean())
+    return _estimate(first - second, np.quantile(draws, _TAILS)), 2 * float(tail)
 
 
 def _z_scores(counts: Counts) -> tuple[float, float]:
@@ -90,16 +92,25 @@ def _z_scores(counts: Counts) -> tuple[float, float]:
     return float(ndtri(hit)), float(ndtri(alarm))
 
 
-def _posterior_z(yes: int, no: int) -> Floats:
-    """Equally likely values of a rate's z."""
-    if yes > no:  # Floats are finer near 0 than near 1.
-        return -_posterior_z(no, yes)
-    return np.asarray(ndtri(betaincinv(yes + 0.5, no + 0.5, _QUANTILES)))
+def _ends_of_sum(first: tuple[int, int], second: tuple[int, int], *, as_z: bool) -> Floats:
+    """The 95% interval of the sum of two rates, or of their z, each given as counts of yes and no.
+
+    It convolves the two posteriors on one fine grid.
+    """
+    shapes = [(yes + 0.5, no + 0.5) for yes, no in (first, second)]
+    rates = np.clip([betaincinv(*shape, (1e-7, 1 - 1e-7)) for shape in shapes], 1e-15, 1 - 1e-15)
+    spans = ndtri(rates) if as_z else rates
+    step = np.ptp(spans, axis=1).max() / _CELLS
+    masses = []
+    for shape, (low, high) in zip(shapes, spans, strict=True):
+        edges = np.arange(low + step / 2, high, step)
+        masses.append(np.diff(betainc(*shape, ndtr(edges) if as_z else edges), prepend=0, append=1))
+    below = np.convolve(*masses).cumsum()
+    return np.asarray(spans[:, 0].sum() + step * (np.interp(_TAILS, below, np.arange(len(below))) + 0.5))
 
 
-def _estimate(value: float, possible: Floats) -> Estimate:
-    low, high = np.quantile(possible, (0.025, 0.975))
-    return Estimate(value, min(float(low), value), max(float(high), value))
+def _estimate(value: float, ends: Floats) -> Estimate:
+    return Estimate(value, min(float(ends.min()), value), max(float(ends.max()), value))
 
 
 def _counts(signals: Answers, noises: Answers, player: int) -> Counts:
@@ -108,10 +119,9 @@ def _counts(signals: Answers, noises: Answers, player: int) -> Counts:
 
 
 def _z_gaps(answers: Answers, random: np.random.Generator) -> Floats:
-    """Draws of the gap in z between two players' rates, from the joint table that keeps their pairing."""
+    """Draws of the gap in z between two players' rates, from their joint table's Jeffreys posterior."""
     seen = Counter(answers)
-    # Each player's own rate keeps its Jeffreys prior, of half a yes and half a no.
-    cells = [seen[first, second] + 0.25 for first in (True, False) for second in (True, False)]
+    cells = [seen[first, second] + 0.5 for first in (True, False) for second in (True, False)]
     both, only_first, only_second, _ = random.dirichlet(cells, _DRAWS).T
     first, second = (ndtri(np.clip(both + only, 1e-12, 1 - 1e-12)) for only in (only_first, only_second))
     return np.asarray(first - second)

@@ -23,13 +23,14 @@ TOOLS = (
 )
 
 _VERBS = {tool.name.lower(): tool.name for tool in TOOLS}
-_FILLERS = {"action", "actions", "entity", "property", "to", "and", "then"}
+_FILLERS = {"action", "actions", "answer", "entity", "property", "to", "and", "then"}
 # These start notes such as "So B blue", which have the form of an action and are not one.
 _CONNECTIVES = {"and", "assume", "but", "entity", "if", "now", "or", "so", "suppose", "then", "thus", "try"}
-_LIST_MARK = re.compile(r"^\s*(?:[-*•>]|\d+[.)])\s+")
+_LIST_MARK = re.compile(r"^\W*(?:(?:step|action) )?\d+[.):]", re.IGNORECASE)
 _COMMENT = re.compile(r"\s(?:#|//).*|\s\([^()]*\)\W*$")
-_ENTITY = re.compile(r"[a-z]\d*", re.IGNORECASE)
-_TEMPLATE = re.compile(r"\bassign\W*(?:entity\W+property|$)|^\W*assign[*`]*\s*[:–—-]\s*\w\w+ ", re.IGNORECASE)
+_ENTITY = re.compile(r"[A-Z]\d*")
+_NAMES_ASSIGN = re.compile(r"^\W*+(?:\d++\W*+)?assign\b", re.IGNORECASE | re.MULTILINE)
+_LONGEST_LINE = 2000
 
 
 @dataclass(frozen=True)
@@ -77,16 +78,17 @@ def read_lines(reply: str, *, terse: bool) -> list[Action]:
         return [Action(_VERBS.get(text.lower(), text))]
     actions = []
     for paragraph in re.split(r"\n\s*\n", text):
-        lines = paragraph.splitlines()
-        # A player that recites the list of actions has not given up.
-        if not any(map(_TEMPLATE.search, lines)):
-            actions += [action for line in lines for action in _read_line(line)]
+        found = [action for line in paragraph.splitlines() for action in _read_line(line)]
+        verbs = {action.verb for action in found}
+        # A player that recites the three actions has not given up.
+        if not (verbs == {CHECK, GIVE_UP} and _NAMES_ASSIGN.search(paragraph)):
+            actions += found
     return actions
 
 
 def _read_line(line: str) -> list[Action]:
-    if line.lstrip().startswith("#") or line.rstrip(" *_").endswith((":", "?")):
-        return []  # A heading or a question.
+    if len(line) > _LONGEST_LINE or line.lstrip().startswith("#") or line.rstrip(" *_").endswith((":", "?")):
+        return []  # Prose, a heading or a question.
     line = undecorated(_LIST_MARK.sub("", line)).strip()
     line = re.sub(r"\bgive[\s_-]up\b", GIVE_UP, line, flags=re.IGNORECASE)
     for text in (line, _COMMENT.sub("", line)):
@@ -116,7 +118,9 @@ def _pair(words: list[str]) -> list[str]:
     """An entity and a property, which may have come the other way round, as in `Assign red to A`."""
     if len(words) < 2:
         return []
-    return next((pair for pair in (words, words[::-1]) if _ENTITY.fullmatch(pair[0])), [])
+    if _ENTITY.fullmatch(words[0].upper()):
+        return words
+    return words[::-1] if _ENTITY.fullmatch(words[1]) else []
 
 
 def _read_attempt(line: str) -> list[Action]:

@@ -149,7 +149,7 @@ def _observations(replay: Replay, decision: Decision) -> Iterator[str]:
         yield f"the first full assignment violated {counted(first, 'constraint')}"
     if replay.checked:
         yield f"{counted(len(replay.checked), 'check')}, {replay.idle_checks} of a partial or unchanged state"
-    elif replay.log:
+    elif replay.state:
         yield "no check"
     if replay.repairs:
         yield f"{counted(replay.repairs, 'repair')}, {replay.harmful_repairs} making new violations"

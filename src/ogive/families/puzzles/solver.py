@@ -59,33 +59,30 @@ class Solver:
             fixed.append(self._has[entity, name])
         return solution
 
-    def essential(self, last: Constraint) -> list[Constraint]:
-        """The constraints that lie in every core, given a last one that is not allowed."""
-        rules = [*self.kept, last]
-        suspects = self._conflict(rules)
-        essential = []
-        for rule in rules:
-            if rule in suspects:
-                if conflict := self._conflict([other for other in rules if other is not rule]):
-                    suspects &= conflict
-                else:
-                    essential.append(rule)
-        return essential
+    def essential(self, last: Constraint, fewest: int) -> list[Constraint]:
+        """Given a last constraint that is not allowed, those in every core; none if under `fewest`."""
+        switches = [*self._kept_switches, self._switch(last)]
+        suspects = self._conflict(switches)
+        for switch in self._kept_switches:
+            if switch in suspects:
+                suspects &= self._conflict([other for other in switches if other != switch]) or suspects
+            if len(suspects) < fewest:
+                return []
+        return [rule for rule in (*self.kept, last) if self._switch(rule) in suspects]
 
     def core(self, last: Constraint) -> list[Constraint]:
         """A conflict from which nothing can be dropped. It favours the constraints kept first."""
-        core = [*self.kept, last]
+        core = [*self._kept_switches, self._switch(last)]
         suspects = self._conflict(core)
-        for rule in reversed(self.kept):
-            rest = [other for other in core if other is not rule]
-            if conflict := self._conflict(rest) if rule in suspects else suspects:
+        for switch in reversed(self._kept_switches):
+            rest = [other for other in core if other != switch]
+            if conflict := self._conflict(rest) if switch in suspects else suspects:
                 core, suspects = rest, conflict
-        return core
+        return [rule for rule in (*self.kept, last) if self._switch(rule) in core]
 
-    def _conflict(self, rules: Sequence[Constraint]) -> set[Constraint]:
+    def _conflict(self, switches: list[int]) -> set[int]:
         """Some of these that cannot all hold, or none if all can."""
-        switches = {self._switch(rule): rule for rule in rules}
-        return set() if self._sat.solve(list(switches)) else {switches[s] for s in self._sat.get_core()}
+        return set() if self._sat.solve(switches) else set(self._sat.get_core())
 
     def _model(self) -> Assignment:
         values = self._sat.get_model()

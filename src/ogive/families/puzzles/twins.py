@@ -135,9 +135,9 @@ class _Attempt:
 
     def _runs_deep(self, spoiler: Constraint) -> bool:
         """What lies in every core bounds the size of the smallest, without a search for it."""
-        essential = self._solver.essential(spoiler)
+        essential = self._solver.essential(spoiler, self._shape.core)
         entities = {entity for rule in essential for entity in rule.entities}
-        return len(essential) >= self._shape.core and len(entities) >= self._shape.core_entities
+        return len(entities) >= self._shape.core_entities
 
     def _lookalikes(self, spoiler: Constraint) -> Iterator[Constraint]:
         """Constraints of the spoiler's form, with names that are mentioned about as often as its own."""

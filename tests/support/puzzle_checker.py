@@ -1,0 +1,88 @@
+"""Checks a puzzle's key against its text alone. It shares no code with the generator or the grader."""
+
+import operator
+import re
+from collections import Counter
+from itertools import product
+
+COMPARISONS = {"At most": operator.le, "At least": operator.ge, "Exactly": operator.eq}
+
+
+def read(prompt):
+    """Entities, properties, and each constraint as its entities and a test of their properties."""
+    entities, properties = (
+        re.search(f"{x}: (.*)", prompt)[1].split(", ") for x in ("Entities", "Properties")
+    )
+    return entities, properties, [_rule(text) for text in re.findall(r"(?m)^\d+\. (.*)\.$", prompt)]
+
+
+def _rule(text):
+    match text.replace(",", "").split():
+        case [a, "and", b, "are", "different"]:
+            return [a, b], operator.ne
+        case [a, "and", b, "are", "the", "same"]:
+            return [a, b], operator.eq
+        case [a, "is", p]:
+            return [a], lambda x: x == p
+        case [a, "is", "not", p]:
+            return [a], lambda x: x != p
+        case ["If", a, "is", p, "then", b, "is", q]:
+            return [a, b], lambda x, y: x != p or y == q
+    bound, count, group, p = re.fullmatch(r"(\D+) (\d+) of (.+) (?:is|are) (\w+)", text).groups()
+    return group.split(", "), lambda *held: COMPARISONS[bound](held.count(p), int(count))
+
+
+def holds(rules, state):
+    return all(test(*(state[name] for name in names)) for names, test in rules)
+
+
+def brute_force(prompt):
+    """Every solution, in dictionary order."""
+    entities, properties, rules = read(prompt)
+    states = (dict(zip(entities, held, strict=True)) for held in product(properties, repeat=len(entities)))
+    return (state for state in states if holds(rules, state))
+
+
+def satisfiable(rules, properties):
+    """By tables of each constraint's allowed rows."""
+    tables = [
+        (names, [row for row in product(properties, repeat=len(names)) if test(*row)])
+        for names, test in rules
+    ]
+    uses = Counter(name for names, _ in rules for name in names)
+    return _search(tables, {name: set(properties) for name, _ in uses.most_common()}, set(uses))
+
+
+def _search(tables, domains, changed):
+    """Drop the values that no row supports, until nothing changes, and then try each of one entity's."""
+    tables = list(tables)
+    while changed:
+        entity = changed.pop()
+        for i, (names, rows) in enumerate(tables):
+            if entity in names:
+                rows = [row for row in rows if row[names.index(entity)] in domains[entity]]
+                if not rows:
+                    return False
+                tables[i] = names, rows
+                for name, column in zip(names, zip(*rows, strict=True), strict=True):
+                    if not domains[name] <= set(column):
+                        domains[name] = domains[name] & set(column)
+                        changed.add(name)
+    free = min(
+        (name for name in domains if len(domains[name]) > 1), key=lambda x: len(domains[x]), default=None
+    )
+    return free is None or any(_search(tables, {**domains, free: {x}}, {free}) for x in domains[free])
+
+
+def key_is_right(prompt, key):
+    entities, properties, rules = read(prompt)
+    if key["solvable"]:
+        solution = key["solution"]
+        return all(solution[name] in properties for name in entities) and holds(rules, solution)
+    return not satisfiable([rules[number - 1] for number in key["core"]], properties)
+
+
+def core_is_minimal(prompt, key):
+    _, properties, rules = read(prompt)
+    core = key["core"]
+    return all(satisfiable([rules[n - 1] for n in core if n != dropped], properties) for dropped in core)
