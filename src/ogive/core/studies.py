@@ -89,7 +89,7 @@ class Notice:
     """Something that a run learnt about a player, outside any trial."""
 
     player: str
-    kind: Literal["preflight-passed", "warning", "stopped"]
+    kind: Literal["warning", "stopped"]
     text: str
 
 
