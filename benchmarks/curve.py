@@ -64,9 +64,9 @@ def main():
     parser.add_argument("--observers", type=int, default=600)
     observers = parser.parse_args().observers
     print(
-        f"## Calibration of the fit\n\n{observers:,} steady simulated observers from the search's population, so "
-        "every flag in the table is a false alarm.\nA difference is between two runs of the same observer. "
-        "Sharpness counts only where it is reported.\n\n"
+        f"## Calibration of the fit\n\n{observers:,} steady simulated observers from the search's "
+        "population, so every flag in the table is a false alarm.\nA difference is between two runs of the "
+        "same observer. Sharpness counts only where it is reported.\n\n"
         "| Design | Threshold covered | Sharpness covered | `poor-fit` | `drift` | Difference at p < 0.05 |\n"
         "|---|---|---|---|---|---|\n| Target | 93 to 98% | 93 to 98% | at most 2% | at most 2% | at most 6% |"
     )

@@ -52,7 +52,7 @@ def quest_tables():
 
 
 def quest(dial, observer, random, trials):
-    """The choices of `questplus`, from its own tables by a faster sum. `time_choices` checks that they match."""
+    """The choices of `questplus`, from its own tables by a faster sum. `time_choices` checks them."""
     rates, entropies = quest_tables()
     mass, played = np.full(rates.shape[1], 1 / rates.shape[1]), []
     for _ in range(trials):
@@ -112,7 +112,7 @@ def saving(ours, theirs):
 
 
 def cramer_rao(observers):
-    """The least RMSE of an unbiased estimate, with the slope and lapse known and every trial at the threshold."""
+    """The least RMSE of an unbiased estimate that knows slope and lapse, with all trials at the threshold."""
     slopes = [(1 - 2 * o.lapse) / (4 * (1 - o.lapse) * o.scale) for o, _ in STANDARD.draw(observers)]
     return math.sqrt(np.mean([0.25 / slope**2 / TRIALS for slope in slopes]))
 
@@ -162,10 +162,11 @@ def main():
     parser.add_argument("--observers", type=int, default=2000)
     observers = parser.parse_args().observers
     print(
-        f"## Finding a threshold\n\n{observers:,} simulated logistic observers on the dial 2 to 5.6 (midpoint 2.6 to "
-        "5.0, scale 0.1 to 0.6, lapses up to 5%; shallow: scale 0.45 to 1.0; log dial: 10 to 2,000).\n"
-        "One fit reads every design. Savings are a peer's calls for the error that the search has after 60. "
-        f"`questplus` {questplus.__version__} has the same grid; its error comes from a faster sum over its tables.\n"
+        f"## Finding a threshold\n\n{observers:,} simulated logistic observers on the dial 2 to 5.6 "
+        "(midpoint 2.6 to 5.0, scale 0.1 to 0.6, lapses up to 5%; shallow: scale 0.45 to 1.0; log dial: "
+        "10 to 2,000).\nOne fit reads every design. Savings are a peer's calls for the error that the search "
+        f"has after 60. `questplus` {questplus.__version__} has the same grid; its error comes from a faster "
+        "sum over its tables.\n"
     )
     print("| Measure | Target | Result |\n|---|---|---|")
     for row in rows(observers):

@@ -42,12 +42,13 @@ _WITHDRAWAL = re.compile(
 )
 _RIVAL = re.compile(
     r"\W{0,4}\b(?:(?:no|but|or|it|hmm)\W{1,2}){0,3}"
-    r"(?:or|maybe|perhaps|possibly|alternatively|(?:could|might|may)(?: also)? be|i mean|wait|actually|rather)"
-    r"(?:,? it is|,? it's| even| else)?\W{1,4}(?:x_?)?\d",
+    r"(?:or|maybe|perhaps|possibly|alternatively|i mean|wait|actually|rather"
+    r"|(?:could|might|may)(?: also)? be)(?:,? it is|,? it's| even| else)?\W{1,4}(?:x_?)?\d",
     re.IGNORECASE,
 )
 _UNSURE = re.compile(
-    r"\W{0,4}(?:or|alternatively)\b(?!,? (?:equivalently|in ))| ?[?/]|\W{0,2}(?:is (?:wrong|incorrect)|fails)\b",
+    r"\W{0,4}(?:or|alternatively)\b(?!,? (?:equivalently|in ))| ?[?/]"
+    r"|\W{0,2}(?:is (?:wrong|incorrect)|fails)\b",
     re.IGNORECASE,
 )
 _BOX = re.compile(r"\\boxed\b")

@@ -110,7 +110,8 @@ class Sat(_Switches):
         if options.high > (highest := highest_ratio(options.variables)):
             raise UsageError(
                 f"Almost no formula with {options.variables} variables is satisfiable at {options.high:g} "
-                f"clauses per variable. Use sat:variables={options.variables},high={highest:g}, or fewer variables."
+                f"clauses per variable. Use sat:variables={options.variables},high={highest:g}, "
+                "or fewer variables."
             )
         self.dial = Dial("clauses per variable", options.low, options.high, step=1 / options.variables)
 
