@@ -23,6 +23,7 @@ class Asked:
     cap: int | None
     body: dict
     headers: dict  # With names in lower case.
+    query: dict
     size: int  # Bytes of the body.
     number: int = 0  # Counts from 0, probes apart.
     billed: tuple[int, int] | None = None  # Input and output tokens, once a reply has been made.

@@ -92,7 +92,7 @@ class Server:
         data = await request.content.read()
         body = json.loads(data)
         headers = {name.lower(): value for name, value in request.headers.items()}
-        asked = Asked(dialect.name, *dialect.read(body), body, headers, len(data))
+        asked = Asked(dialect.name, *dialect.read(body), body, headers, dict(request.query), len(data))
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:

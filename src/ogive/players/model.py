@@ -1,8 +1,9 @@
 """A language model behind a provider's API."""
 
+import json
 import math
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 from ogive.core.errors import Fault, Trouble, UsageError
@@ -20,6 +21,10 @@ from ogive.providers.reader import WIRES
 # Tokens that a server may add of its own: a chat template, and its instructions for using tools.
 _TEMPLATE_TOKENS = 512
 _TOOL_TEMPLATE_TOKENS = 1024
+
+DEARER_HOST = (
+    "The router charged more than the price used here, so costs are too low. Give its host's --price."
+)
 
 
 class ModelPlayer(Player):
@@ -62,11 +67,10 @@ class ModelPlayer(Player):
         }
 
     async def preflight(self, line: Line, *, tools: bool) -> Sequence[Check]:
-        probes = Preflight(lambda talk: line(self.request(talk)), self._sampling, self.max_tokens)
+        probes = Preflight(lambda talk: line(self._request(talk)), self._sampling, self.max_tokens)
         checks = await probes.run(tools=tools)
         self._least_credible_count = 0 if probes.counts_input else math.inf
-        if self._sampling.routed and not self._sampling.upstream:
-            self._sampling = replace(self._sampling, upstream=probes.upstream or None)
+        self._keep_to(probes.upstream)
         return checks
 
     @asynccontextmanager
@@ -74,11 +78,13 @@ class ModelPlayer(Player):
         async def move(view: View) -> Move:
             brief, history = seat.brief, history_of(view.turns)
             talk = Conversation(brief.prompt, self.max_tokens, brief.tools, history, seat.multi_turn)
-            return await seat.line(self.request(talk, [turn.move.usage for turn in view.turns]))
+            made = await seat.line(self._request(talk, [turn.move.usage for turn in view.turns]))
+            self._keep_to(made.upstream)
+            return made
 
         yield move
 
-    def request(self, talk: Conversation, used: Sequence[Usage] = ()) -> Request:
+    def _request(self, talk: Conversation, used: Sequence[Usage] = ()) -> Request:
         """The next call of a conversation, whose earlier turns used these tokens."""
         sampling = self._sampling
         body = encode(self._wire.body(talk, sampling))
@@ -102,7 +108,24 @@ class ModelPlayer(Player):
                 fault.trouble = Trouble.TRANSIENT
             raise
         self._refuse_cut_prompt(talk, reply)
-        return reply if talk.multi_turn else replace(reply, move=replace(reply.move, echo=None))
+        move = reply.move if talk.multi_turn else replace(reply.move, echo=None)
+        if self._sampling.routed and self._charged_more(reply):
+            move = replace(move, anomalies=(*move.anomalies, DEARER_HOST))
+        return Reply(move, reply.raw)
+
+    def _charged_more(self, reply: Reply) -> bool:
+        """A router's hosts set their own prices, and it reports what each call cost."""
+        expected = self.tariff.cost(reply.move.usage) if self.tariff else None
+        with suppress(ValueError, LookupError, TypeError):
+            return expected is not None and bool(
+                json.loads(reply.raw)["usage"]["cost"] > 1.1 * expected + 1e-6
+            )
+        return False
+
+    def _keep_to(self, upstream: str) -> None:
+        """Where the user chose no host, the one that the router chose first serves the rest of the run."""
+        if upstream and self._sampling.routed and not self._sampling.upstream:
+            self._sampling = replace(self._sampling, upstream=upstream)
 
     def _wants_newer_cap_field(self, fault: Fault) -> bool:
         words = fault.raw.lower()

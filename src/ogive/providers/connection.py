@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import resource
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -49,7 +50,12 @@ class Connection:
         import aiohttp
         import httpx2
 
-        client = self._client or self._connect()
+        try:
+            client = self._client or self._connect()
+        except (httpx2.InvalidURL, ValueError, OSError) as error:
+            cure = "Check the address, and any proxy or certificate variables in the environment."
+            message = self.endpoint.redactor.error(f"{self.endpoint.shown} cannot be used: {error}. {cure}")
+            raise Fault(message, Trouble.FATAL, free=True) from None
         options = {"headers": {**(headers or {}), **self._headers}, "params": self.endpoint.query}
         try:
             response = await client.post(
@@ -91,6 +97,7 @@ class Connection:
     def _connect(self) -> Any:
         import httpx2
 
+        _allow_many_sockets()
         transport = {
             "timeout": httpx2.Timeout(self._idle, connect=_CONNECT_SECONDS, pool=None),
             # Shorter than the five seconds after which common servers drop an idle connection.
@@ -173,6 +180,15 @@ def _ambient_headers(endpoint: Endpoint) -> list[str]:
     if endpoint.preset.protocol == "chat":
         names += ["OpenAI-Organization", "OpenAI-Project"]
     return [name for name in names if name.lower() != "authorization"]
+
+
+def _allow_many_sockets() -> None:
+    """Shells start with room for 256 or 1,024 open files, and each call in flight needs one."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _MOST_CONNECTIONS:
+        wanted = _MOST_CONNECTIONS if hard == resource.RLIM_INFINITY else min(_MOST_CONNECTIONS, hard)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

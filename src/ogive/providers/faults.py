@@ -92,6 +92,8 @@ def _embedded_status(error: Mapping[str, Any]) -> int:
 def _trouble(status: int, words: str, wait: float | None) -> Trouble:
     if _SPENT.search(words) or _BAD_KEY.search(words) or _NO_MODEL.search(words):
         return Trouble.FATAL
+    if status == 429 and "request too large" in words:  # More tokens than a whole minute allows.
+        return Trouble.REJECTED
     if status in (429, 529) or (status == 402 and wait is not None):
         return Trouble.THROTTLED
     if status == 403 and _MODERATED.search(words):

@@ -72,7 +72,7 @@ _MOST_OUTPUT = (
     (r"gpt-3\.5|gpt-4($|-)|gpt-4o-2024-05-13", 4_096),
     (r"(chat)?gpt-4o|gpt-4\.5|gpt-5(\.\d)?-chat", 16_384),
     (r"claude-3-(haiku|sonnet|opus)", 4_096),
-    (r"claude-3[-.]5-|gemini-(1\.5|2\.0)-|deepseek-chat$", 8_192),
+    (r"claude-3[-.]5-|gemini-(1\.5|2\.0)-", 8_192),
 )
 
 
