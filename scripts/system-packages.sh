@@ -2,7 +2,7 @@
 # Installs the Debian packages that a purpose needs and this machine lacks: system-packages.sh venv|run|netbox|test
 set -eu
 
-sandbox="bubblewrap strace gcc libc6-dev binutils python3 git procps util-linux gawk file"
+sandbox="bubblewrap strace gcc libc6-dev binutils python3 git procps util-linux gawk file make patch bc xxd bsdextrautils"
 case "$1" in
     venv) wanted="python3-venv" ;;
     run) wanted=$sandbox ;;
