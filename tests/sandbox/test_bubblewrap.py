@@ -39,7 +39,10 @@ async def test_the_machine_is_described_and_checked():
 
 def test_with_no_sandbox_ogive_refuses_and_says_what_to_install(tmp_path):
     done = subprocess.run(
-        [sys.executable, "-c", WITHOUT], env={"PATH": str(tmp_path)}, capture_output=True, text=True
+        [sys.executable, "-c", WITHOUT],
+        env={**os.environ, "PATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
     )
     assert done.stdout == "['failed', 'failed']\n"
     assert "UsageError: This family needs a sandbox" in done.stderr

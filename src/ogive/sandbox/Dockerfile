@@ -2,7 +2,7 @@
 FROM debian:12-slim
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
-        bc binutils file gawk gcc libc6-dev make patch procps python3 strace xxd \
+        bc binutils bsdextrautils file gawk gcc libc6-dev make patch procps python3 strace xxd \
     && rm -rf /var/lib/apt/lists/* /usr/bin/perl* /usr/bin/apt* \
     && ln -s python3 /usr/bin/python \
     && mkdir -p /usr/libexec \

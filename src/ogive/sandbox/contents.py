@@ -21,12 +21,13 @@ _USUAL = """
     seq setsid sh sha1sum sha256sum sha512sum shuf size sleep sort split stat strip sync tac tail tar tee test
     timeout touch tr true truncate tsort tty uname unexpand uniq unlink wc which whoami xargs xxd yes zcat
 """
-_COMPILER_PROGRAMS = "cc1 collect2"
+_COMPILER_PROGRAMS = ("cc1", "collect2", "lto1", "lto-wrapper")
 _COMPILER_FILES = """
     liblto_plugin.so crt1.o Scrt1.o rcrt1.o crti.o crtn.o crtbegin.o crtbeginS.o crtbeginT.o crtend.o
     crtendS.o crtfastmath.o libgcc.a libgcc_eh.a libgcc_s.so libgcc_s.so.1 libc.so libc.a libc_nonshared.a
     libm.so libm.a libmvec.so libpthread.a libpthread.so.0 librt.a libdl.a libdl.so.2 librt.so.1 libutil.so.1
-    libgomp.so libgomp.spec libatomic.so libstdc++.so.6 include
+    libgomp.so libgomp.spec libatomic.so libstdc++.so.6 crtoffloadbegin.o crtoffloadend.o crtoffloadtable.o
+    libasan.so libasan_preinit.o libubsan.so libsanitizer.spec include
 """
 _HEADERS = """
     alloca assert byteswap complex ctype dirent dlfcn elf endian err errno execinfo fcntl fenv fnmatch ftw
@@ -66,7 +67,7 @@ def supporting_files(chosen: Iterable[Path]) -> list[Path]:
 
 
 def _compiler() -> Iterator[Path]:
-    asked = [f"-print-prog-name={name}" for name in _COMPILER_PROGRAMS.split()]
+    asked = [f"-print-prog-name={name}" for name in _COMPILER_PROGRAMS]
     asked += [f"-print-file-name={name}" for name in _COMPILER_FILES.split()]
     for question in asked:
         path = Path(_said("gcc", question).strip())

@@ -43,7 +43,7 @@ def ready_root() -> tuple[Path, str]:
     except OSError as error:
         raise Unavailable(
             f"The sandbox's files could not be put in {cache}: {error}. "
-            "Set XDG_CACHE_HOME to a folder that you can write, with 200 MB free."
+            "Set XDG_CACHE_HOME to a folder that you can write, with 300 MB free."
         ) from error
 
 
