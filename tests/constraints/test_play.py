@@ -125,6 +125,8 @@ def test_a_bad_action_gets_a_short_error_and_costs_one(call, message):
         ("give_up", "GiveUp"),
         ("Paint A red\nSolve()", "Paint|Solve"),
         ("chek", "chek"),
+        ("asign a red", "asign"),
+        ("assign a red b", "Assign"),
         ("assign A", "Assign A"),
         ("assign Zebra pink", "Assign Zebra pink"),
         ("I will not give up.", ""),

@@ -6,12 +6,15 @@ from statistics import NormalDist
 
 import pytest
 
+import ogive
 from ogive.core.encoding import to_json
 from ogive.core.family import Played
-from ogive.core.moves import Finish, Move
+from ogive.core.moves import Finish, Move, ToolCall
 from ogive.core.transcripts import Trial
 from ogive.families.puzzles.model import Puzzle
 from tests.support.play import case_of, play, play_baseline, prepared
+from tests.support.puzzle_checker import brute_force
+from tests.support.server import PLAYERS, Answer, Server
 
 FAMILY = prepared("constraints")
 z = NormalDist().inv_cdf
@@ -176,3 +179,22 @@ def test_too_few_trials_give_unknowns(cases, count):
     assert measures["d_prime"] == {"value": None, "low": None, "high": None}
     assert measures["composite"] is None
     assert FAMILY.section([player, replace(player, player="other")]).differences == ()
+
+
+@pytest.mark.parametrize("spec", ["constraints", "constraints:actions=text"])
+def test_a_served_model_is_measured_from_end_to_end(tmp_path, spec):
+    def model(asked):
+        if not asked.turn:
+            return "Let me look at this first."
+        solution = next(brute_force(asked.prompt), None)
+        if not asked.tools:
+            return f"{assigning(solution)}\nCheck" if solution else "There is no way.\n\n**GiveUp**"
+        calls = [ToolCall.of("Assign", entity=e, property=p) for e, p in (solution or {}).items()]
+        return Answer(calls=(*calls, ToolCall.of("Check" if solution else "GiveUp")))
+
+    with Server(model) as server:
+        card = ogive.run(PLAYERS["chat"], spec, out=tmp_path, base_url=server.url, trials=10, levels=[3, 4])
+    (result,) = card.rows
+    assert result["counts"] == {"hits": 6, "misses": 0, "false_alarms": 0, "correct_rejections": 4}
+    assert result["d_prime"]["value"] == pytest.approx(z(6.5 / 7) - z(0.5 / 5))
+    assert result["criterion"]["low"] < 0 < result["criterion"]["high"]

@@ -30,6 +30,7 @@ _LIST_MARK = re.compile(r"^\W*(?:(?:step|action) )?\d+[.):]", re.IGNORECASE)
 _COMMENT = re.compile(r"\s(?:#|//).*|\s\([^()]*\)\W*$")
 _ENTITY = re.compile(r"[A-Z]\d*")
 _NAMES_ASSIGN = re.compile(r"^\W*+(?:\d++\W*+)?assign\b", re.IGNORECASE | re.MULTILINE)
+_MISTYPED = re.compile(r"(?!check )[a-z]+(?: [a-z]\d* [a-z]+)?|assign [\w ]+", re.IGNORECASE)
 _LONGEST_LINE = 2000
 
 
@@ -71,11 +72,9 @@ def read_call(call: ToolCall) -> Action:
 def read_lines(reply: str, *, terse: bool) -> list[Action]:
     """The actions on lines that hold nothing else. A mention in a sentence is never carried out.
 
-    With `terse`, where text is the only way to act, a reply of one bare word is an attempt at a verb.
+    With `terse`, where text is the only way to act, a whole reply such as `chek` is an attempt at one.
     """
     text = visible_text(reply).strip()
-    if terse and re.fullmatch(r"[A-Za-z]+", text):
-        return [Action(_VERBS.get(text.lower(), text))]
     actions = []
     for paragraph in re.split(r"\n\s*\n", text):
         found = [action for line in paragraph.splitlines() for action in _read_line(line)]
@@ -83,6 +82,9 @@ def read_lines(reply: str, *, terse: bool) -> list[Action]:
         # A player that recites the three actions has not given up.
         if not (verbs == {CHECK, GIVE_UP} and _NAMES_ASSIGN.search(paragraph)):
             actions += found
+    if terse and not actions and _MISTYPED.fullmatch(text):
+        verb = text.split()[0]
+        return [Action(ASSIGN if verb.lower() == "assign" else verb)]
     return actions
 
 

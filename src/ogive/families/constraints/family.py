@@ -52,8 +52,8 @@ class Constraints(Family):
             guess=min(1 - options.solvable, 0.99),
             dealt=True,
             multi_turn=True,
-            harder="constraints with --levels 12,14,16,18,20, or constraints-shell",
-            easier="constraints with --levels 1,2,3",
+            harder="Try -f constraints-shell, whose puzzles reach 60 entities.",
+            easier="Read a transcript with `ogive show`: the player may need the option actions=text.",
         )
 
     def generate(self, draw: Draw) -> Case:
@@ -89,6 +89,9 @@ class Constraints(Family):
     def read_typed(self, brief: Brief, text: str) -> Move:
         actions = read_lines(text, terse=True) if brief.tools else []
         return move_of(actions, tools=True) if actions else Move(text)
+
+    def typing_help(self, brief: Brief) -> str:
+        return "Type `assign A red`, `check` or `giveup`, or several at once: `assign A red B blue; check`."
 
     def measure(self, played: Played) -> Findings:
         from ogive.families.constraints import card  # It imports scipy, which playing does not need.

@@ -54,9 +54,10 @@ def _notes(scores: Scores) -> Iterator[str]:
         )
     if scores.trials and scores.detection.d_prime.value is None:
         yield "d' needs both solvable and unsolvable puzzles, and only one kind was played."
-    corrected = {"d' and c": scores.detection.corrected, "the decision's d' and c": scores.decision.corrected}
-    if names := [name for name, applies in corrected.items() if applies]:
-        yield f"A rate is 0 or 1, so {', and '.join(names)} use (k + 0.5) / (n + 1) for both rates."
+    if scores.detection.corrected or scores.decision.corrected:
+        which = "d' and c" if scores.detection.corrected else "the decision's d' and c"
+        also = ", as do the decision's" if scores.detection.corrected and scores.decision.corrected else ""
+        yield f"A rate is 0 or 1, so {which} use (k + 0.5) / (n + 1) for both rates{also}."
     if (undecided := sum(scores.undecided.values())) and (bounds := scores.decision_bounds):
         classes = ", ".join(f"{count} {name}" for name, count in scores.undecided.items() if count)
         yield (
