@@ -6,25 +6,75 @@ from typing import Annotated
 import typer
 
 from ogive.cli.output import JsonFlag, print_json, tell
+from ogive.core.errors import UsageError
 
 
 def report(
     folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="One study's folder, or several.")],
     json: JsonFlag = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print the summary as Markdown.")] = False,
+    public: Annotated[
+        bool,
+        typer.Option(
+            "--public",
+            help="Leave out the seed, keys, transcripts, addresses and paths. Writes card-public.html.",
+        ),
+    ] = False,
+    figures: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also save each figure here, as SVG and PNG.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the page here instead.")] = None,
 ) -> None:
-    """Print a study's card and write DIR/card.html."""
+    """Print a study's card and write DIR/card.html. Several studies go on one card."""
     from rich.console import Console
 
     from ogive.analysis.card import build_card
+    from ogive.analysis.public import public_card
     from ogive.analysis.study import load_studies
-    from ogive.report.html import CARD_FILE, write_card
+    from ogive.report.html import write_card
     from ogive.report.json import card_json
+    from ogive.report.markdown import card_markdown
+    from ogive.report.pictures import card_figures, save_figures
     from ogive.report.terminal import print_card
 
-    card = build_card(load_studies(folders))
+    if json and markdown:
+        raise UsageError("--json and --markdown both want standard output. Give one of them.")
+    if figures and figures.exists() and not figures.is_dir():
+        raise UsageError(f"{figures} is a file. Give --figures a folder.")
+    studies = load_studies(folders)
+    page = _page(out, folders[0], several=len(studies) > 1, public=public)
+    card = build_card(studies)
+    shown = public_card(card) if public else card
     if json:
-        print_json(card_json(card))
+        print_json(card_json(shown))
+    elif markdown:
+        print(card_markdown(shown), end="")
     else:
-        print_card(card, Console())
-    write_card(card, folders[0] / CARD_FILE)
-    tell(f"Wrote {folders[0] / CARD_FILE}")
+        print_card(shown, Console())
+    try:
+        write_card(card, page, public=public)
+    except PermissionError:
+        raise UsageError(f"{page} cannot be written. Name another file with --out.") from None
+    tell(f"Wrote {page}")
+    if figures:
+        named = card_figures(shown)
+        save_figures(named, figures)
+        tell(f"Saved {len(named)} figures in {figures}" if named else "There are no figures to save yet.")
+
+
+def _page(out: Path | None, folder: Path, *, several: bool, public: bool) -> Path:
+    """Each kind of card has a name of its own, so that none is taken for another."""
+    from ogive.report.html import CARD_FILE
+    from ogive.store.folder import STORE_FILE
+
+    if out is None:
+        return folder / CARD_FILE.replace(".", f"{'-combined' * several}{'-public' * public}.")
+    if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
+        raise UsageError(
+            f"The card is a web page, and {out} is not. Give --out a file name that ends in .html."
+        )
+    if public and out.name == CARD_FILE and (out.parent / STORE_FILE).exists():
+        raise UsageError(
+            f"{out} is that study's private card, which each run writes again. Give --out another name."
+        )
+    return out

@@ -53,7 +53,7 @@ def estimate_parts(
         None if part is None or not math.isfinite(part) else part * scale
         for part in (estimate.value, estimate.low, estimate.high)
     )
-    decimals = _decimals(value, low, high, figures=2 if share else 3)
+    decimals = _decimals(value, low, high, share=share)
 
     def shown(number: float | None, otherwise: str = "") -> str:
         return otherwise if number is None else f"{number:z,.{decimals}f}{unit}"
@@ -88,18 +88,19 @@ def _beyond(threshold: Threshold, tried: tuple[float, float] | None, interval: s
     return (side, "") if near is not None and math.isclose(near, edge) else (f"likely {side}", interval)
 
 
-def _decimals(value: float | None, low: float | None, high: float | None, figures: int) -> int:
-    """Enough for the largest number's leading figures, and to keep the interval's ends apart."""
+def _decimals(value: float | None, low: float | None, high: float | None, *, share: bool) -> int:
+    """Enough for the leading figures, to keep the interval's ends apart, and to hide no difference from 0."""
     known = [number for number in (value, low, high) if number is not None]
     if all(abs(number - round(number)) < 1e-9 for number in known):
         return 0
     size = max(map(abs, known))
-    decimals = _decimals_for(size, figures - 1 if size < 1 else figures)
-    if value:
-        decimals = max(decimals, min(_decimals_for(value, figures - 1), decimals + 1))
+    needs = [_decimals_for(size, 2 if share or size < 1 else 3)]
     if low is not None and high is not None and high > low:
-        decimals = max(decimals, _decimals_for(high - low, 1))
-    return decimals
+        needs.append(_decimals_for(high - low, 1))
+    # A share's interval may well end at 0 or 100%, but a value shown so must be so.
+    gaps = [value, None if value is None else 100 - abs(value)] if share else known
+    needs += [min(_decimals_for(gap * 2, 1), needs[0] + 2) for gap in gaps if gap and abs(gap) > 1e-9]
+    return max(needs)
 
 
 def _decimals_for(size: float, figures: int) -> int:

@@ -1,14 +1,21 @@
 """The card as one HTML file."""
 
-from html import escape
-from io import StringIO
 from pathlib import Path
 
-from rich.console import Console
+from markupsafe import Markup
 
 from ogive.analysis.card_data import CardData
+from ogive.analysis.public import public_card
+from ogive.report import phrases
+from ogive.report.card.cast import Cast
+from ogive.report.card.families import family_section
+from ogive.report.card.methods import methods_section
+from ogive.report.card.overview import anchor, overview
+from ogive.report.card.trials import trials_section
 from ogive.report.files import write_whole
-from ogive.report.terminal import print_card
+from ogive.report.markdown import card_markdown
+from ogive.report.markup import tag
+from ogive.report.page import document
 
 CARD_FILE = "card.html"
 
@@ -18,6 +25,42 @@ def write_card(card: CardData, path: Path, *, public: bool = False) -> None:
 
 
 def card_html(card: CardData, *, public: bool = False) -> str:
-    text = StringIO()
-    print_card(card, Console(file=text, width=100))
-    return f'<!doctype html><meta charset="utf-8"><title>ogive</title><pre>{escape(text.getvalue())}</pre>'
+    """A private card quotes transcripts, which it reads from the studies' folders."""
+    if public:
+        card = public_card(card)
+    cast = Cast(card)
+    trials = trials_section(card, public=public)
+    main = tag(
+        "main",
+        overview(card, cast),
+        (family_section(family, anchor(card, family), cast) for family in card.families),
+        trials,
+        methods_section(card, cast),
+    )
+    header = _header(card, public=public, trials=trials is not None)
+    return document(f"ogive: {phrases.title(card)}", header, main, styles=["card.css"], scripts=["trials.js"])
+
+
+def _header(card: CardData, *, public: bool, trials: bool) -> Markup:
+    places = {anchor(card, family): family.family for family in card.families}
+    places |= {"trials": "Trials"} if trials else {}
+    links = [tag("a", name, href=f"#{place}") for place, name in {**places, "methods": "Methods"}.items()]
+    save = tag(
+        "button",
+        "Save as Markdown",
+        class_="plain",
+        data_file="card.md",
+        data_text=card_markdown(card),
+        hidden=True,
+        data_needs_script=True,
+    )
+    privacy = "public card" if public else "private card: it holds the seed and the keys"
+    about = tag(
+        "p",
+        f"{phrases.scope(card)}. Measured with ogive. ",
+        tag("span", privacy, class_="badge"),
+        class_="soft",
+    )
+    return tag(
+        "header", tag("h1", phrases.title(card)), about, tag("nav", links, save, aria_label="Contents")
+    )

@@ -77,5 +77,5 @@ def _study(study: Study) -> dict[str, Any]:
         "budget_usd": study.budget_usd,
         "cost_usd": study.spending.cost_usd,
         "cost_at_most_usd": study.spending.at_most_usd,
-        "notices": [notice for notice in study.notices if notice.kind != "preflight-passed"],
+        "notices": list(study.notices),
     }

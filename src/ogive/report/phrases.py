@@ -1,13 +1,23 @@
 """A row's facts in words, for every form of the card."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from ogive.analysis.bins import Bin
-from ogive.analysis.card_data import Row
+from ogive.analysis.card_data import CardData, FamilyCard, Row
+from ogive.analysis.study import Study
 from ogive.core.cases import Dial
 from ogive.core.findings import Quantity, Table, Threshold
-from ogive.core.numbers import cell_text, dollars_text, estimate_parts, level_text, tokens_text
+from ogive.core.numbers import (
+    UNKNOWN,
+    cell_text,
+    dollars_text,
+    estimate_parts,
+    estimate_text,
+    level_text,
+    tokens_text,
+)
 from ogive.core.studies import Spending
+from ogive.core.text import counted
 from ogive.core.transcripts import Outcome
 
 NO_TRIALS = "no scored trials"
@@ -57,15 +67,53 @@ def cost_text(spending: Spending) -> str:
 
 def cap_text(row: Row) -> str:
     cap = row.source.condition.max_tokens
-    return "none" if cap is None else f"{cap:,}"
+    return ("none" if is_baseline(row) else "not set by ogive") if cap is None else f"{cap:,}"
 
 
-def usage_text(row: Row) -> str:
-    usage = row.usage
-    if usage.input_tokens is None and usage.output_tokens is None:
-        return "none used" if is_baseline(row) else "use unknown"
+def estimates(row: Row) -> Iterator[tuple[str, str]]:
+    """The row's estimates other than its headline, by name."""
+    fit = row.fit
+    if row.untruncated:
+        yield "at best", f"{claim(row, row.untruncated)}, with truncations as successes"
+    if fit and fit.threshold != row.headline.estimate:
+        yield "threshold", estimate_text(fit.threshold, tried=fit.tried)
+    if fit and fit.threshold.value is not None:
+        yield "sharpness", estimate_text(fit.sharpness)
+
+
+def expenses(row: Row) -> Iterator[tuple[str, str]]:
+    cost, usage = cost_text(row.source.spending), row.usage
+    if is_baseline(row):
+        yield "cost", f"{cost}, with no tokens and no token cap"
+        return
+    used = f"{tokens_text(usage.input_tokens)} in, {tokens_text(usage.output_tokens)} out"
     reasoning = f" ({tokens_text(usage.reasoning_tokens)} reasoning)" if usage.reasoning_tokens else ""
-    return f"{tokens_text(usage.input_tokens)} in, {tokens_text(usage.output_tokens)} out{reasoning}"
+    unknown = usage.input_tokens is None and usage.output_tokens is None
+    yield "token cap", cap_text(row)
+    yield "tokens", UNKNOWN if unknown else used + reasoning
+    yield "cost", cost
+
+
+def notices(study: Study) -> list[str]:
+    return [f"{notice.kind.capitalize()} ({notice.player}): {notice.text}" for notice in study.notices]
+
+
+def scope(card: CardData) -> str:
+    """As in "3 players, 2 families, 360 scored trials"."""
+    counts = (
+        counted(len({row.source.condition.player for row in card.rows}), "player"),
+        counted(len(card.families), "family", "families"),
+        counted(sum(row.trials for row in card.rows), "scored trial"),
+    )
+    return ", ".join(counts)
+
+
+def measure_text(family: FamilyCard) -> str:
+    """What the family's headline is."""
+    rows = [row for row in family.rows if row.trials] or family.rows
+    if all(isinstance(row.headline.estimate, Threshold) for row in rows):
+        return threshold_text(family)
+    return " or ".join(dict.fromkeys(row.headline.label for row in rows))
 
 
 def bin_text(each: Bin) -> str:
@@ -84,3 +132,34 @@ def table_cells(table: Table) -> list[list[str]]:
         [cell_text(cell, share=share) for cell, share in zip(cells, shares, strict=False)]
         for cells in table.rows
     ]
+
+
+def numeric_columns(table: Table) -> set[int]:
+    columns = zip(*table.rows, strict=False)
+    return {index for index, cells in enumerate(columns) if not any(isinstance(c, str | bool) for c in cells)}
+
+
+def threshold_text(family: FamilyCard) -> str:
+    return f"threshold, in {family.dial.name}"
+
+
+def marks(row: Row) -> str:
+    """What sets the row apart from the same player's others."""
+    return (
+        row.source.label.removeprefix(row.source.condition.player).strip().removeprefix("[").removesuffix("]")
+    )
+
+
+def players(families: Sequence[FamilyCard]) -> dict[str, Row]:
+    """Each player, with one of its rows."""
+    return {row.source.condition.player: row for family in families for row in family.rows}
+
+
+def title(card: CardData) -> str:
+    names = list(players(card.families))
+    if not names:
+        return "A study with no trials"
+    who = names[0] if len(names) == 1 else f"{len(names)} players"
+    if all(map(is_baseline, card.rows)) and len(names) > 1:
+        who = f"{len(names)} baselines"
+    return f"Where {who} {'breaks' if len(names) == 1 else 'break'}"

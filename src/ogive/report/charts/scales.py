@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 from ogive.core.findings import Estimate
@@ -44,9 +44,6 @@ class Scale:
     @classmethod
     def of_shares(cls, label: str) -> "Scale":
         return cls(label, 0, 1, text=percent)
-
-    def named(self, label: str) -> "Scale":
-        return replace(self, label=label)
 
     def position(self, value: float) -> float:
         """From 0 at the low end to 1 at the high end, and never past either."""

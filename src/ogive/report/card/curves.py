@@ -1,0 +1,207 @@
+"""The figures that have a family's dial for an axis."""
+
+import math
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from ogive.analysis.bins import Bin, level_bins
+from ogive.analysis.card_data import FamilyCard, Fit, Row
+from ogive.analysis.sentences import ranked
+from ogive.core.findings import Estimate, Quantity, Threshold
+from ogive.core.numbers import estimate_text, number_text, tokens_text
+from ogive.core.text import counted
+from ogive.report import phrases
+from ogive.report.card.cast import Cast
+from ogive.report.charts.forest import Entry, labelled_intervals
+from ogive.report.charts.pens import Pen, points, segment
+from ogive.report.charts.plot import Plot, Series
+from ogive.report.charts.scales import Scale, spanned
+from ogive.report.charts.sheet import NARROW, Figure, Sheet
+from ogive.report.markup import Content, tag
+
+_MOST_POINTS = 10
+_CROWD = 4  # With more players than this, bands and points fade so that the lines can be followed.
+_SPARK_WIDTH, _SPARK_HEIGHT = 84, 34
+
+
+def curves(family: FamilyCard, cast: Cast) -> Figure | None:
+    fits = [(row, row.fit, _scored_bins(row)) for row in ranked(family.rows) if row.fit]
+    if not fits:
+        return None
+    most = max(each.trials for _, _, bins in fits for each in bins)
+    crowded = len(fits) > _CROWD
+
+    def draw(sheet: Sheet) -> None:
+        roomy = sheet.width > NARROW
+        plot = Plot(sheet, _dial_scale(family), Scale.of_shares("pass rate"), 250 if roomy else 190)
+        sheet.add(plot.rule(_midway(family)))
+        radius = (9 if roomy else 7) * (0.55 if crowded else 1)
+        for row, fit, _ in fits:
+            sheet.add(cast.pen(row.source.label).group(plot.band(_known(fit), "haze" if crowded else "band")))
+        for row, fit, bins in fits:
+            pen = cast.pen(row.source.label)
+            dots = [
+                _dot(plot, pen, row, each, radius * math.sqrt(each.trials / most), crowded) for each in bins
+            ]
+            sheet.add(pen.group(dots, plot.line(pen, fit.band), _drop(plot, fit, _midway(family))))
+        sheet.bottom += 4
+        entries = [entry for row, fit, _ in fits for entry in _thresholds(row, fit, cast)]
+        labelled_intervals(plot.x, entries)
+
+    caption = (
+        "Each line is a fitted pass rate, with its 95% band. A point pools neighbouring levels, and its area "
+        f"shows its trials, up to {most:,}. Below the axis are the thresholds, at which the lines cross "
+        f"{number_text(_midway(family), share=True)}, with 95% intervals. "
+        "An arrow runs past the levels tried."
+    )
+    return Figure("Where each player breaks", caption, draw, wide=True)
+
+
+def scores(family: FamilyCard, cast: Cast) -> Figure | None:
+    """What stands in for the curves where none is fitted."""
+    rows = [row for row in family.rows if not row.fit and len(row.levels) > 1]
+    series = {row.source.label: _means(row, "score") for row in rows if row.trials}
+    if not series:
+        return None
+
+    def draw(sheet: Sheet) -> None:
+        _lines(sheet, Plot(sheet, _dial_scale(family), Scale.of_shares("mean score")), series, cast)
+
+    return Figure("Score by level", "Means, with no curve fitted.", draw)
+
+
+def tokens(family: FamilyCard, cast: Cast) -> Figure | None:
+    series = {row.source.label: means for row in family.rows if (means := _means(row, "output_tokens"))}
+    if not series:
+        return None
+    highest = max(mean.value or 0 for means in series.values() for _, mean in means)
+    # A cap holds for one reply, so it bounds a trial only where that is all that a trial has.
+    conditions = [row.source.condition for row in family.rows if not row.source.condition.design.multi_turn]
+    caps = sorted({cap for each in conditions if (cap := each.max_tokens) and cap <= highest * 2})
+    scale = Scale.around("mean output tokens in a trial", [0, highest, *caps], whole=True, text=tokens_text)
+
+    def draw(sheet: Sheet) -> None:
+        plot = Plot(sheet, _dial_scale(family), scale)
+        sheet.add([plot.rule(cap) for cap in caps])
+        _lines(sheet, plot, series, cast)
+
+    marked = f" Dashed: the token cap of {' or '.join(f'{cap:,}' for cap in caps)}." if caps else ""
+    return Figure("Tokens by level", f"Reasoning is included.{marked}", draw)
+
+
+def narrowing(family: FamilyCard, cast: Cast) -> Figure | None:
+    series = {
+        row.source.label: row.fit.narrowing
+        for row in family.rows
+        if row.fit and sum(threshold.value is not None for _, threshold in row.fit.narrowing) > 1
+    }
+    if not series:
+        return None
+    steps = [step for each in series.values() for step in each]
+    across = Scale("scored trials", 0, max(count for count, _ in steps), whole=True)
+    up = Scale.around(phrases.threshold_text(family), spanned(each for _, each in steps), log=family.dial.log)
+
+    def draw(sheet: Sheet) -> None:
+        plot = Plot(sheet, across, up)
+        for label, each in series.items():
+            pen, (count, last) = cast.pen(label), each[-1]
+            band = plot.band(
+                [step for step in each if step[1].value], "haze" if len(series) > _CROWD else "band"
+            )
+            end = None if last.value is None else pen.marker(*plot.at(count, last.value))
+            sheet.add(pen.group(band, plot.line(pen, each), end))
+        sheet.legend({label: cast.pen(label) for label in series}, lines=True)
+
+    return Figure(
+        "How the interval narrowed", "Each threshold and its 95% interval, as trials came in.", draw
+    )
+
+
+def sparkline(family: FamilyCard, row: Row, pen: Pen) -> Markup:
+    """A row's curve, or its score by level, on the scale that its family shares."""
+    scale = _dial_scale(family)
+
+    def at(level: float, rate: float) -> tuple[float, float]:
+        return 3 + scale.position(level) * (_SPARK_WIDTH - 6), 3 + (1 - rate) * (_SPARK_HEIGHT - 7)
+
+    series = _known(row.fit) if row.fit else _means(row, "score")
+    places = [at(level, each.value or 0) for level, each in series]
+    marks: list[Content] = [pen.line(places)]
+    if row.fit:
+        edges = [(x, each.low) for x, each in series] + [(x, each.high) for x, each in series[::-1]]
+        marks.append(tag("polygon", points=points(at(x, y or 0) for x, y in edges), class_="band"))
+    if row.fit and row.fit.threshold.value is not None:
+        marks.append(pen.marker(*at(row.fit.threshold.value, _midway(family)), 3.2))
+    elif not row.fit or len(set(places)) == 1:
+        marks += [pen.marker(*place, 2.4) for place in places]
+    floor = segment(0, _SPARK_HEIGHT - 1, _SPARK_WIDTH, _SPARK_HEIGHT - 1, "grid")
+    box = f"0 0 {_SPARK_WIDTH} {_SPARK_HEIGHT}"
+    return tag("svg", floor, pen.group(marks), viewBox=box, class_="spark", aria_hidden="true")
+
+
+def headline_entry(row: Row, quantity: Quantity, pen: Pen) -> Entry:
+    tried = row.fit.tried if row.fit and isinstance(quantity.estimate, Threshold) else None
+    return Entry(row.source.label, quantity.estimate, phrases.quantity_text(row, quantity), pen, tried=tried)
+
+
+def _dial_scale(family: FamilyCard) -> Scale:
+    dial = family.dial
+    levels = [each.level for row in family.rows for each in row.levels]
+    return Scale.around(dial.name, levels, log=dial.log, whole=float(dial.step).is_integer())
+
+
+def _midway(family: FamilyCard) -> float:
+    """The pass rate at a threshold: halfway from what guessing earns to 1."""
+    return (1 + family.rows[0].source.condition.design.guess) / 2
+
+
+def _known(fit: Fit) -> Series:
+    return [(level, rate) for level, rate in fit.band if rate.value is not None]
+
+
+def _scored_bins(row: Row) -> list[Bin]:
+    return [each for each in level_bins(row, _MOST_POINTS) if each.trials]
+
+
+def _means(row: Row, name: str) -> Series:
+    means = [(each.centre, getattr(each, name)) for each in _scored_bins(row)]
+    return [(level, Estimate(mean, None, None)) for level, mean in means if mean is not None]
+
+
+def _dot(plot: Plot, pen: Pen, row: Row, each: Bin, radius: float, crowded: bool) -> Markup:
+    rate = each.pass_rate or 0
+    passed = f"{number_text(rate, share=True)} of {counted(each.trials, 'trial')}"
+    tip = f"{row.source.label} at {phrases.bin_text(each)}: {passed}"
+    return pen.marker(
+        *plot.at(each.centre, rate), max(radius, 1.2), kind="speck" if crowded else "dot", tip=tip
+    )
+
+
+def _drop(plot: Plot, fit: Fit, rate: float) -> Markup | None:
+    level = fit.threshold.value
+    return None if level is None else segment(*plot.at(level, rate), *plot.at(level, 0), "drop")
+
+
+def _thresholds(row: Row, fit: Fit, cast: Cast) -> Sequence[Entry]:
+    """The row's threshold, and where its cap matters the one with truncations as successes."""
+    label = row.source.label
+    found = [(label, fit.threshold, False)]
+    if (
+        row.untruncated
+        and isinstance(best := row.untruncated.estimate, Threshold)
+        and "budget-limited" in row.flags
+    ):
+        found.append((f"{label}, with truncations as successes", best, True))
+    return [
+        Entry(name, each, estimate_text(each, tried=fit.tried), cast.pen(label), hollow, fit.tried)
+        for name, each, hollow in found
+    ]
+
+
+def _lines(sheet: Sheet, plot: Plot, series: dict[str, Series], cast: Cast) -> None:
+    for label, means in series.items():
+        pen = cast.pen(label)
+        markers = [pen.marker(*plot.at(level, mean.value or 0), 3) for level, mean in means]
+        sheet.add(pen.group(plot.line(pen, means), markers))
+    sheet.legend({label: cast.pen(label) for label in series}, lines=True)

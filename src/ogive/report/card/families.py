@@ -1,0 +1,94 @@
+"""A family's part of the page: its figures, its tables, and each player in turn."""
+
+from collections.abc import Iterator, Sequence
+
+from markupsafe import Markup
+
+from ogive.analysis.card_data import FamilyCard, Row
+from ogive.analysis.sentences import by_measure
+from ogive.core.findings import Cell, Difference, Table
+from ogive.core.numbers import estimate_text
+from ogive.core.transcripts import Outcome
+from ogive.report import phrases
+from ogive.report.card.cast import Cast, baseline_badge, flag_badges
+from ogive.report.card.figures import MOST_PAIRS, family_figures, outcomes
+from ogive.report.markup import Content, tag
+from ogive.report.page import bare_table, facts_html, figure_html, notes_html, table_html
+
+
+def family_section(family: FamilyCard, anchor: str, cast: Cast) -> Markup:
+    figures = [figure_html(figure, family.family) for figure in family_figures(family, cast)]
+    about = f"{family.summary.rstrip('.')}. " if family.summary else ""
+    return tag(
+        "section",
+        tag("h2", family.family),
+        tag("p", f"{about}The dial is {phrases.dial_text(family.dial)}.", class_="prose soft"),
+        notes_html(family.notes),
+        _highlighter(family, cast),
+        tag("div", figures, class_="figures") if figures else None,
+        (_all_pairs(each) for each in by_measure(family) if len(each) > MOST_PAIRS),
+        (_table(block, family, cast) for block in family.blocks if isinstance(block, Table) and block.rows),
+        tag("div", (_player(family, row, cast) for row in family.rows), class_="players"),
+        id=anchor,
+    )
+
+
+def _highlighter(family: FamilyCard, cast: Cast) -> Markup | None:
+    if len(family.rows) < 3:
+        return None
+    labels = (row.source.label for row in family.rows)
+    options = [tag("option", label, value=cast.pen(label).number) for label in labels]
+    choice = tag("select", tag("option", "every player", value=""), options, class_="highlight")
+    return tag("p", tag("label", "Pick out ", choice), class_="controls", hidden=True, data_needs_script=True)
+
+
+def _all_pairs(differences: Sequence[Difference]) -> Markup:
+    title = f"All {len(differences):,} differences in {differences[0].quantity.label}"
+    rows = [
+        (each.a, each.b, estimate_text(q.estimate, share=q.share), "yes" if each.resolved else "no")
+        for each in differences
+        for q in [each.quantity]
+    ]
+    table = bare_table(title, ("a", "b", "a − b", "resolved"), rows, numeric={2})
+    return tag("details", tag("summary", title), table)
+
+
+def _table(table: Table, family: FamilyCard, cast: Cast) -> Markup:
+    players = {row.source.label: row for row in family.rows}
+
+    def linked(cells: Sequence[Cell], texts: Sequence[str]) -> Iterator[Content]:
+        """A player's name leads to its trials, and a trial's number to its transcript."""
+        row = next((players[cell] for cell in cells if isinstance(cell, str) and cell in players), None)
+        for column, cell, text in zip(table.columns, cells, texts, strict=False):
+            if row and column.lower() == "trial" and isinstance(cell, int):
+                yield cast.link(row, str(cell), trial=cell)
+            elif "\n" in text:
+                yield tag("pre", text)
+            else:
+                yield cast.link(players[text], text) if text in players else text
+
+    rows = [list(linked(*pair)) for pair in zip(table.rows, phrases.table_cells(table), strict=True)]
+    return table_html(
+        table.title, table.columns, rows, numeric=phrases.numeric_columns(table), caption=table.caption
+    )
+
+
+def _player(family: FamilyCard, row: Row, cast: Cast) -> Markup:
+    label = row.source.label
+    facts = [*phrases.estimates(row), *_counts(row, cast), *phrases.expenses(row)]
+    words = tag(
+        "div",
+        tag("h3", cast.pen(label).swatch(), label, baseline_badge(row)),
+        tag("p", cast.link(row, phrases.claim(row, row.headline)), " ", flag_badges(row), class_="claim"),
+        facts_html(facts),
+        notes_html(row.notes),
+    )
+    figure = outcomes(family, row, cast)
+    return tag("article", words, figure_html(figure, family.family) if figure else None, class_="player")
+
+
+def _counts(row: Row, cast: Cast) -> Iterator[tuple[str, Content]]:
+    for name, scored in ((f"{row.trials:,} scored", True), ("not scored", False)):
+        counts = [(each, n) for each in Outcome if each.scored == scored and (n := row.outcomes.get(each))]
+        if counts:
+            yield name, Markup(", ").join(cast.link(row, f"{n:,} {each}", outcome=each) for each, n in counts)

@@ -1,0 +1,149 @@
+"""Every figure of a family: those that all families have, and those that it describes itself."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from ogive.analysis.bins import Bin, level_bins
+from ogive.analysis.card_data import FamilyCard, Row
+from ogive.analysis.methods import cost_per_trial
+from ogive.analysis.sentences import by_measure, neighbours, ranked
+from ogive.core.findings import Bars, Difference, Estimate, Point, Scatter, Threshold
+from ogive.core.numbers import estimate_text, level_text
+from ogive.core.transcripts import Outcome
+from ogive.report import phrases
+from ogive.report.card import curves
+from ogive.report.card.cast import Cast
+from ogive.report.charts.bars import Piece, Stack, grouped_bars, stacked_bars
+from ogive.report.charts.forest import Entry, forest
+from ogive.report.charts.pens import segment
+from ogive.report.charts.plot import Plot
+from ogive.report.charts.scales import Scale, percent, spanned
+from ogive.report.charts.sheet import Figure, Sheet
+
+MOST_PAIRS = 10  # With more, a figure shows neighbours alone.
+_MOST_STACKS = 8
+
+
+def family_figures(family: FamilyCard, cast: Cast) -> list[Figure]:
+    figures = [
+        _headlines(family, cast),
+        *(_differences(family, each) for each in by_measure(family)),
+        *(_scatter(block, cast) for block in family.blocks if isinstance(block, Scatter)),
+        curves.scores(family, cast),
+        curves.tokens(family, cast),
+        _costs(family, cast),
+        curves.narrowing(family, cast),
+        *(_bars(block, cast) for block in family.blocks if isinstance(block, Bars)),
+    ]
+    figures.insert(0 if figures[0] is None else 2, curves.curves(family, cast))
+    return [figure for figure in figures if figure]
+
+
+def outcomes(family: FamilyCard, row: Row, cast: Cast) -> Figure | None:
+    def stack(each: Bin) -> Stack:
+        pieces = [
+            Piece(outcome, count, cast.address(row, outcome=outcome, low=each.low, high=each.high))
+            for outcome in Outcome
+            if (count := each.outcomes.get(outcome))
+        ]
+        return Stack(
+            phrases.bin_text(each), pieces, f"{each.outcomes.get(Outcome.PASS, 0):,}/{each.trials:,}"
+        )
+
+    if not row.source.trials:
+        return None
+    stacks = [stack(each) for each in level_bins(row, _MOST_STACKS)]
+    kinds = [outcome for outcome in Outcome if row.outcomes.get(outcome)]
+    draw = partial(stacked_bars, stacks=stacks, headings=(family.dial.name, "passed/scored"), kinds=kinds)
+    return Figure(f"Outcomes by level for {row.source.label}", "", draw)
+
+
+def _headlines(family: FamilyCard, cast: Cast) -> Figure | None:
+    """Thresholds need no figure of their own, since they stand under their curves."""
+    rows = [
+        row for row in ranked(family.rows) if row.trials and not isinstance(row.headline.estimate, Threshold)
+    ]
+    if not rows:
+        return None
+    entries = [curves.headline_entry(row, row.headline, cast.pen(row.source.label)) for row in rows]
+    measure = phrases.measure_text(family)
+    draw = partial(forest, entries=entries, label=measure, share=rows[0].headline.share)
+    return Figure(f"Each player's {measure}", "With 95% intervals.", draw, wide=True)
+
+
+def _differences(family: FamilyCard, differences: Sequence[Difference]) -> Figure:
+    quantity = differences[0].quantity
+    caption = "With 95% intervals. A filled point is a resolved difference, and a hollow one is not."
+    if len(differences) > MOST_PAIRS and (near := neighbours(family, differences)):
+        differences, caption = near, f"Between neighbours in rank. {caption}"
+    entries = [
+        Entry(
+            f"{each.a} − {each.b}",
+            each.quantity.estimate,
+            estimate_text(each.quantity.estimate, share=quantity.share),
+            hollow=not each.resolved,
+        )
+        for each in differences
+    ]
+    label = f"difference in {quantity.label}"
+    draw = partial(forest, entries=entries, label=label, share=quantity.share, zero=True)
+    return Figure(f"Differences in {quantity.label}", caption, draw)
+
+
+def _costs(family: FamilyCard, cast: Cast) -> Figure | None:
+    priced = [(row, cost) for row in family.rows if (cost := cost_per_trial(row))]
+    rows = [(row, cost) for row, cost in priced if row.headline.estimate.value is not None]
+    if not rows:
+        return None
+    headline, costs = rows[0][0].headline, [cost for _, cost in rows]
+    log = max(costs) > 10 * min(costs)
+    across = Scale.around("cost of a scored trial", costs if log else [0, *costs], log=log, text=_dollars)
+    up = Scale.around(
+        phrases.measure_text(family),
+        spanned(row.headline.estimate for row, _ in rows),
+        log=family.dial.log and isinstance(headline.estimate, Threshold),
+        text=percent if headline.share else level_text,
+    )
+    points = [
+        Point(row.source.label, Estimate(cost, None, None), row.headline.estimate) for row, cost in rows
+    ]
+    left_out = " Players with no cost or no estimate are left out." if len(rows) < len(family.rows) else ""
+    draw = partial(_draw_points, points=points, across=across, up=up, cast=cast)
+    return Figure(f"Cost and {headline.label}", f"With 95% intervals.{left_out}", draw)
+
+
+def _dollars(usd: float) -> str:
+    return f"${usd:,.8f}".rstrip("0").rstrip(".")
+
+
+def _scatter(scatter: Scatter, cast: Cast) -> Figure | None:
+    points = [point for point in scatter.points if point.x.value is not None and point.y.value is not None]
+    if not points:
+        return None
+    xs, ys = spanned(point.x for point in points), spanned(point.y for point in points)
+    across = Scale.around(scatter.x_label, xs + ys if scatter.diagonal else xs)
+    up = replace(across, label=scatter.y_label) if scatter.diagonal else Scale.around(scatter.y_label, ys)
+    draw = partial(_draw_points, points=points, across=across, up=up, cast=cast, diagonal=scatter.diagonal)
+    return Figure(scatter.title, scatter.caption, draw)
+
+
+def _draw_points(
+    sheet: Sheet, points: Sequence[Point], across: Scale, up: Scale, cast: Cast, diagonal: bool = False
+) -> None:
+    plot = Plot(sheet, across, up)
+    if diagonal:
+        sheet.add(segment(*plot.at(up.low, up.low), *plot.at(up.high, up.high), "guide"))
+    elif across.low < 0 < across.high:
+        sheet.add(segment(*plot.at(0, up.low), *plot.at(0, up.high), "guide"))
+    for point in points:
+        tip = f"{point.player}: {estimate_text(point.x)}, {estimate_text(point.y)}"
+        sheet.add(plot.cross(cast.pen(point.player), point.x, point.y, tip))
+    sheet.legend({point.player: cast.pen(point.player) for point in points})
+
+
+def _bars(bars: Bars, cast: Cast) -> Figure | None:
+    if not bars.categories or not bars.series:
+        return None
+    pens = {name: cast.pen(name) for name in bars.series}
+    return Figure(bars.title, bars.caption, partial(grouped_bars, bars=bars, pens=pens))

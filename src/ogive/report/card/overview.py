@@ -1,0 +1,80 @@
+"""The first screen: players by families, and what the data say."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from ogive.analysis.card_data import CardData, FamilyCard, Row
+from ogive.analysis.sentences import summary
+from ogive.report import phrases
+from ogive.report.card.cast import Cast, baseline_badge, flag_badges
+from ogive.report.card.curves import sparkline
+from ogive.report.markup import Content, tag
+from ogive.report.page import facts_html
+
+_MOST_COLUMNS = 4
+
+
+def overview(card: CardData, cast: Cast) -> Content:
+    tables = -(-len(card.families) // _MOST_COLUMNS)
+    size = -(-len(card.families) // tables) if tables else 1
+    matrices = [
+        _matrix(card, card.families[at : at + size], cast) for at in range(0, len(card.families), size)
+    ]
+    legend = "Brackets hold 95% intervals. A number with a dotted line leads to its trials."
+    sentences = ((heading, " ".join(lines)) for heading, lines in summary(card).items())
+    return [
+        matrices,
+        tag("p", legend, class_="soft legend") if matrices else None,
+        tag("div", facts_html(sentences), class_="summary"),
+    ]
+
+
+def anchor(card: CardData, family: FamilyCard) -> str:
+    return f"family-{[id(each) for each in card.families].index(id(family)) + 1}"
+
+
+def _matrix(card: CardData, families: Sequence[FamilyCard], cast: Cast) -> Markup:
+    head = [
+        tag(
+            "th",
+            tag("a", family.family, href=f"#{anchor(card, family)}"),
+            tag("small", phrases.measure_text(family)),
+            scope="col",
+        )
+        for family in families
+    ]
+    lines = [
+        tag(
+            "tr",
+            tag("th", player, baseline_badge(first), scope="row"),
+            (_cell(f, player, cast) for f in families),
+        )
+        for player, first in phrases.players(families).items()
+    ]
+    heading = tag("thead", tag("tr", tag("th", "Player", scope="col"), head))
+    return tag("table", heading, tag("tbody", lines), class_=f"matrix of-{len(families)}")
+
+
+def _cell(family: FamilyCard, player: str, cast: Cast) -> Markup:
+    rows = [row for row in family.rows if row.source.condition.player == player]
+    if not rows:
+        return tag("td", "not run", class_="soft absent")
+    # A phone has no room for a row of headings, so there each cell carries its own.
+    heading = tag("small", tag("b", family.family), f" {phrases.measure_text(family)}", class_="own-heading")
+    return tag("td", heading, (_result(family, row, cast) for row in rows))
+
+
+def _result(family: FamilyCard, row: Row, cast: Cast) -> Markup:
+    value, interval = phrases.quantity_parts(row, row.headline)
+    marks = phrases.marks(row)
+    words = tag(
+        "div",
+        cast.link(row, tag("b", value)),
+        " ",
+        tag("span", interval, class_="soft range"),
+        tag("small", marks) if marks else None,
+        tag("div", flag_badges(row)) if row.flags else None,
+    )
+    curve = sparkline(family, row, cast.pen(row.source.label)) if row.trials else None
+    return tag("div", curve, words, class_="result")

@@ -1,0 +1,45 @@
+"""The card's first screen as Markdown."""
+
+import re
+from collections.abc import Iterable
+
+from ogive.analysis.card_data import CardData, FamilyCard, Row
+from ogive.analysis.sentences import summary
+from ogive.core.text import printable
+from ogive.report import phrases
+
+# A bracket starts a link only when a parenthesis follows its partner, so intervals stay readable.
+_MARKUP = re.compile(r"[\\`*_<>|&~$]|(?<=\])\(")
+
+
+def card_markdown(card: CardData) -> str:
+    blocks = [f"# {_text(phrases.title(card))}", f"{phrases.scope(card)}. Brackets hold 95% intervals."]
+    if card.families:
+        head = ["Player", *(f"{f.family} ({phrases.measure_text(f)})" for f in card.families)]
+        lines = [
+            _line([player, *(_cell(family, player) for family in card.families)])
+            for player in phrases.players(card.families)
+        ]
+        blocks.append("\n".join([_line(head), _line(["---"] * len(head)), *lines]))
+    blocks += [f"**{heading}.** {_text(' '.join(lines))}" for heading, lines in summary(card).items()]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _cell(family: FamilyCard, player: str) -> str:
+    return (
+        "; ".join(_result(row) for row in family.rows if row.source.condition.player == player) or "not run"
+    )
+
+
+def _result(row: Row) -> str:
+    cap = row.source.condition.max_tokens
+    details = [phrases.marks(row), f"n = {row.trials:,}", f"cap {cap:,}" if cap else "", *row.flags]
+    return f"{phrases.quantity_text(row, row.headline)} ({', '.join(filter(None, details))})"
+
+
+def _line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(_text, cells))} |"
+
+
+def _text(words: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(printable(words).split()))

@@ -1,0 +1,50 @@
+"""Real Chromium, with no way to the network."""
+
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 760}
+
+# Text that leaves its chart or meets other text, and whatever pushes the page wider than the window.
+_LAYOUT_FAULTS = """() => {
+  const faults = [];
+  for (const chart of document.querySelectorAll(".chart")) {
+    const frame = chart.getBoundingClientRect();
+    if (!frame.width) continue;
+    const texts = [...chart.querySelectorAll("text")].map((t) => [t.textContent, t.getBoundingClientRect()]);
+    texts.forEach(([words, a], index) => {
+      const spill = Math.max(frame.left - a.left, a.right - frame.right, frame.top - a.top,
+        a.bottom - frame.bottom);
+      if (words && spill > 1) faults.push(`cut off: ${words}`);
+      if (words && a.height < 10) faults.push(`too small: ${words}`);
+      for (const [others, b] of texts.slice(index + 1)) {
+        const across = Math.min(a.right, b.right) - Math.max(a.left, b.left);
+        const down = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
+        if (across > 0.5 && down > 1.5) faults.push(`overlap: ${words} / ${others}`);
+      }
+    });
+  }
+  for (const cell of document.querySelectorAll("td, th, dd, dt, h1, h2, h3")) {
+    if (cell.scrollWidth > cell.clientWidth + 1) faults.push(`spills: ${cell.textContent}`);
+  }
+  if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
+  return faults;
+}"""
+
+
+@contextmanager
+def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        browser = playwright.chromium.launch(executable_path=program, args=quiet)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+def layout_faults(page):
+    return page.evaluate(_LAYOUT_FAULTS)
