@@ -1,0 +1,59 @@
+"""Whole runs under failing requests, kills and tight spend caps."""
+
+import tempfile
+from pathlib import Path
+from statistics import fmean
+
+from tests.support.ordeals import capped_run, flaky_run, killed_run
+
+THRESHOLD = 3.8
+FLAKY_RUNS = 20
+KILLS = 50
+CAPPED_RUNS = 200
+
+
+def failures(folder: Path) -> str:
+    runs = [flaky_run(folder / f"flaky-{seed}", seed, THRESHOLD, trials=60) for seed in range(FLAKY_RUNS)]
+    thresholds = [run.row["threshold"] for run in runs]
+    failed = sum(run.failed for run in runs) / sum(run.requests for run in runs)
+    covered = sum(each["low"] < THRESHOLD < each["high"] for each in thresholds)
+    scored_faults = sum(run.row["trials"] - (run.requests - run.failed) for run in runs)
+    return (
+        f"| {FLAKY_RUNS} runs of 60 trials, {failed:.0%} of requests failing in 11 ways, more at hard levels "
+        f"| Threshold {THRESHOLD} recovered, no fault scored "
+        f"| Mean {fmean(each['value'] for each in thresholds):.2f}; {covered} intervals cover it; "
+        f"{scored_faults} faults scored |"
+    )
+
+
+def kills(folder: Path) -> str:
+    run = killed_run(folder / "killed", seed=0, kills=KILLS, trials=1500)
+    return (
+        f"| {KILLS} kills with SIGKILL, 4 in flight | Nothing lost or doubled; only calls in flight bought twice "
+        f"| {run.scored:,} trials, {run.lost} lost, {run.doubled} doubled; {run.rebought} calls bought twice, "
+        f"of {run.in_flight_at_kills} in flight at a kill; {run.stored_twice} stored replies bought again |"
+    )
+
+
+def caps(folder: Path) -> str:
+    runs = [capped_run(folder / f"capped-{seed}", seed) for seed in range(CAPPED_RUNS)]
+    over = sum(run.billed > run.budget for run in runs)
+    return (
+        f"| {CAPPED_RUNS} random studies, each resumed twice, up to {max(run.in_flight for run in runs)} in flight "
+        f"| Spend never passes the cap | {over} passed it; the closest reached "
+        f"{max(run.billed / run.budget for run in runs):.1%} |"
+    )
+
+
+def main() -> None:
+    print("## Faults, kills and the spend cap\n")
+    print("A simulated model on `sat`, behind a loopback server that keeps its own bill.")
+    print("Some of its replies carry no usage, and broken streams are billed.\n")
+    print("| Ordeal | Target | Result |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for ordeal in (failures, kills, caps):
+            print(ordeal(Path(folder)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

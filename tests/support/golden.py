@@ -1,0 +1,34 @@
+"""Fingerprints of each family's cases. `python -m tests.support.golden` records those of a new version."""
+
+import json
+from pathlib import Path
+
+from ogive.core.encoding import fingerprint
+from ogive.engine.drawing import draws
+from ogive.families.registry import BUILT_IN
+from tests.support.play import prepared
+
+FILE = Path(__file__).parents[1] / "vectors" / "golden.json"
+SPECS = {name: name for name in BUILT_IN}
+
+
+def golden_cases(family):
+    """Two cases from the easier half of the dial, where they are quick to make."""
+    levels = None if family.catalogue() else family.dial.spread(4)[:2]
+    return {draw: family.generate(draw) for draw in draws(family, "golden", levels, 2).values()}
+
+
+def fingerprints(cases):
+    return [[fingerprint(part) for part in (case.brief, case.world, case.key)] for case in cases.values()]
+
+
+def recorded():
+    return json.loads(FILE.read_text())
+
+
+if __name__ == "__main__":
+    known = recorded()
+    for name, spec in SPECS.items():
+        family = prepared(spec)
+        known.setdefault(f"{name} {family.version}", fingerprints(golden_cases(family)))
+    FILE.write_text(json.dumps(known, indent=1) + "\n")
