@@ -79,6 +79,14 @@ async def test_the_tools_are_there_and_nothing_more(backend):
 
 
 @in_loop
+async def test_gcc_takes_the_flags_that_players_reach_for(backend):
+    async with open_sandbox(backend, Spec(files={"a.c": "int main(void) { return 7; }"}, trace=True)) as box:
+        for flags in ["-O3 -flto -fopenmp -pthread -fsanitize=address,undefined", "-static -lm"]:
+            result = await box.run(f"gcc a.c {flags} && ./a.out", PATIENT)
+            assert (result.output, result.status) == ("", 7)
+
+
+@in_loop
 async def test_tracing_tells_running_a_program_from_reading_it(backend):
     source = '#include <math.h>\n#include <stdio.h>\nint main(int n, char **v) { printf("%g", sqrt(n + 2)); }'
     binary = await compile_c(backend, source, ["-O2", "-lm"])

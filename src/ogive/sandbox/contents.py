@@ -73,6 +73,8 @@ def _compiler() -> Iterator[Path]:
         path = Path(_said("gcc", question).strip())
         if path.is_absolute():
             yield from _below(path)
+            # A program asks for a library by a name with a version.
+            yield from path.resolve().parent.glob(f"{path.name}.[0-9]*")
             # Some libraries are linker scripts that name the real ones.
             if path.suffix in (".so", ".a") and path.stat().st_size < 1000:
                 script = path.read_text("latin-1")

@@ -103,5 +103,7 @@ class Spec:
             "PYTHONDONTWRITEBYTECODE": "1",
             # What a program printed should be there to read if it has to be ended.
             "PYTHONUNBUFFERED": "1",
+            # The search for leaks fails a program that is traced.
+            "ASAN_OPTIONS": "detect_leaks=0",
             **self.environment,
         }
