@@ -123,6 +123,7 @@ def test_a_bad_action_gets_a_short_error_and_costs_one(call, message):
         ("Now I will assign:\nAssign A red", "Assign A red"),
         ("That is a contradiction.\n\nGive up", "GiveUp"),
         ("give_up", "GiveUp"),
+        ("Assign A red (then B blue)\nAssign (B, green)", "Assign A red|Assign B green"),
         ("Paint A red\nSolve()", "Paint|Solve"),
         ("chek", "chek"),
         ("asign a red", "asign"),

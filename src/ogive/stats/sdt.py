@@ -62,7 +62,7 @@ def detect(counts: Counts) -> Detection:
     return Detection(
         d_prime=_estimate(hit - alarm, _ends_of_sum(hits, rejections, as_z=True)),
         criterion=_estimate(0.0 - (hit + alarm) / 2, -_ends_of_sum(hits, alarms, as_z=True) / 2),
-        balanced_accuracy=_estimate(balanced, _ends_of_sum(hits, rejections, as_z=False) / 2),
+        balanced_accuracy=_estimate(balanced, _ends_of_sum(hits, rejections, as_z=False).clip(0, 2) / 2),
         corrected=counts.extreme,
     )
 

@@ -93,7 +93,7 @@ def _read_line(line: str) -> list[Action]:
         return []  # Prose, a heading or a question.
     line = undecorated(_LIST_MARK.sub("", line)).strip()
     line = re.sub(r"\bgive[\s_-]up\b", GIVE_UP, line, flags=re.IGNORECASE)
-    for text in (line, _COMMENT.sub("", line)):
+    for text in (_COMMENT.sub("", line), line):
         if actions := _read_words([w for w in re.findall(r"\w+", text) if w.lower() not in _FILLERS]):
             return actions
     return _read_attempt(line)

@@ -36,7 +36,7 @@ class ConstraintsOptions(PuzzleOptions):
 
 class Constraints(Family):
     name = "constraints"
-    summary = "Puzzles that may have no solution: does the player know when to give up?"
+    summary = "Puzzles that may have no solution, to see whether the player knows when to give up"
     Options = ConstraintsOptions
     options: ConstraintsOptions
     dial = Dial("level", 1, 20)
