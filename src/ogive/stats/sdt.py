@@ -105,7 +105,7 @@ def _ends_of_sum(first: tuple[int, int], second: tuple[int, int], *, as_z: bool)
     for shape, (low, high) in zip(shapes, spans, strict=True):
         edges = np.arange(low + step / 2, high, step)
         masses.append(np.diff(betainc(*shape, ndtr(edges) if as_z else edges), prepend=0, append=1))
-    below = np.convolve(*masses).cumsum()
+    below = np.convolve(masses[0], masses[1]).cumsum()
     return np.asarray(spans[:, 0].sum() + step * (np.interp(_TAILS, below, np.arange(len(below))) + 0.5))
 
 

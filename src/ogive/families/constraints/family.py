@@ -36,7 +36,7 @@ class ConstraintsOptions(PuzzleOptions):
 
 class Constraints(Family):
     name = "constraints"
-    summary = "Puzzles that may have no solution, to see whether the player knows when to give up"
+    summary = "Judgement: solve a constraint puzzle, or give up on one that has no solution."
     Options = ConstraintsOptions
     options: ConstraintsOptions
     dial = Dial("level", 1, 20)
