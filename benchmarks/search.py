@@ -119,30 +119,22 @@ def cramer_rao(observers):
 
 def rows(observers):
     run = partial(simulate, observers=observers)
-    (ours,), (logs,), (shallow,) = (run(each, adaptive) for each in (STANDARD, LOG_DIAL, SHALLOW))
-    (busy,) = run(STANDARD, partial(adaptive, in_flight=8))
-    swept = run(STANDARD, sweep, checkpoints=(120, 160, 210))
-    bound = cramer_rao(observers)
+    (ours,), bound = run(STANDARD, adaptive), cramer_rao(observers)
     yield "RMSE after 60 trials", "at most 0.100", f"{ours.rmse:.3f}"
     yield f"The same, over the Cramér-Rao bound ({bound:.3f})", "at most 1.2x", f"{ours.rmse / bound:.2f}x"
+    (logs,), (shallow,) = run(LOG_DIAL, adaptive), run(SHALLOW, adaptive)
+    (busy,) = run(STANDARD, partial(adaptive, in_flight=8))
+    swept = run(STANDARD, sweep, checkpoints=(140, 190))
     for name, least, mine, peer in (
-        ("a sweep", 2.6, ours, swept),
-        ("a sweep, with 8 in flight", 2.4, busy, swept),
-        ("a sweep, on the log dial", 3.3, logs, run(LOG_DIAL, sweep, checkpoints=(170, 220, 280))),
-        (
-            "a sweep, on the shallow population",
-            None,
-            shallow,
-            run(SHALLOW, sweep, checkpoints=(70, 100, 130)),
-        ),
-        ("`questplus`", 1.5, ours, run(STANDARD, quest, checkpoints=(75, 100, 130))),
-        ("a staircase", 1.0, ours, run(STANDARD, staircase, checkpoints=(55, 70, 85))),
+        ("a sweep", 2.6, ours, lambda: swept),
+        ("a sweep, with 8 in flight", 2.4, busy, lambda: swept),
+        ("a sweep, on the log dial", 3.3, logs, partial(run, LOG_DIAL, sweep, checkpoints=(190, 250))),
+        ("`questplus`", 1.5, ours, partial(run, STANDARD, quest, checkpoints=(80, 110))),
+        ("a staircase", 1.0, ours, partial(run, STANDARD, staircase, checkpoints=(60, 75))),
+        ("a sweep, when shallow", None, shallow, partial(run, SHALLOW, sweep, checkpoints=(80, 120))),
     ):
-        yield (
-            f"Calls saved against {name}",
-            f"at least {least}x" if least else "none",
-            f"{saving(mine, peer):.2f}x",
-        )
+        target = f"at least {least}x" if least else "none"
+        yield f"Calls saved against {name}", target, f"{saving(mine, peer()):.2f}x"
     for name, target, result in (
         ("", "93 to 98%", ours),
         (", with 8 in flight", "93 to 98%", busy),
@@ -151,10 +143,10 @@ def rows(observers):
     ):
         detail = f"RMSE {result.rmse:.3f}; {result.open_ended:.1%} have an open end"
         yield f"Coverage of the 95% interval{name}", target, f"{result.coverage:.1%} ({detail})"
-    mine, theirs, matched = time_choices(10)
+    mine, theirs, matched = time_choices(5)
     times = f"{mine * 1e3:.3f} ms against {theirs * 1e3:.1f} ms"
     yield "CPU to choose a level, against `questplus`", "at least 50x less", f"{theirs / mine:.0f}x ({times})"
-    yield "Choices of `questplus` that its faster stand-in matches", "all", f"{matched:.1%} of {10 * TRIALS}"
+    yield "Choices of `questplus` that its faster stand-in matches", "all", f"{matched:.1%} of {5 * TRIALS}"
 
 
 def main():

@@ -98,6 +98,7 @@ def test_thousands_of_distinct_levels_are_fitted():
         ([3], [7e5], [1e6], Threshold(None, 3, None, "above")),
         ([2, 3, 4], [20, 20, 20], [20] * 3, Threshold(None, 4, None, "above")),
         ([2, 3, 4], [99, 90, 70], [100] * 3, Threshold(None, 4, None, "above")),
+        ([3, 5], [0, 59], [1, 59], Threshold(None, 5, None, "above")),
         ([3, 4, 5], [0, 0, 0], [20] * 3, Threshold(None, None, 3, "below")),
         ([3, 4, 5], [30, 9, 1], [100] * 3, Threshold(None, None, 3, "below")),
         ([3, 4, 5], [0, 5, 10], [10] * 3, Threshold(None, None, None)),

@@ -10,7 +10,7 @@ from ogive.core.findings import Threshold
 from ogive.stats import search as module
 from ogive.stats.curve import fit_curve
 from ogive.stats.search import Search
-from tests.support.observers import STANDARD, Observer, adaptive, covers
+from tests.support.observers import SHALLOW, STANDARD, Observer, adaptive, covers
 
 
 def run(search, rate, trials, seed=0):
@@ -34,6 +34,12 @@ def test_sixty_trials_find_a_threshold(in_flight):
     ]
     assert math.sqrt(np.mean([(estimate.value - truth) ** 2 for estimate, truth in found])) < 0.125
     assert sum(covers(*pair) for pair in found) >= 35
+
+
+def test_a_shallow_player_is_tried_widely_enough_to_close_its_interval():
+    runs = [adaptive(SHALLOW.dial, observer, random, 60) for observer, random in SHALLOW.draw(30)]
+    found = [fit_curve(played, **SHALLOW.dial).threshold for played in runs]
+    assert sum(None in (each.low, each.high) for each in found) <= 3
 
 
 def test_the_estimate_is_the_fit_of_its_trials():

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
 from random import Random
 
 from ogive.core.cases import Brief, Case, Dial, Draw
-from ogive.core.family import Control, Design, Family, Script, Strength, say
+from ogive.core.family import Control, Design, Family, Script, Strength
 from ogive.core.moves import Move
 from ogive.core.text import clip, counted
 from ogive.core.transcripts import Outcome, Transcript, Verdict
 from ogive.families.answers import read_integer
+from ogive.families.answers.controls import answer_controls, reply_control
 
 _MODULUS = 1000
 # These share no factor with the modulus, so every step is one to one and no slip can heal.
@@ -80,19 +80,10 @@ class Arithmetic(Family):
 
     def controls(self, case: Case) -> Sequence[Control]:
         right = case.key["answer"]
-        wrong = (right + 1) % _MODULUS
-        replies = (
-            ("the result", Outcome.PASS, f"ANSWER: {right}"),
-            ("the result, decorated", Outcome.PASS, f"**Final answer:** $\\boxed{{{right}}}$"),
-            ("a draft, then the result", Outcome.PASS, f"ANSWER: {wrong}\nCorrected:\nANSWER: {right}"),
-            ("off by one", Outcome.WRONG, f"ANSWER: {wrong}"),
-            ("the result within a longer number", Outcome.WRONG, f"ANSWER: 1{right}"),
-            ("two numbers", Outcome.UNREADABLE, f"ANSWER: {right} or {wrong}"),
-            ("the result in reasoning only", Outcome.UNREADABLE, f"<think>ANSWER: {right}</think>"),
-            ("the prompt echoed", Outcome.UNREADABLE, case.brief.prompt),
-            ("no reply", Outcome.UNREADABLE, ""),
-        )
-        return [Control(name, expected, partial(say, text)) for name, expected, text in replies]
+        return [
+            *answer_controls(case.brief.prompt, str(right), str((right + 1) % _MODULUS)),
+            reply_control("the result within a longer number", Outcome.WRONG, f"ANSWER: 1{right}"),
+        ]
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
         """Follows the steps, multiplying by repeated addition, and gives what it has when its effort ends."""

@@ -17,7 +17,7 @@ _PAIR_MASS = np.outer(_MASS, _MASS).ravel()
 _SMALLEST_P = 1e-4  # A fit's grid leaves out tails lighter than this.
 
 _FEWEST_FOR_DRIFT = 20
-_RARE_GAIN = 4.3  # Log posterior that two curves gain over one, set by simulating steady players.
+_RARE_GAIN = 5.0  # Log posterior that two curves gain over one, set by simulating steady players.
 _MOST_POINTS = 24
 
 

@@ -8,6 +8,8 @@ from ogive.stats.logistic import Floats
 from ogive.stats.tally import Tally, sums
 
 _RARE_Z = 2.326  # Passed by chance once in a hundred.
+_RISING_Z = 2.576  # Once in two hundred.
+_FEWEST_FOR_TREND = 4  # Of each result. One stray lapse or fluke can have any z.
 _MOST_GROUPS = 12
 _LEAST_VARIANCE = 1.0
 _MATERIAL = 0.02  # With enough trials every curve is a little wrong: a smaller miss in pass rate is let go.
@@ -15,7 +17,8 @@ _MATERIAL = 0.02  # With enough trials every curve is a little wrong: a smaller 
 
 def rises(tally: Tally) -> bool:
     """Whether the player clearly does better at higher levels."""
-    return tally.trend() > 2.576
+    rarer = min(tally.passes.sum(), tally.failures.sum())
+    return bool(rarer >= _FEWEST_FOR_TREND) and tally.trend() > _RISING_Z
 
 
 def strays(tally: Tally, rates: Floats) -> bool:

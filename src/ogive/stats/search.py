@@ -15,7 +15,8 @@ from ogive.stats.logistic import MARGIN, Floats, Ruler, check_guess, pass_rate, 
 
 # Choosing a level needs only this coarse, fixed grid. Estimates come from the full fit.
 THRESHOLDS = np.linspace(-MARGIN, 1 + MARGIN, 161)
-LOG_SCALES = np.linspace(math.log(1 / 72), math.log(1 / 3), 9)
+# The scales reach into the prior's shallow tail, so that the search spends a few trials ruling it out.
+LOG_SCALES = np.linspace(math.log(1 / 60), math.log(0.8), 9)
 LAPSES = np.array([0.004, 0.016, 0.055])  # About the means of the prior's thirds.
 
 _CELLS = [axis.ravel() for axis in np.meshgrid(THRESHOLDS, LOG_SCALES, LAPSES, indexing="ij")]
@@ -111,7 +112,7 @@ class Search:
 
     def _most_telling(self, mass: NDArray[np.float32], marginal: Floats, mean: float) -> float:
         """The level whose result is expected to leave the threshold with the least variance."""
-        live = np.flatnonzero(marginal > 1e-6)
+        live = np.flatnonzero(marginal > 1e-5)
         cells = slice(live[0] * _SHAPES, (live[-1] + 1) * _SHAPES)
         rates, mass = self._rates[cells], mass[cells]
         chance = mass @ rates

@@ -3,7 +3,6 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import partial
 from random import Random
 from typing import Self
 
@@ -11,11 +10,12 @@ from pydantic import Field, model_validator
 
 from ogive.core.cases import Brief, Case, Dial, Draw
 from ogive.core.errors import UsageError
-from ogive.core.family import Control, Design, Family, Options, Script, Strength, say
+from ogive.core.family import Control, Design, Family, Options, Script, Strength
 from ogive.core.moves import Move
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome, Transcript, Verdict
 from ogive.families.answers import read_assignment
+from ogive.families.answers.controls import answer_controls, reply_control
 from ogive.families.sat.formulas import (
     FEWEST_VARIABLES,
     MOST_VARIABLES,
@@ -62,19 +62,10 @@ class _Switches(Family):
         spoiled = list(solution)
         for literal in case.key["clauses"][-1]:
             spoiled[abs(literal) - 1] = literal < 0
-        right, wrong = write_setting(solution), write_setting(spoiled)
-        replies = (
-            ("a solution", Outcome.PASS, f"ANSWER: {right}"),
-            ("a decorated solution", Outcome.PASS, f"### **Final answer:** `{right.replace(' ', '`, `')}`"),
-            ("a draft, then a solution", Outcome.PASS, f"ANSWER: {wrong}\nCorrected:\nANSWER: {right}"),
-            ("the last clause broken", Outcome.WRONG, f"ANSWER: {wrong}"),
-            ("a switch left out", Outcome.UNREADABLE, f"ANSWER: {write_setting(solution[:-1])}"),
-            ("two settings", Outcome.UNREADABLE, f"ANSWER: {right} or {wrong}"),
-            ("a solution in reasoning only", Outcome.UNREADABLE, f"<think>ANSWER: {right}</think>"),
-            ("the prompt echoed", Outcome.UNREADABLE, case.brief.prompt),
-            ("no reply", Outcome.UNREADABLE, ""),
-        )
-        return [Control(name, expected, partial(say, text)) for name, expected, text in replies]
+        return [
+            *answer_controls(case.brief.prompt, write_setting(solution), write_setting(spoiled)),
+            reply_control("a switch left out", Outcome.UNREADABLE, f"ANSWER: {write_setting(solution[:-1])}"),
+        ]
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
         formula, variables = read_prompt(brief.prompt)
