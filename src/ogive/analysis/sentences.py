@@ -2,25 +2,25 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from ogive.analysis.card_data import CardData, FamilyCard, Row
 from ogive.core.findings import Difference, Estimate, Threshold
-from ogive.core.numbers import estimate_text
+from ogive.core.numbers import UNKNOWN, estimate_text
 from ogive.core.text import counted
 
 _MOST_NAMED = 3
 _FLAGS = {
-    "budget-limited": "the token cap shapes the result",
-    "low-coverage": "too many trials went unscored",
-    "poor-fit": "the trials do not follow the curve",
-    "drift": "early and late trials disagree",
-    "model-changed": "replies came from several models",
-    "upstream-changed": "replies came from several hosts",
-    "server-anomaly": "the server did not do as asked",
-    "stale-grades": "another version of the grader was used",
+    "budget-limited": "The token cap shapes the result",
+    "low-coverage": "Too many trials went unscored",
+    "poor-fit": "The trials do not follow the curve",
+    "drift": "Early and late trials disagree",
+    "model-changed": "Replies came from several models",
+    "upstream-changed": "Replies came from several hosts",
+    "server-anomaly": "The server did not do as asked",
+    "stale-grades": "Another version of the grader was used",
 }
 
 
@@ -28,8 +28,8 @@ def summary(card: CardData) -> dict[str, list[str]]:
     """Sentences under their headings. A difference is claimed only where the analysis resolved it."""
     parts = {
         "Baselines": list(_baselines(card)),
-        "Who differs": [line for family in card.families for line in _resolved(family)],
-        "Not resolved": [line for family in card.families for line in _open(family)],
+        "Who differs": _by_family(card.families, _resolved),
+        "Not resolved": _by_family(card.families, _open),
         "Flagged": list(_flagged(card)),
         "What to run next": list(dict.fromkeys(_next_steps(card))),
     }
@@ -38,7 +38,7 @@ def summary(card: CardData) -> dict[str, list[str]]:
 
 def contrasts(family: FamilyCard) -> list[str]:
     """Who differs on one family, and what is not resolved there."""
-    return [*_resolved(family), *_open(family)]
+    return [*_by_family([family], _resolved), *_by_family([family], _open)]
 
 
 def by_measure(family: FamilyCard) -> list[list[Difference]]:
@@ -88,57 +88,65 @@ def _baselines(card: CardData) -> Iterator[str]:
             yield f"{_listed(names)} are algorithms of bounded effort, not models."
 
 
-def _resolved(family: FamilyCard) -> list[str]:
-    return [line for differences in by_measure(family) for line in _differing(family, differences)]
+def _by_family(families: Sequence[FamilyCard], findings: Callable[[FamilyCard], Iterable[str]]) -> list[str]:
+    """Each finding once, after all the families of which it is true."""
+    places = defaultdict(list)
+    for family in families:
+        for finding in findings(family):
+            places[finding].append(family.family)
+    return [f"On {_listed(names, len(names))}, {finding}" for finding, names in places.items()]
 
 
-def _open(family: FamilyCard) -> list[str]:
-    unresolved = [line for differences in by_measure(family) for line in _unresolved(family, differences)]
-    return [*unresolved, *_uncompared(family)]
+def _resolved(family: FamilyCard) -> Iterator[str]:
+    for differences in by_measure(family):
+        if resolved := [each for each in differences if each.resolved]:
+            yield _one_pair(resolved[0]) if len(resolved) == 1 else _many_pairs(differences, resolved)
 
 
-def _differing(family: FamilyCard, differences: Sequence[Difference]) -> Iterator[str]:
-    resolved = [each for each in differences if each.resolved]
-    if not resolved:
-        return
-    opening, measure = f"On {family.family},", resolved[0].quantity.label
+def _one_pair(difference: Difference) -> str:
+    quantity = difference.quantity
+    size = estimate_text(quantity.estimate, share=quantity.share).replace("%", "")
+    unit = " percentage points" if quantity.share else ""
+    by = "" if size == UNKNOWN else f", by {size}{unit}"
+    return f"the {quantity.label} is higher for {difference.a} than for {difference.b}{by}."
+
+
+def _many_pairs(differences: Sequence[Difference], resolved: Sequence[Difference]) -> str:
+    measure = resolved[0].quantity.label
     players = list(dict.fromkeys(name for each in differences for name in (each.a, each.b)))
     wins, losses = Counter(each.a for each in resolved), Counter(each.b for each in resolved)
-    if len(resolved) == 1:
-        only = resolved[0]
-        size = estimate_text(only.quantity.estimate, share=only.quantity.share).replace("%", "")
-        unit = " percentage points" if only.quantity.share else ""
-        by = "" if only.quantity.estimate == Estimate(None, None, None) else f", by {size}{unit}"
-        yield f"{opening} {measure} is higher for {only.a} than for {only.b}{by}."
-    elif sorted(wins[name] for name in players) == list(range(len(players))):
-        order = ", ".join(sorted(players, key=lambda name: -wins[name]))
-        yield f"{opening} every pair differs in {measure}. From the highest: {order}."
-    else:
-        ends = [
-            f" It is {side} for {name} than for each of the others."
-            for side, tally in (("higher", wins), ("lower", losses))
-            for name in players
-            if tally[name] == len(players) - 1
-        ]
-        yield f"{opening} {len(resolved)} of {len(differences)} pairs differ in {measure}.{''.join(ends)}"
+    order = sorted(players, key=lambda name: -wins[name])
+    if [wins[name] for name in reversed(order)] == list(range(len(players))):
+        return f"every pair differs in {measure}: {' > '.join(order)}."
+
+    def others(count: int) -> str:
+        return (
+            "each of the others" if count == len(players) - 1 else f"{count} of the {len(players) - 1} others"
+        )
+
+    ends = [
+        f" It is {side} for {name} than for {others(count)}."
+        for side, tally in (("higher", wins), ("lower", losses))
+        for name, count in tally.most_common(1)
+        if count > 1
+    ]
+    return f"{len(resolved)} of {len(differences)} pairs differ in {measure}.{''.join(ends)}"
 
 
-def _unresolved(family: FamilyCard, differences: Sequence[Difference]) -> Iterator[str]:
-    pairs = [f"{each.a} from {each.b}" for each in differences if not each.resolved]
-    if not pairs:
-        return
-    if len(pairs) <= _MOST_NAMED:
-        which = ", or ".join(pairs)
-    else:
-        which = "any pair apart" if len(pairs) == len(differences) else f"{len(pairs)} pairs apart"
-    yield f"On {family.family}, the data cannot tell {which} in {differences[0].quantity.label}."
-
-
-def _uncompared(family: FamilyCard) -> Iterator[str]:
+def _open(family: FamilyCard) -> Iterator[str]:
+    for differences in by_measure(family):
+        pairs = [f"{each.a} from {each.b}" for each in differences if not each.resolved]
+        measure = differences[0].quantity.label
+        if len(pairs) > 1 and len(pairs) == len(differences):
+            yield f"the data cannot tell any pair apart in {measure}."
+        elif len(pairs) > _MOST_NAMED:
+            yield f"the data cannot tell {len(pairs)} of {len(differences)} pairs apart in {measure}."
+        elif pairs:
+            yield f"the data cannot tell {', or '.join(pairs)} in {measure}."
     labels = [row.source.label for row in family.rows if row.trials]
     compared = {name for each in family.differences for name in (each.a, each.b)}
     if len(labels) > 1 and (apart := [label for label in labels if label not in compared]):
-        yield f"On {family.family}, no comparison could be made for {_listed(apart)}."
+        yield f"no comparison could be made for {_listed(apart)}."
 
 
 def _flagged(card: CardData) -> Iterator[str]:
@@ -147,24 +155,24 @@ def _flagged(card: CardData) -> Iterator[str]:
         for flag in row.flags:
             places[flag].append(_place(row))
     for flag, where in places.items():
-        meaning = f" ({_FLAGS[flag]})" if flag in _FLAGS else ""
-        yield f"{flag}{meaning}: {_listed(where)}."
+        yield f"{_FLAGS.get(flag, 'Flagged')} ({flag}): {_listed(where)}."
     if stopped := _stopped(card):
         yield f"The run stopped early for {_listed(stopped)}."
 
 
 def _next_steps(card: CardData) -> Iterator[str]:
     empty = [_place(row) for row in card.rows if not row.trials]
+    resume = "Run the same command again to resume."
     if empty or not card.rows:
-        yield f"No trial has been scored{f' for {_listed(empty)}' if empty else ''}."
-    if empty or not card.rows or _stopped(card):
-        yield "Run the same command again to resume."
+        yield f"No trial has been scored{f' for {_listed(empty)}' if empty else ''}. {resume}"
+    elif _stopped(card):
+        yield resume
     for family in card.families:
         yield from _off_the_dial(family)
     if capped := [_place(row) for row in card.rows if "budget-limited" in row.flags]:
         yield f"Raise --max-tokens for {_listed(capped)}."
     if any("stale-grades" in row.flags for row in card.rows):
-        yield "Run ogive regrade, which calls no model."
+        yield "Run `ogive regrade`, which calls no model."
     if close := [family.family for family in card.families if any(map(_narrowable, family.differences))]:
         yield (
             f"To settle the open pairs on {_listed(close)}, raise --trials: "
@@ -204,8 +212,8 @@ def _place(row: Row) -> str:
     return f"{row.source.label} on {row.source.condition.family}"
 
 
-def _listed(names: Sequence[str]) -> str:
+def _listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
     """As in "a, b and c", with a long list cut short."""
-    if len(names) > _MOST_NAMED + 1:
-        names = [*names[:_MOST_NAMED], counted(len(names) - _MOST_NAMED, "other")]
+    if len(names) > most + 1:
+        names = [*names[:most], counted(len(names) - most, "other")]
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -9,19 +9,20 @@ from ogive.core.text import printable
 from ogive.report import phrases
 
 # A bracket starts a link only when a parenthesis follows its partner, so intervals stay readable.
-_MARKUP = re.compile(r"[\\`*_<>|&~$]|(?<=\])\(")
+_MARKUP = re.compile(r"[\\`*_<|&~$]|(?<=\])\(")
 
 
 def card_markdown(card: CardData) -> str:
     blocks = [f"# {_text(phrases.title(card))}", f"{phrases.scope(card)}. Brackets hold 95% intervals."]
     if card.families:
-        head = ["Player", *(f"{f.family} ({phrases.measure_text(f)})" for f in card.families)]
+        head = ["Player", *(f"{f.family}: {phrases.measure_text(f)}" for f in card.families)]
         lines = [
             _line([player, *(_cell(family, player) for family in card.families)])
             for player in phrases.players(card.families)
         ]
         blocks.append("\n".join([_line(head), _line(["---"] * len(head)), *lines]))
-    blocks += [f"**{heading}.** {_text(' '.join(lines))}" for heading, lines in summary(card).items()]
+    for heading, sentences in summary(card).items():
+        blocks += [f"**{heading}**", "\n".join(f"- {_text(sentence)}" for sentence in sentences)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -32,9 +33,8 @@ def _cell(family: FamilyCard, player: str) -> str:
 
 
 def _result(row: Row) -> str:
-    cap = row.source.condition.max_tokens
-    details = [phrases.marks(row), f"n = {row.trials:,}", f"cap {cap:,}" if cap else "", *row.flags]
-    return f"{phrases.quantity_text(row, row.headline)} ({', '.join(filter(None, details))})"
+    details = ", ".join(filter(None, [phrases.terms(row), *row.flags]))
+    return phrases.quantity_text(row, row.headline) + (f" ({details})" if details else "")
 
 
 def _line(cells: Iterable[str]) -> str:

@@ -9,8 +9,12 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from ogive.report.charts.sheet import NARROW, WIDE, Figure
+from ogive.report.charts.sheet import NARROW, Figure, Sheet
 from ogive.report.markup import Content, tag
+from ogive.report.phrases import sentence
+
+_CODE = re.compile(r"(`[^`]+`|(?<!\S)--[a-z][a-z-]+|(?<!\S)-f [a-z][a-z-]+)")
+_OVERHANG = 90  # How far a column of figures may run past the wide one beside it.
 
 
 @cache
@@ -43,11 +47,23 @@ def slug(words: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", words.lower()).strip("-")[:100]
 
 
+def figures_html(figures: Sequence[Figure], topic: str = "") -> Markup:
+    """A grid of figures. Two short ones share the column beside a tall, wide one."""
+    sheets = [figure.sheets() for figure in figures]
+    parts = []
+    for index, figure in enumerate(figures):
+        beside = [each[0].bottom for each in sheets[index + 1 :] if len(each) == 1][:2]
+        tall = figure.wide and len(beside) == 2 and sum(beside) < sheets[index][0].bottom + _OVERHANG
+        parts.append(_figure(figure, sheets[index], topic, "wide tall" if tall else "wide"))
+    return tag("div", parts, class_="figures")
+
+
 def figure_html(figure: Figure, topic: str = "") -> Markup:
-    """A chart with its caption. A wide one is drawn again for phones, so that its text keeps its size."""
-    charts = [figure.sheet(NARROW).svg(figure.title)]
-    if figure.wide:
-        charts.insert(0, figure.sheet(WIDE).svg(figure.title, kind="broad"))
+    return _figure(figure, figure.sheets(), topic, "wide")
+
+
+def _figure(figure: Figure, sheets: Sequence[Sheet], topic: str, if_wide: str) -> Markup:
+    charts = [sheet.svg(figure.title, kind="broad" if sheet.width > NARROW else "") for sheet in sheets]
     buttons = [
         tag("button", form.upper(), class_="plain", data_format=form, aria_label=f"Save the figure as {form}")
         for form in ("svg", "png")
@@ -57,7 +73,7 @@ def figure_html(figure: Figure, topic: str = "") -> Markup:
         "figure",
         charts,
         _caption(figure.title, figure.caption, saves),
-        class_="wide" if figure.wide else None,
+        class_=if_wide if figure.wide else None,
         data_name=slug(f"{topic} {figure.title}"),
     )
 
@@ -69,9 +85,13 @@ def table_html(
     *,
     numeric: Collection[int] = (),
     caption: str = "",
+    folded: bool = False,
 ) -> Markup:
     """A table with its caption. The columns at the `numeric` positions align to the right."""
-    return tag("figure", _caption(title, caption), bare_table(title, columns, rows, numeric), class_="table")
+    table = bare_table(title, columns, rows, numeric)
+    if folded:
+        table = tag("details", tag("summary", "Show the table"), table)
+    return tag("figure", _caption(title, caption), table, class_="table")
 
 
 def bare_table(
@@ -95,9 +115,14 @@ def facts_html(facts: Iterable[tuple[str, Content]]) -> Markup:
 
 
 def notes_html(notes: Sequence[str]) -> Markup | None:
-    return tag("ul", (tag("li", note) for note in notes), class_="notes") if notes else None
+    return tag("ul", (tag("li", prose(note)) for note in notes), class_="notes") if notes else None
+
+
+def prose(words: str) -> Content:
+    """A sentence of ours, with its flags and whatever it puts in backticks set as code."""
+    parts = enumerate(_CODE.split(words))
+    return [tag("code", part.strip("`")) if index % 2 else part for index, part in parts]
 
 
 def _caption(title: str, caption: str, extra: Content = None) -> Markup:
-    stop = "" if title.endswith((".", "?")) else "."
-    return tag("figcaption", tag("b", title, stop), " ", caption, " ", extra)
+    return tag("figcaption", tag("b", sentence(title)), " ", prose(caption), " ", extra)

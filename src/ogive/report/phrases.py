@@ -134,20 +134,31 @@ def table_cells(table: Table) -> list[list[str]]:
     ]
 
 
+def sentence(words: str) -> str:
+    return words if not words or words.endswith((".", "?", "!")) else f"{words}."
+
+
 def numeric_columns(table: Table) -> set[int]:
     columns = zip(*table.rows, strict=False)
     return {index for index, cells in enumerate(columns) if not any(isinstance(c, str | bool) for c in cells)}
 
 
 def threshold_text(family: FamilyCard) -> str:
-    return f"threshold, in {family.dial.name}"
+    return f"threshold ({family.dial.name})"
 
 
-def marks(row: Row) -> str:
-    """What sets the row apart from the same player's others."""
-    return (
-        row.source.label.removeprefix(row.source.condition.player).strip().removeprefix("[").removesuffix("]")
-    )
+def terms(row: Row) -> str:
+    """What a headline rests on, as in "temperature=0, 60 trials, cap 32,000, $1.34"."""
+    source = row.source
+    marks = source.label.removeprefix(source.condition.player).strip().removeprefix("[").removesuffix("]")
+    cap, cost = source.condition.max_tokens, source.spending.cost_usd
+    parts = [
+        marks,
+        counted(row.trials, "trial") if row.trials else "",
+        f"cap {cap:,}" if cap and "max-tokens=" not in marks else "",
+        dollars_text(cost) if cost else "",
+    ]
+    return ", ".join(filter(None, parts))
 
 
 def players(families: Sequence[FamilyCard]) -> dict[str, Row]:

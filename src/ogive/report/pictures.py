@@ -6,7 +6,7 @@ from pathlib import Path
 from ogive.analysis.card_data import CardData
 from ogive.report.card.cast import Cast
 from ogive.report.card.figures import family_figures, outcomes
-from ogive.report.charts.sheet import NARROW, WIDE, Figure
+from ogive.report.charts.sheet import Figure
 from ogive.report.files import write_whole
 from ogive.report.markup import tag
 from ogive.report.page import asset, slug
@@ -33,7 +33,7 @@ def save_figures(figures: Mapping[str, Figure], folder: Path) -> None:
 
     style = [tag("style", asset("chart.css")), tag("rect", width="100%", height="100%", fill="#ffffff")]
     for name, figure in figures.items():
-        svg = str(figure.sheet(WIDE if figure.wide else NARROW).svg(figure.title, style=style))
+        svg = str(figure.sheets()[0].svg(figure.title, style=style))
         write_whole(folder / f"{name}.svg", svg)
         write_whole(folder / f"{name}.png", svg_to_bytes(svg, zoom=_ZOOM, sans_serif_family="DejaVu Sans"))
 

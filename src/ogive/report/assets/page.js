@@ -48,3 +48,8 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("change", ({ target }) => {
   if (target.matches("select.highlight")) highlight(target.closest("section"), target.value);
 });
+
+// Paper cannot be unfolded.
+addEventListener("beforeprint", () => {
+  for (const folded of document.querySelectorAll("figure details")) folded.open = true;
+});

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from markupsafe import Markup
 
@@ -29,22 +30,25 @@ def curves(family: FamilyCard, cast: Cast) -> Figure | None:
     fits = [(row, row.fit, _scored_bins(row)) for row in ranked(family.rows) if row.fit]
     if not fits:
         return None
-    most = max(each.trials for _, _, bins in fits for each in bins)
+    sizes = [each.trials for _, _, bins in fits for each in bins]
+    most = max(sizes)
     crowded = len(fits) > _CROWD
 
     def draw(sheet: Sheet) -> None:
         roomy = sheet.width > NARROW
-        plot = Plot(sheet, _dial_scale(family), Scale.of_shares("pass rate"), 250 if roomy else 190)
+        plot = Plot(sheet, _dial_scale(family), Scale.of_shares("pass rate"), 300 if roomy else 190)
         sheet.add(plot.rule(_midway(family)))
-        radius = (9 if roomy else 7) * (0.55 if crowded else 1)
+        radius = min(5 * math.sqrt(most / min(sizes)), 9) * (1 if roomy else 0.8) * (0.6 if crowded else 1)
         for row, fit, _ in fits:
-            sheet.add(cast.pen(row.source.label).group(plot.band(_known(fit), "haze" if crowded else "band")))
+            sheet.add(
+                cast.pen(row.source.label).group(plot.band(_fitted(fit), "haze" if crowded else "band"))
+            )
         for row, fit, bins in fits:
             pen = cast.pen(row.source.label)
             dots = [
                 _dot(plot, pen, row, each, radius * math.sqrt(each.trials / most), crowded) for each in bins
             ]
-            sheet.add(pen.group(dots, plot.line(pen, fit.band), _drop(plot, fit, _midway(family))))
+            sheet.add(pen.group(dots, plot.line(pen, _fitted(fit)), _drop(plot, fit, _midway(family))))
         sheet.bottom += 4
         entries = [entry for row, fit, _ in fits for entry in _thresholds(row, fit, cast)]
         labelled_intervals(plot.x, entries)
@@ -52,9 +56,12 @@ def curves(family: FamilyCard, cast: Cast) -> Figure | None:
     caption = (
         "Each line is a fitted pass rate, with its 95% band. A point pools neighbouring levels, and its area "
         f"shows its trials, up to {most:,}. Below the axis are the thresholds, at which the lines cross "
-        f"{number_text(_midway(family), share=True)}, with 95% intervals. "
-        "An arrow runs past the levels tried."
+        f"{number_text(_midway(family), share=True)}, with 95% intervals."
     )
+    if guess := family.rows[0].source.condition.design.guess:
+        caption += f" Guessing earns {number_text(guess, share=True)}."
+    if any(None in (fit.threshold.low, fit.threshold.high) for _, fit, _ in fits):
+        caption += " An arrow runs past the levels tried."
     return Figure("Where each player breaks", caption, draw, wide=True)
 
 
@@ -107,14 +114,17 @@ def narrowing(family: FamilyCard, cast: Cast) -> Figure | None:
         for label, each in series.items():
             pen, (count, last) = cast.pen(label), each[-1]
             band = plot.band(
-                [step for step in each if step[1].value], "haze" if len(series) > _CROWD else "band"
+                list(dropwhile(lambda step: step[1].value is None, each)),
+                "haze" if len(series) > _CROWD else "band",
             )
             end = None if last.value is None else pen.marker(*plot.at(count, last.value))
             sheet.add(pen.group(band, plot.line(pen, each), end))
         sheet.legend({label: cast.pen(label) for label in series}, lines=True)
 
     return Figure(
-        "How the interval narrowed", "Each threshold and its 95% interval, as trials came in.", draw
+        "How the interval narrowed",
+        "Each threshold and its 95% interval as trials came in. A band that meets the edge was open.",
+        draw,
     )
 
 
@@ -125,16 +135,17 @@ def sparkline(family: FamilyCard, row: Row, pen: Pen) -> Markup:
     def at(level: float, rate: float) -> tuple[float, float]:
         return 3 + scale.position(level) * (_SPARK_WIDTH - 6), 3 + (1 - rate) * (_SPARK_HEIGHT - 7)
 
-    series = _known(row.fit) if row.fit else _means(row, "score")
-    places = [at(level, each.value or 0) for level, each in series]
-    marks: list[Content] = [pen.line(places)]
-    if row.fit:
-        edges = [(x, each.low) for x, each in series] + [(x, each.high) for x, each in series[::-1]]
-        marks.append(tag("polygon", points=points(at(x, y or 0) for x, y in edges), class_="band"))
+    curve = _fitted(row.fit) if row.fit else []
+    places = [at(level, each.value or 0) for level, each in curve or _means(row, "score")]
+    edges = [(x, each.low) for x, each in curve] + [(x, each.high) for x, each in curve[::-1]]
+    marks: list[Content] = [
+        tag("polygon", points=points(at(x, y or 0) for x, y in edges), class_="band"),
+        tag("polyline", points=points(places), class_="line"),
+    ]
     if row.fit and row.fit.threshold.value is not None:
         marks.append(pen.marker(*at(row.fit.threshold.value, _midway(family)), 3.2))
-    elif not row.fit or len(set(places)) == 1:
-        marks += [pen.marker(*place, 2.4) for place in places]
+    elif len(curve) < 2:
+        marks += [pen.marker(*place, 2) for place in places]
     floor = segment(0, _SPARK_HEIGHT - 1, _SPARK_WIDTH, _SPARK_HEIGHT - 1, "grid")
     box = f"0 0 {_SPARK_WIDTH} {_SPARK_HEIGHT}"
     return tag("svg", floor, pen.group(marks), viewBox=box, class_="spark", aria_hidden="true")
@@ -156,8 +167,10 @@ def _midway(family: FamilyCard) -> float:
     return (1 + family.rows[0].source.condition.design.guess) / 2
 
 
-def _known(fit: Fit) -> Series:
-    return [(level, rate) for level, rate in fit.band if rate.value is not None]
+def _fitted(fit: Fit) -> Series:
+    """The curve, unless it has no threshold on any side: then it would only mislead."""
+    placed = fit.threshold.value is not None or fit.threshold.beyond
+    return [(level, rate) for level, rate in fit.band if placed and rate.value is not None]
 
 
 def _scored_bins(row: Row) -> list[Bin]:

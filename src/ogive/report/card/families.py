@@ -6,29 +6,34 @@ from markupsafe import Markup
 
 from ogive.analysis.card_data import FamilyCard, Row
 from ogive.analysis.sentences import by_measure
-from ogive.core.findings import Cell, Difference, Table
+from ogive.core.findings import Cell, Difference, Estimate, Table
 from ogive.core.numbers import estimate_text
 from ogive.core.transcripts import Outcome
 from ogive.report import phrases
 from ogive.report.card.cast import Cast, baseline_badge, flag_badges
 from ogive.report.card.figures import MOST_PAIRS, family_figures, outcomes
 from ogive.report.markup import Content, tag
-from ogive.report.page import bare_table, facts_html, figure_html, notes_html, table_html
+from ogive.report.page import bare_table, facts_html, figure_html, figures_html, notes_html, table_html
+
+_MOST_LINES = 16  # A longer table starts folded.
 
 
 def family_section(family: FamilyCard, anchor: str, cast: Cast) -> Markup:
-    figures = [figure_html(figure, family.family) for figure in family_figures(family, cast)]
-    about = f"{family.summary.rstrip('.')}. " if family.summary else ""
+    figures = family_figures(family, cast)
+    about = f"{phrases.sentence(family.summary)} Dial: {phrases.dial_text(family.dial)}."
+    tables = [
+        _table(block, family, cast) for block in family.blocks if isinstance(block, Table) and block.rows
+    ]
     return tag(
         "section",
         tag("h2", family.family),
-        tag("p", f"{about}The dial is {phrases.dial_text(family.dial)}.", class_="prose soft"),
+        tag("p", about, class_="prose soft"),
         notes_html(family.notes),
         _highlighter(family, cast),
-        tag("div", figures, class_="figures") if figures else None,
+        figures_html(figures, family.family) if figures else None,
         (_all_pairs(each) for each in by_measure(family) if len(each) > MOST_PAIRS),
-        (_table(block, family, cast) for block in family.blocks if isinstance(block, Table) and block.rows),
         tag("div", (_player(family, row, cast) for row in family.rows), class_="players"),
+        tag("div", tables, class_="tables"),
         id=anchor,
     )
 
@@ -62,6 +67,9 @@ def _table(table: Table, family: FamilyCard, cast: Cast) -> Markup:
         for column, cell, text in zip(table.columns, cells, texts, strict=False):
             if row and column.lower() == "trial" and isinstance(cell, int):
                 yield cast.link(row, str(cell), trial=cell)
+            elif isinstance(cell, Estimate) and "[" in text:
+                value, bracket, interval = text.partition("[")
+                yield [value, tag("span", bracket, interval, class_="soft")]
             elif "\n" in text:
                 yield tag("pre", text)
             else:
@@ -69,7 +77,12 @@ def _table(table: Table, family: FamilyCard, cast: Cast) -> Markup:
 
     rows = [list(linked(*pair)) for pair in zip(table.rows, phrases.table_cells(table), strict=True)]
     return table_html(
-        table.title, table.columns, rows, numeric=phrases.numeric_columns(table), caption=table.caption
+        table.title,
+        table.columns,
+        rows,
+        numeric=phrases.numeric_columns(table),
+        caption=table.caption,
+        folded=len(rows) > _MOST_LINES,
     )
 
 

@@ -22,7 +22,7 @@ from ogive.report.charts.scales import Scale, percent, spanned
 from ogive.report.charts.sheet import Figure, Sheet
 
 MOST_PAIRS = 10  # With more, a figure shows neighbours alone.
-_MOST_STACKS = 8
+_MOST_STACKS = 10
 
 
 def family_figures(family: FamilyCard, cast: Cast) -> list[Figure]:
@@ -77,18 +77,18 @@ def _differences(family: FamilyCard, differences: Sequence[Difference]) -> Figur
     caption = "With 95% intervals. A filled point is a resolved difference, and a hollow one is not."
     if len(differences) > MOST_PAIRS and (near := neighbours(family, differences)):
         differences, caption = near, f"Between neighbours in rank. {caption}"
-    entries = [
-        Entry(
-            f"{each.a} − {each.b}",
-            each.quantity.estimate,
-            estimate_text(each.quantity.estimate, share=quantity.share),
-            hollow=not each.resolved,
-        )
-        for each in differences
-    ]
+    entries = [_difference(each) for each in differences]
     label = f"difference in {quantity.label}"
     draw = partial(forest, entries=entries, label=label, share=quantity.share, zero=True)
     return Figure(f"Differences in {quantity.label}", caption, draw)
+
+
+def _difference(difference: Difference) -> Entry:
+    estimate = difference.quantity.estimate
+    text = estimate_text(estimate, share=difference.quantity.share)
+    if estimate.value is None:  # There is no point to fill or leave hollow.
+        text += ", resolved" if difference.resolved else ", not resolved"
+    return Entry(f"{difference.a} − {difference.b}", estimate, text, hollow=not difference.resolved)
 
 
 def _costs(family: FamilyCard, cast: Cast) -> Figure | None:

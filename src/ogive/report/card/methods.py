@@ -49,6 +49,8 @@ def _study(study: Study, card: CardData, cast: Cast) -> Iterator[Content]:
         cases = "on the same cases" if study.seed else "on fresh cases"
         yield tag("p", f"To repeat it {cases}:")
         yield tag("pre", "\n".join(commands), class_="commands")
+    if any(row.source.condition.kind == "agent" for row in rows):
+        yield tag("p", "An agent that a study file defined needs that definition too.")
     if others := methods.unrepeatable(study):
         yield tag("p", f"No command can name {', '.join(others)}, which played through Python or by hand.")
     if rows:

@@ -10,7 +10,7 @@ from ogive.report import phrases
 from ogive.report.card.cast import Cast, baseline_badge, flag_badges
 from ogive.report.card.curves import sparkline
 from ogive.report.markup import Content, tag
-from ogive.report.page import facts_html
+from ogive.report.page import facts_html, prose
 
 _MOST_COLUMNS = 4
 
@@ -22,12 +22,15 @@ def overview(card: CardData, cast: Cast) -> Content:
         _matrix(card, card.families[at : at + size], cast) for at in range(0, len(card.families), size)
     ]
     legend = "Brackets hold 95% intervals. A number with a dotted line leads to its trials."
-    sentences = ((heading, " ".join(lines)) for heading, lines in summary(card).items())
-    return [
-        matrices,
-        tag("p", legend, class_="soft legend") if matrices else None,
+    sentences = (
+        (heading, [tag("p", prose(line)) for line in lines]) for heading, lines in summary(card).items()
+    )
+    return tag(
+        "div",
+        tag("div", matrices, tag("p", legend, class_="soft legend")) if matrices else None,
         tag("div", facts_html(sentences), class_="summary"),
-    ]
+        class_="overview beside" if len(card.families) == 1 else "overview",
+    )
 
 
 def anchor(card: CardData, family: FamilyCard) -> str:
@@ -67,13 +70,12 @@ def _cell(family: FamilyCard, player: str, cast: Cast) -> Markup:
 
 def _result(family: FamilyCard, row: Row, cast: Cast) -> Markup:
     value, interval = phrases.quantity_parts(row, row.headline)
-    marks = phrases.marks(row)
     words = tag(
         "div",
         cast.link(row, tag("b", value)),
         " ",
         tag("span", interval, class_="soft range"),
-        tag("small", marks) if marks else None,
+        tag("small", phrases.terms(row)),
         tag("div", flag_badges(row)) if row.flags else None,
     )
     curve = sparkline(family, row, cast.pen(row.source.label)) if row.trials else None

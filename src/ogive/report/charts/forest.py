@@ -71,13 +71,14 @@ def labelled_intervals(axis: Axis, entries: Sequence[Entry]) -> None:
         sheet.bottom += 12
 
 
-def interval(axis: Axis, entry: Entry, y: float) -> Markup:
+def _interval(axis: Axis, entry: Entry, y: float) -> Markup:
     """A line between the ends, with an arrowhead where one is open, and a marker at the value."""
     estimate, pen = entry.estimate, entry.pen
     low, high = _reach(axis, entry)
     side = estimate.beyond if isinstance(estimate, Threshold) else None
+    unbounded = entry.tried and estimate.value is not None
     marks = []
-    if side or entry.tried or estimate.low is not None or estimate.high is not None:
+    if side or unbounded or estimate.low is not None or estimate.high is not None:
         marks.append(segment(low, y, high, y, "interval"))
         if estimate.low is None:
             marks.append(tag("path", d=f"M{low + 5:.1f} {y - 4:.1f}l-5 4l5 4", class_="interval"))
@@ -103,7 +104,7 @@ def _reach(axis: Axis, entry: Entry) -> tuple[float, float]:
 
 
 def _track(axis: Axis, entry: Entry, y: float) -> None:
-    axis.sheet.add(segment(axis.left, y, axis.right, y, "grid"), interval(axis, entry, y))
+    axis.sheet.add(segment(axis.left, y, axis.right, y, "grid"), _interval(axis, entry, y))
 
 
 def _beside(axis: Axis, entry: Entry, room: float) -> tuple[float, float]:

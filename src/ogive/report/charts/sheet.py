@@ -111,7 +111,9 @@ class Figure:
     draw: Callable[[Sheet], None]
     wide: bool = False  # Whether it takes two columns where a page has them.
 
-    def sheet(self, width: float) -> Sheet:
-        sheet = Sheet(width)
-        self.draw(sheet)
-        return sheet
+    def sheets(self) -> list[Sheet]:
+        """The chart at its best width, and a wide one again for phones, so that its text keeps its size."""
+        sheets = [Sheet(WIDE), Sheet(NARROW)] if self.wide else [Sheet(NARROW)]
+        for sheet in sheets:
+            self.draw(sheet)
+        return sheets
