@@ -88,7 +88,7 @@ EXAMPLES = {
     "marked-folder": ("WIP", "d/WIP d/a d/e/a a", {}, "d/a", ""),
     "shadowed": ([".o", ".c"], "a.o a.c b.o d/b.c", {}, "a.o", ""),
     "companion": ([".h", ".c"], "a.h a.c b.h", {"R": "%.c"}, "a.c a.h", "a.c"),
-    "copies": (True, "", {"a": "x", "b": "x", "d/c": "x", "e": "", "f": ""}, "b", ""),
+    "copies": (True, "", {"a": "x", "b": "x", "d/c": "x", "e": "", "f": ""}, "b f", ""),
 }
 
 

@@ -16,7 +16,7 @@ def ask(reference, *requests):
 
     async def asking():
         lines = (each if isinstance(each, bytes) else json.dumps(each).encode() for each in requests)
-        return [json.loads(await reference.reply(line)) for line in lines], await reference.record()
+        return [json.loads(await reference.reply(line)) for line in lines], await reference.close()
 
     return asyncio.run(asking())
 

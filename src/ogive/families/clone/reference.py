@@ -20,6 +20,7 @@ class Reference:
         self._answer = answer
         self._samples = set(map(fingerprint, samples))
         self._one_at_a_time = asyncio.Lock()
+        self._closed = False
         self._asked = 0
         self._own = 0
         self._untriggered = list(tool.behaviours)
@@ -27,10 +28,13 @@ class Reference:
 
     async def reply(self, line: bytes) -> bytes:
         async with self._one_at_a_time:
+            if self._closed:
+                return b'{"error": "The episode is over."}'
             return json.dumps(await asyncio.to_thread(self._reply, line)).encode()
 
-    async def record(self) -> Json:
-        """What was asked. A player's own probes are the trees that are not samples."""
+    async def close(self) -> Json:
+        """Answer no more, and tell what was asked. A player's own probes are those that are no samples."""
+        self._closed = True
         async with self._one_at_a_time:
             return {
                 "asked": self._asked,

@@ -40,7 +40,7 @@ class Bench(Terminal):
         return {
             # Bytes that are not UTF-8 cannot be stored as text, and are no part of a working program.
             "solution": found.data.decode(errors="replace") if found else None,
-            "probes": await self._reference.record(),
+            "probes": await self._reference.close(),
         }
 
 

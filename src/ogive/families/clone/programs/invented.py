@@ -226,7 +226,7 @@ class File(NamedTuple):
 
 
 def _is_copy(file: File) -> bool:
-    return any(name < file.name and text == file.text != "" for name, (text, _) in file.siblings.items())
+    return any(name < file.name and text == file.text for name, (text, _) in file.siblings.items())
 
 
 # These overrule the rule files, and a reason to keep overrules a reason to skip.
