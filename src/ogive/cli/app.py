@@ -30,6 +30,7 @@ COMMANDS = (
     "power",
     "fit",
     "sdt",
+    "inventory",
 )
 
 

@@ -1,0 +1,21 @@
+"""A small text file that a user wrote."""
+
+from pathlib import Path
+
+from ogive.core.errors import UsageError
+
+_MOST_MEGABYTES = 4
+
+
+def read_text(path: Path, kind: str) -> str:
+    """`kind` says what the file should be, as in "study file". Line ends come back as newlines."""
+    if not path.is_file():
+        raise UsageError(f"There is no {kind} {path}. Check its path.")
+    if path.stat().st_size > _MOST_MEGABYTES * 10**6:
+        raise UsageError(f"{path} is over {_MOST_MEGABYTES} MB, too large for a {kind}. Check its path.")
+    data = path.read_bytes()
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not Unicode text. Save it as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,1 @@
+"""Generated estates, and loading one into a real NetBox."""

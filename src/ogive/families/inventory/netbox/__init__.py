@@ -1,0 +1,1 @@
+"""NetBox's REST API: a real server, an embedded stand-in, and the tools that read either."""
