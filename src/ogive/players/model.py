@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from ogive.core.errors import Fault, Trouble, UsageError
@@ -116,11 +116,11 @@ class ModelPlayer(Player):
     def _charged_more(self, reply: Reply) -> bool:
         """A router's hosts set their own prices, and it reports what each call cost."""
         expected = self.tariff.cost(reply.move.usage) if self.tariff else None
-        with suppress(ValueError, LookupError, TypeError):
-            return expected is not None and bool(
-                json.loads(reply.raw)["usage"]["cost"] > 1.1 * expected + 1e-6
-            )
-        return False
+        try:
+            charged = float(json.loads(reply.raw)["usage"]["cost"])
+        except (ValueError, LookupError, TypeError, OverflowError):
+            return False
+        return expected is not None and charged > 1.1 * expected + 1e-6
 
     def _keep_to(self, upstream: str) -> None:
         """Where the user chose no host, the one that the router chose first serves the rest of the run."""

@@ -124,7 +124,7 @@ class Preflight:
             yield Check("upstream", "ok", f"Pinned to {self._sampling.upstream}.")
             return
         kept = f"This run keeps to {self.upstream}" if self.upstream else "The router names no host"
-        cure = "Hosts differ in precision and in price: set `upstream` to choose one for the whole study."
+        cure = "Hosts differ in precision and in price: give --upstream to choose one for the whole study."
         yield Check("upstream", "warning", f"{kept}. {cure}")
 
 

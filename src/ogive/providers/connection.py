@@ -7,6 +7,7 @@ import resource
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from functools import cache
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,8 @@ from ogive.providers.faults import MOST_ERROR_BYTES, classify
 from ogive.providers.reader import Reader
 
 if TYPE_CHECKING:
+    from ssl import SSLContext
+
     from httpx2 import Response
 
 _CONNECT_SECONDS = 60  # A busy machine with hundreds of calls in flight needs far more than the SDKs' 5.
@@ -103,6 +106,7 @@ class Connection:
             # Shorter than the five seconds after which common servers drop an idle connection.
             "limits": httpx2.Limits(max_connections=_MOST_CONNECTIONS, keepalive_expiry=4),
             "follow_redirects": False,
+            "verify": _certificates(),
             "event_hooks": {"response": [self._raise_for_status]},
         }
         build = _anthropic if self.endpoint.preset.protocol == "messages" else _openai
@@ -180,6 +184,14 @@ def _ambient_headers(endpoint: Endpoint) -> list[str]:
     if endpoint.preset.protocol == "chat":
         names += ["OpenAI-Organization", "OpenAI-Project"]
     return [name for name in names if name.lower() != "authorization"]
+
+
+@cache
+def _certificates() -> "SSLContext":
+    """Slow to load, so all players share them."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
 
 
 def _allow_many_sockets() -> None:
