@@ -29,8 +29,10 @@ def failures(folder: Path) -> str:
 def kills(folder: Path) -> str:
     run = killed_run(folder / "killed", seed=0, kills=KILLS, trials=1500)
     return (
-        f"| {KILLS} kills with SIGKILL, 4 in flight | Nothing lost or doubled; only calls in flight bought twice "
-        f"| {run.scored:,} trials, {run.lost} lost, {run.doubled} doubled; {run.rebought} calls bought twice, "
+        f"| {KILLS} kills with SIGKILL, 4 in flight "
+        "| Nothing lost or doubled; only calls in flight bought twice "
+        f"| {run.scored:,} trials, {run.lost} lost, {run.doubled} doubled; "
+        f"{run.rebought} calls bought twice, "
         f"of {run.in_flight_at_kills} in flight at a kill; {run.stored_twice} stored replies bought again |"
     )
 
@@ -39,7 +41,8 @@ def caps(folder: Path) -> str:
     runs = [capped_run(folder / f"capped-{seed}", seed) for seed in range(CAPPED_RUNS)]
     over = sum(run.billed > run.budget for run in runs)
     return (
-        f"| {CAPPED_RUNS} random studies, each resumed twice, up to {max(run.in_flight for run in runs)} in flight "
+        f"| {CAPPED_RUNS} random studies, each resumed twice, "
+        f"up to {max(run.in_flight for run in runs)} in flight "
         f"| Spend never passes the cap | {over} passed it; the closest reached "
         f"{max(run.billed / run.budget for run in runs):.1%} |"
     )

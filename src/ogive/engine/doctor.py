@@ -1,6 +1,7 @@
 """A player's preflight, outside any study."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from ogive.core.errors import Fault, Stopped
@@ -27,7 +28,7 @@ class _NoJournal:
 async def check_player(player: Player) -> Sequence[Check]:
     line = partial(Caller(player, Gate(1), _RETRIES).call, _NoJournal(), purpose="preflight")
     try:
-        checks = list(await player.preflight(line, tools=True))
+        checks = [_in_general(check) for check in await player.preflight(line, tools=True)]
     except (Fault, Stopped) as reason:
         return [Check("endpoint", "failed", str(reason))]
     finally:
@@ -37,3 +38,10 @@ async def check_player(player: Player) -> Sequence[Check]:
             Check("price", "warning", "Unknown. Give `ogive run` --price IN,OUT to see and cap costs.")
         )
     return checks
+
+
+def _in_general(check: Check) -> Check:
+    """Missing tools stop a run that needs them, but leave the other families sound."""
+    if (check.name, check.status) != ("tools", "failed"):
+        return check
+    return replace(check, status="warning", detail=f"{check.detail} Until then, play families without tools.")

@@ -39,7 +39,7 @@ class Schedule:
     def take(self) -> Slot | None:
         """The slot to play now. None means wait, or with nothing in flight, that the row is over."""
         # A fixed mix of cases must stay the same for every player, so a lost case gets no stand-in.
-        fixed = self._plan.family.design.dealt or self._plan.items is not None
+        fixed = self._plan.family.design.dealt or self._search is None or self._plan.items is not None
         room = min(
             self.remaining - (self.abandoned if fixed else 0), self._chooser.most_in_flight(self.scored)
         )

@@ -10,12 +10,12 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from ogive.core.errors import UsageError
+from ogive.core.files import read_text
 from ogive.core.moves import Json
 from ogive.core.settings import Settings, validated
 
 _DEFAULT_FAMILY = "sat"
 _FAMILY_SETTINGS = ("trials", "precision", "schedule", "levels", "repeats", "minutes", "episode_tokens")
-_LARGEST_FILE = 1_000_000
 
 
 class StudySettings(BaseModel):
@@ -79,16 +79,8 @@ def underscored(table: Json) -> dict[str, Any]:
 
 
 def _read_study_file(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise UsageError(f"There is no study file {path}. Check its path.")
-    if path.stat().st_size > _LARGEST_FILE:
-        raise UsageError(f"{path} is over 1 MB, too large for a study file. Check its path.")
-    data = path.read_bytes()
     try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-        return underscored(tomllib.loads(text))
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not Unicode text. Save it as UTF-8.") from None
+        return underscored(tomllib.loads(read_text(path, "study file")))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{path} is not valid TOML: {error}. Mend that line.") from None
 
