@@ -10,7 +10,7 @@ from ogive.core.text import clip
 from ogive.families.clone.programs import source
 from ogive.families.clone.programs.disk import Tree
 from ogive.families.clone.workspace import SOLUTION, TOTAL_MINUTES
-from ogive.sandbox import Spec, open_sandbox
+from ogive.sandbox import Spec, Stop, open_sandbox
 
 Answer: TypeAlias = list[str] | str
 """The paths that a submission skips in one tree, or why it gave none."""
@@ -27,9 +27,10 @@ async def run_submission(backend: str | None, code: str, trees: Sequence[Tree]) 
             timeout=TOTAL_MINUTES * 60,
             most_bytes=_MOST_OUTPUT,
         )
-    # Before this word none of the submission has run, so a failure is ours. After it, none is.
+    # Before this word none of the submission has run, so a failure is ours. After it, none is, even if
+    # the submission destroys the sandbox and the word with it.
     ready, *lines = done.stdout.split(b"\n")
-    if ready != b"ready":
+    if ready != b"ready" and done.stopped is not Stop.LOST:
         raise Fault(f"The program that runs a submission did not start: {done.complaint()}")
     return list(map(_read, chain(lines, repeat(b"")), trees))
 
