@@ -4,6 +4,7 @@
 
 OGIVE_TEST_KEY gives the key, if one is needed. OGIVE_TEST_PROTOCOLS names those that the server speaks, if
 not all of chat,responses,messages. OGIVE_TEST_MAX_TOKENS raises the cap of 200 for a model that reasons.
+OGIVE_TEST_TRIALS changes the three trials that each family gets on each protocol.
 """
 
 import os
@@ -17,7 +18,7 @@ URL, MODEL = os.environ.get("OGIVE_TEST_URL"), os.environ.get("OGIVE_TEST_MODEL"
 PROTOCOLS = os.environ.get("OGIVE_TEST_PROTOCOLS", "chat,responses,messages").split(",")
 CAP = int(os.environ.get("OGIVE_TEST_MAX_TOKENS", "200"))
 PROVIDERS = {"chat": "compatible", "responses": "openai", "messages": "anthropic"}
-TRIALS = 3
+TRIALS = int(os.environ.get("OGIVE_TEST_TRIALS", "3"))
 
 pytestmark = [
     pytest.mark.real,
@@ -28,10 +29,10 @@ pytestmark = [
 ]
 
 
-def measure(protocol, folder, family, levels, trials, cap):
+def measure(protocol, folder, family, levels):
     provider = PROVIDERS[protocol]
     key = {PRESETS[provider].key_variables[0]: os.environ.get("OGIVE_TEST_KEY", "none")}
-    settings = ["--levels", levels, "--trials", trials, "--max-tokens", cap, "--concurrency", 1, "--seed", 1]
+    settings = ["--levels", levels, "--trials", TRIALS, "--max-tokens", CAP, "--concurrency", 1, "--seed", 1]
     ogive(
         "run",
         f"{provider}/{MODEL}",
@@ -51,7 +52,7 @@ def measure(protocol, folder, family, levels, trials, cap):
 @pytest.mark.parametrize(("family", "levels"), [("arithmetic", "1,2,3"), ("sat", "2")])
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_real_model_is_measured(protocol, family, levels, tmp_path):
-    rows = measure(protocol, tmp_path, family, levels, TRIALS, CAP)
+    rows = measure(protocol, tmp_path, family, levels)
     assert len(rows) == TRIALS
     for row in rows:
         assert row["input_tokens"] > 20
