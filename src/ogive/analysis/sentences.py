@@ -108,7 +108,7 @@ def _one_pair(difference: Difference) -> str:
     size = estimate_text(quantity.estimate, share=quantity.share).replace("%", "")
     unit = " percentage points" if quantity.share else ""
     by = "" if size == UNKNOWN else f", by {size}{unit}"
-    return f"the {quantity.label} is higher for {difference.a} than for {difference.b}{by}."
+    return f"{difference.a} is higher than {difference.b} in {quantity.label}{by}."
 
 
 def _many_pairs(differences: Sequence[Difference], resolved: Sequence[Difference]) -> str:

@@ -1,6 +1,7 @@
 """A row's facts in words, for every form of the card."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from ogive.analysis.bins import Bin
 from ogive.analysis.card_data import CardData, FamilyCard, Row
@@ -17,10 +18,10 @@ from ogive.core.numbers import (
     tokens_text,
 )
 from ogive.core.studies import Spending
-from ogive.core.text import counted
+from ogive.core.text import clip, counted
 from ogive.core.transcripts import Outcome
 
-NO_TRIALS = "no scored trials"
+_LONGEST_CELL = 1_500
 
 
 def is_baseline(row: Row) -> bool:
@@ -30,7 +31,7 @@ def is_baseline(row: Row) -> bool:
 def quantity_parts(row: Row, quantity: Quantity) -> tuple[str, str]:
     """One of the row's quantities, as its value and its interval."""
     if not row.trials:
-        return NO_TRIALS, ""
+        return "no scored trials", ""
     tried = row.fit.tried if row.fit and isinstance(quantity.estimate, Threshold) else None
     return estimate_parts(quantity.estimate, share=quantity.share, tried=tried)
 
@@ -124,6 +125,15 @@ def bin_text(each: Bin) -> str:
 
 def dial_text(dial: Dial) -> str:
     return f"{dial.name}, {level_text(dial.low)} to {level_text(dial.high)}"
+
+
+def abridged(table: Table, most: int) -> Table:
+    """A table that cannot grow with the study, and says so where it was cut."""
+    rows = [
+        tuple(clip(c, _LONGEST_CELL) if isinstance(c, str) else c for c in row) for row in table.rows[:most]
+    ]
+    cut = f" These are the first {most:,} of {len(table.rows):,} rows; `ogive export` has every trial."
+    return replace(table, rows=tuple(rows), caption=(table.caption + cut * (len(table.rows) > most)).strip())
 
 
 def table_cells(table: Table) -> list[list[str]]:

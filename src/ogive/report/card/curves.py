@@ -66,8 +66,8 @@ def curves(family: FamilyCard, cast: Cast) -> Figure | None:
 
 
 def scores(family: FamilyCard, cast: Cast) -> Figure | None:
-    """What stands in for the curves where none is fitted."""
-    rows = [row for row in family.rows if not row.fit and len(row.levels) > 1]
+    """For rows that are judged by their scores, or have no curve."""
+    rows = [row for row in family.rows if (row.headline.share or not row.fit) and len(row.levels) > 1]
     series = {row.source.label: _means(row, "score") for row in rows if row.trials}
     if not series:
         return None
@@ -75,7 +75,7 @@ def scores(family: FamilyCard, cast: Cast) -> Figure | None:
     def draw(sheet: Sheet) -> None:
         _lines(sheet, Plot(sheet, _dial_scale(family), Scale.of_shares("mean score")), series, cast)
 
-    return Figure("Score by level", "Means, with no curve fitted.", draw)
+    return Figure("Score by level", "Means, with any partial credit.", draw)
 
 
 def tokens(family: FamilyCard, cast: Cast) -> Figure | None:
@@ -135,15 +135,16 @@ def sparkline(family: FamilyCard, row: Row, pen: Pen) -> Markup:
     def at(level: float, rate: float) -> tuple[float, float]:
         return 3 + scale.position(level) * (_SPARK_WIDTH - 6), 3 + (1 - rate) * (_SPARK_HEIGHT - 7)
 
-    curve = _fitted(row.fit) if row.fit else []
+    fit = None if row.headline.share else row.fit
+    curve = _fitted(fit) if fit else []
     places = [at(level, each.value or 0) for level, each in curve or _means(row, "score")]
     edges = [(x, each.low) for x, each in curve] + [(x, each.high) for x, each in curve[::-1]]
     marks: list[Content] = [
         tag("polygon", points=points(at(x, y or 0) for x, y in edges), class_="band"),
         tag("polyline", points=points(places), class_="line"),
     ]
-    if row.fit and row.fit.threshold.value is not None:
-        marks.append(pen.marker(*at(row.fit.threshold.value, _midway(family)), 3.2))
+    if fit and fit.threshold.value is not None:
+        marks.append(pen.marker(*at(fit.threshold.value, _midway(family)), 3.2))
     elif len(curve) < 2:
         marks += [pen.marker(*place, 2) for place in places]
     floor = segment(0, _SPARK_HEIGHT - 1, _SPARK_WIDTH, _SPARK_HEIGHT - 1, "grid")

@@ -15,6 +15,7 @@ from ogive.report.card.figures import MOST_PAIRS, family_figures, outcomes
 from ogive.report.markup import Content, tag
 from ogive.report.page import bare_table, facts_html, figure_html, figures_html, notes_html, table_html
 
+_MOST_ROWS = 200
 _MOST_LINES = 16  # A longer table starts folded.
 
 
@@ -59,6 +60,7 @@ def _all_pairs(differences: Sequence[Difference]) -> Markup:
 
 
 def _table(table: Table, family: FamilyCard, cast: Cast) -> Markup:
+    table = phrases.abridged(table, _MOST_ROWS)
     players = {row.source.label: row for row in family.rows}
 
     def linked(cells: Sequence[Cell], texts: Sequence[str]) -> Iterator[Content]:

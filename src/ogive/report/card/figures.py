@@ -22,21 +22,24 @@ from ogive.report.charts.scales import Scale, percent, spanned
 from ogive.report.charts.sheet import Figure, Sheet
 
 MOST_PAIRS = 10  # With more, a figure shows neighbours alone.
+_MOST_NARROW = 5  # A forest plot of more players takes two columns.
 _MOST_STACKS = 10
 
 
 def family_figures(family: FamilyCard, cast: Cast) -> list[Figure]:
-    figures = [
-        _headlines(family, cast),
+    headlines, fitted = _headlines(family, cast), curves.curves(family, cast)
+    leading = [
         *(_differences(family, each) for each in by_measure(family)),
         *(_scatter(block, cast) for block in family.blocks if isinstance(block, Scatter)),
+    ]
+    figures = [
+        *([headlines, *leading, fitted] if headlines else [fitted, *leading]),
         curves.scores(family, cast),
         curves.tokens(family, cast),
         _costs(family, cast),
         curves.narrowing(family, cast),
         *(_bars(block, cast) for block in family.blocks if isinstance(block, Bars)),
     ]
-    figures.insert(0 if figures[0] is None else 2, curves.curves(family, cast))
     return [figure for figure in figures if figure]
 
 
@@ -69,7 +72,7 @@ def _headlines(family: FamilyCard, cast: Cast) -> Figure | None:
     entries = [curves.headline_entry(row, row.headline, cast.pen(row.source.label)) for row in rows]
     measure = phrases.measure_text(family)
     draw = partial(forest, entries=entries, label=measure, share=rows[0].headline.share)
-    return Figure(f"Each player's {measure}", "With 95% intervals.", draw, wide=True)
+    return Figure(f"By player: {measure}", "With 95% intervals.", draw, wide=len(rows) > _MOST_NARROW)
 
 
 def _differences(family: FamilyCard, differences: Sequence[Difference]) -> Figure:
@@ -78,7 +81,7 @@ def _differences(family: FamilyCard, differences: Sequence[Difference]) -> Figur
     if len(differences) > MOST_PAIRS and (near := neighbours(family, differences)):
         differences, caption = near, f"Between neighbours in rank. {caption}"
     entries = [_difference(each) for each in differences]
-    label = f"difference in {quantity.label}"
+    label = f"difference in {quantity.label}{', in points' if quantity.share else ''}"
     draw = partial(forest, entries=entries, label=label, share=quantity.share, zero=True)
     return Figure(f"Differences in {quantity.label}", caption, draw)
 

@@ -21,7 +21,10 @@ def overview(card: CardData, cast: Cast) -> Content:
     matrices = [
         _matrix(card, card.families[at : at + size], cast) for at in range(0, len(card.families), size)
     ]
-    legend = "Brackets hold 95% intervals. A number with a dotted line leads to its trials."
+    legend = (
+        "Brackets hold 95% intervals. Curves show success from easy to hard. "
+        "An underlined number leads to its trials."
+    )
     sentences = (
         (heading, [tag("p", prose(line)) for line in lines]) for heading, lines in summary(card).items()
     )
