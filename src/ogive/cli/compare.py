@@ -15,7 +15,8 @@ def compare(
         list[Path],
         typer.Argument(
             metavar="SOURCE...",
-            help="Studies; CSV, TSV or JSON Lines; Inspect or lm-evaluation-harness logs. At most 256 MiB a file.",
+            help="Studies; CSV, TSV or JSON Lines; Inspect or lm-evaluation-harness logs. "
+            "At most 256 MiB a file.",
         ),
     ],
     score: options.Score = None,

@@ -41,8 +41,13 @@ def mean_interval(
         if between is None:
             return Estimate(mean, None, None)
         spreads.append(between)
-    least, most = (0.0, 1.0) if bounded else (0.0 if values.min() >= 0 and not plain else -math.inf, math.inf)
-    return widest(mean, spreads, least, most)
+    if bounded:
+        return widest(mean, spreads, 0.0, 1.0)
+    if plain or values.min() < 0 or not mean:
+        return widest(mean, spreads, -math.inf, math.inf)
+    # A sample of costs that lacks the rare large ones looks both cheaper and steadier than it is.
+    half = max(spread.critical * spread.se for spread in spreads)
+    return Estimate(mean, max(mean - half, 0.0), mean + half * (1 + min(half / mean, 1)))
 
 
 def widest(value: float, spreads: list[Spread], least: float, most: float) -> Estimate:

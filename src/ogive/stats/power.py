@@ -8,8 +8,10 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
+USUAL_POWER = 0.8
 MOST_ITEMS = 10**9
 _MOST_ENUMERATED = 20_000  # With more discordant items than this, the normal formula is as good.
+_STEPS = 10**6
 _NORMAL = NormalDist()
 
 
@@ -23,7 +25,7 @@ class PairedTest:
 
     discordance: float
     alpha: float = 0.05
-    power: float = 0.8
+    power: float = USUAL_POWER
     exact: bool = True  # McNemar's exact test on passes and failures, and otherwise the normal formula.
     design_effect: float = 1.0  # How many items in clusters are worth one independent item.
 
@@ -33,7 +35,7 @@ class PairedTest:
         discordance = max(self.discordance, effect) if self.exact else self.discordance
         if self.exact and n * discordance <= _MOST_ENUMERATED:
             return _mcnemar_power(math.floor(n), discordance, effect, self.alpha)
-        variance = discordance - effect**2
+        variance = discordance - effect**2 if self.exact else discordance
         if variance <= 0:
             return 1.0
         return _NORMAL.cdf(effect * math.sqrt(n / variance) + _NORMAL.inv_cdf(self.alpha / 2))
@@ -48,11 +50,9 @@ class PairedTest:
 
     def detectable(self, items: int) -> float | None:
         """None where so few items could show no difference at all."""
-        largest, steps = 1.0 if self.exact else math.sqrt(self.discordance), 10**7
-        if self.chance(items, largest) < self.power:
+        if self.chance(items, 1) < self.power:
             return None
-        step = _first(lambda step: self.chance(items, largest * step / steps) >= self.power, 0, steps)
-        return largest * step / steps
+        return _first(lambda step: self.chance(items, step / _STEPS) >= self.power, 0, _STEPS) / _STEPS
 
 
 def _first(holds: Callable[[int], bool], too_few: int, enough: int) -> int:

@@ -88,14 +88,14 @@ def _sharing_notes(scores: Scores, pairs: Sequence[Pair], on_thresholds: bool) -
     elif any(run.adaptive for run in scores.runs):
         yield "Under an adaptive schedule players meet different levels: only pairs on shared cases are fair."
     if apart := [pair for pair in pairs if not pair.n]:
-        others = f" (nor do {counted(len(apart) - 1, 'other pair')})" if len(apart) > 1 else ""
+        others = f" (like {counted(len(apart) - 1, 'other pair')})" if len(apart) > 1 else ""
         if reason := _why_apart(scores, apart[0], on_thresholds):
             yield f"{apart[0].a} and {apart[0].b} share no {reason[0]}{others}{reason[1]}"
-    unshared = len(scores.items) - int(scores.present.all(axis=0).sum())
+    unshared = len(scores.items) - int(scores.common.sum())
     if unshared and len(apart) < len(pairs) and not on_thresholds:
         yield (
-            f"Not every player has {unshared:,} of the {len(scores.items):,} items. A mean is over the player's "
-            "own items, and a difference over those that the pair shares."
+            f"Unshared: {unshared:,} of the {len(scores.items):,} items. A mean is over the "
+            "player's own items, and a difference over those that the pair shares."
         )
 
 
@@ -106,7 +106,7 @@ def _why_apart(scores: Scores, pair: Pair, on_thresholds: bool) -> tuple[str, st
     if first.origin is not Origin.OGIVE or second.origin is not Origin.OGIVE:
         return "items", ". Check that they name their items alike, and --item."
     if first is second or (first.seed and first.seed == second.seed):
-        return None if on_thresholds else ("cases", ". Run both on the same --levels.")
+        return None if on_thresholds else ("cases", ". Run both on the same levels and data.")
     likely = "" if first.seed and second.seed else "most likely "
     cure = "Thresholds compare all the same." if on_thresholds else "To pair them, give both one --seed."
     return "cases", f", {likely}because their studies' seeds differ. {cure}"

@@ -17,6 +17,8 @@ from ogive.core.errors import UsageError
 from ogive.stats.paired import ALPHA
 from ogive.stats.spread import Z95
 
+_MOST_LOST = 0.1
+
 
 class Finding(StrEnum):
     """The worst first."""
@@ -39,6 +41,7 @@ class Checked:
     comparison: Comparison  # Of the new results, and then the old.
     margin: float  # In the units of the difference.
     worse: bool  # Whether it is worse by any amount, though perhaps less than the margin.
+    thinned: bool  # Whether the new results lack too many of the old items to pass.
     items_needed: int | None  # To rule the margin out, if nothing has truly changed.
 
     @property
@@ -106,7 +109,7 @@ def _judged(player: str, comparison: Comparison, margin: Margin, checks: int) ->
     worse = most is not None and most < 0 and change.resolved
     if worse and most is not None and most < -size:
         finding = Finding.REGRESSION
-    elif gain.low is not None and gain.low >= -size:
+    elif gain.low is not None and gain.low >= -size and not _thinned(change):
         finding = Finding.NO_REGRESSION
     else:
         finding = Finding.INCONCLUSIVE
@@ -119,7 +122,20 @@ def _judged(player: str, comparison: Comparison, margin: Margin, checks: int) ->
         and not worse
     ):
         needed = pilot_test(scores, 0, 1)[1].items_needed(size)
-    return Checked(player, finding, comparison, size, worse, needed if (needed or 0) > change.n else None)
+    return Checked(
+        player,
+        finding,
+        comparison,
+        size,
+        worse,
+        _thinned(change),
+        needed if (needed or 0) > change.n else None,
+    )
+
+
+def _thinned(change: Pair) -> bool:
+    """Whether the new results lack so many of the old items that a loss could hide among them."""
+    return change.on == "score" and change.only_b > _MOST_LOST * (change.n + change.only_b)
 
 
 def _size(comparison: Comparison, margin: Margin) -> float:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from statistics import NormalDist, median_low
 
 import numpy as np
@@ -10,17 +11,18 @@ import numpy as np
 from ogive.analysis.comparison.results import Discrimination, Health, LengthEffect, Pair, Saturation
 from ogive.analysis.comparison.scores import Scores
 from ogive.stats.paired import ALPHA, differences
-from ogive.stats.power import PairedTest
+from ogive.stats.power import USUAL_POWER, PairedTest
 from ogive.stats.spread import Z95, Flags, Floats, clustered, is_pass_fail, student
 
 _SAME = 1e-9
 _NOTABLE_CORRELATION = 0.3
+_RARE_DEVIATE = 2.33  # Passed by one in a hundred.
 _FEWEST_FOR_LENGTH = 10
-_DETECTABLE_ERRORS = 2.8  # Standard errors: 1.96 for the test, and 0.84 to pass it four times in five.
+_NORMAL = NormalDist()
 
 
 def health_of(scores: Scores, pairs: Sequence[Pair]) -> Health:
-    common = scores.only(scores.present.all(axis=0))
+    common = scores.only(scores.common)
     informative = _informative(common.values)
     solved = common.values >= 1 - _SAME
     saturation = Saturation(
@@ -51,8 +53,12 @@ def _discriminating(common: Scores, informative: Flags) -> list[Discrimination]:
     # Any two points lie on a line.
     known = _informative(rest) & (len(common.players) > 2)
     correlations = ((own * others).sum(axis=0) / np.where(known, scales, 1)).round(9)
+    players = len(common.players)
+    chance = _RARE_DEVIATE / math.sqrt(players - 1) if players > 1 else math.inf
     found = [
-        Discrimination(common.items[place], mean, correlation if sure else None)
+        Discrimination(
+            common.items[place], mean, correlation if sure else None, sure and correlation < -chance
+        )
         for place, mean, correlation, sure in zip(
             np.flatnonzero(informative).tolist(),
             values.mean(axis=0).round(12).tolist(),
@@ -68,10 +74,7 @@ def _added(common: Scores, informative: Flags) -> dict[str, list[str]]:
     if len(common.players) < 3:
         return {}
     return {
-        player: [
-            common.items[item]
-            for item in np.flatnonzero(informative & ~_informative(np.delete(common.values, place, axis=0)))
-        ]
+        player: list(compress(common.items, informative & ~_informative(np.delete(common.values, place, 0))))
         for place, player in enumerate(common.players)
     }
 
@@ -89,16 +92,18 @@ def _resolution(scores: Scores, pairs: Sequence[Pair]) -> float | None:
         return None
     width, (a, b) = median_low(widths)
     alpha = ALPHA / max(len(unresolved), 1)
+    rough = (_NORMAL.inv_cdf(USUAL_POWER) - _NORMAL.inv_cdf(alpha / 2)) * width / (2 * Z95)
     if tested[0].on == "threshold" or not scores.bounded:
-        errors = _DETECTABLE_ERRORS - Z95 - NormalDist().inv_cdf(alpha / 2)
-        return errors * width / (2 * Z95)
+        return rough or None
     items, test = pilot_test(scores, scores.players.index(a), scores.players.index(b))
-    return replace(test, alpha=alpha).detectable(items)
+    if test.exact:
+        return replace(test, alpha=alpha).detectable(items)
+    return rough if 0 < rough <= 1 else None
 
 
 def pilot_test(scores: Scores, a: int, b: int) -> tuple[int, PairedTest]:
     """The number of items that two players share, and the test that their disagreements imply."""
-    shared = scores.present[a] & scores.present[b]
+    shared = scores.shared(a, b)
     values = scores.values[[a, b]][:, shared]
     gaps = differences(values[0], values[1])
     exact = scores.bounded and is_pass_fail(values)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,7 +67,7 @@ def _scores(entry: Scored, out_of: float | None) -> Floats:
     scores = entry.run.numbers(entry.score)
     if out_of is None:
         return scores
-    for place in np.flatnonzero((scores < 0) | (scores > out_of)):
+    for place in np.flatnonzero((scores < 0) | (scores > out_of)).tolist():
         table, row = entry.run.table, entry.run.rows[place]
         problem = f"{table.shown(row, entry.score)} is not from 0 to {out_of:g}. Check it, and --out-of."
         raise table.error(row, entry.score, problem)
@@ -107,7 +108,7 @@ class _Grid:
         return np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
 
     def measure(self, candidates: Sequence[str]) -> tuple[str | None, Floats | None]:
-        """The first of these columns that holds numbers. One that the user did not ask for may be anything."""
+        """The first of these columns that holds numbers. Only one that the user named has to."""
         for name in candidates:
             try:
                 columns = [e.run.numbers(None if e.wide else e.run.table.find(name)) for e in self.entries]
@@ -133,12 +134,13 @@ class _Grid:
             self.entries[0].run.table.need(name, option)
         labels = [""] * len(self.items)
         spellings: dict[str, str] = {}
+        spell = cache(cells.spelling)
         for entry, places in zip(self.entries, self.places, strict=True):
             run = entry.run
             if (column := run.table.find(name)) is None:
                 continue
             for row, place, written in zip(run.rows, places.tolist(), run.labels(column), strict=True):
-                label = spellings.setdefault(written.casefold(), written)
+                label = spellings.setdefault(spell(written), written)
                 if label and labels[place] not in ("", label):
                     raise run.table.error(
                         row,
@@ -178,8 +180,9 @@ def _notes(grid: _Grid, scores: Sequence[Floats]) -> Iterator[str]:
         for name in ("dataset", "benchmark"):
             if (count := len(set(table.labels(table.find(name))))) > 1:
                 yield f"The items come from {count} values of {name}. To see each, add --by {name}."
-    for spelling, count in Counter(player.casefold() for player in grid.players).items():
-        if count > 1:
-            yield f"{count} players differ only in letter case ({spelling}). If they are one, spell them alike."
+    for spelling, count in Counter(map(cells.key, grid.players)).items():
+        if count > 1 and spelling:
+            alike = " and ".join(player for player in grid.players if cells.key(player) == spelling)
+            yield f"{alike} are taken as different players. If they are one, spell them alike."
     if baselines := [player for player in grid.players if player.startswith("baseline/")]:
         yield f"Baselines, not models: {', '.join(baselines)}."

@@ -8,17 +8,16 @@ from ogive.analysis.comparison.scores import Scores
 from ogive.core.findings import Estimate
 from ogive.stats.means import mean_interval
 from ogive.stats.paired import PADDED_T, compare_paired, differences, holm, significant
-from ogive.stats.spread import Flags, student
+from ogive.stats.spread import student
 
 
 def standings(scores: Scores, *, wald: bool, with_adaptive: bool = False) -> list[Standing]:
     """`with_adaptive` gives a mean to adaptive runs too, which is fair within one level."""
-    common = scores.present.all(axis=0)
     return [
         Standing(
             player,
             int(has.sum()),
-            int((has & ~common).sum()),
+            int((has & ~scores.common).sum()),
             mean_interval(values[has], scores.clusters_of(has), bounded=scores.bounded, plain=wald)
             if with_adaptive or scores.spending or not run.adaptive
             else None,
@@ -30,7 +29,7 @@ def standings(scores: Scores, *, wald: bool, with_adaptive: bool = False) -> lis
 
 
 def paired(scores: Scores, a: int, b: int, *, wald: bool) -> Pair:
-    shared: Flags = scores.present[a] & scores.present[b]
+    shared = scores.shared(a, b)
     first, second = scores.values[a, shared], scores.values[b, shared]
     test = compare_paired(first, second, scores.clusters_of(shared), bounded=scores.bounded, plain=wald)
     pair = Pair(

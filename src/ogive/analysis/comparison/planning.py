@@ -47,7 +47,7 @@ def piloted(sources: Sequence[Path], request: Request) -> PairedTest:
     if scores.clusters and len(scores.clusters.groups) < FEWEST_CLUSTERS:
         raise UsageError(f"The pilot has too few clusters by {scores.clusters.name}. Use --cluster none.")
     couples = combinations(range(len(scores.players)), 2)
-    tests = [pilot_test(scores, a, b)[1] for a, b in couples if (scores.present[a] & scores.present[b]).any()]
+    tests = [pilot_test(scores, a, b)[1] for a, b in couples if scores.shared(a, b).any()]
     if not any(test.discordance for test in tests):
         raise UsageError("No two players of the pilot disagree on a shared item. Give --discordance instead.")
     return sorted(tests, key=lambda test: test.discordance * test.design_effect)[len(tests) // 2]

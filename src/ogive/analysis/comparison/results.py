@@ -107,6 +107,7 @@ class Discrimination:
     item: str
     mean: float
     correlation: float | None  # With the players' means on the other items.
+    backward: bool  # Whether that is negative beyond chance, as when an answer key is wrong.
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ class Routes:
 def routing_of(scores: Scores, asked: Routes) -> Routing | None:
     if (players := _players(scores, asked)) is None:
         return None
-    shared = scores.present[players].all(axis=0)
+    shared = scores.shared(*players)
     if shared.sum() < _FOLDS:
         if not asked.cheap:
             return None

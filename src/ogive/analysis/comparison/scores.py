@@ -44,6 +44,14 @@ class Scores:
     def present(self) -> Flags:
         return ~np.isnan(self.values)
 
+    @cached_property
+    def common(self) -> Flags:
+        """The items that every player has."""
+        return np.asarray(self.present.all(axis=0))
+
+    def shared(self, a: int, b: int) -> Flags:
+        return np.asarray(self.present[a] & self.present[b])
+
     def clusters_of(self, items: Flags) -> NDArray[np.intp] | None:
         return self.clusters.codes[items] if self.clusters else None
 
@@ -51,7 +59,7 @@ class Scores:
         """The scores on some of the items, without costs, lengths or groups."""
         return replace(
             self,
-            items=[self.items[place] for place in np.flatnonzero(kept)],
+            items=[self.items[place] for place in np.flatnonzero(kept).tolist()],
             values=self.values[:, kept],
             costs=None,
             lengths=None,

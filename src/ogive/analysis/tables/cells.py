@@ -23,6 +23,7 @@ _WORDS = {
 }
 _LARGEST = 1e100  # Squares of anything smaller cannot overflow.
 
+_UNSEEN = re.compile(r"\u200b|\x1b\[[\d;]*m")  # Spaces of no width, and a terminal's colours.
 _UNITS = re.compile(r"[$€£%]|^'")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -41,11 +42,16 @@ def key(name: str) -> str:
 def label(value: Value) -> str:
     """A cell as the name of a player, an item or a group."""
     if isinstance(value, str):
-        text = unicodedata.normalize("NFC", " ".join(value.replace("\u200b", "").split()))
+        text = unicodedata.normalize("NFC", " ".join(_UNSEEN.sub("", value).split()))
         return text[1:] if spreadsheet_safe(text[1:]) == text else text
     if isinstance(value, bool):
         return str(value).lower()
     return "" if value is None else str(value).removesuffix(".0")
+
+
+def spelling(name: str) -> str:
+    """The same for two ways of writing one group, such as Easy and easy, or 2 and 2,0."""
+    return re.sub(r"(?<=\d),(?=\d)", ".", _plain(name)).removesuffix(".0")
 
 
 def is_missing(value: Value) -> bool:
@@ -96,7 +102,7 @@ def percent(amount: float) -> float:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("\ufe0f", "").strip().casefold()
+    return unicodedata.normalize("NFKC", _UNSEEN.sub("", text)).replace("\ufe0f", "").strip().casefold()
 
 
 def _digits(text: str) -> str:

@@ -115,7 +115,7 @@ def _verdicts(run: Run, column: int) -> tuple[Floats, Floats]:
 
 
 def _whole(counts: Floats, most: Floats | float) -> Flags:
-    return (counts >= 0) & (counts <= most) & (counts == np.round(counts))
+    return np.asarray((counts >= 0) & (counts <= most) & (counts == np.round(counts)))
 
 
 def _levels(run: Run, shape: Shape, scored: Flags, log: bool) -> Floats:
@@ -136,7 +136,7 @@ def _level_column(table: Table, shape: Shape) -> int:
 
 
 def _check(run: Run, column: int, wrong: Flags, problem: str) -> None:
-    for place in np.flatnonzero(wrong):
+    for place in np.flatnonzero(wrong).tolist():
         row = run.rows[place]
         raise run.table.error(row, column, f"{run.table.shown(row, column)} {problem}")
 

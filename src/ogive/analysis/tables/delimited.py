@@ -24,15 +24,29 @@ class _Row(NamedTuple):
     cells: list[str]  # Without the blank ones at its end.
 
 
+class _OpenQuote(UsageError):
+    pass
+
+
 def read_delimited(path: Path, text: str) -> Table:
     csv.field_size_limit(MOST_BYTES)
     delimiter, header = _find_header(path, text)
+    try:
+        return _table(path, header, delimiter, _rows(path, text, delimiter, start=header.line))
+    except _OpenQuote:
+        if delimiter != "\t":
+            raise
+    # Many programs write tabs and never quote, so a quote there may be only a character.
+    return _table(path, header, delimiter, _rows(path, text, delimiter, start=header.line, quoted=False))
+
+
+def _table(path: Path, header: _Row, delimiter: str, rows: Iterator[_Row]) -> Table:
     width = len(header.cells)
     columns: list[list[str]] = [[] for _ in header.cells]
     lines = array("L")
     shared: dict[str, str] = {}  # Most cells repeat, and need be kept only once.
-    for line, row in _rows(path, text, delimiter):
-        if line <= header.line or row == header.cells or _is_remark(row):
+    for line, row in islice(rows, 1, None):
+        if row == header.cells or _is_remark(row, width):
             continue
         if len(row) > width:
             raise UsageError(
@@ -45,13 +59,15 @@ def read_delimited(path: Path, text: str) -> Table:
     return Table(path, [cells.label(name) for name in header.cells], columns, lines, delimiter=delimiter)
 
 
-def _rows(path: Path, text: str, delimiter: str, *, strict: bool = True) -> Iterator[_Row]:
-    lines = (found[0] for found in _LINE.finditer(text))
+def _rows(
+    path: Path, text: str, delimiter: str, *, start: int = 1, strict: bool = True, quoted: bool = True
+) -> Iterator[_Row]:
+    lines = (found[0] for found in islice(_LINE.finditer(text), start - 1, None))
     # Spaces after a closing quote do no harm, but a quote left open would swallow rows.
-    if strict:
-        lines = (_padding(delimiter).sub('"', line) if '" ' in line else line for line in lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    line = 1
+    lines = (_padding(delimiter).sub('"', line) if '" ' in line else line for line in lines)
+    quote = '"' if quoted else None
+    reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=strict)
+    line = start
     try:
         for row in reader:
             filled = [cell.strip() for cell in row]
@@ -59,9 +75,9 @@ def _rows(path: Path, text: str, delimiter: str, *, strict: bool = True) -> Iter
                 filled.pop()
             if filled:
                 yield _Row(line, filled)
-            line = reader.line_num + 1
+            line = start + reader.line_num
     except csv.Error:
-        raise UsageError(
+        raise _OpenQuote(
             f'{path}, line {line}: a quoted cell does not end where it should. Close it, and write "" '
             "for each quote inside it."
         ) from None
@@ -96,6 +112,8 @@ def _fitness(row: _Row, below: list[_Row]) -> tuple[int, int, int]:
     return known, fitting, len(row.cells)
 
 
-def _is_remark(row: list[str]) -> bool:
+def _is_remark(row: list[str], width: int) -> bool:
     """A comment, or a line drawn under the header."""
-    return row[0].startswith("# ") or ("---" in row[-1] and bool(_RULE.fullmatch("".join(row))))
+    if row[0].startswith("# "):
+        return len(row) < width
+    return "---" in row[-1] and bool(_RULE.fullmatch("".join(row)))

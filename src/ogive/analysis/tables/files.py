@@ -1,6 +1,7 @@
 """A user's file as text, whatever saved it."""
 
 import codecs
+import re
 import sys
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from ogive.core.errors import UsageError
 MOST_BYTES = 256 * 2**20
 STANDARD_INPUT = Path("-")
 
+_FENCE = re.compile(r"\A\s*?```\w*|```\s*\Z")  # Around a table that was pasted from a chat.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -31,7 +33,7 @@ def read_text(path: Path) -> str:
     if text is None or "\0" in text:
         raise UsageError(f"{path} is {kind or 'not text'}. Save the results as CSV, TSV or JSON Lines.")
     # Files that were joined end to end have a byte-order mark at each seam.
-    text = text.replace("\ufeff", "").rstrip("\x1a")
+    text = _FENCE.sub("", text.replace("\ufeff", "").rstrip("\x1a"))
     if not text or text.isspace():
         raise UsageError(f"{path} is empty. Give a table with a header and at least one row.")
     return text

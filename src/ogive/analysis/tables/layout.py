@@ -23,6 +23,10 @@ class Columns:
     cost: str | None = None
     players: Sequence[str] = ()  # Only these: headers, in a table with one column for each.
 
+    @property
+    def descriptions(self) -> list[str]:
+        return [*self.by, *filter(None, [self.cluster])]
+
 
 @dataclass(frozen=True, eq=False)
 class Scored:
@@ -37,12 +41,13 @@ class Scored:
 
 def scored_runs(table: Table, named: Columns) -> list[Scored]:
     player = player_column(table, named.player)
-    if player is None and not named.score and table.find(*names.SCORE, "outcome") is None:
+    scoreless = not named.score and table.find(*names.SCORE, "outcome") is None
+    if scoreless and not named.player and (player is None or table.holds_numbers(player)):
         return _wide(table, named)
     score, item = _score_column(table, named.score), _item_column(table, named.item)
     if item is None:
         raise table.lacks("column of items", "Name it with --item: players are compared item by item.")
-    runs = runs_of(table, player)
+    runs = runs_of(table, player, named.descriptions)
     items = _items(table, item, runs)
     return [Scored(run, [items[row] for row in run.rows], score, table.keys[score]) for run in runs]
 
@@ -97,7 +102,13 @@ def _wide(table: Table, named: Columns) -> list[Scored]:
     if item is None and _first_column_names_rows(table):
         item = 0
     columns = _player_columns(table, named, item)
-    runs = runs_of(table, None)
+    taken = {item, *columns, *map(table.find, named.descriptions)}
+    if (
+        others := [h for column, h in enumerate(table.headers) if h and column not in taken]
+    ) and not named.players:
+        note = f"{table.path.name} has one column for each player. Not taken as players: {', '.join(others)}."
+        table = replace(table, notes=(*table.notes, note))
+    runs = runs_of(table, None, named.descriptions)
     items = (
         [f"row {row + 1}" for row in range(len(table.lines))] if item is None else _items(table, item, runs)
     )
@@ -122,7 +133,7 @@ def _first_column_names_rows(table: Table) -> bool:
 def _player_columns(table: Table, named: Columns, item: int | None) -> list[int]:
     if named.players:
         return [column for name in named.players if (column := table.find(name)) is not None]
-    others = {*names.DESCRIPTIONS, *map(cells.key, (*named.by, named.cluster or "", named.cost or ""))}
+    others = {*names.DESCRIPTIONS, *map(cells.key, (*named.descriptions, named.cost or ""))}
     columns = [
         column
         for column, header in enumerate(table.headers)

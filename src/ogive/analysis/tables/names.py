@@ -14,12 +14,12 @@ COST = ("cost_usd", "cost", "total_cost")
 LENGTH = ("reply_chars", "reply_length", "response_length", "answer_length", "length", "output_tokens")
 
 # An item's name may be unique only within one of these.
-SCOPES = ("task", "dataset", "benchmark", "subset", "subject", "split")
+SCOPES = ("task", "dataset", "benchmark", "subset", "subject", "split", "family")
 # Rows that differ in one of these measure different things, and are never averaged.
 METRICS = ("metric", "scorer", "filter")
 # In a table with one column for each player, these are not players.
 DESCRIPTIONS = (
-    *("tier", "domain", "cluster", "group", "category", "topic", "family", "index", "unnamed_0", "no"),
+    *("tier", "domain", "cluster", "group", "category", "topic", "condition", "index", "unnamed_0", "no"),
     *("repeat", "epoch", "seed", "run", "trial", "answer", "target", "expected", "notes", "comment"),
     *("total", "mean", "average", "sum"),
     *ITEM,

@@ -1,7 +1,7 @@
 """The rows of a table that belong together: one player on one family, under one condition."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -64,18 +64,24 @@ def player_column(table: Table, named: str | None) -> int | None:
     return table.find("label", "player") if table.origin is Origin.OGIVE else table.find(*names.PLAYER)
 
 
-def runs_of(table: Table, player: int | None) -> list[Run]:
-    """Without a column of players, the file's name is the player's."""
+def runs_of(table: Table, player: int | None, descriptions: Collection[str] = ()) -> list[Run]:
+    """Without a column of players, the file's name is the player's.
+
+    `descriptions` are the columns that the user groups items by, which therefore do not part runs.
+    """
     players = table.labels(player) if player is not None else [table.path.stem] * len(table.lines)
     if player is not None and "" in players:
         raise table.error(players.index(""), player, "the player is missing. Name it on every row.")
-    families = table.labels(table.find("family"))
+    described = set(map(cells.key, descriptions)) if table.origin is Origin.USER else set()
+    families, conditions = (
+        table.labels(None if name in described else table.find(name)) for name in ("family", "condition")
+    )
     # In a user's table, a family that never changes within a player is the model's, not the task's.
     follows_player = len(set(zip(players, families, strict=True))) == len(set(players))
     if table.origin is Origin.USER and len(set(families)) > 1 and follows_player:
         families = table.labels(None)
     rows: defaultdict[tuple[str, str, str], list[int]] = defaultdict(list)
-    for row, run in enumerate(zip(players, families, table.labels(table.find("condition")), strict=True)):
+    for row, run in enumerate(zip(players, families, conditions, strict=True)):
         rows[run].append(row)
     return [Run(table, kept, *run) for run, kept in rows.items()]
 

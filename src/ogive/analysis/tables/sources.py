@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from ogive.analysis.tables import cells, names
+from ogive.analysis.tables import cells
 from ogive.analysis.tables.cells import DecimalMark
 from ogive.analysis.tables.delimited import read_delimited
 from ogive.analysis.tables.files import STANDARD_INPUT, read_text
+from ogive.analysis.tables.footers import without_footers
 from ogive.analysis.tables.inspect_logs import is_inspect_log, read_eval_file, read_inspect_log
 from ogive.analysis.tables.lm_eval_logs import SAMPLES_FILE, is_lm_eval_sample, read_lm_eval_log
 from ogive.analysis.tables.records import looks_like_json, read_records, table_of
@@ -72,7 +73,7 @@ def _read_file(path: Path) -> Table:
     table = _read_json(path, text) if is_json else read_delimited(path, text)
     if table.origin is Origin.USER and set(table.keys) >= _EXPORTED:
         return replace(table, origin=Origin.OGIVE)
-    return _without_footers(table) if table.origin is Origin.USER else table
+    return without_footers(table) if table.origin is Origin.USER else table
 
 
 def _read_json(path: Path, text: str) -> Table:
@@ -86,27 +87,6 @@ def _read_json(path: Path, text: str) -> Table:
         raise UsageError(f"{path} holds only totals. Run lm_eval with --log_samples, and name its folder.")
     read = read_lm_eval_log if is_lm_eval_sample(record) else table_of
     return read(path, chain([first], records))
-
-
-def _without_footers(table: Table) -> Table:
-    """Leaves out rows of totals, and a remark on its own under the table."""
-    if not table.lines or not table.columns:
-        return table
-    naming = {table.find(*kind) for kind in (names.PLAYER, names.ITEM, names.LEVEL)} | {0}
-    extra: set[int] = set()
-    for labels in (table.labels(column) for column in naming):
-        sums = {name for name in set(labels) if cells.key(name) in names.SUMMARIES}
-        extra.update(row for row, name in enumerate(labels) if name in sums)
-    for row in reversed(range(len(table.lines) if table.delimiter else 0)):
-        if " " not in str(table.columns[0][row]) or any(column[row] for column in table.columns[1:]):
-            break
-        extra.add(row)
-    if not extra:
-        return table
-    listed = ", ".join(str(table.lines[row]) for row in sorted(extra)[:5]) + (", …" if len(extra) > 5 else "")
-    note = f"{table.path.name}: totals and remarks are left out (line {listed})."
-    kept = table.keeping([row for row in range(len(table.lines)) if row not in extra])
-    return replace(kept, notes=(*table.notes, note))
 
 
 def _selected(tables: list[Table], where: Sequence[str]) -> list[Table]:

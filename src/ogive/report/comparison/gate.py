@@ -38,6 +38,8 @@ def _verdict(check: Checked) -> str:
         return f"{seen}: worse by more than {margin}."
     if check.finding is Finding.NO_REGRESSION:
         return f"{seen}: any loss is within {margin}."
+    if check.thinned:
+        return f"{seen}, but the new results have no score for {counted(change.only_b, 'other item')}."
     if check.worse:
         return f"{seen}: it is worse, but these data cannot tell whether by more than {margin}."
     more = f" If nothing has changed, about {check.items_needed:,} items would." if check.items_needed else ""

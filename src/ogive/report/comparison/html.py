@@ -13,7 +13,6 @@ from ogive.report.comparison import listings, maps, sentences
 from ogive.report.markup import tag
 from ogive.report.page import document, facts_html, figure_html, notes_html, table_html
 
-_MOST_GROUP_COLUMNS = 6
 _MOST_IN_PAIR_MAP = 100
 
 
@@ -25,15 +24,11 @@ def comparisons_html(comparisons: Sequence[Comparison], *, all_pairs: bool = Fal
 
 def _section(comparison: Comparison, all_pairs: bool) -> Markup:
     scores = comparison.scores
-    tables = (
-        listings.players(comparison),
-        *listings.pairs(comparison, every=all_pairs),
-        *listings.details(comparison, _MOST_GROUP_COLUMNS),
-    )
+    tables = listings.every(comparison, all_pairs=all_pairs)
     health = list(sentences.health(comparison))
     return tag(
         "section",
-        tag("h2", scores.family or f"{scores.name} on {counted(len(scores.items), 'item')}"),
+        tag("h2", sentences.heading(comparison)),
         tag("p", tag("b", sentences.verdict(comparison)), class_="prose"),
         notes_html(sentences.notes(comparison)),
         (tag("div", figure_html(each, scores.family), class_="figures") for each in _figures(comparison)),

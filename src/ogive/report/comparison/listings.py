@@ -6,18 +6,36 @@ from typing import NamedTuple
 from ogive.analysis.comparison.results import Breakdown, Comparison, Pair, Routing, Standing
 from ogive.core.numbers import estimate_text, number_text
 from ogive.core.text import counted
-from ogive.report.comparison.sentences import amount_text, gap_text, in_points, listed, measure_name, p_text
+from ogive.report.comparison.sentences import (
+    amount_text,
+    gap_text,
+    in_points,
+    listed,
+    measure_name,
+    p_text,
+    score_text,
+)
 
 FEW_PLAYERS = 8  # With more, only neighbours in the ranking are listed as pairs.
 _MOST_GROUP_PAIRS = 30
+_MOST_ACROSS = 4
 
 
 class Listing(NamedTuple):
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
-    numeric: Sequence[int]
+    numeric: range
     caption: str = ""
+
+
+def every(comparison: Comparison, *, all_pairs: bool) -> Iterator[Listing]:
+    yield _players(comparison)
+    yield from _pairs(comparison, all_pairs)
+    for found in comparison.breakdowns:
+        yield from _breakdown(comparison, found)
+    if comparison.routing:
+        yield _routing(comparison, comparison.routing)
 
 
 def _listing(title: str, rows: Sequence[dict[str, str]], names: int, caption: str = "") -> Listing:
@@ -30,14 +48,14 @@ def _listing(title: str, rows: Sequence[dict[str, str]], names: int, caption: st
 def mean_text(comparison: Comparison, standing: Standing) -> str:
     if standing.mean is None or not standing.n:
         return ""
-    return estimate_text(standing.mean, share=comparison.scores.bounded)
+    return score_text(standing.mean, share=comparison.scores.bounded)
 
 
 def threshold_text(standing: Standing) -> str:
     return estimate_text(standing.threshold, tried=standing.tried) if standing.threshold else ""
 
 
-def players(comparison: Comparison) -> Listing:
+def _players(comparison: Comparison) -> Listing:
     many = len(comparison.players) > 2
     rows = [
         {
@@ -54,18 +72,15 @@ def players(comparison: Comparison) -> Listing:
     return _listing("Players", rows, 1, f"Intervals are at 95%.{ranks}")
 
 
-def chosen_pairs(comparison: Comparison, *, every: bool) -> list[Pair]:
-    every = every or len(comparison.players) <= FEW_PLAYERS
-    return [pair for (a, b), pair in comparison.ranked_pairs.items() if every or b == a + 1]
-
-
-def pairs(comparison: Comparison, *, every: bool = False) -> Iterator[Listing]:
-    shown = chosen_pairs(comparison, every=every)
+def _pairs(comparison: Comparison, all_pairs: bool) -> Iterator[Listing]:
+    all_pairs = all_pairs or len(comparison.players) <= FEW_PLAYERS
+    shown = [pair for (a, b), pair in comparison.ranked_pairs.items() if all_pairs or b == a + 1]
     if not any(pair.n or pair.threshold_diff for pair in shown):
         return
     methods = " or ".join(sorted({pair.method for pair in shown if pair.p is not None}))
     unit = "points" if in_points(comparison) else measure_name(comparison)
-    caption = f"First less second, in {unit}{f' ({methods})' if methods else ''}. * is resolved: Holm's p is under 0.05."
+    caption = f"First less second, in {unit}{f' ({methods})' if methods else ''}."
+    caption += " * is resolved: Holm's p is under 0.05."
     if comparison.on == "score":
         caption += " W-L-T counts the items on which the first is higher, lower and the same."
     title = "Pairs"
@@ -85,28 +100,21 @@ def _pair(comparison: Comparison, pair: Pair) -> dict[str, str]:
         "thresholds": estimate_text(pair.threshold_diff) if pair.threshold_diff and on_score else "",
         "W-L-T": f"{pair.wins}-{pair.losses}-{pair.ties}" if on_score else "",
         "p": p_text(pair.p),
-        "Holm": p_text(pair.p_holm),
-        "": "*" if pair.resolved else "",
+        "Holm": p_text(pair.p_holm) and ("* " if pair.resolved else "") + p_text(pair.p_holm),
     }
 
 
-def breakdown(comparison: Comparison, found: Breakdown, most_columns: int) -> Iterator[Listing]:
-    """The longer of players and groups runs down the page, and the other is cut into tables that fit."""
-    names = [f"{group.name} ({group.items:,})" for group in found.groups]
-    cells = [[mean_text(comparison, group.players[p]) for group in found.groups] for p in comparison.ranking]
-    corner, down, across = "player", [each.player for each in comparison.ranked], names
-    if len(across) > max(len(down), most_columns):
-        corner, down, across, cells = (
-            found.column,
-            across,
-            down,
-            [list(row) for row in zip(*cells, strict=True)],
-        )
-    for start in range(0, len(across) if any(map(any, cells)) else 0, most_columns):
-        part = slice(start, start + most_columns)
-        rows = [[name, *row[part]] for name, row in zip(down, cells, strict=True)]
-        title = f"By {found.column} (items)" + (", continued" if start else "")
-        yield Listing(title, [corner, *across[part]], rows, range(1, 1 + len(across[part])))
+def _breakdown(comparison: Comparison, found: Breakdown) -> Iterator[Listing]:
+    """Groups run across the page, unless there are many more of them than of players."""
+    groups = [f"{group.name} ({group.items:,})" for group in found.groups]
+    rows = [[f"{found.column} (items)", *groups]]
+    for place in comparison.ranking:
+        means = (mean_text(comparison, group.players[place]) for group in found.groups)
+        rows.append([comparison.players[place].player, *means])
+    if any(any(row[1:]) for row in rows[1:]):
+        if len(groups) > max(len(comparison.players), _MOST_ACROSS):
+            rows = [list(row) for row in zip(*rows, strict=True)]
+        yield Listing(f"By {found.column}", rows[0], rows[1:], range(1, len(rows[0])))
     yield from _group_pairs(comparison, found)
 
 
@@ -130,12 +138,12 @@ def _group_pairs(comparison: Comparison, found: Breakdown) -> Iterator[Listing]:
         yield _listing(f"Differences resolved within one {found.column}", rows, 3, caption)
 
 
-def routing(comparison: Comparison, found: Routing) -> Listing:
+def _routing(comparison: Comparison, found: Routing) -> Listing:
     labels = {"cheap": found.cheap, "strong": found.strong, "routed": f"routed by {found.column}"}
     rows = [
         {
             "route": labels.get(route.name, route.name),
-            f"mean {comparison.scores.name}": estimate_text(route.score, share=comparison.scores.bounded),
+            f"mean {comparison.scores.name}": score_text(route.score, share=comparison.scores.bounded),
             f"{found.cost_column} for an item": estimate_text(route.cost) if route.cost else "",
             "sent to the strong": number_text(route.strong_share, share=True),
         }
@@ -149,10 +157,3 @@ def routing(comparison: Comparison, found: Routing) -> Listing:
         "without it. The oracle knows each item's result beforehand, so no router can beat it."
     )
     return _listing(f"Routing, on {counted(found.items, 'item')}", rows, 1, caption)
-
-
-def details(comparison: Comparison, most_columns: int) -> Iterator[Listing]:
-    for found in comparison.breakdowns:
-        yield from breakdown(comparison, found, most_columns)
-    if comparison.routing:
-        yield routing(comparison, comparison.routing)

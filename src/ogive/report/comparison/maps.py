@@ -16,7 +16,7 @@ from ogive.report.markup import tag
 
 _OPACITIES = (0.08, 0.28, 0.46, 0.66, 1.0)
 _LEAST_COLUMN = 2.5
-_LEAST_TIPPED = 4  # A narrower column is too hard to point at.
+_LEAST_APART = 5  # Narrower columns run together, and are too hard to point at.
 _SAMPLE = 12
 
 
@@ -24,10 +24,12 @@ def draw_items(comparison: Comparison, sheet: Sheet) -> None:
     left, rows = _names(sheet, [each.player for each in comparison.ranked])
     found = item_map(comparison, int((sheet.width - left) / _LEAST_COLUMN))
     width = (sheet.width - left) / len(found.columns)
+    apart = width >= _LEAST_APART
     for (top, height), shades in zip(rows, found.shades.tolist(), strict=True):
-        for shade, start, count in _stretches(shades):
-            sheet.add(_cell(shade, left + start * width, top, count * width, height - 1))
-    if width >= _LEAST_TIPPED:
+        cells = [(shade, place, 1) for place, shade in enumerate(shades)] if apart else _stretches(shades)
+        for shade, start, count in cells:
+            sheet.add(_cell(shade, left + start * width, top, count * width - apart, height - 1))
+    if apart:
         top = rows[0][0]
         for place, items in enumerate(found.columns):
             box = _box(left + place * width, top, width, sheet.bottom - top)

@@ -6,6 +6,7 @@ from ogive.analysis.comparison.results import Breakdown, Comparison, LengthEffec
 from ogive.core.findings import Estimate
 from ogive.core.numbers import estimate_text, number_text
 from ogive.core.text import clip, counted
+from ogive.stats.paired import significant
 
 _MOST_NAMED = 3
 
@@ -18,9 +19,18 @@ def measure_name(comparison: Comparison) -> str:
     return "threshold" if comparison.on == "threshold" else comparison.scores.name
 
 
+def score_text(score: Estimate, *, share: bool) -> str:
+    """Shares all get one decimal, so that a column lines up and close players can be told apart."""
+    if not share or score.value is None:
+        return estimate_text(score)
+    if score.low is None or score.high is None:
+        return f"{score.value:z.1%}"
+    return f"{score.value:z.1%} [{score.low * 100:z.1f}, {score.high * 100:z.1f}]"
+
+
 def gap_text(gap: Estimate, *, points: bool) -> str:
     """A difference of percentages is in points, and so has no % sign."""
-    return estimate_text(gap, share=points).replace("%", "")
+    return score_text(gap, share=points).replace("%", "")
 
 
 def amount_text(comparison: Comparison, amount: Estimate | float) -> str:
@@ -32,7 +42,10 @@ def amount_text(comparison: Comparison, amount: Estimate | float) -> str:
 
 
 def p_text(p: float | None) -> str:
-    return "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+    if p is None:
+        return ""
+    # Never rounded up across the line that decides.
+    return "<0.001" if p < 0.001 else f"{min(p, 0.049) if significant(p) else p:.3f}"
 
 
 def listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
@@ -40,12 +53,25 @@ def listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
     return ", ".join(clip(name, 60) for name in names[:most]) + more
 
 
+def heading(comparison: Comparison) -> str:
+    scores = comparison.scores
+    return scores.family or f"Mean {scores.name} on {counted(len(scores.items), 'item')}"
+
+
 def verdict(comparison: Comparison) -> str:
     pairs, ranked = comparison.pairs, comparison.ranked
     if not pairs:
         return f"There is only one player, {ranked[0].player}, so nothing to compare. Add another source."
-    if all(pair.p is None for pair in pairs):
+    tested = [pair for pair in pairs if pair.p is not None]
+    if not tested:
         return "No difference can be tested on these data. " + _why_untested(comparison)
+    untested = len(pairs) - len(tested)
+    return _tested(comparison, tested) + (
+        f" {counted(untested, 'pair')} could not be tested." * bool(untested)
+    )
+
+
+def _tested(comparison: Comparison, pairs: list[Pair]) -> str:
     resolved = [pair for pair in pairs if pair.resolved]
     if len(pairs) == 1:
         return _ahead(comparison, pairs[0]) if resolved else _null(comparison, pairs[0])
@@ -87,8 +113,9 @@ def _null(comparison: Comparison, pair: Pair) -> str:
 
 
 def _limit(comparison: Comparison, subject: str) -> str:
-    if (resolution := comparison.health.resolution) is None:
-        return f"{subject} cannot resolve a difference of any size, with these players."
+    resolution = comparison.health.resolution or float(in_points(comparison))
+    if not resolution:
+        return f"{subject} cannot resolve a difference, with these players."
     return f"{subject} cannot resolve below {amount_text(comparison, resolution)}, with these players."
 
 
@@ -120,9 +147,10 @@ def health(comparison: Comparison) -> Iterator[tuple[str, str]]:
         many = ", allowing for the number of pairs" if len(comparison.pairs) > 1 else ""
         yield "resolution", f"A typical pair would show a true difference of {size} four times in five{many}."
     if found.discriminating:
-        yield "discriminating", listed([each.item for each in found.discriminating], 5) + "."
-    if backward := [each.item for each in reversed(found.discriminating) if (each.correlation or 0) < -0.3]:
-        yield "backward", f"The weaker players do better on {listed(backward, 5)}."
+        best = listed([each.item for each in found.discriminating], 5)
+        yield "discriminating", f"The items that tell the players apart are {best}."
+    if backward := [each.item for each in reversed(found.discriminating) if each.backward]:
+        yield "backward", f"The weaker players do better on {listed(backward, 5)}. Check the answer key."
     adders = sorted(
         (pair for pair in found.added.items() if pair[1]), key=lambda pair: (-len(pair[1]), pair[0])
     )
@@ -134,12 +162,13 @@ def health(comparison: Comparison) -> Iterator[tuple[str, str]]:
 
 
 def _order(breakdown: Breakdown) -> str:
-    order = listed(breakdown.order, 10)
+    order = f"the order of {breakdown.column} is"
+    groups = listed(breakdown.order, 10)
     if not breakdown.reversals:
-        return f"From the highest score down, every player has the order {order}."
+        return f"From the highest score down, {order} the same for every player: {groups}."
     clear = [f"{r.player} ({r.higher} over {r.lower})" for r in breakdown.reversals if r.resolved]
     noisy = [f"{r.player} ({r.higher} over {r.lower})" for r in breakdown.reversals if not r.resolved]
-    sentences = [f"From the highest score down, the usual order is {order}."]
+    sentences = [f"From the highest score down, {order} usually {groups}."]
     if clear:
         sentences.append(f"It is clearly reversed for {listed(clear)}.")
     if noisy:

@@ -2,45 +2,38 @@
 
 from collections.abc import Iterator, Sequence
 
-from rich.console import Console, RenderableType
-from rich.table import Table as Grid
+from rich.console import Console
+from rich.text import Text
 
 from ogive.analysis.comparison.results import Comparison
 from ogive.report.comparison import listings, sentences
-from ogive.report.console import indented, titled_table, words
+from ogive.report.console import INDENT, titled_table, words, wrapped
 
-_GROUP_WIDTH = 26
+_POOLING = "Each family is compared apart. --pool would make them one set of items."
 
 
 def print_comparisons(
     comparisons: Sequence[Comparison], console: Console, *, all_pairs: bool = False
 ) -> None:
-    for comparison in comparisons:
-        for part in _parts(comparison, console.width, all_pairs):
-            console.print(part)
-        console.print()
-        console.print(words(sentences.verdict(comparison), "bold"), soft_wrap=True)
-        if comparison is not comparisons[-1]:
-            console.print()
+    # A file or a pipe has no width to keep to, and is searched by line.
+    width = console.width if console.is_terminal else max(console.width, 160)
+    parts = [Text("\n").join(_lines(comparison, width, all_pairs)) for comparison in comparisons]
+    if len(comparisons) > 1 and all(each.on == "score" for each in comparisons):
+        parts.append(words(_POOLING, "dim"))
+    console.print(Text("\n\n").join(parts), soft_wrap=True)
 
 
-def _parts(comparison: Comparison, width: int, all_pairs: bool) -> Iterator[RenderableType]:
-    if comparison.scores.family:
-        yield words(comparison.scores.family, "bold")
-    for each in (
-        listings.players(comparison),
-        *listings.pairs(comparison, every=all_pairs),
-        *listings.details(comparison, max(2, width // _GROUP_WIDTH)),
-    ):
+def _lines(comparison: Comparison, width: int, all_pairs: bool) -> Iterator[Text]:
+    yield words(sentences.heading(comparison), "bold")
+    for title, columns, rows, numeric, caption in listings.every(comparison, all_pairs=all_pairs):
         yield from titled_table(
-            each.title, each.columns, each.rows, numeric=each.numeric, caption=each.caption
+            title, columns, rows, numeric=numeric, caption=caption, width=width, keys=numeric.start
         )
-    facts = Grid.grid(padding=(0, 2))
-    facts.add_column(style="dim")
-    for name, fact in sentences.health(comparison):
-        facts.add_row(words(name), words(fact))
-    if facts.rows:
-        yield from ("", indented(words("The items", "bold")), indented(facts))
+    if facts := [fact for _, fact in sentences.health(comparison)]:
+        yield from (Text(), words(f"{INDENT}The items", "bold"))
+        yield from (line for fact in facts for line in wrapped(fact, width))
     if notes := sentences.notes(comparison):
-        yield ""
-        yield from (indented(words(note)) for note in notes)
+        yield Text()
+        yield from (line for note in notes for line in wrapped(note, width))
+    yield Text()
+    yield words(sentences.verdict(comparison), "bold")
