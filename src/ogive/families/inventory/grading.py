@@ -44,7 +44,7 @@ def grade(case: Case, transcript: Transcript) -> Verdict:
     reason = f"Read {clip(to_json(found.given), 300)}; the reference is {clip(written(key), 300)}."
     if measures["gave_unfiltered"]:
         reason += " That is the total before the question's filter."
-    return Verdict(Outcome.WRONG, float(found.score), reason, measures)
+    return Verdict(Outcome.WRONG, found.score, reason, measures)
 
 
 def _measures(case: Case, transcript: Transcript, kind: AnswerType, found: Mark | None) -> Json:

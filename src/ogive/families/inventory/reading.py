@@ -20,7 +20,13 @@ _NONE = re.compile(
     r"(?: found| match(?:es)?)?",
     re.IGNORECASE,
 )
-_DOUBT = re.compile(r"\b(?:or|maybe|perhaps|possibly|probably|also|except)\b", re.IGNORECASE)
+_DOUBT = re.compile(
+    r"^\W*+(?:but |and )?(?:or|also|except)\b|\b(?:maybe|perhaps|possibly|(?:could|might|may)(?: also)? be)\b",
+    re.IGNORECASE,
+)
+_ANSWER_LINE = re.compile(r"answer\W{0,4}:(?!.{0,2000}</).*", re.IGNORECASE)
+# An answer left in the form's angle brackets, which is not the form itself.
+_BRACKETED = re.compile(r"<(?!(?:number|names?|names of [^<>]*+|value|yes or no|defect|br)>)([^<>|]++)>")
 _ASIDE = re.compile(r" ?\([^()]{0,300}+\)")
 _REMARK = re.compile(r"(?<!^\d)(?<!^\d\d)[.!] (?=[A-Z])| - | ?— ?| because ")
 _YES_OR_NO = re.compile(r"\W*+(yes|true|no|false)(?:\W*+$|\s?[-—,.:;!(] ?(?P<rest>.*))", re.IGNORECASE)
@@ -36,11 +42,12 @@ class Mark:
 
 def mark(reply: str, kind: AnswerType, key: Answer, defects: Collection[str] = ()) -> Mark | None:
     """None where a reply commits to no answer of the type. `defects` are those that the question offered."""
+    reply = _ANSWER_LINE.sub(lambda line: _BRACKETED.sub(r"\1", line[0]), visible_text(reply))
     lines = _answer_lines(reply)
     if lines is not None:
         return _mark_lines(lines, reply, kind, key, defects) if lines else None
     # With no label, a reply that is nothing but the right answer still counts.
-    alone = undecorated(visible_text(reply)).splitlines()
+    alone = undecorated(reply).splitlines()
     bare = _mark_lines(alone, reply, kind, key, defects) if len(alone) == 1 else None
     return bare if bare and (bare.score == 1 or kind in (AnswerType.COUNT, AnswerType.BOOLEAN)) else None
 
@@ -71,13 +78,13 @@ def _mark_lines(
     match kind:
         case AnswerType.COUNT:
             number = 0 if _NONE.fullmatch(_claim(lines[0]).strip(_WRAPPING)) else read_integer(reply)
-            return None if number is None else Mark(number == key.value, number)
+            return None if number is None else Mark(float(number == key.value), number)
         case AnswerType.BOOLEAN:
             said = _YES_OR_NO.fullmatch(lines[0])
             if not said or _RIVAL.match(said["rest"] or ""):
                 return None
             truth = said[1].lower() in ("yes", "true")
-            return Mark(truth == key.value, truth)
+            return Mark(float(truth == key.value), truth)
         case AnswerType.VALUE:
             return _mark_value(lines[0], reply, key.value)
         case AnswerType.EXPLANATION:
@@ -87,9 +94,9 @@ def _mark_lines(
 
 def _mark_value(line: str, reply: str, expected: str) -> Mark:
     if re.fullmatch(r"-?(?:0|[1-9]\d{0,30})", expected) and (number := read_integer(reply)) is not None:
-        return Mark(number == int(expected), number)
+        return Mark(float(number == int(expected)), number)
     forms = (line, _claim(line), _LEADING.sub("", _claim(line)))
-    return Mark(_folded(expected) in map(_folded, forms), line)
+    return Mark(float(_folded(expected) in map(_folded, forms)), line)
 
 
 def _mark_explanation(lines: list[str], key: Answer, offered: Collection[str]) -> Mark | None:
@@ -114,7 +121,7 @@ def _mark_names(lines: Sequence[str], key: Answer) -> Mark:
     known = expected | set(map(_folded, key.unfiltered or ()))
     given = {name for line in lines for name in _names(line.strip(), known)}
     if not expected:
-        return Mark(given == {"none"}, sorted(given))
+        return Mark(float(given == {"none"}), sorted(given))
     return Mark(max(len(given & expected) - len(given - expected), 0) / len(expected), sorted(given))
 
 

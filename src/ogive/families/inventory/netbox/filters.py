@@ -43,7 +43,7 @@ def filters_of(kind: str) -> Mapping[str, Filter]:
     found = _numbers("id", lambda record: record.id) | _particular(kind)
     found["q"] = partial(_search, kind)
     for name, default in {**spec.scalars, "description": ""}.items():
-        read = partial(Record.read, path=name)
+        read = _reader(name)
         if isinstance(default, bool):
             found[name] = partial(_flag, read)
         elif name in _NUMBERS:
@@ -51,16 +51,20 @@ def filters_of(kind: str) -> Mapping[str, Filter]:
         elif name not in _NOT_FILTERS:
             found |= _texts(name, read, _TEXT_LOOKUPS["ie"] if (kind, name) in _ANY_CASE else operator.eq)
     for name, values in spec.choices.items():
-        read = partial(Record.read, path=name)
+        read = _reader(name)
         found |= _texts(name, read) | _with_negation(name, partial(_choice, read, values.split()))
     for name, route in {**{link: link for link in spec.links}, **spec.reach}.items():
         found |= _relation(kind, name, route)
     if spec.generic:
-        found |= _texts(f"{spec.generic}_type", partial(Record.read, path=f"{spec.generic}_type"))
-        found |= _numbers(f"{spec.generic}_id", partial(Record.read, path=f"{spec.generic}_id"))
+        found |= _texts(f"{spec.generic}_type", _reader(f"{spec.generic}_type"))
+        found |= _numbers(f"{spec.generic}_id", _reader(f"{spec.generic}_id"))
     if kind != schema.CHANGE:  # An estate has no tags, so every tag is unknown.
         found["tag"] = partial(_choice, lambda record: None, [])
     return found
+
+
+def _reader(path: str) -> Reader:
+    return lambda record: record.read(path)
 
 
 def _with_negation(name: str, positive: Filter) -> dict[str, Filter]:
@@ -103,11 +107,12 @@ def _decimal(text: str) -> float:
 
 
 def _compare(read: Reader, match: Match, parse: Callable[[str], Any], _: Tables, values: list[str]) -> Test:
-    wanted = [parse(value) for value in values]
+    wanted = set(map(parse, values))
 
     def test(record: Record) -> bool:
-        have = read(record)
-        return "null" in wanted if have is None else any(match(have, want) for want in wanted)
+        if (have := read(record)) is None:
+            return "null" in wanted
+        return have in wanted if match is operator.eq else any(match(have, want) for want in wanted)
 
     return test
 
@@ -219,7 +224,7 @@ def _particular(kind: str) -> dict[str, Filter]:
             "occupied": _has("<cable"),
             "connected": partial(_flag, _connected),
         }
-        found |= _numbers("cable_id", partial(Record.read, path="<cable.id"))
+        found |= _numbers("cable_id", _reader("<cable.id"))
     if kind == schema.CABLE:
         found["unterminated"] = partial(_flag, lambda cable: not all(map(cable.follow, CABLE_SIDES)))
     if kind == schema.PREFIX:
@@ -230,7 +235,7 @@ def _particular(kind: str) -> dict[str, Filter]:
             "contains": lambda have, want: inside(want, have),
         }
         found |= {name: partial(_networks, "prefix", match) for name, match in matches.items()}
-        found |= _masks("prefix") | _numbers("vlan_vid", partial(Record.read, path="vlan.vid"))
+        found |= _masks("prefix") | _numbers("vlan_vid", _reader("vlan.vid"))
     if kind == schema.ADDRESS:
         found |= _masks("address") | dict.fromkeys(
             ("assigned", "assigned_to_interface"), _has("assigned_object")
@@ -238,7 +243,7 @@ def _particular(kind: str) -> dict[str, Filter]:
         found["parent"] = partial(_networks, "address", lambda have, want: inside(host_of(have), want))
         found["address"] = partial(_networks, "address", lambda have, want: want in (have, host_of(have)))
     if kind == schema.CHANGE:
-        time = partial(Record.read, path="time")
+        time = _reader("time")
         found["time_after"] = partial(_compare, time, operator.ge, str)
         found["time_before"] = partial(_compare, time, operator.le, str)
     return found

@@ -38,6 +38,8 @@ class Record:
 
     def read(self, path: str) -> Any:
         """A field of this object, or of the first that a route leads to."""
+        if path in self.data:
+            return self.data[path]
         route, _, name = path.rpartition(".")
         holders = self.follow(route) if route else [self]
         return (holders[0].id if name == "id" else holders[0].data.get(name)) if holders else None

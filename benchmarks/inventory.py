@@ -1,0 +1,165 @@
+"""The inventory family over many seeds: its lint, its strata, its baselines, and what guessing earns."""
+
+import argparse
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+
+from ogive.core.family import say
+from ogive.families.inventory.grading import answer_of
+from ogive.families.inventory.lint import lint
+from ogive.families.inventory.plans import Answer
+from ogive.families.inventory.questions import offered_defects, read_prompt, written
+from ogive.families.inventory.reading import mark
+from ogive.families.inventory.strata import DOMAIN_MIX, HAND, TYPE_MIX, Tier
+from ogive.families.inventory.templates import TEMPLATES
+from tests.inventory.oracle import Oracle
+from tests.support.play import case_of, play, play_baseline, prepared
+
+DEFAULT_TIERS = list(Tier)[:3]
+STRENGTHS = ("weak", "medium", "strong")
+
+
+def hand(family, secret, tier):
+    return [case_of(family, tier.value, index, secret) for index in range(HAND)]
+
+
+def best_constant(cases):
+    """The mean score of the best fixed reply for each answer type, chosen with hindsight."""
+    by_type = defaultdict(list)
+    for case in cases:
+        by_type[case.tags["answer_type"]].append(case)
+    return sum(_best_total(own) for own in by_type.values()) / len(cases)
+
+
+def _best_total(cases):
+    keys = [answer_of(case) for case in cases]
+    # A reply of several names earns at most what its names earn alone, less the wrong ones' cost.
+    singles = [
+        Answer([name], defect=key.defect) for key in keys if isinstance(key.value, list) for name in key.value
+    ]
+
+    def score(reply, case):
+        question, kind = read_prompt(case.brief.prompt)
+        return mark(f"ANSWER: {reply}", kind, answer_of(case), offered_defects(question)).score
+
+    return max(sum(score(reply, case) for case in cases) for reply in set(map(written, keys + singles)))
+
+
+def imbalance(cases):
+    """The furthest that any stratum of a tier's hand is from its share, in questions."""
+    wanted = {"answer_type": TYPE_MIX, "domain": DOMAIN_MIX, "island": dict.fromkeys("AB", HAND // 2)}
+    counts = {tag: Counter(case.tags[tag] for case in cases) for tag in wanted}
+    return {
+        tag: max(abs(counts[tag][name] - share) for name, share in mix.items()) for tag, mix in wanted.items()
+    }
+
+
+@dataclass
+class Seed:
+    problems: int
+    disagreements: int
+    templates: int
+    imbalance: dict
+    absent: int  # Islands and domains missing from a tier.
+    scores: dict  # By strength and tier.
+    within_budget: float
+    constant: float
+    closed_book: float
+    unfiltered: list  # The scores of the unfiltered totals.
+
+
+def study(secret):
+    family = prepared(f"inventory:estate={secret}")
+    hands = {tier: hand(family, secret, tier) for tier in Tier}
+    cases = [case for tier in DEFAULT_TIERS for case in hands[tier]]
+    source, seed = family.source(), family.estate_seed(secret)
+    questions = [source.question(seed, tier, place) for tier in Tier for place in range(HAND)]
+    oracle = Oracle(source.world["history"])
+    verdicts = {
+        (strength, tier): [play_baseline(family, case, strength, i)[1] for i, case in enumerate(own)]
+        for strength in STRENGTHS
+        for tier, own in hands.items()
+    }
+    blind = [question.case(source.world, closed_book=True) for question in questions[: len(cases)]]
+    lured = [case for case in cases if isinstance(case.key["unfiltered"], int)]
+    return Seed(
+        problems=len(lint(questions)),
+        disagreements=sum(oracle.answer(it.text) != (it.answer.value, it.answer.defect) for it in questions),
+        templates=len({case.tags["template"] for case in cases}),
+        imbalance={tier: imbalance(hands[tier]) for tier in DEFAULT_TIERS},
+        absent=sum(
+            count - len({case.tags[tag] for case in own})
+            for own in hands.values()
+            for tag, count in (("domain", len(DOMAIN_MIX)), ("island", 2))
+        ),
+        scores={key: fmean(verdict.score for verdict in own) for key, own in verdicts.items()},
+        within_budget=fmean(it.measures["within_budget"] for tier in Tier for it in verdicts["strong", tier]),
+        constant=best_constant(cases),
+        closed_book=fmean(play_baseline(family, case, "strong", i)[1].score for i, case in enumerate(blind)),
+        unfiltered=[play(family, case, say(f"ANSWER: {case.key['unfiltered']}"))[1].score for case in lured],
+    )
+
+
+def rows(seeds):
+    def worst(tag):
+        return max(own[tag] for seed in seeds for own in seed.imbalance.values())
+
+    def by_tier(strength):
+        return ", ".join(f"{fmean(seed.scores[strength, tier] for seed in seeds):.1%}" for tier in Tier)
+
+    constants, lured = (
+        [seed.constant for seed in seeds],
+        [score for seed in seeds for score in seed.unfiltered],
+    )
+    yield (
+        "Templates: in all; fewest in any 90 questions",
+        "45 or more",
+        f"{len(TEMPLATES)}; {min(seed.templates for seed in seeds)}",
+    )
+    yield "Lint problems", "0", sum(seed.problems for seed in seeds)
+    yield (
+        "References that differ from a second derivation, made without the tools",
+        "0",
+        sum(seed.disagreements for seed in seeds),
+    )
+    yield (
+        "Worst distance from a stratum's share of 30: answer type, island, domain",
+        "balanced",
+        f"{worst('answer_type')}, {worst('island')}, {worst('domain')}",
+    )
+    yield "Islands or domains missing from a tier", "0", sum(seed.absent for seed in seeds)
+    yield "`baseline/strong`: simple, medium, advanced, expert", "100%", by_tier("strong")
+    yield "`baseline/strong` within budget", "100%", f"{fmean(seed.within_budget for seed in seeds):.1%}"
+    yield "`baseline/medium`, by tier", "falls", by_tier("medium")
+    yield "`baseline/weak`, by tier", "falls", by_tier("weak")
+    yield (
+        "Best constant answer for each type, with hindsight: mean, worst seed",
+        "25% at most",
+        f"{fmean(constants):.1%}, {max(constants):.1%}",
+    )
+    yield (
+        "A baseline's guesses with `closed-book=true`",
+        "",
+        f"{fmean(seed.closed_book for seed in seeds):.1%}",
+    )
+    yield "Unfiltered totals that earn anything", "0", f"{sum(map(bool, lured))} of {len(lured):,}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=50)
+    count = parser.parse_args().seeds
+    seeds = [study(str(seed)) for seed in range(count)]
+    print("## Inventory questions\n")
+    print(
+        f"{count} seeds, each with the 90 default questions and 30 expert ones, played through real episodes."
+    )
+    print("Baselines are algorithms, not models. Strata and guessing are measured on the default 90.\n")
+    print("| Measure | Target | Result |\n|---|---|---|")
+    for row in rows(seeds):
+        print(f"| {' | '.join(map(str, row))} |")
+
+
+if __name__ == "__main__":
+    main()
