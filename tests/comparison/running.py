@@ -1,23 +1,23 @@
 """Runs the commands that read results, in this process."""
 
 import json
-from functools import cache
+from contextlib import redirect_stdout
+from io import StringIO
 
 import pytest
-from typer.testing import CliRunner
+from typer.main import get_command
 
 from ogive.cli.app import build_app
 from ogive.core.errors import UsageError
 
-_app = cache(build_app)
+_PROGRAM = get_command(build_app())
 
 
 def text_of(*arguments, status=0):
-    done = CliRunner().invoke(
-        _app(), list(map(str, arguments)), catch_exceptions=False, env={"COLUMNS": "200"}
-    )
-    assert done.exit_code == status, done.output
-    return done.stdout
+    with redirect_stdout(StringIO()) as printed:
+        stopped = _PROGRAM.main(list(map(str, arguments)), standalone_mode=False)
+    assert (stopped or 0) == status, printed.getvalue()
+    return printed.getvalue()
 
 
 def json_of(*arguments, status=0):

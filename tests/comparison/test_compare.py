@@ -106,6 +106,11 @@ def test_cost_compares_in_its_own_units_and_less_is_better(path):
     assert result["verdict"].startswith("b is lower than a by 0.001")
 
 
+def test_scores_too_small_to_square_still_give_json(path):
+    scores = {"a": [1e-300, 0], "b": [0, 3e-300], "c": [0, 1e-310]}
+    assert len(json_of("compare", long_table(path, scores))["pairs"]) == 3
+
+
 def test_full_marks_can_be_named(path):
     long_table(path, {"a": [10, 5], "b": [10, 0]})
     assert means(json_of("compare", path, "--out-of", 10)) == {"a": 0.75, "b": 0.5}

@@ -86,6 +86,7 @@ def test_an_empty_cell_is_missing(blank, tmp_path):
         ("player,item,score\n", "holds no results"),
         ("player,item,score\na,x,\n", "no values of score"),
         (b"PK\x03\x04", "workbook"),
+        ("{}\n{}", "holds no results"),
         ("", "is empty"),
     ],
 )

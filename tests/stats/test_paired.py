@@ -65,7 +65,8 @@ def test_equal_scores_are_not_certainty():
     assert mean_interval([1] * 10).low < 0.75
     assert mean_interval([0.5] * 10).high > 0.6
     assert compare_paired([1] * 10, [1] * 10).diff.high > 0.2
-    assert compare_paired([5, 6], [3, 4]).p == 0.5
+    twice = compare_paired([5, 6], [3, 4])
+    assert (twice.diff, twice.p) == (Estimate(2, None, None), 0.5)
 
 
 def test_tiny_samples():

@@ -23,7 +23,7 @@ from ogive.stats.spread import (
 
 ALPHA = 0.05
 PADDED_T = "padded t"
-TOO_FEW_CLUSTERS = "too few clusters"
+_PASS_FAIL = "Bonett-Price, exact McNemar"
 _ROUNDING = 1e-12  # Averages of the same scores in another order differ by less than this share.
 
 
@@ -66,17 +66,19 @@ def compare_paired(
     elif not bounded:
         method, spread = "bootstrap t", bootstrapped(gaps)
     elif is_pass_fail(first) and is_pass_fail(second):
-        method, spread = "Bonett-Price, exact McNemar", bonett_price(wins, losses, len(gaps))
+        method, spread = _PASS_FAIL, bonett_price(wins, losses, len(gaps))
     else:
         method, spread = PADDED_T, student(np.append(gaps, (-1.0, 1.0)))
     # With no spread to go on, only the signs are evidence.
-    by_signs = "McNemar" in method or spread.se <= _ROUNDING * abs(mean)
-    spreads, p = [spread], mcnemar(wins, losses) if by_signs else spread.p
+    constant = spread.se <= _ROUNDING * abs(mean)
+    spreads, p = [spread], mcnemar(wins, losses) if constant or method == _PASS_FAIL else spread.p
+    if constant and mean and not significant(p):
+        return Paired(Estimate(mean, None, None), p, *tally, "sign test")
 
     if clusters is not None:
         between = clustered(gaps, clusters)
         if between is None:
-            return Paired(Estimate(mean, None, None), None, *tally, TOO_FEW_CLUSTERS)
+            return Paired(Estimate(mean, None, None), None, *tally, "too few clusters")
         spreads, p, method = [spread, between], max(p, between.p), f"{method}, CR2"
     limit = 1.0 if bounded else math.inf
     return Paired(widest(mean, spreads, -limit, limit), p, *tally, method)

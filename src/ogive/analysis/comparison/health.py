@@ -51,7 +51,7 @@ def _discriminating(common: Scores, informative: Flags) -> list[Discrimination]:
     own, others = values - values.mean(axis=0), rest - rest.mean(axis=0)
     scales = np.linalg.norm(own, axis=0) * np.linalg.norm(others, axis=0)
     # Any two points lie on a line.
-    known = _informative(rest) & (len(common.players) > 2)
+    known = _informative(rest) & (scales > 0) & (len(common.players) > 2)
     correlations = ((own * others).sum(axis=0) / np.where(known, scales, 1)).round(9)
     players = len(common.players)
     chance = _RARE_DEVIATE / math.sqrt(players - 1) if players > 1 else math.inf

@@ -39,7 +39,7 @@ def read_sources(sources: Sequence[Path], reading: Reading) -> list[Table]:
         studies = read_studies(folders)
     tables = [replace(studies.get(path) or _read_file(path), decimal=reading.decimal) for path in paths]
     for table in tables:
-        if not table.lines:
+        if not table.lines or not table.columns:
             raise UsageError(f"{table.path} holds no results. Give a source with at least one row.")
     return _selected(tables, reading.where)
 

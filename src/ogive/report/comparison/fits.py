@@ -47,6 +47,8 @@ def fits_json(fits: Sequence[Fitted]) -> dict[str, Any]:
 def _notes(fit: Fitted) -> Iterator[str]:
     curve = fit.curve
     yield from fit.run.table.notes
+    if (family := fit.run.known_family) and not family.design.curve:
+        yield f"The levels of {family.name} are not a measured dial, so this threshold says little."
     if fit.missing:
         yield f"Left out as missing, not counted as failures: {counted(fit.missing, 'row')} with no result."
     if curve.poor_fit:

@@ -107,14 +107,15 @@ def _pair(comparison: Comparison, pair: Pair) -> dict[str, str]:
 def _breakdown(comparison: Comparison, found: Breakdown) -> Iterator[Listing]:
     """Groups run across the page, unless there are many more of them than of players."""
     groups = [f"{group.name} ({group.items:,})" for group in found.groups]
-    rows = [[f"{found.column} (items)", *groups]]
+    rows = [["player", *groups]]
     for place in comparison.ranking:
         means = (mean_text(comparison, group.players[place]) for group in found.groups)
         rows.append([comparison.players[place].player, *means])
     if any(any(row[1:]) for row in rows[1:]):
         if len(groups) > max(len(comparison.players), _MOST_ACROSS):
             rows = [list(row) for row in zip(*rows, strict=True)]
-        yield Listing(f"By {found.column}", rows[0], rows[1:], range(1, len(rows[0])))
+            rows[0][0] = found.column
+        yield Listing(f"By {found.column} (number of items)", rows[0], rows[1:], range(1, len(rows[0])))
     yield from _group_pairs(comparison, found)
 
 

@@ -60,7 +60,8 @@ def draw_pairs(comparison: Comparison, sheet: Sheet) -> None:
         sheet.add(tag("g", tag("title", tip), _cell(shade, left + b * width, top, width * 0.9, height - 1)))
     step = 5 if len(names) <= 60 and width > 4 else 25
     for place in range(step, len(names), step):
-        sheet.write(str(place), left + (place - 0.5) * width, sheet.bottom + LINE / 2, "middle", "soft")
+        x = min(left + (place - 0.5) * width, sheet.width - text_width(str(place)) / 2)
+        sheet.write(str(place), x, sheet.bottom + LINE / 2, "middle", "soft")
     sheet.bottom += LINE
     sheet.paragraph("The other player's place in the ranking", centre=(left + sheet.width) / 2)
     untested = {"not tested": MISSING} if any(pair.p is None for pair in comparison.pairs) else {}
