@@ -1,0 +1,65 @@
+"""An episode's world: a shell in the program's folder, with the referee outside it."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from ogive.core.moves import Json, Move
+from ogive.core.transcripts import Ending, Step
+from ogive.families.constraints_shell import program
+from ogive.families.constraints_shell.levels import Form
+from ogive.families.constraints_shell.referee import LONGEST_REQUEST, Referee
+from ogive.families.puzzles.model import Puzzle
+from ogive.families.terminal import Terminal
+from ogive.sandbox import MB, File, Sandbox, Service, Spec, answering, open_sandbox
+
+_LONGEST_FILE = 100_000
+_MOST_STORED = 2 * MB  # Of all versions of all files in one episode.
+_NOT_PROGRAMS = (".*", "*.o", "*.out", "*.log", "*.jsonl", "__pycache__", "node_modules")
+
+
+class Desk(Terminal):
+    def __init__(self, sandbox: Sandbox, referee: Referee, original: bytes) -> None:
+        super().__init__(sandbox)
+        self._referee = referee
+        self._seen = {program.NAME: hash(original)}
+        self._room = _MOST_STORED
+
+    async def act(self, move: Move, seconds_left: float | None) -> Step:
+        self._referee.deadline = None if seconds_left is None else time.monotonic() + seconds_left
+        return await super().act(move, seconds_left)
+
+    async def after_command(self) -> Json:
+        return {**self._referee.news(), "files": await self._changed_files()}
+
+    def ending(self) -> Ending | None:
+        return Ending.FINISHED if self._referee.decision else None
+
+    async def collect(self) -> Json:
+        return self._referee.record()
+
+    async def _changed_files(self) -> dict[str, str]:
+        """Every version of a text file is kept, since what a tool was matters as much as what it became."""
+        found = await self.sandbox.collect([".", "/tmp"], most_bytes=MB, most_files=200, ignore=_NOT_PROGRAMS)
+        changed = {}
+        for path, file in found.files.items():
+            size = len(path) + len(file.data)
+            fits = size <= min(_LONGEST_FILE, self._room)
+            if fits and self._seen.get(path) != hash(file.data) and b"\0" not in file.data:
+                self._seen[path] = hash(file.data)
+                self._room -= size
+                changed[path] = file.data.decode(errors="replace")
+        return changed
+
+
+@asynccontextmanager
+async def open_desk(backend: str | None, puzzle: Puzzle, form: Form) -> AsyncIterator[Desk]:
+    referee = Referee(puzzle)
+    built = await program.build(puzzle, form, backend)
+    spec = Spec(
+        files={program.NAME: File(built, 0o755)},
+        services={program.NAME: Service(answering(referee.reply), most_bytes=LONGEST_REQUEST)},
+        trace=True,
+    )
+    async with open_sandbox(backend, spec) as sandbox:
+        yield Desk(sandbox, referee, built)
