@@ -1,7 +1,7 @@
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup demo test lint test-real bench
+.PHONY: setup demo test lint test-real bench picture
 
 setup: $(READY)
 	@sh scripts/system-packages.sh run
@@ -26,3 +26,7 @@ test: lint
 test-real: $(READY)
 	@sh scripts/system-packages.sh test
 	$(BIN)/pytest -m real -rs $(ARGS) tests/real
+
+picture: demo
+	@sh scripts/system-packages.sh test
+	$(BIN)/python -m scripts.card_picture runs/demo/card.html docs/card.png
