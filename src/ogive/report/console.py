@@ -4,8 +4,6 @@ import textwrap
 from collections.abc import Collection, Iterator, Sequence
 
 from rich.cells import cell_len
-from rich.console import RenderableType
-from rich.padding import Padding
 from rich.text import Text
 
 from ogive.core.text import printable
@@ -17,10 +15,6 @@ _GUTTER = "  "
 def words(text: str, style: str = "") -> Text:
     """Words that rich takes neither for markup nor for control codes, and never cuts short."""
     return Text.assemble((printable(text), style), overflow="fold")
-
-
-def indented(part: RenderableType, depth: int = 2) -> Padding:
-    return Padding(part, (0, 0, 0, depth), expand=False)
 
 
 def one_line(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -61,14 +61,7 @@ def compare_paired(
     if mean is None or (len(gaps) < 2 and not bounded):
         return Paired(Estimate(mean, None, None), None, *tally, "too few items")
 
-    if plain:
-        method, spread = "Wald", wald(gaps)
-    elif not bounded:
-        method, spread = "bootstrap t", bootstrapped(gaps)
-    elif is_pass_fail(first) and is_pass_fail(second):
-        method, spread = _PASS_FAIL, bonett_price(wins, losses, len(gaps))
-    else:
-        method, spread = PADDED_T, student(np.append(gaps, (-1.0, 1.0)))
+    method, spread = _spread(first, second, bounded, plain)
     # With no spread to go on, only the signs are evidence.
     constant = spread.se <= _ROUNDING * abs(mean)
     spreads, p = [spread], mcnemar(wins, losses) if constant or method == _PASS_FAIL else spread.p
@@ -79,9 +72,23 @@ def compare_paired(
         between = clustered(gaps, clusters)
         if between is None:
             return Paired(Estimate(mean, None, None), None, *tally, "too few clusters")
+        if not (bounded or plain or constant):
+            # Skew misleads CR2 as it does the plain t, so it gets the same widening.
+            between = replace(between, se=between.se * spread.se / student(gaps).se)
         spreads, p, method = [spread, between], max(p, between.p), f"{method}, CR2"
     limit = 1.0 if bounded else math.inf
     return Paired(widest(mean, spreads, -limit, limit), p, *tally, method)
+
+
+def _spread(first: Floats, second: Floats, bounded: bool, plain: bool) -> tuple[str, Spread]:
+    gaps = differences(first, second)
+    if plain:
+        return "Wald", wald(gaps)
+    if not bounded:
+        return "bootstrap t", bootstrapped(gaps)
+    if is_pass_fail(first) and is_pass_fail(second):
+        return _PASS_FAIL, bonett_price(int((gaps > 0).sum()), int((gaps < 0).sum()), len(gaps))
+    return PADDED_T, student(np.append(gaps, (-1.0, 1.0)))
 
 
 def differences(first: Floats, second: Floats) -> Floats:
