@@ -1,11 +1,14 @@
 """The card in real Chromium."""
 
+from dataclasses import replace
 from html import escape
+from random import Random
 from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
+from ogive.core.findings import Bars, Difference, Estimate, Point, Quantity, Scatter, Table
 from ogive.report.html import card_html
 from tests.report.conftest import HOSTILE
 from tests.support.browser import DESKTOP, PHONE, chromium, layout_faults
@@ -159,6 +162,38 @@ def test_no_label_overlaps_or_is_cut_off(visit, troubled_html, tmp_path, players
         page = visit(card_html(card_of(write_study(tmp_path / "study", simulated))))
     assert (page.locator(".chart").count() > 0) == (players != 0)
     for size in (DESKTOP, {"width": 768, "height": 1024}, PHONE):
+        page.set_viewport_size(size)
+        assert layout_faults(page) == []
+
+
+def test_whatever_a_family_describes_is_drawn_legibly(visit, troubled_card):
+    random = Random(3)
+
+    def name():
+        return "".join(random.choices("iW m/-_語0", k=random.choice((1, 8, 70))))
+
+    def estimate(size):
+        low, value, high = sorted(random.choice((0, 1, random.uniform(-1, 1))) * size for _ in range(3))
+        return Estimate(*(None if random.random() < 0.2 else each for each in (value, low, high)))
+
+    blocks, differences = [], []
+    for size in (0, 1e-4, 1, 37, 1e7):
+        players = [name() for _ in range(random.choice((1, 3, 14)))]
+        points = tuple(Point(player, estimate(size), estimate(size)) for player in players)
+        series = {player: (size, 0, random.uniform(-size, size)) for player in players}
+        blocks += [
+            Scatter(name(), name(), name(), points, diagonal=size == 1),
+            Bars(name(), "share" if size == 1 else name(), (name(), name(), name()), series),
+            Table(name(), (name(), name()), tuple((player, estimate(size)) for player in players)),
+        ]
+        differences += [
+            Difference(a, name(), Quantity(f"size {size}", estimate(size)), False) for a in players
+        ]
+    family = troubled_card.families[0]
+    family = replace(family, rows=family.rows[:1], blocks=blocks, differences=differences)
+    page = visit(card_html(replace(troubled_card, families=[family])))
+    assert page.locator(".chart").count() > 15
+    for size in (DESKTOP, PHONE):
         page.set_viewport_size(size)
         assert layout_faults(page) == []
 

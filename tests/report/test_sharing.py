@@ -153,3 +153,13 @@ def test_a_transcript_shows_tool_calls_and_both_ends_of_a_long_episode(tmp_path)
     assert not whole
     assert kept[0].startswith("command: echo 0\n") and kept[-1].startswith("command: echo 999\n")
     assert ["gap", f"{1000 - len(kept)} passages left out", ""] in shown
+
+
+def test_studies_stay_apart_in_public_without_their_folders_names(tmp_path):
+    folders = [write_study(tmp_path / name, [Simulated("simulated/a", trials=1)]) for name in ("sat", "acme")]
+    card = card_of(*folders)
+    assert [row.source.label for row in card.rows] == ["simulated/a [sat]", "simulated/a [acme]"]
+    public = public_card(card)
+    assert [row.source.label for row in public.rows] == ["simulated/a [PRIVATE-1]", "simulated/a [PRIVATE-2]"]
+    assert public.families[0].family == "sat"
+    assert "acme" not in card_html(card, public=True)

@@ -14,6 +14,7 @@ from ogive.core.text import counted, printable
 from ogive.core.transcripts import Outcome, Transcript, Trial, Turn
 from ogive.store.folder import reading
 
+LISTED_REASON = 400  # The most characters of a reason that a list of trials holds.
 _GOLDEN = 0.6180339887  # Its multiples fall evenly between whole numbers, however many are taken.
 _PASSAGES = 6  # A long episode may take this many times the room of one passage.
 _LEAST_ROOM = 40  # What even an empty passage takes, for its heading.
@@ -92,6 +93,8 @@ def _arguments(written: str) -> str:
 
 
 def _records(case: Case, transcript: Transcript, trial: Trial) -> Iterator[Passage]:
+    if len(trial.reason) > LISTED_REASON:
+        yield Passage("record", "The reason in full", trial.reason)
     yield Passage("record", f"Ending: {transcript.ending}", transcript.why)
     records: dict[str, Json] = {
         "Measures": {**trial.tags, **trial.measures},

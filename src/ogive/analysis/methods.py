@@ -21,7 +21,7 @@ def repeat_commands(study: Study) -> list[str]:
     families: defaultdict[tuple[tuple[str, ...], str], list[str]] = defaultdict(list)
     for row in study.rows:
         if row.condition.kind in _NAMED_KINDS:
-            families[tuple(_flags(row)), row.condition.player].append(row.condition.family)
+            families[tuple(_flags(row)), row.condition.player].append(_family_argument(row))
     players = defaultdict(list)
     for (flags, player), played in families.items():
         players[flags, tuple(dict.fromkeys(played))].append(player)
@@ -85,6 +85,12 @@ def _rates(tariff: Json) -> str:
         if key in tariff and not (key.startswith("cache") and tariff[key] == tariff["input"])
     )
     return ", ".join(f"${level_text(tariff[key])} {names[key]}" for key in shown)
+
+
+def _family_argument(row: StudyRow) -> str:
+    """What the family was loaded by, which need not be its own name, with its options."""
+    _, colon, options = row.condition.family.partition(":")
+    return f"{row.condition.family_name}{colon}{options}"
 
 
 def _flags(row: StudyRow) -> Iterator[str]:

@@ -38,9 +38,13 @@ class _Hider:
 
     def __init__(self, card: CardData) -> None:
         self._numbers: dict[str, int] = {}
-        private = {text for study in card.studies for row in study.rows for text in _private_texts(row)}
+        rows = [row for study in card.studies for row in study.rows]
+        private = {text for row in rows for text in _private_texts(row)}
         known = [rf"(?<![\w/.-]){re.escape(text)}(?![\w/-])(?::\d+)?" for text in sorted(private, key=len)]
-        self._private = re.compile("|".join([_URL, *reversed(known), _PATH]))
+        # A label may end with its study's folder, whose name is private there alone: it may be "sat".
+        names = {row.folder.name for row in rows if row.label.endswith(f"{row.folder.name}]")}
+        marks = [rf"(?<=[\[ ]){re.escape(name)}(?=\])" for name in sorted(names) if name]
+        self._private = re.compile("|".join([_URL, *reversed(known), *marks, _PATH]))
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, str) and not isinstance(value, Enum):
@@ -65,7 +69,7 @@ def _private_texts(row: StudyRow) -> Iterator[str]:
     players = row.family.consultants if row.family else ()
     settings = {**condition.distinctions(), **condition.options, **row.plan.settings}
     settings |= {"model": None, "upstream": None, "base_url": own_address(row)}
-    for text in _strings([list(settings.values()), str(row.folder), str(row.folder.resolve())]):
+    for text in _strings([settings, condition.family_name, str(row.folder), str(row.folder.resolve())]):
         if ("/" in text or "\\" in text) and text not in players:
             yield from (text, text[:_CLIPPED], *_HOST.findall(text))
 
@@ -92,8 +96,8 @@ def _study(study: Study, number: int, hide: _Hider) -> Study:
 
 def _source(row: StudyRow, folder: Path, hide: _Hider) -> StudyRow:
     trials = [replace(trial, case="", reason="", measures={}, tags={}) for trial in row.trials]
-    hidden: StudyRow = hide(replace(row, trials=()))
-    return replace(hidden, folder=folder, trials=trials)
+    hidden: StudyRow = hide(replace(row, family=None, trials=()))
+    return replace(hidden, folder=folder, family=row.family, trials=trials)
 
 
 def _family(family: FamilyCard, sources: Mapping[tuple[Path, str], StudyRow], hide: _Hider) -> FamilyCard:

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ogive.analysis.card_data import CardData
+from ogive.core.errors import UsageError
 from ogive.report.card.cast import Cast
 from ogive.report.card.figures import family_figures, outcomes
-from ogive.report.charts.sheet import Figure
+from ogive.report.charts.sheet import Figure, Sheet
 from ogive.report.files import write_whole
 from ogive.report.markup import tag
 from ogive.report.page import asset, slug
 
+_MARGIN = 10
 _ZOOM = 3  # About 300 dots to the inch.
 
 
@@ -29,13 +31,34 @@ def card_figures(card: CardData) -> dict[str, Figure]:
 
 def save_figures(figures: Mapping[str, Figure], folder: Path) -> None:
     """Write NAME.svg and NAME.png for each, dark on white."""
+    drawings = {name: _standalone(figure.sheets()[0], figure.title) for name, figure in figures.items()}
+    for name, svg in drawings.items():
+        write_whole(folder / f"{name}.svg", svg)
+    if drawings and not _can_letter():
+        raise UsageError(
+            "The SVG files are saved, but this machine has no font for the text of a PNG. "
+            "Install Liberation Sans or Arial (on Debian: apt-get install fonts-liberation)."
+        )
+    for name, svg in drawings.items():
+        write_whole(folder / f"{name}.png", _png(svg))
+
+
+def _standalone(sheet: Sheet, title: str) -> str:
+    paper = tag("rect", x=-_MARGIN, y=-_MARGIN, width="100%", height="100%", fill="#ffffff")
+    return str(sheet.svg(title, beneath=[tag("style", asset("chart.css")), paper], margin=_MARGIN))
+
+
+def _png(svg: str) -> bytes:
     from resvg_py import svg_to_bytes
 
-    style = [tag("style", asset("chart.css")), tag("rect", width="100%", height="100%", fill="#ffffff")]
-    for name, figure in figures.items():
-        svg = str(figure.sheets()[0].svg(figure.title, style=style))
-        write_whole(folder / f"{name}.svg", svg)
-        write_whole(folder / f"{name}.png", svg_to_bytes(svg, zoom=_ZOOM, sans_serif_family="DejaVu Sans"))
+    return svg_to_bytes(svg, zoom=_ZOOM, sans_serif_family="DejaVu Sans")
+
+
+def _can_letter() -> bool:
+    """Without a font, resvg leaves text out and says nothing."""
+    blank, lettered = Sheet(20), Sheet(20)
+    lettered.write("x", 0, 0)
+    return _png(_standalone(blank, "")) != _png(_standalone(lettered, ""))
 
 
 def _figures(card: CardData) -> Iterator[tuple[str, Figure]]:

@@ -1,5 +1,6 @@
 // What every page does: saving figures and text, and picking out one series.
 "use strict";
+const MARGIN = 10;
 
 function save(blob, name) {
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
@@ -12,6 +13,10 @@ function standalone(chart) {
   const style = document.createElementNS(chart.namespaceURI, "style");
   style.textContent = document.getElementById("chart-style").textContent;
   copy.prepend(style);
+  const { width, height } = chart.viewBox.baseVal;
+  copy.setAttribute("viewBox", `${-MARGIN} ${-MARGIN} ${width + 2 * MARGIN} ${height + 2 * MARGIN}`);
+  copy.setAttribute("width", width + 2 * MARGIN);
+  copy.setAttribute("height", height + 2 * MARGIN);
   copy.style.background = "#fff";
   return new Blob([new XMLSerializer().serializeToString(copy)], { type: "image/svg+xml" });
 }

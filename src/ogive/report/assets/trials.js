@@ -53,7 +53,7 @@ function trialBrowser(data) {
       data.public ? String(trial.id) : opener, trial.player, trial.family, String(trial.level), outcome,
       scoreText(trial), trial.tokens?.toLocaleString("en") ?? "–", trial.cost,
     ];
-    if (!data.public) cells.push(trial.reason);
+    if (!data.public) cells.push(opening(trial.reason));
     return element("tr", "", ...cells.map((cell) => element("td", "", cell)));
   }
 
@@ -110,6 +110,11 @@ function trialBrowser(data) {
   byId("next").addEventListener("click", () => show(start + PAGE));
   byId("close").addEventListener("click", () => byId("transcript").close());
   return follow;
+}
+
+function opening(reason) {
+  const start = reason.split("\n")[0].slice(0, 160);
+  return start === reason ? reason : `${start} …`;
 }
 
 function scoreText({ score }) {

@@ -114,7 +114,7 @@ def narrowing(family: FamilyCard, cast: Cast) -> Figure | None:
         for label, each in series.items():
             pen, (count, last) = cast.pen(label), each[-1]
             band = plot.band(
-                list(dropwhile(lambda step: step[1].value is None, each)),
+                list(dropwhile(_unplaced, each)),
                 "haze" if len(series) > _CROWD else "band",
             )
             end = None if last.value is None else pen.marker(*plot.at(count, last.value))
@@ -172,6 +172,11 @@ def _fitted(fit: Fit) -> Series:
     """The curve, unless it has no threshold on any side: then it would only mislead."""
     placed = fit.threshold.value is not None or fit.threshold.beyond
     return [(level, rate) for level, rate in fit.band if placed and rate.value is not None]
+
+
+def _unplaced(step: tuple[int, Threshold]) -> bool:
+    _, threshold = step
+    return threshold.value is None or (threshold.low is None and threshold.high is None)
 
 
 def _scored_bins(row: Row) -> list[Bin]:

@@ -82,4 +82,4 @@ def _result(family: FamilyCard, row: Row, cast: Cast) -> Markup:
         tag("div", flag_badges(row)) if row.flags else None,
     )
     curve = sparkline(family, row, cast.pen(row.source.label)) if row.trials else None
-    return tag("div", curve, words, class_="result")
+    return tag("div", curve, words, class_="reading")

@@ -8,7 +8,7 @@ from shlex import quote
 from markupsafe import Markup
 
 from ogive.analysis.card_data import CardData, Row
-from ogive.analysis.evidence import Pick, by_interest, excerpts
+from ogive.analysis.evidence import LISTED_REASON, Pick, by_interest, excerpts
 from ogive.core.numbers import dollars_text
 from ogive.core.text import clip, counted, printable
 from ogive.core.transcripts import Outcome
@@ -19,7 +19,6 @@ _MOST_LISTED = 50_000
 _REASON_BYTES = 1_200_000
 _TRANSCRIPT_BYTES = 3_500_000
 _MOST_TRANSCRIPTS = 2_000
-_LONGEST_REASON = 400
 _PASSAGE_ROOM = (4_000, 60_000)  # The least and the most characters: fewer trials get more each.
 
 _OUTCOMES = list(Outcome)
@@ -86,7 +85,7 @@ def _row(row: Row) -> dict[str, str]:
 
 def _listing(pick: Pick, reasons: _Texts) -> list[object]:
     trial = pick.trial
-    reason = printable(clip(trial.reason, _LONGEST_REASON))
+    reason = printable(clip(trial.reason, LISTED_REASON))
     kept = reasons.size <= _REASON_BYTES or reason in reasons.numbers
     return [
         pick.row,

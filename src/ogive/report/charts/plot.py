@@ -21,7 +21,7 @@ class Plot:
     """Making one draws its axes on the sheet. Its methods return marks to add to that sheet."""
 
     def __init__(self, sheet: Sheet, x: Scale, y: Scale, height: float = 180) -> None:
-        sheet.paragraph(f"{y.label} (log scale)" if y.log else y.label)
+        sheet.paragraph(y.title)
         self.y_scale, self.height = y, height
         self.top = sheet.bottom + _CLEARANCE + 1
         ticks = y.ticks(height, lambda _: LINE * 2)

@@ -45,6 +45,10 @@ class Scale:
     def of_shares(cls, label: str) -> "Scale":
         return cls(label, 0, 1, text=percent)
 
+    @property
+    def title(self) -> str:
+        return f"{self.label}, log scale" if self.log else self.label
+
     def position(self, value: float) -> float:
         """From 0 at the low end to 1 at the high end, and never past either."""
         value = min(max(value, self.low), self.high)

@@ -59,14 +59,14 @@ class Sheet:
             x += width + 12
         self.bottom += LINE
 
-    def svg(self, title: str, *, kind: str = "", style: Content = None) -> Markup:
-        width, height = round(self.width), round(self.bottom + 3)
+    def svg(self, title: str, *, kind: str = "", beneath: Content = None, margin: int = 0) -> Markup:
+        width, height = round(self.width) + 2 * margin, round(self.bottom + 3) + 2 * margin
         return tag(
             "svg",
-            style,
+            beneath,
             self._parts,
             xmlns="http://www.w3.org/2000/svg",
-            viewBox=f"0 0 {width} {height}",
+            viewBox=f"{-margin} {-margin} {width} {height}",
             width=width,
             height=height,
             class_=f"chart {kind}".strip(),
@@ -98,8 +98,7 @@ class Axis:
             sheet.add(self.rule(tick, y, y + 4, "axis"))
             sheet.write(self.scale.text(tick), self(tick), y + 13, "middle", "soft")
         sheet.bottom += 22
-        label = f"{self.scale.label} (log scale)" if self.scale.log else self.scale.label
-        sheet.paragraph(label, centre=(self.left + self.right) / 2)
+        sheet.paragraph(self.scale.title, centre=(self.left + self.right) / 2)
 
 
 @dataclass(frozen=True)
