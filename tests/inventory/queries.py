@@ -12,6 +12,7 @@ _QUIRKS = {
         serial=null serial__empty=true position__empty=true position__gt=9 name__ic=SW&name__ic=RT
         status__n=active&status__n=planned tenant_id__n=1 limit=0 limit=-1 limit=x limit=7&offset=7
         limit=7&offset=9999 limit=3&start=10 ordering=-name ordering=bogus ordering=-id tag=x q=-sw q=10.
+        has_primary_ip=0 has_primary_ip=False has_primary_ip=3 serial__empty=1
         fields=name,bogus,site.name role=router&status=active""",
     schema.PREFIX: """within=10.0.0.0/8 within=nonsense contains=nonsense mask_length__gte=25 family=4
         family=6 vlan_id=null q=10.""",
@@ -19,6 +20,17 @@ _QUIRKS = {
     schema.CABLE: "unterminated=true device=nope site=nope",
     schema.VM: "ordering=-memory,name vcpus__gte=8",
 }
+_FLAGS = [
+    "has_primary_ip",
+    "interfaces",
+    "power_ports",
+    "cabled",
+    "occupied",
+    "connected",
+    "unterminated",
+    "assigned",
+    "assigned_to_interface",
+]
 QUIRKS = [(kind, parse_qsl(text)) for kind, texts in _QUIRKS.items() for text in texts.split()]
 
 
@@ -27,7 +39,8 @@ def sample_queries(embedded, kind, names, random):
     with_lookups = [name for name in names if "__" in name]
     chosen = [name for name in names if "__" not in name] + random.sample(with_lookups, 12)
     records = list(embedded.tables[kind].values())
-    return [[(name, _value(random.choice(records), name, random))] for name in chosen]
+    fullest = sorted(records, key=lambda record: sum(value is None for value in record.data.values()))
+    return [[(name, _value(random.choice(fullest[:20]), name, random))] for name in chosen]
 
 
 def _value(record, parameter, random):
@@ -42,6 +55,6 @@ def _value(record, parameter, random):
     if name in ("within", "within_include", "parent", "q"):
         return label.partition("/")[0] + ("" if name == "q" else "/16")
     value = label if name == "contains" else record.read(name)
-    if lookup == "empty" or isinstance(value, bool) or name.startswith(("has_", "cabled", "connected")):
+    if lookup == "empty" or isinstance(value, bool) or name in _FLAGS:
         return random.choice(("true", "false"))
     return "1" if value in (None, "") else str(value)

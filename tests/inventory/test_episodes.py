@@ -110,7 +110,7 @@ def test_the_card():
     tables = {table.title: table for table in section.blocks}
     assert [cell.value for cell in tables["Score by tier"].rows[1][1:]] == [0, 0, 1]
     assert [row[-1].value for row in tables["Tool calls"].rows] == [1, 0]
-    assert [row[4] for row in tables["Questions that defeat everyone"].rows] == [0]
+    assert [row[-1] for row in tables["Questions that defeat everyone"].rows] == [0]
     assert "Paired differences, clustered by tenant" in tables
     (difference,) = section.differences
     assert difference.resolved and difference.quantity.estimate.value == pytest.approx(59 / 90)

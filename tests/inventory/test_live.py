@@ -4,7 +4,7 @@ import pytest
 
 from ogive.core.errors import Fault, UsageError
 from ogive.core.family import say
-from ogive.core.moves import Move
+from ogive.core.moves import Move, ToolCall
 from ogive.families.inventory.estate.loader import Loader
 from ogive.families.inventory.netbox import schema
 from ogive.families.inventory.netbox.live import WRITE_TOKEN, Live
@@ -97,8 +97,12 @@ def test_an_outage_is_a_fault():
     with NetBox(estate.history()) as netbox:
         family = prepared(f"inventory:url={netbox.url}")
         case = case_of(family, 1)
-        netbox.canned = (503, {}, b"down")
-        verdict = play_baseline(family, case, "strong")[1]
+
+        def look_during_an_outage():
+            netbox.canned = (503, {}, b"down")
+            yield Move(calls=(ToolCall.of("netbox_get_changelogs"),))
+
+        verdict = play(family, case, look_during_an_outage())[1]
         assert (verdict.outcome, verdict.score) == ("fault", None)
 
 
@@ -109,6 +113,7 @@ def test_an_outage_is_a_fault():
         ((302, {"Location": "/api/dcim/sites/"}, b""), "redirect"),
         ((200, {}, b"[]"), "not with a list"),
         ((403, {}, b'{"detail": "Invalid v2 token"}'), "Invalid v2 token. Check the token in NETBOX_TOKEN"),
+        ((200, {"API-Version": "4.1"}, b"{}"), "needs 4.2 or later"),
         (None, "nothing to ask about"),
     ],
 )

@@ -174,11 +174,19 @@ def _unsolved(players: Sequence[Played]) -> tuple[Table, list[str]]:
     won = sum(all(trial.passed for trial in trials) for trials in shared)
     tags = ("question", "tier", "domain", "answer_type")
     rows = tuple(
-        (*(trials[0].tags.get(tag) for tag in tags), trials[0].id, fmean(it.score or 0 for it in trials))
+        (
+            *map(trials[0].tags.get, tags),
+            fmean(it.score or 0 for it in trials),
+            players[0].player,
+            trials[0].id,
+        )
         for trials in lost
     )
-    columns = ("question", "tier", "domain", "answer type", "trial", "mean score")
-    caption = "Read these first: a question that defeats every player may be at fault itself."
+    columns = ("question", "tier", "domain", "answer type", "mean score", "player", "trial")
+    caption = (
+        "Read these first: a question that defeats every player may be at fault itself. The trial is one "
+        "example."
+    )
     table = Table("Questions that defeat everyone", columns, rows, caption, ("mean score",), private=True)
     note = (
         f"Of {counted(len(shared), 'question')} that every player met, {won:,} were passed by all and "

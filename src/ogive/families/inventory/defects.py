@@ -16,12 +16,14 @@ DEFECTS = {
     "naming-violation": "a device's name does not begin with its site's slug and a hyphen",
     "duplicate-serial": "devices at one site share a serial number that is not blank (all are at fault)",
     "half-terminated-cable": "a cable is terminated at one end only (the cable is at fault)",
-    "single-power-feed": "an active rack has exactly one active power feed",
-    "shared-panel": "an active rack has two or more active power feeds, all from one panel",
-    "address-outside-prefix": "an IP address lies in no prefix of its VRF",
+    "single-power-feed": "an active rack has exactly one active power feed (the rack is at fault)",
+    "shared-panel": (
+        "an active rack has two or more active power feeds, all from one panel (the rack is at fault)"
+    ),
+    "address-outside-prefix": "an IP address lies in no prefix of its VRF (the address is at fault)",
     "mask-mismatch": (
         "an IP address's mask differs from that of the most specific prefix that holds it in its VRF, "
-        "and that prefix is not a container"
+        "and that prefix is not a container (the address is at fault)"
     ),
     "duplicate-prefix": "a prefix is recorded more than once in one VRF",
     "nested-prefix": (

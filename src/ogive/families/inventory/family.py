@@ -24,6 +24,7 @@ from ogive.families.inventory.own.checking import check_file
 from ogive.families.inventory.questions import Question, read_prompt
 from ogive.families.inventory.sources import Estates, Source, pinned
 from ogive.families.inventory.strata import HAND, Tier
+from ogive.families.inventory.survey import newest_change
 from ogive.families.inventory.world import Desk, what_changed
 
 DEFAULT_ESTATE = "1"
@@ -147,6 +148,9 @@ class Inventory(Family):
             cure = "Run the command again to pin it afresh, or ask about a copy that nobody edits."
             raise Fault(f"NetBox's data has changed since it was pinned. {cure}", Trouble.FATAL, free=True)
         else:
+            await asyncio.to_thread(
+                newest_change, self._netbox
+            )  # An outage shows before any move is paid for.
             yield Desk(case, self._netbox, partial(self._check_pin, case))
 
     @cached_property

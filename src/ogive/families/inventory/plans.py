@@ -83,6 +83,12 @@ def under(holder: str, name: str, kind: str, fields: str = "", /, **filters: Any
     return (yield from rows(kind, fields, **{f"{key}_id": found["id"]}, **filters))
 
 
+def in_region(region: str, tenant: str, kind: str, /, **filters: Any) -> Plan[list[Row]]:
+    """A tenant's objects in a region, or in any region within it."""
+    here = yield from one(schema.REGION, region)
+    return (yield from under(schema.TENANT, tenant, kind, region_id=here["id"], **filters))
+
+
 def only(found: Sequence[_T]) -> _T:
     if len(found) != 1:
         raise Unanswerable(f"{len(found)} objects match, and not one")
@@ -128,8 +134,12 @@ def names_of(found: Iterable[Row]) -> list[str]:
 
 def tally(found: Sequence[Row], wanted: Wanted, path: str = "") -> Answer:
     """How many are wanted, or the sum of a field of theirs."""
-    amounts = [(at(row, path) or 0) if path else 1 for row in found]
-    return total(sum(amount for row, amount in zip(found, amounts, strict=True) if wanted(row)), sum(amounts))
+    chosen = list(filter(wanted, found))
+    return total(summed(chosen, path), summed(found, path)) if path else total(len(chosen), len(found))
+
+
+def summed(found: Iterable[Row], path: str) -> float:
+    return sum(at(row, path) or 0 for row in found)
 
 
 def total(value: float, unfiltered: float | None = None) -> Answer:
@@ -160,6 +170,10 @@ def greatest(amounts: Mapping[str, float]) -> Answer:
     if ranked[0][1] == ranked[1][1]:
         raise Tie
     return fact(ranked[0][0])
+
+
+def largest(found: Sequence[Row], path: str) -> Row:
+    return found[int(greatest({str(place): at(row, path) or 0 for place, row in enumerate(found)}).value)]
 
 
 def commonest(found: Iterable[Row], path: str) -> Answer:

@@ -21,7 +21,8 @@ _NONE = re.compile(
     re.IGNORECASE,
 )
 _DOUBT = re.compile(
-    r"^\W*+(?:but |and )?(?:or|also|except)\b|\b(?:maybe|perhaps|possibly|(?:could|might|may)(?: also)? be)\b",
+    r"^\W*+(?:but |and )?(?:or|also|except)\b"
+    r"|\b(?:maybe|perhaps|possibly|(?:could|might|may)(?: also)? be)\b",
     re.IGNORECASE,
 )
 _ANSWER_LINE = re.compile(r"answer\W{0,4}:(?!.{0,2000}</).*", re.IGNORECASE)
@@ -31,6 +32,7 @@ _ASIDE = re.compile(r" ?\([^()]{0,300}+\)")
 _REMARK = re.compile(r"(?<!^\d)(?<!^\d\d)[.!] (?=[A-Z])| - | ?— ?| because ")
 _YES_OR_NO = re.compile(r"\W*+(yes|true|no|false)(?:\W*+$|\s?[-—,.:;!(] ?(?P<rest>.*))", re.IGNORECASE)
 _RIVAL = re.compile(r"\W*+(?:or|maybe|perhaps|possibly|yes|no|true|false)\W*+$|\W*+or\b", re.IGNORECASE)
+_ADDRESS = re.compile(r"\d++\.\d++\.\d++\.[1-9]\d*+/\d++")
 _WRAPPING = " \"'[]<>.!:"
 
 
@@ -119,7 +121,9 @@ def _mark_names(lines: Sequence[str], key: Answer) -> Mark:
     """Each wrong name cancels a right one."""
     expected = set(map(_folded, key.value))
     known = expected | set(map(_folded, key.unfiltered or ()))
-    given = {name for line in lines for name in _names(line.strip(), known)}
+    # An address is the same address without its mask.
+    masked = {name.partition("/")[0]: name for name in sorted(expected) if _ADDRESS.fullmatch(name)}
+    given = {masked.get(name, name) for line in lines for name in _names(line.strip(), known)}
     if not expected:
         return Mark(float(given == {"none"}), sorted(given))
     return Mark(max(len(given & expected) - len(given - expected), 0) / len(expected), sorted(given))

@@ -1,6 +1,6 @@
 """Finds a NetBox's islands, and the names on each that questions can be about."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from string import ascii_uppercase
 
@@ -30,6 +30,7 @@ _POOLS: Mapping[str, tuple[str, Mapping[str, str]]] = {
 }
 _BY_SITE = (schema.PANEL, schema.FEED)
 _MOST_SITES = 100
+_PAGE = 1000  # Questions are about an island's first page of each kind.
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ class Island:
 
 def survey(api: Api, most: int) -> list[Island]:
     """The tenants with the most devices, largest first."""
-    tenants = [row for row in _tenants(api) if row.get("device_count") and _quotable(row["name"])]
+    tenants = list(_each(api, schema.TENANT, [("fields", "id,name,device_count")]))
+    tenants = [row for row in tenants if row.get("device_count") and _quotable(row["name"])]
     tenants = sorted(tenants, key=lambda row: (-row["device_count"], row["name"]))[:most]
     if not tenants:
         raise UsageError(
@@ -57,19 +59,20 @@ def survey(api: Api, most: int) -> list[Island]:
 
 def newest_change(api: Api) -> int | None:
     """The last entry in the change log about any kind of object that the tools can read."""
-    kinds = [("changed_object_type", kind) for kind in KINDS if kind != schema.CHANGE]
-    page = _page(api, schema.CHANGE, [*kinds, ("fields", "id"), ("ordering", "-id"), ("limit", "1")])
-    return page["results"][0]["id"] if page["results"] else None
+    entries = _each(api, schema.CHANGE, [("fields", "id,changed_object_type"), ("ordering", "-id")], 20)
+    return next((entry["id"] for entry in entries if entry["changed_object_type"] in KINDS), None)
 
 
-def _tenants(api: Api) -> list[Row]:
-    found: list[Row] = []
+def _each(api: Api, kind: str, query: Query, first_page: int = _PAGE) -> Iterator[Row]:
+    offset = 0
     while True:
-        query = [("fields", "id,name,device_count"), ("limit", "1000"), ("offset", str(len(found)))]
-        page = _page(api, schema.TENANT, query)
-        found += page["results"]
+        page = _page(
+            api, kind, [*query, ("limit", str(_PAGE if offset else first_page)), ("offset", str(offset))]
+        )
+        yield from page["results"]
+        offset += len(page["results"])
         if not page["next"] or not page["results"]:
-            return found
+            return
 
 
 def _island(api: Api, letter: str, tenant: Row, tenants: list[str]) -> Island:
@@ -81,7 +84,7 @@ def _island(api: Api, letter: str, tenant: Row, tenants: list[str]) -> Island:
         if kind in _BY_SITE:
             scope = [("site_id", str(site["id"])) for site in seen[schema.SITE][:_MOST_SITES]]
         seen[kind] = (
-            _page(api, kind, [*scope, ("fields", fields), ("limit", "1000")])["results"] if scope else []
+            _page(api, kind, [*scope, ("fields", fields), ("limit", str(_PAGE))])["results"] if scope else []
         )
         pools |= {blank: _pool(at(row, path) for row in seen[kind]) for blank, path in paths.items()}
     return Island(letter, tenant["name"], pools, fingerprint(seen))
@@ -99,7 +102,7 @@ def _page(api: Api, kind: str, query: Query) -> Row:
     response = api.get(kind, query)
     if not (response.ok and isinstance(response.body, dict) and "results" in response.body):
         raise UsageError(
-            f"The server answered {response.status} for {kind}, and not with a list as NetBox 4.2 or later "
-            "does. Check the url."
+            f"The server answered {response.status} for {kind}, and not with a list as NetBox does. "
+            "Check the url."
         )
     return response.body

@@ -28,7 +28,8 @@ _TEXT_LOOKUPS: Mapping[str, Match] = {
     "iew": lambda have, want: have.lower().endswith(want.lower()),
 }
 _NUMBER_LOOKUPS = {"lt": operator.lt, "lte": operator.le, "gt": operator.gt, "gte": operator.ge}
-_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+# Django's spellings, among which 1 and 0 are not.
+_TRUTHS = {"true": True, "True": True, "2": True, "false": False, "False": False, "3": False}
 _NUMBERS = {
     *("position", "mtu", "maximum_draw", "allocated_draw", "vid", "vcpus", "memory", "disk"),
     *("commit_rate", "port_speed", "changed_object_id", "u_height", "voltage", "amperage", "max_utilization"),
@@ -56,7 +57,7 @@ def filters_of(kind: str) -> Mapping[str, Filter]:
     for name, route in {**{link: link for link in spec.links}, **spec.reach}.items():
         found |= _relation(kind, name, route)
     if spec.generic:
-        found |= _texts(f"{spec.generic}_type", _reader(f"{spec.generic}_type"))
+        found[f"{spec.generic}_type"] = partial(_compare, _reader(f"{spec.generic}_type"), operator.eq, str)
         found |= _numbers(f"{spec.generic}_id", _reader(f"{spec.generic}_id"))
     if kind != schema.CHANGE:  # An estate has no tags, so every tag is unknown.
         found["tag"] = partial(_choice, lambda record: None, [])
@@ -118,7 +119,7 @@ def _compare(read: Reader, match: Match, parse: Callable[[str], Any], _: Tables,
 
 
 def _flag(read: Reader, _: Tables, values: list[str]) -> Test:
-    wanted = _TRUTHS.get(values[-1].lower())
+    wanted = _TRUTHS.get(values[-1])
     return lambda record: wanted is None or bool(read(record)) == wanted
 
 
@@ -172,6 +173,8 @@ def _search(kind: str, _: Tables, values: list[str]) -> Test:
             return True
         if kind == schema.PREFIX and _is_network(text) and inside(text, record.data["prefix"]):
             return True
+        if (primary := record.read("primary_ip4.address")) and host_of(primary) == host_of(text):
+            return True
         return any(text in str(record.read(path) or "").lower() for path in paths)
 
     return test
@@ -224,7 +227,7 @@ def _particular(kind: str) -> dict[str, Filter]:
             "occupied": _has("<cable"),
             "connected": partial(_flag, _connected),
         }
-        found |= _numbers("cable_id", _reader("<cable.id"))
+        found |= _with_negation("cable_id", partial(_related, "<cable", "id", schema.CABLE))
     if kind == schema.CABLE:
         found["unterminated"] = partial(_flag, lambda cable: not all(map(cable.follow, CABLE_SIDES)))
     if kind == schema.PREFIX:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from http.client import HTTPException
 from typing import Any
@@ -84,10 +85,19 @@ class Live:
             except HTTPError as error:
                 reply = error
             with reply:
+                self._check_version(reply.headers.get("API-Version", ""))
                 return self._read(kind, reply.status, reply.read())
         except (OSError, HTTPException) as error:
             cause = getattr(error, "reason", error)
             raise Fault(f"Cannot reach NetBox at {self.url}: {cause}.", Trouble.TRANSIENT) from None
+
+    def _check_version(self, version: str) -> None:
+        """Older versions lack the generic scopes that prefixes, clusters and circuits are placed by."""
+        numbers = tuple(map(int, re.findall(r"\d{1,4}", version)))
+        if numbers and numbers < (4, 2):
+            raise Fault(
+                f"{self.url} runs NetBox {clip(version, 20)}. ogive needs 4.2 or later.", Trouble.FATAL
+            )
 
     def _read(self, kind: str, status: int, content: bytes) -> Response:
         said = f"NetBox at {self.url} answered {status} for {kind}"

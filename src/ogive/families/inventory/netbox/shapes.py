@@ -11,7 +11,7 @@ from ogive.families.inventory.netbox.schema import CABLE_SIDES, CABLED, KINDS
 
 ROOT = "http://netbox.invalid/api"
 
-_LABELS = {"1000base-t": "1000BASE-T (1GE)", "10gbase-x-sfpp": "SFP+ (10GE)"}
+_LABELS = {"single-phase": "Single phase", "1000base-t": "1000BASE-T (1GE)", "10gbase-x-sfpp": "SFP+ (10GE)"}
 # Counts that NetBox works out for the object asked for, and that read 0 in a nested copy.
 _NESTED_ZEROS = {schema.REGION, schema.TENANT_GROUP, schema.ROLE, schema.PLATFORM}
 

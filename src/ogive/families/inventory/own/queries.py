@@ -13,10 +13,11 @@ from ogive.families.inventory.plans import (
     at,
     commonest,
     fact,
-    greatest,
     how_many,
+    largest,
     only,
     rows,
+    summed,
 )
 from ogive.families.inventory.strata import AnswerType
 
@@ -57,7 +58,7 @@ class Lookup(BaseModel):
         for path in paths:
             _check_readable(found, path, numeric=path in (self.sum, self.largest))
         if kind is AnswerType.COUNT:
-            amount = sum(at(row, self.sum) or 0 for row in found)
+            amount = summed(found, self.sum)
             if amount != int(amount):
                 raise Unanswerable(f"the sum, {amount}, is not a whole number")
             return Answer(int(amount))
@@ -71,13 +72,7 @@ class Lookup(BaseModel):
     def _value(self, found: list[Row], field: str) -> Answer:
         if self.commonest:
             return commonest(found, field)
-        if self.largest:
-            found = [
-                found[
-                    int(greatest({str(i): at(row, self.largest) or 0 for i, row in enumerate(found)}).value)
-                ]
-            ]
-        return fact(at(only(found), field))
+        return fact(at(largest(found, self.largest) if self.largest else only(found), field))
 
 
 def _check_readable(found: list[Row], path: str, *, numeric: bool) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ogive.families.inventory.netbox.api import Row
-from ogive.families.inventory.netbox.schema import CHANGE, CLUSTER, DEVICE, RACK, SITE, TENANT, VM
+from ogive.families.inventory.netbox.schema import CHANGE, CLUSTER, DEVICE, RACK, SITE, VM
 from ogive.families.inventory.plans import (
     Answer,
     Plan,
@@ -15,6 +15,7 @@ from ogive.families.inventory.plans import (
     grouped,
     having,
     ids,
+    in_region,
     name_of,
     one,
     only,
@@ -126,8 +127,7 @@ def former_rack(device: str) -> Plan[Answer]:
     f"region {{region}} been through?",
 )
 def status_changes(tenant: str, region: str) -> Plan[Answer]:
-    sites = yield from under(TENANT, tenant, SITE, "region")
-    here = ids(filter(having("region.name", region), sites))
+    here = ids((yield from in_region(region, tenant, SITE)))
     updates = yield from _updates((yield from rows(DEVICE, site_id=here, status="active")))
     return total(len(_altering("status", updates)), len(updates))
 

@@ -16,11 +16,14 @@ from ogive.families.inventory.plans import (
     grouped,
     having,
     ids,
+    in_region,
+    largest,
     name_of,
     one,
     only,
     pick,
     rows,
+    summed,
     tally,
     total,
     under,
@@ -70,8 +73,7 @@ def site_circuit_audit(site: str) -> Plan[Answer]:
     "What is the total commit rate, in Kbps, of the circuits that terminate at site {site}?",
 )
 def site_commit_rate(site: str) -> Plan[Answer]:
-    circuits = yield from under(SITE, site, CIRCUIT, "commit_rate")
-    return total(sum(circuit["commit_rate"] or 0 for circuit in circuits))
+    return total(summed((yield from under(SITE, site, CIRCUIT, "commit_rate")), "commit_rate"))
 
 
 @asks(
@@ -90,7 +92,7 @@ def sites_of_provider(tenant: str, provider: str) -> Plan[Answer]:
 )
 def fastest_circuit(site: str) -> Plan[Answer]:
     circuits = yield from under(SITE, site, CIRCUIT, "commit_rate")
-    return greatest({name_of(circuit): circuit["commit_rate"] or 0 for circuit in circuits})
+    return fact(name_of(largest(circuits, "commit_rate")))
 
 
 @asks(
@@ -100,8 +102,7 @@ def fastest_circuit(site: str) -> Plan[Answer]:
     "{tenant} in region {region}?",
 )
 def regional_commit_rate(tenant: str, region: str) -> Plan[Answer]:
-    sites = yield from under(TENANT, tenant, SITE, "region")
-    here = ids(filter(having("region.name", region), sites))
+    here = ids((yield from in_region(region, tenant, SITE)))
     return tally((yield from rows(CIRCUIT, "status commit_rate", site_id=here)), active, "commit_rate")
 
 
@@ -139,8 +140,8 @@ def machines_starved(provider: str, tenant: str) -> Plan[Answer]:
     sites = yield from under(TENANT, tenant, SITE)
 
     def starved(circuits: Sequence[Row]) -> bool:
-        lost = having("provider.name", provider)
-        return bool(sum((row["commit_rate"] or 0) * (1 if lost(row) else -1) for row in circuits) > 0)
+        lost = filter(having("provider.name", provider), circuits)
+        return summed(lost, "commit_rate") > summed(circuits, "commit_rate") / 2
 
     hit = [site for site, circuits in (yield from _active_by_site(sites)).items() if starved(circuits)]
     machines = yield from rows(VM, "site", site_id=ids(sites), status="active")
@@ -160,6 +161,6 @@ def best_connected_site(provider: str, tenant: str) -> Plan[Answer]:
 
     def share(site: int) -> float:
         left = (row for row in circuits[site] if at(row, "provider.name") != provider)
-        return float(sum(row["commit_rate"] or 0 for row in left) / len(devices[site]))
+        return summed(left, "commit_rate") / len(devices[site])
 
     return greatest({name_of(site): share(site["id"]) for site in sites if site["id"] in devices})

@@ -13,7 +13,6 @@ from ogive.families.inventory.netbox.schema import (
     INTERFACE,
     RACK,
     SITE,
-    TENANT,
     VM,
 )
 from ogive.families.inventory.plans import (
@@ -27,6 +26,7 @@ from ogive.families.inventory.plans import (
     grouped,
     having,
     ids,
+    in_region,
     one,
     pick,
     rows,
@@ -46,7 +46,10 @@ _PLANT_AUDIT = ("half-terminated-cable", "single-power-feed", "shared-panel")
 
 def _peers(ports: Iterable[Row]) -> set[int]:
     """The devices at the far ends of some interfaces' cables."""
-    return set(ids((peer for port in ports for peer in port["link_peers"]), "device.id"))
+    peers = [peer for port in ports for peer in port["link_peers"] if at(peer, "device.id")]
+    if not all("/interfaces/" in peer["url"] for peer in peers):
+        raise Unanswerable("a cable ends at a patch panel, which may or may not count")
+    return set(ids(peers, "device.id"))
 
 
 def _reached(ports: Sequence[Row], starts: Iterable[int], without: int | None = None) -> set[int]:
@@ -162,12 +165,12 @@ def uncabled_devices(role: str, site: str) -> Plan[Answer]:
 @asks(
     Tier.ADVANCED,
     "value",
-    "Which device model is the most common among the active devices at the sites of tenant {tenant} in "
+    "Which device model (without its manufacturer) is the most common among the active devices at the "
+    "sites of tenant {tenant} in "
     "region {region}?",
 )
 def commonest_model(tenant: str, region: str) -> Plan[Answer]:
-    sites = yield from under(TENANT, tenant, SITE, "region")
-    here = ids(filter(having("region.name", region), sites))
+    here = ids((yield from in_region(region, tenant, SITE)))
     return commonest(
         (yield from rows(DEVICE, "device_type", site_id=here, status="active")), "device_type.model"
     )

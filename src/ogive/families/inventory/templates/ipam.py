@@ -12,7 +12,6 @@ from ogive.families.inventory.netbox.schema import (
     PREFIX,
     RACK,
     SITE,
-    TENANT,
     VLAN,
     VM,
 )
@@ -25,6 +24,7 @@ from ogive.families.inventory.plans import (
     having,
     how_many,
     ids,
+    in_region,
     one,
     only,
     pick,
@@ -114,8 +114,7 @@ def site_prefix_audit(site: str) -> Plan[Answer]:
     "How many active VLANs at the sites of tenant {tenant} in region {region} have no prefix?",
 )
 def unused_vlans(tenant: str, region: str) -> Plan[Answer]:
-    sites = yield from under(TENANT, tenant, SITE, "region")
-    here = ids(filter(having("region.name", region), sites))
+    here = ids((yield from in_region(region, tenant, SITE)))
     vlans = yield from rows(VLAN, "prefix_count", site_id=here, status="active")
     return tally(vlans, having("prefix_count", 0))
 
@@ -166,8 +165,7 @@ def site_address_audit(site: str) -> Plan[Answer]:
     "from that of its most specific prefix there, unless that is a container?",
 )
 def badly_addressed_devices(tenant: str, region: str) -> Plan[Answer]:
-    sites = yield from under(TENANT, tenant, SITE, "region")
-    here = ids(filter(having("region.name", region), sites))
+    here = ids((yield from in_region(region, tenant, SITE)))
     devices = yield from rows(DEVICE, "primary_ip", site_id=here, status="active")
     _, found = yield from _address_defects(devices)
     stray = ids((row for faulty in found.values() for row in faulty), "assigned_object.device.id")

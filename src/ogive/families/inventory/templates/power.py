@@ -8,9 +8,7 @@ from ogive.families.inventory.netbox.schema import (
     PANEL,
     POWER_PORT,
     RACK,
-    REGION,
     SITE,
-    TENANT,
     VM,
 )
 from ogive.families.inventory.plans import (
@@ -20,15 +18,15 @@ from ogive.families.inventory.plans import (
     active,
     at,
     fact,
-    greatest,
-    grouped,
     having,
     ids,
-    name_of,
+    in_region,
+    largest,
     one,
     only,
     pick,
     rows,
+    summed,
     tally,
     total,
     under,
@@ -72,7 +70,7 @@ def feed_phase(feed: str) -> Plan[Answer]:
 
 @asks(Tier.MEDIUM, "count", "What is the total amperage of the power feeds from power panel {panel}?")
 def panel_amperage(panel: str) -> Plan[Answer]:
-    return total(sum(feed["amperage"] for feed in (yield from under(PANEL, panel, FEED, "amperage"))))
+    return total(summed((yield from under(PANEL, panel, FEED, "amperage")), "amperage"))
 
 
 @asks(
@@ -118,8 +116,7 @@ def devices_gone_dark(panel: str) -> Plan[Answer]:
     "panels?",
 )
 def racks_without_redundancy(tenant: str, region: str) -> Plan[Answer]:
-    here = yield from one(REGION, region)
-    racks = yield from under(TENANT, tenant, RACK, region_id=here["id"], status="active")
+    racks = yield from in_region(region, tenant, RACK, status="active")
     panels = defects.panels_by_rack((yield from rows(FEED, defects.FEED_FIELDS, rack_id=ids(racks))))
     return pick(racks, lambda rack: len(set(panels.get(rack["id"], ()))) < 2)
 
@@ -134,8 +131,7 @@ def strongest_supply(device: str) -> Plan[Answer]:
     ports = yield from under(DEVICE, device, POWER_PORT, "link_peers link_peers_type")
     peers = [peer for port in ports if port["link_peers_type"] == FEED for peer in port["link_peers"]]
     feeds = yield from rows(FEED, "amperage power_panel", id=ids(peers), status="active")
-    strongest = greatest({name_of(feed): feed["amperage"] for feed in feeds}).value
-    return fact(at(only(grouped(feeds, "name")[strongest]), "power_panel.name"))
+    return fact(at(largest(feeds, "amperage"), "power_panel.name"))
 
 
 @asks(

@@ -8,7 +8,6 @@ from ogive.families.inventory.netbox.schema import (
     CLUSTER,
     DEVICE,
     RACK,
-    REGION,
     SITE,
     TENANT,
     VLAN,
@@ -24,8 +23,10 @@ from ogive.families.inventory.plans import (
     greatest,
     having,
     ids,
+    in_region,
     name_of,
     one,
+    only,
     pick,
     rows,
     tally,
@@ -46,7 +47,10 @@ def tenant_devices_with_status(tenant: str, device_status: str) -> Plan[Answer]:
 
 @asks(Tier.SIMPLE, "list", "Which sites of tenant {tenant} are in region {region}?")
 def tenant_sites_in_region(tenant: str, region: str) -> Plan[Answer]:
-    return pick((yield from under(TENANT, tenant, SITE, "region")), having("region.name", region))
+    sites = yield from under(TENANT, tenant, SITE, "region")
+    found = only(ids(filter(having("region.name", region), sites), "region.id"))
+    here = ids((yield from rows(SITE, id=ids(sites), region_id=found)))
+    return pick(sites, lambda site: site["id"] in here)
 
 
 @asks(Tier.SIMPLE, "value", "Which tenant group is tenant {tenant} in?")
@@ -102,8 +106,7 @@ def unowned_devices(tenant: str) -> Plan[Answer]:
     "Which racks of tenant {tenant} in region {region} hold a device that does not belong to that tenant?",
 )
 def shared_racks(tenant: str, region: str) -> Plan[Answer]:
-    here = yield from one(REGION, region)
-    racks = yield from under(TENANT, tenant, RACK, region_id=here["id"])
+    racks = yield from in_region(region, tenant, RACK)
     devices = yield from rows(DEVICE, "tenant rack", rack_id=ids(racks))
     shared = ids((row for row in devices if at(row, "tenant.name") != tenant), "rack.id")
     return pick(racks, lambda row: row["id"] in shared)
@@ -129,9 +132,8 @@ def anything_unowned(site: str) -> Plan[Answer]:
     "counting devices, virtual machines and terminating circuits, with or without another tenant?",
 )
 def least_owned_site(tenant: str, region: str) -> Plan[Answer]:
-    sites = yield from under(TENANT, tenant, SITE, "region")
     strangers: Counter[str] = Counter()
-    for site in filter(having("region.name", region), sites):
+    for site in (yield from in_region(region, tenant, SITE)):
         for kind in (DEVICE, VM, CIRCUIT):
             found = yield from rows(kind, "tenant", site_id=site["id"])
             strangers[name_of(site)] += sum(at(row, "tenant.name") != tenant for row in found)

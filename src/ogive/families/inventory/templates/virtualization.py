@@ -14,11 +14,13 @@ from ogive.families.inventory.plans import (
     grouped,
     having,
     ids,
+    largest,
     name_of,
     one,
     only,
     pick,
     rows,
+    summed,
     tally,
     total,
     under,
@@ -55,8 +57,7 @@ def cluster_audit(cluster: str) -> Plan[Answer]:
 
 @asks(Tier.MEDIUM, "count", "How many vCPUs have the virtual machines in cluster {cluster} in all?")
 def cluster_vcpus(cluster: str) -> Plan[Answer]:
-    machines = yield from under(CLUSTER, cluster, VM, "vcpus")
-    return total(sum(machine["vcpus"] or 0 for machine in machines))
+    return total(summed((yield from under(CLUSTER, cluster, VM, "vcpus")), "vcpus"))
 
 
 @asks(
@@ -73,7 +74,7 @@ def machines_on_idle_hosts(cluster: str) -> Plan[Answer]:
 @asks(Tier.MEDIUM, "value", "Which virtual machine in cluster {cluster} has the most memory?")
 def largest_machine(cluster: str) -> Plan[Answer]:
     machines = yield from under(CLUSTER, cluster, VM, "memory")
-    return greatest({name_of(machine): machine["memory"] or 0 for machine in machines})
+    return fact(name_of(largest(machines, "memory")))
 
 
 @asks(Tier.MEDIUM, "boolean", "Is virtual machine {vm} hosted on a device made by {manufacturer}?")
@@ -114,7 +115,7 @@ def busiest_host(site: str) -> Plan[Answer]:
     hosts = yield from under(SITE, site, DEVICE)
     machines = yield from rows(VM, "device memory", device_id=ids(hosts), status="active")
     hosted = grouped(machines, "device.name")
-    return greatest({host: sum(row["memory"] or 0 for row in own) for host, own in hosted.items()})
+    return greatest({host: summed(own, "memory") for host, own in hosted.items()})
 
 
 @asks(
