@@ -4,7 +4,7 @@ from pytest import approx
 import ogive
 from ogive.core.transcripts import Outcome
 from tests.comparison.running import json_of, means, refusal, saved, text_of
-from tests.support.studies import Simulated, logistic, write_study
+from tests.support.studies import Simulated, logistic, troubled, write_study
 
 PLAYERS = ["baseline/weak", "baseline/strong"]
 
@@ -75,6 +75,13 @@ def test_one_player_under_two_conditions_is_two_players(tmp_path):
         "m/x [max-tokens=1000]",
         "m/x [max-tokens=2000]",
     ]
+
+
+def test_a_token_cap_and_a_poor_fit_are_pointed_out(tmp_path):
+    capped, _, backwards, *_ = troubled()
+    notes = " ".join(json_of("compare", write_study(tmp_path / "s", [capped, backwards]))["notes"])
+    assert "simulated/capped hit its token cap" in notes
+    assert "simulated/backwards do not follow one falling curve" in notes
 
 
 def test_a_fallen_threshold_is_a_regression(adaptive, tmp_path):

@@ -19,6 +19,8 @@ from ogive.analysis.comparison.thresholds import curves_of, with_threshold, with
 from ogive.analysis.tables.table import Origin
 from ogive.core.errors import UsageError
 from ogive.core.text import counted
+from ogive.core.transcripts import Outcome
+from ogive.stats.curve import Curve
 from ogive.stats.spread import FEWEST_CLUSTERS
 
 
@@ -66,7 +68,12 @@ def compare(scores: Scores, routes: Routes, *, wald: bool = False) -> Comparison
         [break_down(scores, grouping, wald=wald) for grouping in scores.by],
         health_of(scores, pairs),
         routing_of(scores, routes),
-        [*scores.notes, *_sharing_notes(scores, pairs, on_thresholds), *_method_notes(scores, wald)],
+        [
+            *_run_notes(scores, curves),
+            *scores.notes,
+            *_sharing_notes(scores, pairs, on_thresholds),
+            *_method_notes(scores, wald),
+        ],
     )
 
 
@@ -80,6 +87,16 @@ def _merit(standing: Standing, on_thresholds: bool) -> float | None:
     if on_thresholds and (threshold := standing.threshold):
         return {"above": math.inf, "below": -math.inf, None: threshold.value}[threshold.beyond]
     return None if standing.mean is None or standing.mean.value is None else round(standing.mean.value, 12)
+
+
+def _run_notes(scores: Scores, curves: Sequence[Curve] | None) -> Iterator[str]:
+    """What could make a player's figure mean something other than its ability."""
+    for run in scores.runs:
+        if truncated := run.outcomes.count(Outcome.TRUNCATED):
+            yield f"{run.player} hit its token cap in {counted(truncated, 'trial')}, each scored as a failure."
+    for player, curve in zip(scores.players, curves or (), strict=False):
+        if curve.poor_fit:
+            yield f"The trials of {player} do not follow one falling curve, so its threshold says little."
 
 
 def _sharing_notes(scores: Scores, pairs: Sequence[Pair], on_thresholds: bool) -> Iterator[str]:

@@ -40,10 +40,11 @@ def _section(comparison: Comparison, all_pairs: bool) -> Markup:
 def _figures(comparison: Comparison) -> Iterator[Figure]:
     if players := list(_player_entries(comparison)):
         label, share = sentences.measure_name(comparison), sentences.in_points(comparison)
-        caption = "With 95% intervals. Two that overlap may still differ: the paired test decides."
-        yield Figure(
-            "Players", caption, partial(forest, entries=players, label=label, share=share), wide=True
-        )
+        family = comparison.scores.runs[0].known_family
+        log = comparison.on == "threshold" and bool(family and family.dial.log)
+        caption = "With 95% intervals. Two that overlap may still differ: the test of the pair decides."
+        draw = partial(forest, entries=players, label=label, share=share, log=log)
+        yield Figure("Players", caption, draw, wide=True)
     if len(comparison.players) <= listings.FEW_PLAYERS:
         yield from _differences(comparison)
     elif len(comparison.players) <= _MOST_IN_PAIR_MAP:

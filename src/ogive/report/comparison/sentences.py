@@ -177,7 +177,7 @@ def _order(breakdown: Breakdown) -> str:
 
 
 def notes(comparison: Comparison) -> list[str]:
-    length = comparison.health.length
+    length = comparison.health.length if comparison.on == "score" else None
     return [*([_length_warning(length)] if length and length.warning else []), *comparison.notes]
 
 
