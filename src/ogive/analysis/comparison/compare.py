@@ -93,7 +93,7 @@ def _run_notes(scores: Scores, curves: Sequence[Curve] | None) -> Iterator[str]:
     """What could make a player's figure mean something other than its ability."""
     for run in scores.runs:
         if truncated := run.outcomes.count(Outcome.TRUNCATED):
-            yield f"{run.player} hit its token cap in {counted(truncated, 'trial')}, each scored as a failure."
+            yield f"{run.player} hit its token cap in {counted(truncated, 'trial')}; those failed."
     for player, curve in zip(scores.players, curves or (), strict=False):
         if curve.poor_fit:
             yield f"The trials of {player} do not follow one falling curve, so its threshold says little."
