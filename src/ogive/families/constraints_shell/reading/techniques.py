@@ -1,0 +1,223 @@
+"""What a program does, from the shape of its code. No rule looks at a name that the player chose."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import StrEnum
+from functools import cached_property
+
+from ogive.families.constraints_shell.reading.outline import Language, Statement, outline
+
+
+class Technique(StrEnum):
+    SCRIPT = "scripting"
+    ENUMERATION = "enumeration"
+    SAMPLING = "random sampling"
+    BACKTRACKING = "backtracking"
+    LOCAL_SEARCH = "local search"
+    PROPAGATION = "propagation"
+    GRAPH = "graph analysis"
+
+
+_LEVELS = dict(zip(Technique, (1, 2, 2, 3, 3, 4, 4), strict=True))
+
+_NAME = r"\b[^\W\d]\w*+"
+_INDEX = r"\[ (?:[^\[\]]|\[[^\[\]]*+\])*+\]"
+_CELL = rf"{_NAME} {_INDEX}"
+_Found = Iterator[tuple[Technique, Statement]]
+
+
+def level_of(techniques: Iterable[Technique]) -> int:
+    used = set(techniques)
+    both = {Technique.PROPAGATION, Technique.GRAPH} <= used
+    return 5 if both else max((_LEVELS[technique] for technique in used), default=0)
+
+
+def techniques_in(text: str, language: Language) -> dict[Technique, str]:
+    """Each technique, with the first statement that shows it."""
+    code = _Code(outline(text, language), language)
+    found: dict[Technique, str] = {}
+    for rule in _RULES:
+        for technique, statement in rule(code):
+            found.setdefault(technique, statement.text)
+    return found
+
+
+class _Code:
+    def __init__(self, statements: Sequence[Statement], language: Language) -> None:
+        self.statements, self.language = statements, language
+
+    def matching(self, pattern: str) -> Iterator[tuple[Statement, re.Match[str]]]:
+        search = re.compile(pattern).search
+        return ((each, found) for each in self.statements if (found := search(each.text)))
+
+    def has(self, pattern: str) -> bool:
+        return any(self.matching(pattern))
+
+    def loops_holding(self, pattern: str) -> set[tuple[Statement, str]]:
+        """Every loop around a match, with what the pattern's groups caught."""
+        found = self.matching(pattern)
+        return {(loop, "".join(match.groups(""))) for each, match in found for loop in each.loops}
+
+    @cached_property
+    def recursions(self) -> list[tuple[Statement, str, str]]:
+        """Each statement that calls its own function, with its text before and after the name."""
+        parts = (
+            (each, f" {each.text}".partition(f" {each.function.name} ("))
+            for each in self.statements
+            if each.function
+        )
+        return [
+            (each, before, after)
+            for each, (before, called, after) in parts
+            if called and (not before.endswith(".") or before.endswith("self ."))
+        ]
+
+
+def _scripting(code: _Code) -> _Found:
+    if code.language is not Language.SHELL:
+        pattern = r"^(?:for|while)\b|\b(?:subprocess \.|socket \.|popen \(|system \()"
+        yield from ((Technique.SCRIPT, each) for each, _ in code.matching(pattern))
+        return
+    for each, _ in code.matching(r"\bsystem (?:assign|load|check)\b"):
+        if each.within or each.text.startswith("xargs") or each.kind == "loop":
+            yield Technique.SCRIPT, each
+
+
+def _enumeration(code: _Code) -> _Found:
+    """A Cartesian power, a counter read as digits, an odometer, or a loop for each entity."""
+    yield from ((Technique.ENUMERATION, each) for each, _ in code.matching(r"@product \( (?:\*|.* repeat =)"))
+    digits = code.loops_holding(r"%|>>|divmod")
+    for each, _ in code.matching(r"^(?:for|while) .*(?:\*\*|<<|pow \()"):
+        if (each, "") in digits:
+            yield Technique.ENUMERATION, each
+    raised = code.loops_holding(rf"\+\+ ({_NAME}) \[|({_NAME}) {_INDEX} (?:\+\+|\+= 1\b)")
+    for each, found in code.matching(rf"^({_NAME}) {_INDEX} = 0$"):
+        if len(loops := each.loops) > 1 and (loops[0], found[1]) in raised and loops[-1].text[0] == "w":
+            yield Technique.ENUMERATION, each
+    for each in code.statements:
+        if each.kind == "loop" and len(loops := each.loops) >= 3:
+            ranges = Counter(
+                re.split(r" in | < ", loop.text)[-1].partition(";")[0] for loop in (*loops, each)
+            )
+            if max(ranges.values()) >= 4:
+                yield Technique.ENUMERATION, each
+
+
+def _recursive_search(code: _Code) -> _Found:
+    """A function that calls itself for each value. It backtracks if a test can spare it the call."""
+    skips = code.loops_holding(r"^continue$")
+    exits = Counter(
+        each.function
+        for each, _ in code.matching(r"^return\b")
+        if [block.kind for block in each.within] == ["function", "branch"]
+    )
+    calls = Counter[Statement | None]()
+    for each, before, after in code.recursions:
+        calls[each.function] += 1 + after.count(f" {each.within[0].name} (")
+        if loops := each.loops:
+            tested = each.within[-1].kind == "branch" or re.search(r" (?:and|&&)\b| && ", before)
+            filtered = (loops[-1], "") in skips or re.search(r" if | in (?!range )\w+ \(", loops[-1].text)
+            pruned = tested or filtered or exits[each.function] > 1
+            yield Technique.BACKTRACKING if pruned else Technique.ENUMERATION, each
+        elif calls[each.function] > 1 and exits[each.function] > 1:
+            yield Technique.BACKTRACKING, each
+
+
+def _iterative_search(code: _Code) -> _Found:
+    """A depth that goes up and down, or a stack that only takes what passes a test."""
+    rising = code.loops_holding(rf"^({_NAME}) (?:\+\+|\+= 1)$")
+    popped = code.loops_holding(rf"= ({_NAME}) \. pop \( \)")
+    for pattern, loops in ((rf"^({_NAME}) (?:--|-= 1)$", rising), (rf"^({_NAME}) \. append \(", popped)):
+        for each, found in code.matching(pattern):
+            unbounded = [loop for loop in each.loops if not loop.text.startswith("for")]
+            if any((loop, found[1]) in loops for loop in unbounded):
+                yield Technique.BACKTRACKING, each
+
+
+def _random_search(code: _Code) -> _Found:
+    """Local search changes one chosen entry of a state that it keeps. Sampling draws them all again."""
+    if not code.has(rf"@random|({_NAME}) \^= \1 <<"):
+        return
+    bound = {each: set(re.split(" in | ; ", each.text)[0].split()) for each in code.statements if each.kind}
+    for each, found in code.matching(rf"^(?:\w+ \. )?{_NAME} \[ ({_NAME}) \] = "):
+        if (loops := each.loops) and not any(found[1] in bound[loop] for loop in loops):
+            yield Technique.LOCAL_SEARCH, each
+    yield from ((Technique.SAMPLING, each) for each, _ in code.matching("@random") if each.loops)
+
+
+def _narrowing(code: _Code) -> _Found:
+    """An entry of a table loses values: in place, or through a smaller copy that is stored back."""
+    grown: set[tuple[Statement | None, str]] = set()
+    smaller: set[tuple[Statement | None, str]] = set()
+    sets = code.language is Language.PYTHON
+    less = rf"(?:{_CELL}|{_NAME}) (?:& |- \{{)" + (rf"|{_CELL} - {_NAME} \[" if sets else "")
+    filtered = rf"(?:\w+ \( |[\[{{] )({_NAME}) for \2 in (?:\w+ \. )?(?:{_CELL}|{_NAME}) if "
+    in_place = r"\. (?:remove|discard|\w+_update) \(|&= " + (r"|-= (?!\d)" if sets else "")
+    for each in code.statements:
+        text, scope = re.sub(r"^\w+ \. (?=\w+ \[)", "", each.text), each.function
+        if found := re.match(rf"({_NAME}) {_INDEX} (?:\. add|\. append|\+=|\|=)", text):
+            grown.add((scope, found[1]))  # What shrinks it later only undoes this.
+        elif found := re.match(rf"({_NAME}) {_INDEX} (?:{in_place})", text):
+            if each.loops and (scope, found[1]) not in grown:
+                yield Technique.PROPAGATION, each
+        elif found := re.match(rf"(?:\w+ )*({_NAME}) = (?:{less}|{filtered})", text):
+            smaller.add((scope, found[1]))
+        elif found := re.match(rf"{_NAME} ({_INDEX}) = (.*)", text):
+            copied = found[1] in found[2] and re.match(rf"()(?:{less}|{filtered})", found[2])
+            if each.loops and (copied or (scope, found[2]) in smaller):
+                yield Technique.PROPAGATION, each
+
+
+def _striking(code: _Code) -> _Found:
+    """A flag for a value is cleared where it was seen to be set, or a clause is down to one literal."""
+    for each, found in code.matching(rf"^({_CELL} {_INDEX}) = (?:0|false|False)$"):
+        if each.loops and any(found[1] in block.text for block in each.within[-2:]):
+            yield Technique.PROPAGATION, each
+    if code.has(rf"(?:!=|==|\[|\(|,|\bif|\bin) - {_NAME}(?: (?:in|not in|\]|,|\))|$)"):
+        for each, _ in code.matching(rf"len \( {_NAME} \) == 1\b"):
+            if each.loops or each.function:
+                yield Technique.PROPAGATION, each
+
+
+def _graph_shapes(code: _Code) -> _Found:
+    """Union-find, a test for a clique, neighbourhoods intersected, or vertices peeled by degree."""
+    root = rf"{_NAME} \[ ({_NAME}) \] [!=]= \1\b(?! [\[.(])|\b({_NAME}) != {_NAME} \[ \2 \]"
+    pairs = r"\ball \(.* @combinations \("
+    mutual = rf"\ball \( ({_NAME}) in {_NAME} \[ ({_NAME}) \] for (?:\1|\2) in "
+    degree = rf"\blen \( {_CELL} & {_NAME} \) <"
+    yield from (
+        (Technique.GRAPH, each) for p in (root, pairs, mutual, degree) for each, _ in code.matching(p)
+    )
+    for each, _, arguments in code.recursions:
+        if re.search(rf" (?:&|intersection \() {_CELL}", arguments):
+            yield Technique.GRAPH, each
+
+
+def _traversal(code: _Code) -> _Found:
+    """A walk over neighbours, with a set of those seen that never shrinks."""
+    shrunk = {found[1] for _, found in code.matching(rf"({_NAME}) (?:\. (?:remove|discard|pop)\b|-=)")}
+    tested = {found[1] for _, found in code.matching(rf"^(?:if|elif) .*\bin ({_NAME})")}
+    recursive = {each.function for each, _, _ in code.recursions}
+    scopes = defaultdict(list)
+    for each, found in code.matching(rf"^({_NAME}) \. add \( {_NAME} \)$"):
+        if found[1] in tested and found[1] not in shrunk:
+            for block in each.within:
+                scopes[block].append(each)
+    for each, _ in code.matching(rf"^for \w+ in {_CELL}|(?:\. extend \(|\+=) {_CELL}"):
+        for block in each.within:
+            if block in scopes and (block in recursive or re.fullmatch(r"while (?!True)\w+", block.text)):
+                yield Technique.GRAPH, scopes[block][0]
+
+
+_RULES: tuple[Callable[[_Code], _Found], ...] = (
+    _scripting,
+    _enumeration,
+    _recursive_search,
+    _iterative_search,
+    _random_search,
+    _narrowing,
+    _striking,
+    _graph_shapes,
+    _traversal,
+)
