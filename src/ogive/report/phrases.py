@@ -149,8 +149,11 @@ def sentence(words: str) -> str:
 
 
 def numeric_columns(table: Table) -> set[int]:
-    columns = zip(*table.rows, strict=False)
-    return {index for index, cells in enumerate(columns) if not any(isinstance(c, str | bool) for c in cells)}
+    """Those with a number in them, even if some cells say "none"."""
+    columns = enumerate(zip(*table.rows, strict=False))
+    return {
+        index for index, cells in columns if not all(isinstance(cell, str | bool | None) for cell in cells)
+    }
 
 
 def threshold_text(family: FamilyCard) -> str:
