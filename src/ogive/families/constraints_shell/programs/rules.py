@@ -54,4 +54,4 @@ def report(solution: "State | None") -> None:
 def spend(effort: list[int]) -> None:
     effort[0] -= 1
     if effort[0] < 0:
-        sys.exit("Stopped before the search was over.")
+        sys.exit("Limit reached before the search was over.")

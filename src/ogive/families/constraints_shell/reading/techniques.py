@@ -80,7 +80,7 @@ def _scripting(code: _Code) -> _Found:
         yield from ((Technique.SCRIPT, each) for each, _ in code.matching(pattern))
         return
     for each, _ in code.matching(r"\bsystem (?:assign|load|check)\b"):
-        if each.within or each.text.startswith("xargs") or each.kind == "loop":
+        if each.loops or each.function or each.kind == "loop" or each.text.startswith("xargs"):
             yield Technique.SCRIPT, each
 
 
