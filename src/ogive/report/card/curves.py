@@ -98,11 +98,10 @@ def tokens(family: FamilyCard, cast: Cast) -> Figure | None:
 
 
 def narrowing(family: FamilyCard, cast: Cast) -> Figure | None:
-    series = {
-        row.source.label: row.fit.narrowing
-        for row in family.rows
-        if row.fit and sum(threshold.value is not None for _, threshold in row.fit.narrowing) > 1
+    placed = {
+        row.source.label: list(dropwhile(_unplaced, row.fit.narrowing)) for row in family.rows if row.fit
     }
+    series = {label: steps for label, steps in placed.items() if len(steps) > 1}
     if not series:
         return None
     steps = [step for each in series.values() for step in each]
@@ -114,7 +113,7 @@ def narrowing(family: FamilyCard, cast: Cast) -> Figure | None:
         for label, each in series.items():
             pen, (count, last) = cast.pen(label), each[-1]
             band = plot.band(
-                list(dropwhile(_unplaced, each)),
+                each,
                 "haze" if len(series) > _CROWD else "band",
             )
             end = None if last.value is None else pen.marker(*plot.at(count, last.value))
