@@ -8,29 +8,50 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ogive._api import Card, load, run
+    from ogive.adapters.rl.curriculum import Curriculum
+    from ogive.adapters.rl.environment import Environment, make
+    from ogive.adapters.rl.rewards import reward, sample
+    from ogive.core.cases import Dial
     from ogive.core.errors import UsageError
+    from ogive.core.family import Options
     from ogive.core.findings import Estimate, Threshold
-    from ogive.families.answers import read_assignment, read_integer
+    from ogive.families.answers import final_answer, read_assignment, read_integer
+    from ogive.families.text import TextFamily
     from ogive.stats.search import Search
 
 __all__ = [
     "Card",
+    "Curriculum",
+    "Dial",
+    "Environment",
     "Estimate",
+    "Options",
     "Search",
+    "TextFamily",
     "Threshold",
     "UsageError",
+    "final_answer",
     "load",
+    "make",
     "read_assignment",
     "read_integer",
+    "reward",
     "run",
+    "sample",
 ]
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
     "_api": ("Card", "load", "run"),
+    "adapters.rl.curriculum": ("Curriculum",),
+    "adapters.rl.environment": ("Environment", "make"),
+    "adapters.rl.rewards": ("reward", "sample"),
+    "core.cases": ("Dial",),
     "core.errors": ("UsageError",),
+    "core.family": ("Options",),
     "core.findings": ("Estimate", "Threshold"),
-    "families.answers": ("read_assignment", "read_integer"),
+    "families.answers": ("final_answer", "read_assignment", "read_integer"),
+    "families.text": ("TextFamily",),
     "stats.search": ("Search",),
 }
 

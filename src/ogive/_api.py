@@ -1,7 +1,6 @@
 """Running and reading studies from Python."""
 
 import io
-import json
 import logging
 import os
 import warnings
@@ -15,11 +14,11 @@ from rich.console import Console
 from ogive.analysis.card import build_card
 from ogive.analysis.export import trial_records
 from ogive.analysis.study import load_studies
-from ogive.core.encoding import to_json
+from ogive.core.encoding import as_stored
 from ogive.engine.blocking import LoopThread
 from ogive.engine.plan import planned
 from ogive.engine.run import opened_run
-from ogive.engine.spec import Spec, make_spec
+from ogive.engine.spec import PlayerSpec, Spec, make_spec
 from ogive.report.html import CARD_FILE, card_html, write_card
 from ogive.report.json import card_json
 from ogive.report.terminal import print_card
@@ -48,7 +47,7 @@ class Card:
 
     def to_dict(self) -> dict[str, Any]:
         """What `ogive report --json` prints."""
-        plain: dict[str, Any] = json.loads(to_json(card_json(self._data)))
+        plain: dict[str, Any] = as_stored(card_json(self._data))
         return plain
 
     def save(self, path: str | os.PathLike[str], *, public: bool = False) -> None:
@@ -66,11 +65,14 @@ class Card:
         return f'<iframe title="ogive card" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
 
-def run(players: str | Sequence[str], families: str | Sequence[str] = (), **settings: Any) -> Card:
+def run(
+    players: PlayerSpec | Sequence[PlayerSpec], families: str | Sequence[str] = (), **settings: Any
+) -> Card:
     """Measure players on families, as `ogive run` does. The same call again resumes the study.
 
-    `settings` are that command's flags, with underscores. It works inside a running event loop.
-    A run that stops early warns, and says why in `card.stopped`.
+    A player may be a function from text to text. `settings` are that command's flags, with
+    underscores. It works inside a running event loop. A run that stops early warns, and says why in
+    `card.stopped`.
 
     >>> import ogive, tempfile
     >>> card = ogive.run(["baseline/weak"], ["sat"], out=tempfile.mkdtemp(), trials=10)
@@ -99,5 +101,8 @@ async def _play(spec: Spec) -> list[str]:
     return running.stops()
 
 
-def _listed(names: str | Sequence[str]) -> Sequence[str]:
-    return [os.fspath(names)] if isinstance(names, str | os.PathLike) else names
+def _listed(given: Any) -> list[Any]:
+    several = isinstance(given, Sequence) and not isinstance(given, str)
+    return [
+        os.fspath(each) if isinstance(each, os.PathLike) else each for each in (given if several else [given])
+    ]

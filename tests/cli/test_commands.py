@@ -105,7 +105,7 @@ def test_audit_reports_every_control():
 
 
 def test_families_lists_them_all():
-    assert [family["name"] for family in ogive_json("families")["families"]] == list(BUILT_IN)
+    assert [family["name"] for family in ogive_json("families")["families"]] == [*BUILT_IN, "reasoning-gym"]
 
 
 def test_doctor_passes_a_sound_endpoint_and_fails_a_bad_key():

@@ -12,6 +12,7 @@ from ogive.core.findings import Threshold
 from ogive.core.numbers import level_text
 from ogive.core.text import clip, counted
 from ogive.core.transcripts import Outcome, Trial
+from ogive.families.registry import is_file
 from ogive.stats.contrasts import drifted
 from ogive.stats.curve import Curve
 
@@ -146,7 +147,7 @@ def _grading(row: StudyRow, scored: Sequence[Trial]) -> Iterator[Caution]:
         yield Caution(
             None, f"{unreadable:,} of {len(scored):,} trials gave no readable answer, and count as failures."
         )
-    if row.family is None:
+    if row.family is None and not is_file(row.condition.family_name):
         yield Caution(None, "This version of the family is not installed, so its own measures are left out.")
-    elif set(row.grader_versions) - {row.family.grader_version}:
+    if len({*row.grader_versions, *([row.family.grader_version] if row.family else [])}) > 1:
         yield Caution("stale-grades", "Some verdicts come from another grader version. Run `ogive regrade`.")

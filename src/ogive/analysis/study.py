@@ -9,7 +9,7 @@ from ogive.core.family import Family, Played
 from ogive.core.studies import Condition, Notice, Spending
 from ogive.core.text import clip
 from ogive.core.transcripts import Trial
-from ogive.families.registry import installed_family
+from ogive.families.registry import installed_family, is_file
 from ogive.store.folder import reading
 from ogive.store.reader import Reader
 from ogive.store.records import Plan
@@ -83,7 +83,8 @@ def _read_row(store: Reader, folder: Path, row: str, condition: Condition) -> St
         folder=folder,
         condition=condition,
         plan=store.plan(row),
-        family=installed_family(condition),
+        # Reading a study must never run a file that the study names.
+        family=None if is_file(condition.family_name) else installed_family(condition),
         trials=trials,
         spending=spending,
         models=store.seen(row, "models"),

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ogive.cli.output import JsonFlag, print_json
+from ogive.cli.output import JsonFlag, print_json, tell
+from ogive.core.errors import UsageError
 from ogive.core.text import printable
 
 if TYPE_CHECKING:
@@ -11,9 +12,14 @@ if TYPE_CHECKING:
 
 def families(json: JsonFlag = False) -> None:
     """List the families, with their dials and options."""
-    from ogive.families.registry import BUILT_IN, load_family
+    from ogive.families.registry import family_names, load_family
 
-    listed = [_described(load_family(name)) for name in BUILT_IN]
+    listed = []
+    for name in family_names():
+        try:
+            listed.append(_described(load_family(name)))
+        except UsageError as error:
+            tell(f"Skipped {name}: {error}")
     if json:
         print_json({"families": listed})
     else:

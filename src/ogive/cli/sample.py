@@ -1,6 +1,6 @@
 """`ogive sample`: print cases."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -21,21 +21,10 @@ def sample(
     import asyncio
 
     from ogive.core.family import Host
-    from ogive.engine.drawing import draws
-    from ogive.families.registry import family_label, load_family
+    from ogive.engine.drawing import sample_records
+    from ogive.families.registry import load_family
 
     chosen = load_family(family)
     asyncio.run(chosen.prepare(Host(sandbox)))
-    for draw in draws(chosen, seed, None if level is None else [level], count).values():
-        case = chosen.generate(draw)
-        record: dict[str, Any] = {
-            "id": case.identify(draw),
-            "family": family_label(chosen),
-            "level": draw.level,
-        }
-        record["prompt"] = case.brief.prompt
-        if case.brief.tools:
-            record["tools"] = case.brief.tools
-        if key:
-            record |= {"key": case.key, "tags": case.tags}
+    for record in sample_records(chosen, seed, level, count, key=key):
         print_json(record, indent=None)

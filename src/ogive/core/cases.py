@@ -24,6 +24,15 @@ class Dial:
     step: float = 1
     log: bool = False
 
+    def __post_init__(self) -> None:
+        if not (-math.inf < self.low <= self.high < math.inf and self.step > 0) or (
+            self.log and self.low <= 0
+        ):
+            raise UsageError(
+                f"The dial {self.name} cannot run from {self.low!r} to {self.high!r} in steps of "
+                f"{self.step!r}. Give the lower end first, and keep a step or a logarithmic dial above 0."
+            )
+
     def snap(self, level: float) -> float:
         """The nearest level that exists: an int on a dial of whole steps."""
         first, last = math.ceil(self.low / self.step - 1e-9), math.floor(self.high / self.step + 1e-9)

@@ -4,11 +4,17 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import is_dataclass
+from typing import Any
 
 
 def to_json(value: object, *, indent: int | None = None) -> str:
     """Encode plain values and records. NaN is an error, since unknown is null."""
     return json.dumps(value, default=_plain, indent=indent, allow_nan=False)
+
+
+def as_stored(value: object) -> Any:
+    """A value as it would come back from JSON: records as objects, and tuples as lists."""
+    return json.loads(to_json(value))
 
 
 def fingerprint(value: object) -> str:

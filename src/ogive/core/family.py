@@ -11,7 +11,6 @@ from typing import Any, ClassVar, Literal, Protocol, TypeAlias
 from pydantic import BaseModel, ConfigDict
 
 from ogive.core.cases import Brief, Case, Dial, Draw, Item
-from ogive.core.errors import UsageError
 from ogive.core.findings import Findings, Section
 from ogive.core.moves import Json, Move, Observation
 from ogive.core.transcripts import Ending, Outcome, Step, Transcript, Trial, Verdict
@@ -142,9 +141,13 @@ class Family(ABC):
     def controls(self, case: Case) -> Sequence[Control]:
         return ()
 
+    @property
+    def has_baselines(self) -> bool:
+        return type(self).baseline is not Family.baseline
+
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
         """An algorithm of bounded effort, which sees only what a model sees."""
-        raise UsageError(f"The family {self.name} has no baseline strategies. Choose another player.")
+        raise NotImplementedError
 
     def read_typed(self, brief: Brief, text: str) -> Move:
         """The move that a person, or a learner with no tool calls, means by some text."""

@@ -69,6 +69,7 @@ class Seat:
     baseline: Callable[[Strength, Brief, Random], Script]
     read_typed: Callable[[Brief, str], Move]
     world: World | None = None  # Only for a player that works from inside the world's sandbox.
+    typing_help: str = ""  # For a player that writes its tool calls as text.
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ogive.core.player import Player
 from ogive.core.settings import Settings, validated
 from ogive.core.studies import Condition
 from ogive.engine.spec import Named, Spec, underscored
-from ogive.families.registry import family_label, load_family
+from ogive.families.registry import family_label, load_family, split_spec
 from ogive.players.registry import build_player
 from ogive.store.folder import holds_study, reading
 
@@ -68,10 +68,11 @@ async def planned(spec: Spec) -> AsyncIterator[StudyPlan]:
     async with AsyncExitStack() as stack:
         planner = _Planner(spec, stack)
         families = [(named, load_family(named.name)) for named in spec.families]
-        players = [(named, planner.player(named.name, spec.settings(named))) for named in spec.players]
+        players = [(named, planner.player(named, spec.settings(named))) for named in spec.players]
         seed, budget = _seed_and_budget(spec)
         rows = [await planner.row(*player, *family) for family in families for player in players]
         plan = StudyPlan(spec.folder, seed, budget, list({row.condition.id: row for row in rows}.values()))
+        _check_functions([player for _, player in players])
         _check_prices(plan)
         yield plan
 
@@ -83,8 +84,8 @@ class _Planner:
         self._facts: dict[tuple[Family, str | None], Json] = {}
         self._judges: dict[str, Player] = {}
 
-    def player(self, name: str, settings: Settings) -> Player:
-        player = build_player(name, settings)
+    def player(self, named: Named, settings: Settings) -> Player:
+        player = build_player(named.function or named.name, settings)
         self._stack.push_async_callback(player.close)
         return player
 
@@ -103,7 +104,7 @@ class _Planner:
             player_settings=player.condition(),
             max_tokens=player.max_tokens,
             family=family_label(family),
-            family_name=named_family.name.strip().partition(":")[0],
+            family_name=split_spec(named_family.name)[0],
             family_version=family.version,
             options=family.options.model_dump(mode="json", exclude_defaults=True),
             facts=self._facts[prepared],
@@ -123,12 +124,14 @@ class _Planner:
             alike = provider in (player.name.partition("/")[0], "compatible")
             inherited = {"base_url": settings.base_url, "price": settings.price} if alike else {}
             own = underscored(self._spec.study.judges.get(name, {}))
-            self._judges[name] = self.player(name, validated(Settings, inherited | own, "judge setting"))
+            self._judges[name] = self.player(
+                Named(name), validated(Settings, inherited | own, "judge setting")
+            )
         return self._judges[name]
 
 
 def _check_pairing(player: Player, family: Family, settings: Settings) -> None:
-    if player.kind == "baseline" and type(family).baseline is Family.baseline:
+    if player.kind == "baseline" and not family.has_baselines:
         raise UsageError(f"The family {family.name} has no baseline strategies. Choose another player.")
     if not family.design.curve and (settings.precision or settings.schedule == "adaptive"):
         raise UsageError(
@@ -168,6 +171,14 @@ def _seed_and_budget(spec: Spec) -> tuple[str | None, float | None]:
                 "or give --out a new folder."
             )
         return stored_seed, store.budget() if budget is None else budget
+
+
+def _check_functions(players: Sequence[Player]) -> None:
+    """Two closures of one function look alike from here, and must not be taken for one player."""
+    names = [player.name for player in players if player.kind == "function"]
+    for name in names:
+        if names.count(name) > 1:
+            raise UsageError(f"Two players are named {name}. Give each function a __name__ of its own.")
 
 
 def _check_prices(plan: StudyPlan) -> None:

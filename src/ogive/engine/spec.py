@@ -2,10 +2,10 @@
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -13,6 +13,10 @@ from ogive.core.errors import UsageError
 from ogive.core.files import read_text
 from ogive.core.moves import Json
 from ogive.core.settings import Settings, validated
+from ogive.families.registry import split_spec
+from ogive.players.function import function_name
+
+PlayerSpec: TypeAlias = str | Callable[..., Any]
 
 _DEFAULT_FAMILY = "sat"
 _FAMILY_SETTINGS = ("trials", "precision", "schedule", "levels", "repeats", "minutes", "episode_tokens")
@@ -36,6 +40,7 @@ class Named:
 
     name: str
     settings: Json = field(default_factory=dict)
+    function: Callable[..., Any] | None = None  # The player itself, when it was given in Python.
 
 
 @dataclass(frozen=True)
@@ -52,15 +57,15 @@ class Spec:
         return validated(Settings, values, "setting")
 
 
-def make_spec(players: Sequence[str], families: Sequence[str], given: Json) -> Spec:
+def make_spec(players: Sequence[PlayerSpec], families: Sequence[str], given: Json) -> Spec:
     """`players` may be the path of a study file instead. A value of None in `given` is no value."""
-    path = next((Path(player) for player in players if player.lower().endswith(".toml")), None)
+    path = next((Path(p) for p in players if isinstance(p, str) and p.lower().endswith(".toml")), None)
     if path and len(players) > 1:
         raise UsageError(f"Give either players or one study file. To add a player, list it in {path}.")
     file = _read_study_file(path) if path else {}
     listed_players = _entries(file.pop("players", []), "player", tuple(Settings.model_fields))
     listed_families = _entries(file.pop("families", []), "family", _FAMILY_SETTINGS)
-    chosen_players = listed_players if path else [Named(name) for name in players]
+    chosen_players = listed_players if path else _named_players(players)
     chosen_families = [Named(name) for name in families] or listed_families or [Named(_DEFAULT_FAMILY)]
     if not chosen_players:
         cure = f'Add players = ["baseline/weak"] to {path}' if path else "Name one, such as baseline/weak"
@@ -76,6 +81,13 @@ def make_spec(players: Sequence[str], families: Sequence[str], given: Json) -> S
 def underscored(table: Json) -> dict[str, Any]:
     """A file may spell a setting as its flag does."""
     return {name.replace("-", "_"): value for name, value in table.items()}
+
+
+def _named_players(players: Sequence[PlayerSpec]) -> list[Named]:
+    for player in players:
+        if not (isinstance(player, str) or callable(player)):
+            raise UsageError(f"Cannot read the player {player!r}. Give its name, or a function.")
+    return [Named(p) if isinstance(p, str) else Named(function_name(p), function=p) for p in players]
 
 
 def _read_study_file(path: Path) -> dict[str, Any]:
@@ -113,5 +125,5 @@ def _take(values: dict[str, Any], model: type[BaseModel]) -> dict[str, Any]:
 
 
 def _folder_name(families: Sequence[Named]) -> str:
-    names = {re.sub(r"[^\w-]+", "-", Path(family.name.partition(":")[0]).stem) for family in families}
+    names = {re.sub(r"[^\w-]+", "-", Path(split_spec(family.name)[0]).stem) for family in families}
     return "+".join(sorted(names))

@@ -8,9 +8,9 @@ from random import Random
 
 from ogive.core.cases import Brief, Case
 from ogive.core.errors import Fault
-from ogive.core.family import Family, Host
+from ogive.core.family import Family, Host, World
 from ogive.core.moves import Move
-from ogive.core.player import Request, Seat, View
+from ogive.core.player import Line, Request, Seat, View
 from ogive.core.transcripts import Transcript, Turn
 from ogive.engine.episode import Episode, Limits, open_episode, play_out
 from ogive.engine.ledger import Journal
@@ -72,16 +72,7 @@ async def _play(table: Table, job: Job, episode: Episode) -> None:
     if job.reply and not episode.ending:
         await record(await episode.step(job.reply))
     if not episode.ending:
-        family, multi_turn = table.family, table.family.design.multi_turn
-        seat = Seat(
-            job.case.brief,
-            line,
-            Random(job.seed),
-            multi_turn,
-            family.baseline,
-            family.read_typed,
-            episode.world,
-        )
+        seat = _seat(table.family, job, job.case.brief, line, episode.world)
         async with table.caller.player.join(seat) as mover:
             await play_out(episode, mover, record)
 
@@ -91,6 +82,13 @@ async def _consult(table: Table, job: Job, stored: deque[Move], name: str, promp
         return stored.popleft()
     judge = table.judges[name]
     line = partial(judge.call, table.journal, purpose="consult", trial=job.trial)
-    seat = Seat(Brief(prompt), line, Random(job.seed), False, table.family.baseline, table.family.read_typed)
-    async with judge.player.join(seat) as mover:
+    async with judge.player.join(_seat(table.family, job, Brief(prompt), line, None)) as mover:
         return await mover(View(()))
+
+
+def _seat(family: Family, job: Job, brief: Brief, line: Line, world: World | None) -> Seat:
+    """A judge has a seat too, with no world."""
+    multi_turn, typing_help = family.design.multi_turn and world is not None, family.typing_help(brief)
+    return Seat(
+        brief, line, Random(job.seed), multi_turn, family.baseline, family.read_typed, world, typing_help
+    )

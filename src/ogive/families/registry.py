@@ -2,12 +2,14 @@
 
 import re
 from importlib import import_module
+from pathlib import Path
 
 from ogive.core.errors import UsageError
 from ogive.core.family import Family
 from ogive.core.moves import Json
 from ogive.core.settings import validated
 from ogive.core.studies import Condition
+from ogive.families.plugins import family_in_file, family_of_plugin, installed_plugins
 
 # Imported on demand, so that a run pays only for the families that it plays.
 BUILT_IN = {
@@ -22,17 +24,40 @@ BUILT_IN = {
     "codebase": "codebase:Codebase",
     "inventory": "inventory:Inventory",
 }
+_ADAPTERS = {"reasoning-gym": "reasoning_gym:ReasoningGym"}
 
+_FILE = re.compile(r"([^=]+?\.py)(?::(.*))?")
 # A comma separates options only before another `name=`, so a value may hold commas.
 _NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z][\w-]*=)")
 
 
+def family_names() -> list[str]:
+    return list(dict.fromkeys([*BUILT_IN, *_ADAPTERS, *installed_plugins()]))
+
+
 def family_class(name: str) -> type[Family]:
-    if name not in BUILT_IN:
-        raise UsageError.unknown("family", name, BUILT_IN)
-    module, _, attribute = BUILT_IN[name].partition(":")
-    found: type[Family] = getattr(import_module(f"ogive.families.{module}"), attribute)
+    if home := (BUILT_IN | _ADAPTERS).get(name):
+        module, _, attribute = home.partition(":")
+        found: type[Family] = getattr(import_module(f"ogive.families.{module}"), attribute)
+        return found
+    if not is_file(name) and name not in installed_plugins():
+        raise UsageError.unknown("family", name, family_names())
+    found = family_in_file(name) if is_file(name) else family_of_plugin(name)
+    if found.name in BUILT_IN | _ADAPTERS:
+        raise UsageError(f"The family in {name} takes the name of ogive's own {found.name}. Rename it.")
     return found
+
+
+def is_file(name: str) -> bool:
+    return name.endswith(".py")
+
+
+def split_spec(spec: str) -> tuple[str, str]:
+    """The name or the file's full path, and the options."""
+    if file := _FILE.fullmatch(spec.strip()):
+        return str(Path(file[1]).expanduser().resolve()), file[2] or ""
+    name, _, options = spec.strip().partition(":")
+    return name, options
 
 
 def build_family(name: str, options: Json) -> Family:
@@ -42,7 +67,7 @@ def build_family(name: str, options: Json) -> Family:
 
 
 def load_family(spec: str) -> Family:
-    name, _, rest = spec.strip().partition(":")
+    name, rest = split_spec(spec)
     options: dict[str, str] = {}
     for pair in _NEXT_OPTION.split(rest) if rest else ():
         key, equals, value = (part.strip() for part in pair.partition("="))

@@ -1,14 +1,20 @@
 """From a name to a player."""
 
+from collections.abc import Callable
+from typing import Any
+
 from ogive.core.errors import UsageError
 from ogive.core.family import Strength
 from ogive.core.player import Player
 from ogive.core.settings import Settings
+from ogive.players.function import FunctionPlayer, load_function
 from ogive.players.scripted import Baseline
 from ogive.providers.presets import PRESETS
 
 
-def build_player(name: str, settings: Settings) -> Player:
+def build_player(name: str | Callable[..., Any], settings: Settings) -> Player:
+    if callable(name):
+        return FunctionPlayer(name, settings.concurrency)
     provider, _, rest = name.partition("/")
     if not rest:
         raise UsageError(
@@ -19,8 +25,10 @@ def build_player(name: str, settings: Settings) -> Player:
         if rest not in tuple(Strength):
             raise UsageError.unknown("baseline", rest, Strength)
         return Baseline(Strength(rest))
+    if provider == "python":
+        return FunctionPlayer(load_function(rest), settings.concurrency)
     if provider not in PRESETS:
-        raise UsageError.unknown("provider", provider, [*PRESETS, "baseline"])
+        raise UsageError.unknown("provider", provider, [*PRESETS, "baseline", "python"])
 
     from ogive.players.model import ModelPlayer
 

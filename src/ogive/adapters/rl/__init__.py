@@ -1,0 +1,1 @@
+"""Families for training: an environment, a reward function and a curriculum."""

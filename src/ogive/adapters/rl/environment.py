@@ -1,0 +1,172 @@
+"""Any family in Gymnasium's calling convention, with text in and out."""
+
+import asyncio
+import os
+import secrets
+from contextlib import suppress
+from functools import cache
+from typing import Any, Self
+
+from ogive.adapters.rl.curriculum import Curriculum
+from ogive.core.cases import Case
+from ogive.core.errors import Fault, UsageError
+from ogive.core.family import Family, Host
+from ogive.core.moves import Move
+from ogive.core.player import View
+from ogive.core.settings import Settings, validated
+from ogive.core.transcripts import Transcript, Verdict
+from ogive.engine.blocking import LoopThread
+from ogive.engine.drawing import nth_draw
+from ogive.engine.episode import Limits, open_episode, play_out
+from ogive.engine.grading import judge
+from ogive.families.registry import load_family
+
+
+def make(
+    family: str,
+    level: float | Curriculum | None = None,
+    *,
+    minutes: float | None = None,
+    sandbox: str | None = None,
+) -> "Environment":
+    """An environment whose reward is the verdict's score, at one level or at a curriculum's.
+
+    >>> import ogive
+    >>> env = ogive.make("sat", level=3.3)
+    >>> observation, info = env.reset(seed=1)
+    >>> env.step("I give up.")[1:4]
+    (0.0, True, False)
+    """
+    settings = validated(Settings, {"minutes": minutes, "sandbox": sandbox}, "setting")
+    return Environment(load_family(family), level, settings)
+
+
+class Environment:
+    """Made by `ogive.make`. Close it, or use it in a `with` block, to end a sandboxed episode."""
+
+    def __init__(self, family: Family, level: float | Curriculum | None, settings: Settings) -> None:
+        self._family = family
+        self._host = Host(settings.sandbox)
+        self._limits = Limits.of(family, settings.minutes)
+        self._curriculum = level if isinstance(level, Curriculum) else None
+        self._level = None if level is None or isinstance(level, Curriculum) else family.dial.check(level)
+        self._secret, self._played = secrets.token_hex(16), 0
+        self._session: _Session | None = None
+        self._about: dict[str, Any] = {}
+        _loop().wait(family.prepare(self._host))
+
+    def reset(
+        self, *, seed: int | str | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[str, dict[str, Any]]:
+        """Start the next case of the seed's sequence. `options={"level": L}` sets this case's level."""
+        self.close()
+        if seed is not None:
+            self._secret, self._played = str(seed), 0
+        draw = nth_draw(self._family, self._secret, self._next_level(options or {}), self._played)
+        self._played += 1
+        case = self._family.generate(draw)
+        self._about = {"case": case.identify(draw), "level": draw.level}
+        session = _Session(self._family, case, self._host, self._limits)
+        _loop().wait(session.start())
+        self._session = session
+        return f"{case.brief.prompt}\n\n{self._family.typing_help(case.brief)}".strip(), dict(self._about)
+
+    def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        """Returns the observation, the reward, terminated, truncated (a budget ran out) and info.
+
+        A failure of the harness raises RuntimeError, since it must never be learnt as a reward of 0.
+        """
+        if not isinstance(action, str):
+            raise UsageError(f"An action is text, not {type(action).__name__}. Pass the learner's reply.")
+        if (session := self._session) is None:
+            raise UsageError("No episode is in play. Call reset() first.")
+        self._session = None
+        try:
+            seen = _loop().wait(session.advance(self._family.read_typed(session.case.brief, action)))
+        except Fault as fault:
+            raise RuntimeError(f"The episode has no score: {fault}") from fault
+        if isinstance(seen, View):
+            self._session = session
+            return seen.turns[-1].observation.as_text(), 0.0, False, False, dict(self._about)
+        return self._last_step(seen, judge(self._family, session.case, seen))
+
+    def close(self) -> None:
+        if session := self._session:
+            self._session = None
+            _loop().wait(session.abandon())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _next_level(self, options: dict[str, Any]) -> float | None:
+        for name in options.keys() - {"level"}:
+            raise UsageError.unknown("option of reset", name, ["level"])
+        if "level" in options:
+            return self._family.dial.check(options["level"])
+        if self._curriculum:
+            return self._family.dial.snap(self._curriculum.ask())
+        return self._level
+
+    def _last_step(
+        self, transcript: Transcript, verdict: Verdict
+    ) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        if verdict.score is None:
+            raise RuntimeError(f"The episode has no score: {verdict.reason}")
+        if self._curriculum:
+            self._curriculum.tell(self._about["level"], verdict.outcome == "pass")
+        # The verdict's reason and measures can give the key away, so they stay out of the info.
+        info, truncated = {**self._about, "outcome": verdict.outcome.value}, transcript.ending.exhausted
+        return transcript.turns[-1].observation.as_text(), verdict.score, not truncated, truncated, info
+
+
+class _Session:
+    """An episode in a task of its own, which waits for each move from a blocking caller."""
+
+    def __init__(self, family: Family, case: Case, host: Host, limits: Limits) -> None:
+        self.case = case
+        self._opening = open_episode(family, case, host, limits)
+        self._moves = asyncio.Queue[Move]()
+        self._views = asyncio.Queue[View]()
+
+    async def start(self) -> None:
+        self._task = asyncio.create_task(self._play())
+        await self._next()
+
+    async def advance(self, move: Move) -> View | Transcript:
+        self._moves.put_nowait(move)
+        return await self._next()
+
+    async def abandon(self) -> None:
+        self._task.cancel()
+        with suppress(asyncio.CancelledError):
+            await self._task
+
+    async def _play(self) -> Transcript:
+        async with self._opening as episode:
+            await play_out(episode, self._move)
+        return episode.transcript()
+
+    async def _move(self, view: View) -> Move:
+        self._views.put_nowait(view)
+        return await self._moves.get()
+
+    async def _next(self) -> View | Transcript:
+        view = asyncio.create_task(self._views.get())
+        await asyncio.wait([view, self._task], return_when=asyncio.FIRST_COMPLETED)
+        if view.done():
+            return view.result()
+        view.cancel()
+        return self._task.result()
+
+
+def _loop() -> LoopThread:
+    """One for all environments, and a new one in each process that a trainer forks."""
+    return _loop_of(os.getpid())
+
+
+@cache
+def _loop_of(process: int) -> LoopThread:
+    return LoopThread()

@@ -1,0 +1,52 @@
+"""Families from outside ogive: a file, or a package's entry point."""
+
+import inspect
+import re
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from ogive.core.cases import Dial
+from ogive.core.errors import UsageError
+from ogive.core.family import Family
+from ogive.core.usercode import import_user_code
+
+_ENTRY_POINTS = "ogive.families"
+
+
+@cache
+def installed_plugins() -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group=_ENTRY_POINTS)}
+
+
+def family_of_plugin(name: str) -> type[Family]:
+    point = installed_plugins()[name]
+    kind = _checked(getattr(import_user_code(point.module), point.attr or "", None), point.value)
+    if kind.name != name:
+        raise UsageError(f"The plugin {name} gives a family named {kind.name}. Give both the same name.")
+    return kind
+
+
+def family_in_file(path: str) -> type[Family]:
+    module = import_user_code(path)
+    own = [kind for kind in vars(module).values() if _is_family(kind) and kind.__module__ == module.__name__]
+    leaves = [kind for kind in own if not any(other is not kind and issubclass(other, kind) for other in own)]
+    if len(leaves) != 1:
+        raise UsageError(f"{path} defines {len(leaves)} families. Give it one subclass of ogive.TextFamily.")
+    return _checked(leaves[0], path)
+
+
+def _is_family(kind: object) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Family)
+
+
+def _checked(kind: object, source: str) -> type[Family]:
+    if not (isinstance(kind, type) and issubclass(kind, Family)):
+        raise UsageError(f"{source} is not a family. Name a subclass of ogive.TextFamily.")
+    if inspect.isabstract(kind):
+        missing = ", ".join(sorted(kind.__abstractmethods__))
+        raise UsageError(f"The family in {source} is incomplete. Write its methods: {missing}.")
+    if not re.fullmatch(r"[\w-]+", str(getattr(kind, "name", ""))):
+        raise UsageError(f"The family in {source} needs a `name` of letters, digits and dashes.")
+    if not isinstance(getattr(kind, "dial", None), Dial | property):
+        raise UsageError(f'The family in {source} needs a dial, such as: dial = ogive.Dial("size", 1, 100)')
+    return kind

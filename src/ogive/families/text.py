@@ -1,0 +1,111 @@
+"""The base of a user's own family: a prompt, a reply, and a check."""
+
+import inspect
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from random import Random
+from typing import Any
+
+from ogive.core.cases import Brief, Case, Draw
+from ogive.core.encoding import as_stored, fingerprint
+from ogive.core.errors import UsageError
+from ogive.core.family import Control, Family, Host, Script, Strength, say
+from ogive.core.moves import Json
+from ogive.core.transcripts import Outcome, Transcript, Verdict
+from ogive.families.answers import visible_text
+
+_SPECIMENS = 3
+
+
+class TextFamily(Family):
+    """A single-turn task with a dial. Set `name` and `dial`, and write `pose`, `check` and `solution`.
+
+    `summary`, `version`, an inner `Options` class, `mistakes` and `attempt` are optional.
+    Its other attributes are private.
+    """
+
+    summary = ""
+
+    def __init_subclass__(cls) -> None:
+        # An edited check is a new grader, so that verdicts of the old one are noticed.
+        with suppress(OSError, TypeError):
+            cls.grader_version = int(fingerprint(inspect.getsource(cls.check))[:8], 16)
+
+    @abstractmethod
+    def pose(self, level: Any, random: Random) -> tuple[str, Any]:
+        """A prompt and its key, which is any JSON value. Take all randomness from `random`."""
+
+    @abstractmethod
+    def check(self, reply: str, key: Any) -> bool | float | None:
+        """True, False, a score from 0 to 1 of which only 1 passes, or None if no answer can be read."""
+
+    @abstractmethod
+    def solution(self, key: Any) -> str:
+        """A reply that must pass."""
+
+    def mistakes(self, key: Any) -> Iterable[str]:
+        """Replies that must fail."""
+        return ()
+
+    def attempt(self, strength: str, prompt: str, random: Random) -> str:
+        """The reply of the baseline called "weak", "medium" or "strong"."""
+        raise NotImplementedError
+
+    @property
+    def has_baselines(self) -> bool:
+        return type(self).attempt is not TextFamily.attempt
+
+    async def prepare(self, host: Host) -> Json:
+        """Specimen cases join the condition, so that an edited prompt never pools with the old one."""
+        try:
+            first, again = self._specimens(), self._specimens()
+        except UsageError:
+            raise
+        except Exception as error:
+            raise UsageError(
+                f"{self.name} cannot pose a case: {type(error).__name__}: {error}. Mend its `pose`."
+            ) from error
+        if first != again:
+            raise UsageError(
+                f"The family {self.name} gives different cases for one seed. "
+                "Take all randomness from the `random` that `pose` is given."
+            )
+        return {"cases": fingerprint(first)}
+
+    def generate(self, draw: Draw) -> Case:
+        prompt, key = self.pose(draw.level, draw.random())
+        if not isinstance(prompt, str):
+            raise TypeError(f"the prompt is {type(prompt).__name__}, not text")
+        return Case(Brief(prompt), key=as_stored({"key": key}))
+
+    def grade(self, case: Case, transcript: Transcript) -> Verdict:
+        score = self._score(transcript.reply, case)
+        if score is None:
+            return Verdict(Outcome.UNREADABLE, 0.0, "No answer could be read.")
+        return Verdict(Outcome.PASS if score == 1 else Outcome.WRONG, score)
+
+    def controls(self, case: Case) -> Sequence[Control]:
+        key = case.key["key"]
+        failing = {"a blank reply": "", "no idea": "I do not know."}
+        failing |= {f"mistake {number}": reply for number, reply in enumerate(self.mistakes(key), 1)}
+        controls = [Control("the solution", Outcome.PASS, partial(say, self.solution(key)))]
+        for name, reply in failing.items():
+            expected = Outcome.UNREADABLE if self._score(reply, case) is None else Outcome.WRONG
+            controls.append(Control(name, expected, partial(say, reply)))
+        return controls
+
+    def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
+        yield from say(self.attempt(strength.value, brief.prompt, random))
+
+    def _specimens(self) -> list[Case]:
+        levels = self.dial.spread(_SPECIMENS)
+        return [self.generate(Draw.of("specimen", self.name, self.version, level, 0)) for level in levels]
+
+    def _score(self, reply: str, case: Case) -> float | None:
+        text = visible_text(reply)
+        score = self.check(text, case.key["key"]) if text.strip() else None
+        if score is not None and not 0 <= score <= 1:
+            raise ValueError(f"`check` gave {score!r}, not True, False, None or a score from 0 to 1")
+        return None if score is None else float(score)

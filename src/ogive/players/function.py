@@ -1,0 +1,85 @@
+"""A Python function as a player, so that a user's own pipeline can be measured."""
+
+import asyncio
+import inspect
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from ogive.core.encoding import fingerprint
+from ogive.core.errors import Fault, UsageError
+from ogive.core.moves import Json, Move
+from ogive.core.player import Mover, Player, Seat, View
+from ogive.core.usercode import import_user_code
+
+
+def function_name(function: Callable[..., Any]) -> str:
+    return f"python/{getattr(function, '__name__', type(function).__name__)}"
+
+
+def load_function(reference: str) -> Callable[..., Any]:
+    """From `FILE.py:NAME` or `MODULE:NAME`."""
+    source, _, name = reference.rpartition(":")
+    if not source:
+        raise UsageError(f"Cannot read the player python/{reference}. Write python/FILE.py:FUNCTION.")
+    function: Callable[..., Any] | None = getattr(import_user_code(source), name, None)
+    if not callable(function):
+        raise UsageError(f"{source} has no function {name!r}. Check its name.")
+    return function
+
+
+class FunctionPlayer(Player):
+    """Text in, text out. A function whose argument is named `messages` gets the history as chat messages."""
+
+    kind = "function"
+
+    def __init__(self, function: Callable[..., Any], concurrency: int) -> None:
+        self.name = function_name(function)
+        try:
+            signature = inspect.signature(function)
+            signature.bind("")
+        except (TypeError, ValueError):
+            raise UsageError(f"{self.name} must take one argument: the prompt, or `messages`.") from None
+        self._function = function
+        self._takes_messages = next(iter(signature.parameters)) == "messages"
+        self._threads = ThreadPoolExecutor(concurrency)
+
+    def condition(self) -> Json:
+        with suppress(OSError, TypeError):
+            return {"code": fingerprint(inspect.getsource(self._function))}
+        return {}
+
+    @asynccontextmanager
+    async def join(self, seat: Seat) -> AsyncIterator[Mover]:
+        async def move(view: View) -> Move:
+            messages = _messages(seat, view)
+            text = await self._call(messages if self._takes_messages else _as_text(messages))
+            return Move(text, seat.read_typed(seat.brief, text).calls)
+
+        yield move
+
+    async def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    async def _call(self, argument: object) -> str:
+        try:
+            reply = await asyncio.get_running_loop().run_in_executor(self._threads, self._function, argument)
+            reply = await reply if inspect.isawaitable(reply) else reply
+        except Exception as error:
+            raise Fault(f"{self.name} raised {type(error).__name__}: {error}") from error
+        if not isinstance(reply, str):
+            raise Fault(f"{self.name} returned {type(reply).__name__}, not text.")
+        return reply
+
+
+def _messages(seat: Seat, view: View) -> list[dict[str, str]]:
+    messages = [{"role": "user", "content": f"{seat.brief.prompt}\n\n{seat.typing_help}".strip()}]
+    for turn in view.turns:
+        messages.append({"role": "assistant", "content": turn.move.text})
+        messages.append({"role": "user", "content": turn.observation.as_text()})
+    return messages
+
+
+def _as_text(messages: list[dict[str, str]]) -> str:
+    return "\n\n".join(("> " if each["role"] == "assistant" else "") + each["content"] for each in messages)
