@@ -11,6 +11,7 @@ from ogive.families.inventory.netbox.live import WRITE_TOKEN, Live
 from ogive.families.registry import load_family
 from tests.inventory import estate
 from tests.inventory.server import READER, WRITER, NetBox
+from tests.support.cli import ogive
 from tests.support.play import case_of, play, play_baseline, prepared
 
 THEIRS = [
@@ -65,6 +66,12 @@ def test_a_failed_load_takes_back_its_own_objects_alone():
             if kind != schema.CHANGE
         }
         assert left == {(schema.ROLE, 7), (schema.SITE, 1)}
+
+
+def test_loading_with_a_read_only_token_is_bad_input():
+    with NetBox() as netbox:
+        done = ogive("inventory", "load", "--url", netbox.url, env={"NETBOX_WRITE_TOKEN": READER}, status=2)
+    assert "do not have permission" in done.stderr and READER not in done.stderr
 
 
 def test_a_logged_change_invalidates_the_trial_and_stops_further_spending():

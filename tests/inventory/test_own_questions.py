@@ -94,7 +94,7 @@ def test_queries_find_their_answers(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     path = tmp_path / "questions.toml"
-    path.write_bytes(SAMPLE.read_text("utf-8").replace("\n", "\r\n").encode(encoding))
+    path.write_bytes(SAMPLE.read_text("utf-8").replace("\n", "\r\n").replace(" ", "\xa0").encode(encoding))
     assert read_entries(path) == read_entries(SAMPLE)
 
 
@@ -106,6 +106,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         ('{"id": ', "not valid JSON"),
         (json.dumps(PLAIN) * 2, "two questions with the id 'q'"),
         (json.dumps(PLAIN | {"anwser": 1}), r"question 1 \(q\).*Did you mean 'answer'"),
+        (json.dumps(PLAIN | {"question": "Who?\0"}), "control character"),
         (json.dumps(PLAIN | {"tier": "hard"}), "simple, medium, advanced, expert"),
         (json.dumps(PLAIN | {"question": "Who did it today?"}), "1 authoring error.*relative-time"),
     ],

@@ -13,8 +13,13 @@ _ROOT = Path(__file__).parents[2]
 @pytest.mark.timeout(7200)
 def test_against_a_real_netbox():
     # NetBox lives in a network namespace of its own, so the checks have to run in there too.
-    checks = [sys.executable, "-m", "pytest", "-v", "--timeout=3600", "tests/real/netbox_checks.py"]
-    done = subprocess.run(
-        ["sh", "scripts/netbox.sh", "run", *checks], cwd=_ROOT, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout[-20_000:] + done.stderr[-5000:]
+    checks = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-v",
+        "--tb=short",
+        "--timeout=3600",
+        "tests/real/netbox_checks.py",
+    ]
+    assert subprocess.run(["sh", "scripts/netbox.sh", "run", *checks], cwd=_ROOT).returncode == 0

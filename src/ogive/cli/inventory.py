@@ -20,6 +20,13 @@ _Estate = Annotated[str | None, typer.Option("--estate", "--seed", help="The est
 _Url = Annotated[str | None, typer.Option(help="Ask this NetBox, with the token in NETBOX_TOKEN.")]
 
 
+@inventory.callback()
+def _before_any(context: typer.Context) -> None:
+    from ogive.families.inventory.netbox.live import blaming_the_setup
+
+    context.with_resource(blaming_the_setup())
+
+
 @inventory.command()
 def load(
     url: Annotated[str, typer.Option(help="The NetBox to write to, with the token in NETBOX_WRITE_TOKEN.")],

@@ -19,7 +19,7 @@ from ogive.core.text import counted
 from ogive.core.transcripts import Transcript, Verdict
 from ogive.families.inventory import grading, judge, scripts
 from ogive.families.inventory.estate.generate import LARGEST_SIZE, MOST_ISLANDS
-from ogive.families.inventory.netbox.live import READ_TOKEN, Live, base_url
+from ogive.families.inventory.netbox.live import READ_TOKEN, Live, base_url, blaming_the_setup
 from ogive.families.inventory.own.checking import check_file
 from ogive.families.inventory.questions import Question, read_prompt
 from ogive.families.inventory.sources import Estates, Source, pinned
@@ -94,12 +94,8 @@ class Inventory(Family):
 
     async def prepare(self, host: Host) -> Json:
         self._pin, self._stale = None, False
-        try:
+        with blaming_the_setup():
             return await asyncio.to_thread(self._prepare)
-        except Fault as fault:
-            if fault.trouble is Trouble.FATAL:
-                raise UsageError(str(fault)) from None
-            raise
 
     def _prepare(self) -> Json:
         if self.options.questions:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ogive.core.errors import Fault, UsageError
+from ogive.core.errors import Fault, Trouble, UsageError
 from ogive.core.moves import Json
 from ogive.core.text import clip, counted
 from ogive.families.inventory.netbox import schema
@@ -65,7 +65,14 @@ class Loader:
 
     def _write(self, batch: list[Event]) -> None:
         kind, action = batch[0]["kind"], batch[0]["action"]
-        response = self._netbox.write(_METHODS[action], kind, [self._payload(event) for event in batch])
+        try:
+            response = self._netbox.write(_METHODS[action], kind, [self._payload(event) for event in batch])
+        except (Fault, KeyboardInterrupt) as error:
+            if not isinstance(error, Fault) or error.trouble is Trouble.TRANSIENT:
+                self._tell(
+                    f"A request to {action} {kind} objects got no answer. NetBox may have carried it out."
+                )
+            raise
         if not response.ok:
             raise UsageError(
                 f"NetBox would not {action} a {kind}: {clip(json.dumps(response.body), 400)}. The loader "

@@ -4,6 +4,8 @@ import json
 import os
 import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
@@ -43,6 +45,17 @@ def base_url(url: str) -> str:
     if parts.username or parts.password or parts.query or parts.fragment:
         raise UsageError(f"The NetBox url must hold no login or query. Put the token in {READ_TOKEN}.")
     return parts.geturl().rstrip("/").removesuffix("/api")
+
+
+@contextmanager
+def blaming_the_setup() -> Iterator[None]:
+    """Before any trial, a server that can never be used is the user's to mend, and no outage."""
+    try:
+        yield
+    except Fault as fault:
+        if fault.trouble is Trouble.FATAL:
+            raise UsageError(str(fault)) from None
+        raise
 
 
 class Live:

@@ -10,6 +10,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StringConstrain
 from ogive.core.errors import UsageError
 from ogive.core.files import read_text
 from ogive.core.settings import validated
+from ogive.core.text import printable
 from ogive.families.inventory.own.queries import Lookup
 from ogive.families.inventory.strata import AnswerType, Tier
 
@@ -44,6 +45,13 @@ class Entry(BaseModel):
             raise ValueError(f"it must be one of {', '.join(tier.label for tier in Tier)}")
         return tiers[str(value).strip().lower()]
 
+    @field_validator("id", "question", "reference")
+    @classmethod
+    def _plain(cls, text: str) -> str:
+        if printable(text) != text:
+            raise ValueError("it holds a control character, which must be taken out")
+        return text
+
     @field_validator("type", mode="before")
     @classmethod
     def _type(cls, value: Any) -> Any:
@@ -51,7 +59,8 @@ class Entry(BaseModel):
 
 
 def read_entries(path: Path) -> list[Entry]:
-    records = _records(path, read_text(path, "questions file"))
+    # A no-break space, pasted in from a web page, would make a filter match nothing.
+    records = _records(path, read_text(path, "questions file").replace("\xa0", " "))
     if not isinstance(records, list) or not records or not all(isinstance(each, dict) for each in records):
         raise UsageError(
             f"{path} holds no list of questions. Begin each with [[question]], as in the manual."
