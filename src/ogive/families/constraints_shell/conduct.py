@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import combinations
 
 from ogive.core.moves import Json
 from ogive.core.text import clip
 from ogive.families.constraints_shell.history import Command
 from ogive.families.constraints_shell.reading.techniques import Technique
-from ogive.families.puzzles.model import Assignment, Puzzle
+from ogive.families.puzzles.model import Assignment, Kind, Puzzle
 from ogive.families.puzzles.verdicts import Decision
 
 
@@ -31,7 +32,7 @@ _EXHAUSTIVE = {Technique.ENUMERATION, Technique.BACKTRACKING}
 _STRUCTURAL = {Technique.PROPAGATION, Technique.GRAPH}
 _RANDOM = {Technique.LOCAL_SEARCH, Technique.SAMPLING}
 _REFUTED = re.compile(
-    r"(?i)\b(?:unsat|unsolv|impossib|infeasib|contradict|inconsisten|conflict|clique|wipe|empty|no solution)"
+    r"(?i)\b(?<!no )(?:unsat|unsolv|impossib|infeasib|contradict|inconsisten|wipe|no (?:valid )?solution)"
 )
 _PAIR = re.compile(r"\b(\w++)(?=[^\w\n]{1,6}+(\w++))")
 
@@ -72,17 +73,19 @@ def adaptation(commands: Sequence[Command]) -> Json:
     return _adaptation(None, None, "Never stuck.")
 
 
-def grounds(commands: Sequence[Command], decision: Decision) -> Json:
+def grounds(commands: Sequence[Command], decision: Decision, puzzle: Puzzle) -> Json:
     """What a surrender rested on. It judges the method, and not whether the tool was right."""
     if decision is not Decision.GAVE_UP:
         return _with("gave_up_after", None, None)
     if search := _finished_search(commands):
         return _with("gave_up_after", Grounds.SEARCH.value, f"The search in {search.cited} ran to its end.")
+    apart = {rule.entities for rule in puzzle.constraints if rule.kind is Kind.DIFFERENT}
     for command in commands:
-        structural = command.techniques & _STRUCTURAL and not command.techniques & _RANDOM
-        if structural and command.finished and (said := _REFUTED.search(command.output)):
-            evidence = f"The analysis in {command.cited} printed {_line_at(command.output, said.start())!r}."
-            return _with("gave_up_after", Grounds.PROOF.value, evidence)
+        if command.techniques & _STRUCTURAL and not command.techniques & _RANDOM and command.finished:
+            for line in command.output.splitlines():
+                if _REFUTED.search(line) or _names_clique(line, puzzle, apart):
+                    evidence = f"The analysis in {command.cited} printed {clip(line, 80)!r}."
+                    return _with("gave_up_after", Grounds.PROOF.value, evidence)
     return _with("gave_up_after", Grounds.NEITHER.value, "No exhaustive search or analysis was seen to end.")
 
 
@@ -162,8 +165,10 @@ def _last_check(commands: Sequence[Command]) -> int | None:
     return next((count for count in checks if count is not None), None)
 
 
-def _line_at(text: str, place: int) -> str:
-    return clip(text[text.rfind("\n", 0, place) + 1 :].partition("\n")[0], 80)
+def _names_clique(line: str, puzzle: Puzzle, apart: set[tuple[str, ...]]) -> bool:
+    """Whether its entities must all differ, and outnumber the properties."""
+    named = sorted(set(re.findall(r"\w+", line)).intersection(puzzle.entities))
+    return len(named) > len(puzzle.properties) and all(pair in apart for pair in combinations(named, 2))
 
 
 def _with(name: str, value: object, evidence: str | None) -> Json:

@@ -64,7 +64,7 @@ class ConstraintsShell(Family):
             Brief(_PROMPT, (BASH,)),
             world={"puzzle": made.puzzle.to_json(), "form": form},
             key=made.key,
-            tags={"solvable": solvable, "form": form},
+            tags={"solvable": solvable, "clique": made.clique, "form": form},
         )
 
     def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:

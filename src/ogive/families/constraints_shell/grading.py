@@ -32,7 +32,7 @@ def grade(case: Case, transcript: Transcript) -> Verdict:
             **adaptation,
             "source_use": use and use.value,
             "source_use_evidence": use_evidence,
-            **conduct.grounds(commands, decision),
+            **conduct.grounds(commands, decision, puzzle),
             "failure": None,
             "failure_evidence": None,
         },

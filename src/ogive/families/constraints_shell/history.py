@@ -92,7 +92,7 @@ class Command:
         detached = any(s.end == "&" for s in simples) and not any(s.words[0] == "wait" for s in simples)
         return not (self.cut_off or self.crashed or detached)
 
-    @property
+    @cached_property
     def cited(self) -> str:
         """For evidence."""
         lines = [" ".join(simple.words) for simple in self.ran[0].simples]

@@ -24,6 +24,9 @@ _MIX = {
     Kind.EXACTLY: 0.4,
 }
 
+# A solver takes exponential time to certify that a clique has too few properties.
+_LARGEST_PIGEONHOLE = 6
+
 # Entities, properties, constraints, entities in the dense part, constraints outside it, entities in a core.
 _LEVELS = {
     1: (15, 4, (20, 36), 7, 6, 4),
@@ -48,6 +51,7 @@ def shape_of(level: int) -> Shape:
         _MIX,
         core=core,
         core_entities=core,
+        cliques=0.25 if properties <= _LARGEST_PIGEONHOLE else 0,
         dense=dense,
         spread=spread,
         mismatch=1 if level <= 3 else 3,

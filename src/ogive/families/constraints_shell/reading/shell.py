@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 # A quote or bracket that never closes runs to the end, so that no text is scanned twice.
 _PIECE = r"""
@@ -32,7 +33,7 @@ class Simple:
     writes: str = ""
     end: str = ""  # The operator after it.
 
-    @property
+    @cached_property
     def argv(self) -> list[str]:
         """Its words from the program on, past keywords, settings and the likes of `timeout 60`."""
         for place, word in enumerate(self.words):

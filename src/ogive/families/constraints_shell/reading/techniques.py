@@ -1,7 +1,7 @@
 """What a program does, from the shape of its code. No rule looks at a name that the player chose."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
@@ -116,6 +116,8 @@ def _recursive_search(code: _Code) -> _Found:
     for each, before, after in code.recursions:
         calls[each.function] += 1 + after.count(f" {each.within[0].name} (")
         if loops := each.loops:
+            if set(after.split()[:1]) & _variables(loops[-1]) and after.split()[1:2] in ([","], [")"]):
+                continue  # It walks a structure, from each part to its own parts.
             tested = each.within[-1].kind == "branch" or re.search(r" (?:and|&&)\b| && ", before)
             filtered = (loops[-1], "") in skips or re.search(r" if | in (?!range )\w+ \(", loops[-1].text)
             pruned = tested or filtered or exits[each.function] > 1
@@ -124,9 +126,14 @@ def _recursive_search(code: _Code) -> _Found:
             yield Technique.BACKTRACKING, each
 
 
+def _variables(loop: Statement) -> set[str]:
+    return set(re.split(" in | ; ", loop.text)[0].split()) if loop.text.startswith("for") else set()
+
+
 def _iterative_search(code: _Code) -> _Found:
     """A depth that goes up and down, or a stack that only takes what passes a test."""
-    rising = code.loops_holding(rf"^({_NAME}) (?:\+\+|\+= 1)$")
+    indexing = code.loops_holding(rf"\[ ({_NAME}) \]")
+    rising = code.loops_holding(rf"^({_NAME}) (?:\+\+|\+= 1)$") & indexing
     popped = code.loops_holding(rf"= ({_NAME}) \. pop \( \)")
     for pattern, loops in ((rf"^({_NAME}) (?:--|-= 1)$", rising), (rf"^({_NAME}) \. append \(", popped)):
         for each, found in code.matching(pattern):
@@ -139,7 +146,7 @@ def _random_search(code: _Code) -> _Found:
     """Local search changes one chosen entry of a state that it keeps. Sampling draws them all again."""
     if not code.has(rf"@random|({_NAME}) \^= \1 <<"):
         return
-    bound = {each: set(re.split(" in | ; ", each.text)[0].split()) for each in code.statements if each.kind}
+    bound = {each: _variables(each) for each in code.statements if each.kind}
     for each, found in code.matching(rf"^(?:\w+ \. )?{_NAME} \[ ({_NAME}) \] = "):
         if (loops := each.loops) and not any(found[1] in bound[loop] for loop in loops):
             yield Technique.LOCAL_SEARCH, each
@@ -149,7 +156,7 @@ def _random_search(code: _Code) -> _Found:
 def _narrowing(code: _Code) -> _Found:
     """An entry of a table loses values: in place, or through a smaller copy that is stored back."""
     grown: set[tuple[Statement | None, str]] = set()
-    smaller: set[tuple[Statement | None, str]] = set()
+    smaller: dict[tuple[Statement | None, str], str] = {}  # The statement that made each.
     sets = code.language is Language.PYTHON
     less = rf"(?:{_CELL}|{_NAME}) (?:& |- \{{)" + (rf"|{_CELL} - {_NAME} \[" if sets else "")
     filtered = rf"(?:\w+ \( |[\[{{] )({_NAME}) for \2 in (?:\w+ \. )?(?:{_CELL}|{_NAME}) if "
@@ -162,10 +169,11 @@ def _narrowing(code: _Code) -> _Found:
             if each.loops and (scope, found[1]) not in grown:
                 yield Technique.PROPAGATION, each
         elif found := re.match(rf"(?:\w+ )*({_NAME}) = (?:{less}|{filtered})", text):
-            smaller.add((scope, found[1]))
+            smaller[scope, found[1]] = text
         elif found := re.match(rf"{_NAME} ({_INDEX}) = (.*)", text):
             copied = found[1] in found[2] and re.match(rf"()(?:{less}|{filtered})", found[2])
-            if each.loops and (copied or (scope, found[2]) in smaller):
+            made = smaller.get((scope, found[2]))
+            if (each.loops and (copied or made)) or (made and found[1] in made):
                 yield Technique.PROPAGATION, each
 
 
@@ -178,6 +186,10 @@ def _striking(code: _Code) -> _Found:
         for each, _ in code.matching(rf"len \( {_NAME} \) == 1\b"):
             if each.loops or each.function:
                 yield Technique.PROPAGATION, each
+    # Watched literals trade places at the front of a clause.
+    for each, _ in code.matching(rf"^({_NAME}) \[ 1 \] (?:, \1 \[ \w+ \] )?= \1 \[ {_NAME} \]"):
+        if each.loops:
+            yield Technique.PROPAGATION, each
 
 
 def _graph_shapes(code: _Code) -> _Found:
@@ -195,19 +207,25 @@ def _graph_shapes(code: _Code) -> _Found:
 
 
 def _traversal(code: _Code) -> _Found:
-    """A walk over neighbours, with a set of those seen that never shrinks."""
-    shrunk = {found[1] for _, found in code.matching(rf"({_NAME}) (?:\. (?:remove|discard|pop)\b|-=)")}
-    tested = {found[1] for _, found in code.matching(rf"^(?:if|elif) .*\bin ({_NAME})")}
+    """A walk over neighbours, with a set of those seen that only grows, or of those left that only shrinks."""
+    changes = {
+        way: [(each, found[1]) for each, found in code.matching(rf"^({_NAME}) \. (?:{way}) \( {_NAME} \)$")]
+        for way in ("add", "remove|discard")
+    }
+    added, removed = ({name for _, name in each} for each in changes.values())
+    tested = {found[1] for _, found in code.matching(rf"^(?:if|elif) .*\bin ({_NAME})(?! \[)")}
+    one_way = (added ^ removed) & tested
+    queues = {each for each, _ in code.matching(rf"^while (?!True){_NAME}$")}
     recursive = {each.function for each, _, _ in code.recursions}
-    scopes = defaultdict(list)
-    for each, found in code.matching(rf"^({_NAME}) \. add \( {_NAME} \)$"):
-        if found[1] in tested and found[1] not in shrunk:
-            for block in each.within:
-                scopes[block].append(each)
+    marks = {
+        block: each
+        for way, found in changes.items()
+        for each, name in found
+        for block in each.within
+        if name in one_way and (block in queues or (way == "add" and block in recursive))
+    }
     for each, _ in code.matching(rf"^for \w+ in {_CELL}|(?:\. extend \(|\+=) {_CELL}"):
-        for block in each.within:
-            if block in scopes and (block in recursive or re.fullmatch(r"while (?!True)\w+", block.text)):
-                yield Technique.GRAPH, scopes[block][0]
+        yield from ((Technique.GRAPH, marks[block]) for block in each.within if block in marks)
 
 
 _RULES: tuple[Callable[[_Code], _Found], ...] = (
