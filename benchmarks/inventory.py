@@ -1,11 +1,15 @@
 """The inventory family over many seeds: its lint, its strata, its baselines, and what guessing earns."""
 
 import argparse
+import asyncio
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from random import Random
 from statistics import fmean
 
-from ogive.core.family import say
+from ogive.core.family import Host, Strength, say
+from ogive.engine.audit import play_script
+from ogive.engine.grading import judge
 from ogive.families.inventory.grading import answer_of
 from ogive.families.inventory.lint import lint
 from ogive.families.inventory.plans import Answer
@@ -14,7 +18,7 @@ from ogive.families.inventory.reading import mark
 from ogive.families.inventory.strata import DOMAIN_MIX, HAND, TYPE_MIX, Tier
 from ogive.families.inventory.templates import TEMPLATES
 from tests.inventory.oracle import Oracle
-from tests.support.play import case_of, play, play_baseline, prepared
+from tests.support.play import case_of, play, prepared
 
 DEFAULT_TIERS = list(Tier)[:3]
 STRENGTHS = ("weak", "medium", "strong")
@@ -69,6 +73,14 @@ class Seed:
     unfiltered: list  # The scores of the unfiltered totals.
 
 
+def baseline_verdicts(family, strength, cases):
+    async def play_all():
+        scripts = [family.baseline(Strength(strength), case.brief, Random(i)) for i, case in enumerate(cases)]
+        return [await play_script(family, *pair, Host()) for pair in zip(cases, scripts, strict=True)]
+
+    return [judge(family, *pair) for pair in zip(cases, asyncio.run(play_all()), strict=True)]
+
+
 def study(secret):
     family = prepared(f"inventory:estate={secret}")
     hands = {tier: hand(family, secret, tier) for tier in Tier}
@@ -77,7 +89,7 @@ def study(secret):
     questions = [source.question(seed, tier, place) for tier in Tier for place in range(HAND)]
     oracle = Oracle(source.world["history"])
     verdicts = {
-        (strength, tier): [play_baseline(family, case, strength, i)[1] for i, case in enumerate(own)]
+        (strength, tier): baseline_verdicts(family, strength, own)
         for strength in STRENGTHS
         for tier, own in hands.items()
     }
@@ -96,7 +108,7 @@ def study(secret):
         scores={key: fmean(verdict.score for verdict in own) for key, own in verdicts.items()},
         within_budget=fmean(it.measures["within_budget"] for tier in Tier for it in verdicts["strong", tier]),
         constant=best_constant(cases),
-        closed_book=fmean(play_baseline(family, case, "strong", i)[1].score for i, case in enumerate(blind)),
+        closed_book=fmean(verdict.score for verdict in baseline_verdicts(family, "strong", blind)),
         unfiltered=[play(family, case, say(f"ANSWER: {case.key['unfiltered']}"))[1].score for case in lured],
     )
 

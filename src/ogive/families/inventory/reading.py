@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ogive.families.answers import answer_texts, read_integer, undecorated, visible_text
 from ogive.families.answers.labels import offers_another, standing_lines
@@ -156,6 +157,7 @@ def _claim(line: str) -> str:
     return line[: remark.start()] if remark and not _DOUBT.search(line[remark.start() :]) else line
 
 
+@lru_cache(maxsize=4096)
 def _folded(name: str) -> str:
     """A name, its slug and its label come out alike."""
     return re.sub(r"[\s_-]+", "-", undecorated(name).strip(_WRAPPING).casefold())
