@@ -158,7 +158,7 @@ def main():
         "(midpoint 2.6 to 5.0, scale 0.1 to 0.6, lapses up to 5%; shallow: scale 0.45 to 1.0; log dial: "
         "10 to 2,000).\nOne fit reads every design. Savings are a peer's calls for the error that the search "
         f"has after 60. `questplus` {questplus.__version__} has the same grid; its error comes from a faster "
-        "sum over its tables.\n"
+        "sum over its tables. With 8 in flight, the search builds up to them over its first 12 trials.\n"
     )
     print("| Measure | Target | Result |\n|---|---|---|")
     for row in rows(observers):

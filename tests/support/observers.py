@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 
 from ogive.stats.logistic import Ruler
-from ogive.stats.search import Search
+from ogive.stats.search import Search, worth_in_flight
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,10 @@ LOG_DIAL = Population(Ruler(10, 2000, log=True), (math.log(20), math.log(1000)),
 
 
 def adaptive(dial, observer, random, trials, in_flight=1):
-    """`(level, passed)` pairs from a search that always has `in_flight` trials under way."""
+    """`(level, passed)` pairs from a search that builds up to `in_flight` trials under way, as a run does."""
     search, pending, played = Search(**dial), [], []
     while len(played) < trials:
-        while len(pending) < in_flight:
+        while len(pending) < min(in_flight, worth_in_flight(len(played))):
             pending.append(search.ask())
         played.append(observer.play(pending.pop(0), random))
         search.tell(*played[-1])

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from ogive.engine.plan import RowPlan
-from ogive.stats.search import Search
+from ogive.stats.search import Search, worth_in_flight
 
 _SWEEP_LEVELS = 10
 _STAIRS = 19
@@ -60,8 +60,7 @@ class _Adaptive:
         return self._search.propose(in_flight)
 
     def most_in_flight(self, scored: int) -> float:
-        # Trials chosen before much is known are mostly wasted, so few start together.
-        return 1 if self._one_at_a_time else 2 + scored // 2
+        return 1 if self._one_at_a_time else worth_in_flight(scored)
 
     def tell(self, level: float, passed: bool) -> None:
         """The schedule tells the search itself, since it reports progress from it."""

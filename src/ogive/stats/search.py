@@ -123,6 +123,11 @@ class Search:
         return self._levels[int(np.abs(self._positions - position).argmin())]
 
 
+def worth_in_flight(scored: int) -> int:
+    """How many trials to have under way. Those chosen before much is known are mostly wasted."""
+    return 2 + scored // 2
+
+
 def _choices(ruler: Ruler, levels: Iterable[float] | None) -> list[float]:
     if levels is None:
         if ruler.low == ruler.high:
