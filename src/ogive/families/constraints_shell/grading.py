@@ -19,7 +19,9 @@ def grade(case: Case, transcript: Transcript) -> Verdict:
     standing = transcript.evidence.get("assignment", {})
     adaptation = conduct.adaptation(commands)
     use, use_evidence = source_use(commands, form)
-    parts = [part for part in (adaptation["adapted"], use and share_of(use, form)) if part is not None]
+    parts = [
+        part for part in (adaptation["adapted"], share_of(use, form) if use else None) if part is not None
+    ]
     verdict = puzzle_verdict(
         puzzle,
         case.key,

@@ -24,6 +24,7 @@ _LEVELS = dict(zip(Technique, (1, 2, 2, 3, 3, 4, 4), strict=True))
 _NAME = r"\b[^\W\d]\w*+"
 _INDEX = r"\[ (?:[^\[\]]|\[[^\[\]]*+\])*+\]"
 _CELL = rf"{_NAME} {_INDEX}"
+_INTERSECTED = rf" (?:&|intersection \() {_CELL}"
 _Found = Iterator[tuple[Technique, Statement]]
 
 
@@ -116,14 +117,20 @@ def _recursive_search(code: _Code) -> _Found:
     for each, before, after in code.recursions:
         calls[each.function] += 1 + after.count(f" {each.within[0].name} (")
         if loops := each.loops:
-            if set(after.split()[:1]) & _variables(loops[-1]) and after.split()[1:2] in ([","], [")"]):
-                continue  # It walks a structure, from each part to its own parts.
+            if _passes_on(after.partition(",")[0], loops[-1]) or re.search(_INTERSECTED, after):
+                continue  # It walks a structure or grows a clique, and assigns nothing.
             tested = each.within[-1].kind == "branch" or re.search(r" (?:and|&&)\b| && ", before)
             filtered = (loops[-1], "") in skips or re.search(r" if | in (?!range )\w+ \(", loops[-1].text)
             pruned = tested or filtered or exits[each.function] > 1
             yield Technique.BACKTRACKING if pruned else Technique.ENUMERATION, each
         elif calls[each.function] > 1 and exits[each.function] > 1:
             yield Technique.BACKTRACKING, each
+
+
+def _passes_on(arguments: str, loop: Statement) -> bool:
+    """Whether these are bare names with the loop's own among them, and so no new state."""
+    names = arguments.partition(")")[0].replace("(", " ").replace(",", " ").split()
+    return all(name.isidentifier() for name in names) and not _variables(loop).isdisjoint(names)
 
 
 def _variables(loop: Statement) -> set[str]:
@@ -138,7 +145,8 @@ def _iterative_search(code: _Code) -> _Found:
     for pattern, loops in ((rf"^({_NAME}) (?:--|-= 1)$", rising), (rf"^({_NAME}) \. append \(", popped)):
         for each, found in code.matching(pattern):
             unbounded = [loop for loop in each.loops if not loop.text.startswith("for")]
-            if any((loop, found[1]) in loops for loop in unbounded):
+            kept = any((loop, found[1]) in loops for loop in unbounded)
+            if kept and not _passes_on(each.text[found.end() :], each.loops[-1]):
                 yield Technique.BACKTRACKING, each
 
 
@@ -157,16 +165,17 @@ def _narrowing(code: _Code) -> _Found:
     """An entry of a table loses values: in place, or through a smaller copy that is stored back."""
     grown: set[tuple[Statement | None, str]] = set()
     smaller: dict[tuple[Statement | None, str], str] = {}  # The statement that made each.
+    tallies = {found[1] for _, found in code.matching(rf"({_NAME}) {_INDEX} \+=")}
     sets = code.language is Language.PYTHON
     less = rf"(?:{_CELL}|{_NAME}) (?:& |- \{{)" + (rf"|{_CELL} - {_NAME} \[" if sets else "")
     filtered = rf"(?:\w+ \( |[\[{{] )({_NAME}) for \2 in (?:\w+ \. )?(?:{_CELL}|{_NAME}) if "
     in_place = r"\. (?:remove|discard|\w+_update) \(|&= " + (r"|-= (?!\d)" if sets else "")
     for each in code.statements:
         text, scope = re.sub(r"^\w+ \. (?=\w+ \[)", "", each.text), each.function
-        if found := re.match(rf"({_NAME}) {_INDEX} (?:\. add|\. append|\+=|\|=)", text):
+        if found := re.match(rf"({_NAME}) {_INDEX} (?:\. add|\. append|\|=)", text):
             grown.add((scope, found[1]))  # What shrinks it later only undoes this.
         elif found := re.match(rf"({_NAME}) {_INDEX} (?:{in_place})", text):
-            if each.loops and (scope, found[1]) not in grown:
+            if each.loops and (scope, found[1]) not in grown and found[1] not in tallies:
                 yield Technique.PROPAGATION, each
         elif found := re.match(rf"(?:\w+ )*({_NAME}) = (?:{less}|{filtered})", text):
             smaller[scope, found[1]] = text
@@ -202,12 +211,12 @@ def _graph_shapes(code: _Code) -> _Found:
         (Technique.GRAPH, each) for p in (root, pairs, mutual, degree) for each, _ in code.matching(p)
     )
     for each, _, arguments in code.recursions:
-        if re.search(rf" (?:&|intersection \() {_CELL}", arguments):
+        if re.search(_INTERSECTED, arguments):
             yield Technique.GRAPH, each
 
 
 def _traversal(code: _Code) -> _Found:
-    """A walk over neighbours, with a set of those seen that only grows, or of those left that only shrinks."""
+    """A walk over neighbours, with a set that only grows (those seen) or only shrinks (those left)."""
     changes = {
         way: [(each, found[1]) for each, found in code.matching(rf"^({_NAME}) \. (?:{way}) \( {_NAME} \)$")]
         for way in ("add", "remove|discard")
