@@ -25,6 +25,7 @@ COMMANDS = (
     "play",
     "audit",
     "doctor",
+    "agents",
     "compare",
     "check",
     "power",

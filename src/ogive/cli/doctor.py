@@ -13,6 +13,7 @@ def doctor(
     player: Annotated[
         str | None, typer.Argument(metavar="[PLAYER]", help="A player to check with a few tiny calls.")
     ] = None,
+    model: options.Model = None,
     max_tokens: options.MaxTokens = None,
     temperature: options.Temperature = None,
     reasoning_effort: options.ReasoningEffort = None,
@@ -29,6 +30,7 @@ def doctor(
     from ogive.sandbox import check_machine
 
     given = {
+        "model": model,
         "max_tokens": max_tokens,
         "temperature": temperature,
         "reasoning_effort": reasoning_effort,

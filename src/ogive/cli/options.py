@@ -20,6 +20,7 @@ Sandbox = Annotated[
     str | None, typer.Option(metavar="bubblewrap|docker", help="What isolates a player's commands.")
 ]
 Minutes = Annotated[float | None, typer.Option(metavar="M", help="The time limit of each episode.")]
+Model = Annotated[str | None, typer.Option(metavar="PROVIDER/MODEL", help="The model that an agent calls.")]
 MaxTokens = Annotated[
     int | None,
     typer.Option(metavar="N", help="The cap on each reply: 32,000, or the model's maximum if lower."),

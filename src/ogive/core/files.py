@@ -1,10 +1,18 @@
-"""A small text file that a user wrote."""
+"""A user's files: small texts that they wrote, and their cache."""
 
+import os
 from pathlib import Path
 
 from ogive.core.errors import UsageError
 
 _MOST_MEGABYTES = 4
+
+
+def cache_folder(name: str) -> Path:
+    """Where this user keeps one kind of thing that sandboxes are given. It may not exist yet."""
+    # Root's sandboxes run as nobody, who cannot enter root's home.
+    home = os.environ.get("XDG_CACHE_HOME") or ("/var/cache" if os.geteuid() == 0 else Path.home() / ".cache")
+    return Path(home, "ogive", name).absolute()
 
 
 def read_text(path: Path, kind: str) -> str:

@@ -29,6 +29,7 @@ class Settings(BaseModel):
     concurrency: int = Field(8, ge=1, le=4096)
     retries: int = Field(5, ge=0, le=20)
 
+    model: str | None = None  # The one that an agent calls, as PROVIDER/MODEL.
     max_tokens: int | None = Field(None, ge=1)
     temperature: float | None = Field(None, ge=0, le=2)
     reasoning_effort: str | None = None

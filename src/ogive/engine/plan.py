@@ -85,7 +85,7 @@ class _Planner:
         self._judges: dict[str, Player] = {}
 
     def player(self, named: Named, settings: Settings) -> Player:
-        player = build_player(named.function or named.name, settings)
+        player = build_player(named.function or named.name, settings, self._spec.study.agents)
         self._stack.push_async_callback(player.close)
         return player
 
@@ -133,6 +133,11 @@ class _Planner:
 def _check_pairing(player: Player, family: Family, settings: Settings) -> None:
     if player.kind == "baseline" and not family.has_baselines:
         raise UsageError(f"The family {family.name} has no baseline strategies. Choose another player.")
+    if player.kind == "agent" and not family.design.sandboxed:
+        raise UsageError(
+            f"{player.name} needs a terminal, and the family {family.name} has none. "
+            "Choose a family that has one with -f: `ogive families` lists them."
+        )
     if not family.design.curve and (settings.precision or settings.schedule == "adaptive"):
         raise UsageError(
             f"The family {family.name} has no threshold to search for. "

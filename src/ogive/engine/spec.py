@@ -42,6 +42,10 @@ class Named:
     settings: Json = field(default_factory=dict)
     function: Callable[..., Any] | None = None  # The player itself, when it was given in Python.
 
+    @property
+    def is_agent(self) -> bool:
+        return self.name.startswith("agent/")
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -54,7 +58,7 @@ class Spec:
 
     def settings(self, player: Named, family: Named | None = None) -> Settings:
         values = {**self.defaults, **(family.settings if family else {}), **player.settings, **self.overrides}
-        return validated(Settings, values, "setting")
+        return validated(Settings, values if player.is_agent else {**values, "model": None}, "setting")
 
 
 def make_spec(players: Sequence[PlayerSpec], families: Sequence[str], given: Json) -> Spec:
@@ -73,6 +77,7 @@ def make_spec(players: Sequence[PlayerSpec], families: Sequence[str], given: Jso
 
     overrides = {name: value for name, value in given.items() if value is not None}
     _check_names({**file, **overrides}, (*Settings.model_fields, *StudySettings.model_fields), "setting")
+    _check_model_has_an_agent(chosen_players, {**file, **overrides})
     study = validated(StudySettings, _take(file, StudySettings) | _take(overrides, StudySettings), "setting")
     folder = study.out or Path("runs", path.stem if path else _folder_name(chosen_families))
     return Spec(chosen_players, chosen_families, study, folder.expanduser(), file, overrides)
@@ -118,6 +123,15 @@ def _check_names(values: Json, allowed: Sequence[str], kind: str) -> None:
     for name in values:
         if name not in allowed:
             raise UsageError.unknown(kind, name, allowed)
+
+
+def _check_model_has_an_agent(players: Sequence[Named], shared: Json) -> None:
+    for player in (player for player in players if not player.is_agent):
+        if "model" in player.settings or ("model" in shared and not any(each.is_agent for each in players)):
+            raise UsageError(
+                f"Only an agent takes a model, and {player.name} is not one. Leave out --model, "
+                "and name a model as a player: ogive run PROVIDER/MODEL."
+            )
 
 
 def _take(values: dict[str, Any], model: type[BaseModel]) -> dict[str, Any]:

@@ -1,10 +1,11 @@
 """From a name to a player."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ogive.core.errors import UsageError
 from ogive.core.family import Strength
+from ogive.core.moves import Json
 from ogive.core.player import Player
 from ogive.core.settings import Settings
 from ogive.players.function import FunctionPlayer, load_function
@@ -12,7 +13,10 @@ from ogive.players.scripted import Baseline
 from ogive.providers.presets import PRESETS
 
 
-def build_player(name: str | Callable[..., Any], settings: Settings) -> Player:
+def build_player(
+    name: str | Callable[..., Any], settings: Settings, agents: Mapping[str, Json] | None = None
+) -> Player:
+    """`agents` holds a study file's definitions of agents."""
     if callable(name):
         return FunctionPlayer(name, settings.concurrency)
     provider, _, rest = name.partition("/")
@@ -27,8 +31,12 @@ def build_player(name: str | Callable[..., Any], settings: Settings) -> Player:
         return Baseline(Strength(rest))
     if provider == "python":
         return FunctionPlayer(load_function(rest), settings.concurrency)
+    if provider == "agent":
+        from ogive.players.agent.player import AgentPlayer
+
+        return AgentPlayer(rest, settings, agents or {})
     if provider not in PRESETS:
-        raise UsageError.unknown("provider", provider, [*PRESETS, "baseline", "python"])
+        raise UsageError.unknown("provider", provider, [*PRESETS, "agent", "baseline", "python"])
 
     from ogive.players.model import ModelPlayer
 

@@ -8,6 +8,7 @@ import shutil
 import time
 from pathlib import Path
 
+from ogive.core.files import cache_folder
 from ogive.sandbox import contents
 from ogive.sandbox.backend import HOSTNAME, USER, Unavailable
 from ogive.sandbox.spec import WORKSPACE
@@ -28,7 +29,7 @@ def ready_root() -> tuple[Path, str]:
     import fcntl  # Windows has none.
 
     programs = contents.programs()
-    cache = _cache_home().absolute() / "ogive" / "roots"
+    cache = cache_folder("roots")
     root = cache / _key(programs)
     try:
         if not (root / _FINGERPRINT).exists():
@@ -45,13 +46,6 @@ def ready_root() -> tuple[Path, str]:
             f"The sandbox's files could not be put in {cache}: {error}. "
             "Set XDG_CACHE_HOME to a folder that you can write, with 300 MB free."
         ) from error
-
-
-def _cache_home() -> Path:
-    if named := os.environ.get("XDG_CACHE_HOME"):
-        return Path(named)
-    # Root's sandboxes run as nobody, who cannot enter root's home.
-    return Path("/var/cache") if os.geteuid() == 0 else Path.home() / ".cache"
 
 
 def _key(programs: dict[str, Path]) -> str:

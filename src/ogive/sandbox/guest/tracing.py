@@ -14,7 +14,8 @@ _OPTIONS = ["-f", "--seccomp-bpf", "-qq", "-z", "-y", "-xx", "-s", "200", "-e", 
 
 _LINE = re.compile(rb"(\d+) +(\w+)\((.*)\) += (\d+)(?:<([\\x0-9a-f]*)>)?")
 _STRING = re.compile(rb'"([\\x0-9a-f]*)"')
-_SYSTEM = ("/usr/", "/etc/", "/proc/", "/dev/")
+# An agent opens thousands of its own files, which would crowd out the rest.
+_SYSTEM = ("/usr/", "/etc/", "/proc/", "/dev/", "/opt/agent", "/tmp/.agent/")
 _MOST_EVENTS = 200_000
 _MOST_ACTIVITIES = 150
 _MOST_ARGUMENTS = 16

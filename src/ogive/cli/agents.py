@@ -1,0 +1,74 @@
+"""`ogive agents`: list the command-line agents, and install one."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+import typer
+
+from ogive.cli import options
+from ogive.cli.output import JsonFlag, print_json, tell
+from ogive.core.errors import UsageError
+from ogive.core.moves import Json
+from ogive.core.text import counted
+
+agents = typer.Typer(no_args_is_help=True, help="List and install the agents that agent/NAME can name.")
+
+
+@agents.command("list")
+def list_presets(json: JsonFlag = False) -> None:
+    """Show the presets, the protocols that each speaks, and whether it is installed."""
+    from ogive.players.agent.definition import define
+    from ogive.players.agent.installation import Installation
+    from ogive.players.agent.presets import AGENTS
+
+    listed: list[Json] = []
+    for name in AGENTS:
+        definition = define(name, {})
+        found = Installation.find(definition)
+        state = {"installed": bool(found), "packages": found.packages if found else []}
+        listed.append(
+            {"name": name, "version": definition.version, "protocols": definition.protocols, **state}
+        )
+    if json:
+        print_json(listed)
+        return
+    for each in listed:
+        installed = "installed" if each["installed"] else "not installed"
+        print(f"{each['name']:<16}{each['version']:<10}{installed:<15}{', '.join(each['protocols'])}")
+
+
+@agents.command()
+def install(
+    name: Annotated[
+        str,
+        typer.Argument(metavar="NAME", help="A preset; or a study.toml, for all the agents that play in it."),
+    ],
+    sandbox: options.Sandbox = None,
+) -> None:
+    """Download an agent from PyPI or npm into your cache. None of its code runs outside a sandbox."""
+    import asyncio
+
+    from ogive.players.agent import installation
+    from ogive.players.agent.definition import define
+
+    names, tables = _named(name)
+    for each, definition in {each: define(each, tables) for each in names}.items():
+        if definition.packages:
+            done = asyncio.run(installation.install(definition, sandbox, tell))
+            tell(f"agent/{each} is installed: {counted(len(done.packages), 'package')} in {done.folder}")
+        else:
+            tell(f"agent/{each} has no packages to install.")
+
+
+def _named(name: str) -> tuple[list[str], Mapping[str, Json]]:
+    """The agents that the argument stands for, and the definitions that come with it."""
+    if not name.lower().endswith(".toml"):
+        return [name.removeprefix("agent/")], {}
+
+    from ogive.engine.spec import make_spec
+
+    spec = make_spec([name], [], {})
+    names = [player.name.removeprefix("agent/") for player in spec.players if player.is_agent]
+    if not names:
+        raise UsageError(f'No player in {name} is an agent. List one, as in players = ["agent/NAME"].')
+    return names, spec.study.agents
