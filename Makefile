@@ -1,19 +1,17 @@
 BIN := .venv/bin
-READY := .venv/.ready
+PINS := pyproject.toml constraints.txt
+# The tests start the program hundreds of times, which is slow without cached bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test lint test-real bench picture
+.PHONY: demo setup lint test test-real bench picture reference
 
-setup: $(READY)
-	@sh scripts/system-packages.sh run
-
-$(READY): pyproject.toml constraints.txt
-	@sh scripts/environment.sh
-	@touch $@
-
-demo: $(READY)
+demo: .venv/.base
 	$(BIN)/ogive demo
 
-lint: $(READY)
+setup: .venv/.base
+	@sh scripts/system-packages.sh run
+
+lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -21,12 +19,30 @@ lint: $(READY)
 
 test: lint
 	@sh scripts/system-packages.sh test
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
-test-real: $(READY)
-	@sh scripts/system-packages.sh test
-	$(BIN)/pytest -m real -rs $(ARGS) tests/real
+test-real: .venv/.all
+	$(BIN)/pytest -m real -rs $(ARGS)
 
-picture: demo
+bench: .venv/.all
+	$(BIN)/python -m benchmarks $(ARGS)
+
+picture: demo .venv/.dev
 	@sh scripts/system-packages.sh test
 	$(BIN)/python -m scripts.card_picture runs/demo/card.html docs/card.png
+
+reference: .venv/.base
+	$(BIN)/python -m scripts.command_reference
+
+.venv/.base: $(PINS)
+	@sh scripts/environment.sh "ogive" --compile-bytecode --editable .
+	@touch $@
+
+.venv/.dev: .venv/.base
+	@sh scripts/environment.sh "the development tools" --group dev
+	@touch $@
+
+.venv/.all: .venv/.dev
+	@sh scripts/system-packages.sh test
+	@sh scripts/environment.sh "every extra, and the peers of the benchmarks" --all-extras -r pyproject.toml --group bench
+	@touch $@

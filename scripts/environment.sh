@@ -1,5 +1,5 @@
 #!/bin/sh
-# Creates .venv and installs ogive in it, with the development tools, at the versions in constraints.txt.
+# Installs into .venv, creating it if need be, at the versions in constraints.txt: environment.sh WHAT ARGUMENT...
 set -eu
 python=${PYTHON:-python3}
 
@@ -13,6 +13,6 @@ if [ ! -x .venv/bin/uv ]; then
     "$python" -m venv .venv
     .venv/bin/python -m pip install --quiet --constraint constraints.txt uv
 fi
-echo "Installing ogive and its development tools in .venv"
-.venv/bin/uv pip install --python .venv/bin/python --compile-bytecode \
-    --constraint constraints.txt --group dev --editable .
+echo "Installing $1 in .venv"
+shift
+.venv/bin/uv pip install --python .venv/bin/python --constraint constraints.txt "$@"

@@ -61,8 +61,8 @@ class Card:
 
     def _repr_html_(self) -> str:
         page = escape(card_html(self._data))
-        style = "width:100%;height:48em;border:0"
-        return f'<iframe title="ogive card" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        frame = 'sandbox="allow-scripts allow-downloads" style="width:100%;height:48em;border:0"'
+        return f'<iframe title="ogive card" {frame} srcdoc="{page}"></iframe>'
 
 
 def run(

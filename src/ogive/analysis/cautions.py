@@ -133,9 +133,9 @@ def _next_step(row: StudyRow, curve: Curve) -> Iterator[Caution]:
         return
     design = row.family.design if row.family else row.condition.design
     if side == "above":
-        cause, at_end, hint = "did not break", tried.high >= dial.snap(dial.high), design.harder
+        cause, at_end, hint = "seems not to break", tried.high >= dial.snap(dial.high), design.harder
     else:
-        cause, at_end, hint = "had already broken", tried.low <= dial.snap(dial.low), design.easier
+        cause, at_end, hint = "seems to have broken already", tried.low <= dial.snap(dial.low), design.easier
     edge = level_text(tried.high if side == "above" else tried.low)
     further = f"Play more trials, or {'higher' if side == 'above' else 'lower'} --levels."
     yield Caution(None, f"It {cause} by level {edge}. {hint if at_end else further}".strip())

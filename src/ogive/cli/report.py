@@ -65,16 +65,11 @@ def report(
 def _page(out: Path | None, folder: Path, *, several: bool, public: bool) -> Path:
     """Each kind of card has a name of its own, so that none is taken for another."""
     from ogive.report.html import CARD_FILE
-    from ogive.store.folder import STORE_FILE
 
     if out is None:
         return folder / CARD_FILE.replace(".", f"{'-combined' * several}{'-public' * public}.")
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise UsageError(
             f"The card is a web page, and {out} is not. Give --out a file name that ends in .html."
-        )
-    if public and out.name == CARD_FILE and (out.parent / STORE_FILE).exists():
-        raise UsageError(
-            f"{out} is that study's private card, which each run writes again. Give --out another name."
         )
     return out

@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from ogive.analysis.card_data import CardData
 from ogive.analysis.public import public_card
+from ogive.core.errors import UsageError
 from ogive.report import phrases
 from ogive.report.card.cast import Cast
 from ogive.report.card.families import family_section
@@ -16,11 +17,16 @@ from ogive.report.files import write_whole
 from ogive.report.markdown import card_markdown
 from ogive.report.markup import tag
 from ogive.report.page import document
+from ogive.store.folder import STORE_FILE
 
 CARD_FILE = "card.html"
 
 
 def write_card(card: CardData, path: Path, *, public: bool = False) -> None:
+    if public and path.name == CARD_FILE and (path.parent / STORE_FILE).exists():
+        raise UsageError(
+            f"{path} is that study's private card, which each run writes again. Name another file."
+        )
     write_whole(path, card_html(card, public=public))
 
 

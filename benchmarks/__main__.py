@@ -1,0 +1,48 @@
+"""Runs every benchmark, or those named, and writes their sections of docs/figures.md."""
+
+import os
+import platform
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+PAGE = Path(__file__).parents[1] / "docs" / "figures.md"
+TOPICS = (
+    *("search", "curve", "throughput", "durability", "comparison", "puzzles"),
+    *("shell", "sandbox", "clone", "inventory", "card"),
+)
+_SECTION = re.compile(r"<!-- (\w+) -->\n(.*?)(?=\n<!-- |\Z)", re.DOTALL)
+_INTRODUCTION = """\
+# Figures
+
+`make bench` measures all of these and writes this page, in about an hour. `make bench ARGS=search` renews one
+section. Every player here is a simulation, a script or a baseline: none of these is a language model's result.
+"""
+
+
+def hardware():
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    name = processor[1] if processor else platform.machine()
+    return f"{os.cpu_count()} cores of {name}, {memory:.0f} GiB, Python {platform.python_version()}"
+
+
+def write_section(topic, markdown):
+    sections = dict(_SECTION.findall(PAGE.read_text())) if PAGE.exists() else {}
+    sections[topic] = f"{markdown.strip()}\n\n`make bench ARGS={topic}`, on {hardware()}.\n"
+    parts = [f"<!-- {name} -->\n{sections[name].strip()}\n" for name in TOPICS if name in sections]
+    PAGE.write_text("\n".join([_INTRODUCTION, *parts]))
+
+
+def main():
+    if unknown := set(sys.argv[1:]) - set(TOPICS):
+        sys.exit(f"Unknown benchmarks: {', '.join(sorted(unknown))}. Choose from: {', '.join(TOPICS)}.")
+    for topic in sys.argv[1:] or TOPICS:
+        print(f"Measuring {topic}", file=sys.stderr)
+        command = [sys.executable, "-m", f"benchmarks.{topic}"]
+        write_section(topic, subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout)
+
+
+if __name__ == "__main__":
+    main()
