@@ -13,7 +13,7 @@ from ogive.providers.presets import PRESETS
 
 # The other kinds of player are Python objects or people, which no command can name.
 _NAMED_KINDS = ("model", "baseline", "agent")
-_SHOWN_APART = ("max_tokens", "version", "schedule", "model")
+_SHOWN_APART = ("max_tokens", "version", "schedule")
 
 
 def repeat_commands(study: Study) -> list[str]:
@@ -39,14 +39,16 @@ def unrepeatable(study: Study) -> list[str]:
 
 def own_address(row: StudyRow) -> str | None:
     """The address that the player was reached at, unless it is its provider's usual one."""
-    preset = PRESETS.get(row.condition.player.partition("/")[0])
+    preset = PRESETS.get((row.plan.settings.get("model") or row.condition.player).partition("/")[0])
     address: str | None = row.condition.player_settings.get("base_url")
     return None if preset and address == preset.base_url else address
 
 
 def settings_text(row: StudyRow) -> str:
     """The row's condition beyond its cap, version and schedule, and who answered."""
-    settings = {k: v for k, v in row.condition.distinctions().items() if k not in _SHOWN_APART}
+    # A model is named by its player, unless that is an agent, whose packages would fill the page.
+    apart = (*_SHOWN_APART, "agent_packages" if row.condition.kind == "agent" else "model")
+    settings = {k: v for k, v in row.condition.distinctions().items() if k not in apart}
     served = {"served_as": row.models, "served_by": row.upstreams}
     settings |= {name: list(seen) for name, seen in served.items() if seen}
     return "; ".join(f"{name.replace('_', ' ')}: {setting_text(value)}" for name, value in settings.items())

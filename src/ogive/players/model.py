@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -17,10 +17,12 @@ from ogive.providers.endpoint import Endpoint
 from ogive.providers.presets import PRESETS, Preset, default_cap
 from ogive.providers.prices import given_tariff, listed_tariff
 from ogive.providers.reader import WIRES
+from ogive.providers.wire import Object
 
 # Tokens that a server may add of its own: a chat template, and its instructions for using tools.
 _TEMPLATE_TOKENS = 512
 _TOOL_TEMPLATE_TOKENS = 1024
+ADDED_TOKENS = _TEMPLATE_TOKENS + _TOOL_TEMPLATE_TOKENS
 
 DEARER_HOST = (
     "The router charged more than the price used here, so costs are too low. Give its host's --price."
@@ -91,17 +93,29 @@ class ModelPlayer(Player):
 
         async def send() -> Reply:
             current = body if sampling is self._sampling else encode(self._wire.body(talk, self._sampling))
-            return await self._send(talk, current)
+            return await self.send(talk, current)
 
         return Request(send, self._most_input(talk, len(body), used), talk.cap)
 
     async def close(self) -> None:
         await self.connection.close()
 
-    async def _send(self, talk: Conversation, body: bytes) -> Reply:
+    def insisted(self, cap: int) -> Object:
+        """The fields that carry this player's settings, for a request that another program wrote."""
+        body = self._wire.body(Conversation("", cap), self._sampling)
+        return {name: value for name, value in body.items() if name not in ("messages", "input", "stream")}
+
+    async def send(
+        self,
+        talk: Conversation,
+        body: bytes,
+        headers: Mapping[str, str] | None = None,
+        heard: bytearray | None = None,
+    ) -> Reply:
+        """One attempt. The response's bytes are added to `heard`."""
         cap_field = self._sampling.cap_field
         try:
-            reply = await self.connection.call(body, talk.cap)
+            reply = await self.connection.call(body, talk.cap, headers, heard)
         except Fault as fault:
             if cap_field == "max_tokens" and self._wants_newer_cap_field(fault):
                 self._sampling = replace(self._sampling, cap_field="max_completion_tokens")
@@ -134,7 +148,7 @@ class ModelPlayer(Player):
 
     def _most_input(self, talk: Conversation, size: int, used: Sequence[Usage]) -> int:
         """No token is shorter than a byte. Hidden reasoning is read again, and only its count is known."""
-        added = _TEMPLATE_TOKENS + (_TOOL_TEMPLATE_TOKENS if talk.tools else 0)
+        added = ADDED_TOKENS if talk.tools else _TEMPLATE_TOKENS
         if used and used[-1].input_tokens and used[-1].output_tokens is not None:
             new = len(encode(self._wire.replay(talk.history[-1])))
             return used[-1].input_tokens + used[-1].output_tokens + new + added

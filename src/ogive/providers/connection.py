@@ -39,10 +39,12 @@ class Connection:
         self._client: Any = None
         self._headers: dict[str, Any] = {}
 
-    async def call(self, body: bytes, cap: int) -> Reply:
+    async def call(
+        self, body: bytes, cap: int, headers: Mapping[str, str] | None = None, heard: bytearray | None = None
+    ) -> Reply:
         reader = Reader(self.endpoint, cap)
-        async with self.post(body, reader) as response:
-            await self._read(response, reader)
+        async with self.post(body, reader, headers) as response:
+            await self._read(response, reader, heard)
         return reader.reply()
 
     @asynccontextmanager
@@ -80,11 +82,13 @@ class Connection:
         if client:
             await client.close()
 
-    async def _read(self, response: "Response", reader: Reader) -> None:
+    async def _read(self, response: "Response", reader: Reader, heard: bytearray | None) -> None:
         progress, progressed_at = 0, time.monotonic()
         chunks = response.aiter_bytes()
         async for chunk in chunks:
             reader.feed(chunk)
+            if heard is not None:
+                heard += chunk
             if reader.done:
                 break
             if reader.progress > progress:

@@ -76,10 +76,12 @@ class Responses(Wire):
         ]
         calls = tuple(
             ToolCall(
-                text_of(item.get("call_id")), text_of(item.get("name")), arguments_of(item.get("arguments"))
+                text_of(item.get("call_id")),
+                text_of(item.get("name")),
+                arguments_of(item.get("arguments") or item.get("input")),
             )
             for item in output
-            if item.get("type") == "function_call"
+            if item.get("type") in ("function_call", "custom_tool_call")  # Only agents offer the second kind.
         )
         move = Move(
             "\n\n".join("".join(map(_part_text, parts)) for parts in messages),

@@ -90,7 +90,8 @@ class _Follower:
         if command.trace:
             for each in command.trace.activities:
                 name = script_of(each.arguments) or base(each.program)
-                own = interpreter(each.arguments) is Language.PYTHON or not each.program.startswith("/usr/")
+                installed = each.program.startswith(("/usr/", "/opt/"))  # An agent lives in the second.
+                own = interpreter(each.arguments) is Language.PYTHON or not installed
                 if name != NAME and not _BLIND.fullmatch(name):
                     yield name, set(map(base, each.reads)), own
             return

@@ -1,0 +1,164 @@
+"""`agent/NAME`: a program in the episode's sandbox, and the model that ogive calls for it."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from ogive.core.encoding import fingerprint
+from ogive.core.errors import UsageError
+from ogive.core.moves import Json
+from ogive.core.player import Check, Line, Mover, Player, Seat
+from ogive.core.settings import Settings
+from ogive.players.agent import places
+from ogive.players.agent.definition import Definition, define, filled
+from ogive.players.agent.folder import snapshot
+from ogive.players.agent.installation import Installation, Platform
+from ogive.players.agent.proxy import Proxy
+from ogive.players.agent.relay import Relay
+from ogive.players.agent.session import Session
+from ogive.players.agent.steps import Witness
+from ogive.players.model import ModelPlayer
+from ogive.providers.presets import PRESETS
+from ogive.sandbox import MB, Inhabitable, Process, Quota, Sandbox
+
+DUMMY_KEY = "not-a-key"
+
+# The agent's own share, beside what the family allows a player's commands.
+_OWN_MEMORY = 1024 * MB
+_OWN_PROCESSES = 256
+
+
+class AgentPlayer(Player):
+    kind = "agent"
+    paid = True
+    resumable = False
+
+    def __init__(self, name: str, settings: Settings, tables: Mapping[str, Json]) -> None:
+        self.name = f"agent/{name}"
+        self._definition = definition = define(name, tables)
+        self._model = model = ModelPlayer(_model_name(self.name, definition, settings.model), settings)
+        self.max_tokens, self.tariff = model.max_tokens, model.tariff
+        self._protocol = model.endpoint.preset.protocol
+        self._backend = settings.sandbox
+        self._to_install = f"ogive agents install {'STUDY.toml' if name in tables else name}"
+        self._installation = Installation.find(definition) if definition.packages else None
+        if definition.packages and not self._installation:
+            raise UsageError(f"{self.name} is not installed. Run: {self._to_install}")
+        folder = definition.folder
+        self._folder = snapshot(folder.expanduser(), model.endpoint.redactor) if folder else None
+
+    def condition(self) -> Json:
+        installed, definition = self._installation, self._definition
+        own_python = installed and definition.pip
+        return {
+            **self._model.condition(),
+            "model": self._model.name,
+            "agent_version": definition.version or None,
+            "agent_definition": fingerprint(definition.model_dump(exclude={"folder"}, exclude_defaults=True)),
+            "agent_runtime": f"python {installed.platform.python}" if installed and own_python else None,
+            "agent_packages": list(installed.packages) if installed else None,
+            "agent_folder": self._folder.name if self._folder else None,
+        }
+
+    async def preflight(self, line: Line, *, tools: bool) -> Sequence[Check]:
+        if self._installation and self._installation.platform != await Platform.of(self._backend):
+            cure = f"Run, with the same --sandbox: {self._to_install}"
+            return [
+                Check("agent", "failed", f"It was installed for another sandbox's Python or machine. {cure}")
+            ]
+        return await self._model.preflight(line, tools=tools)
+
+    @asynccontextmanager
+    async def join(self, seat: Seat) -> AsyncIterator[Mover]:
+        if not isinstance(seat.world, Inhabitable):
+            raise UsageError(f"{self.name} needs a terminal, and this family has none. Choose another.")
+        began, sandbox = time.monotonic(), seat.world.sandbox
+        proxy = Proxy(self._protocol, self._definition.allow_fields)
+        await sandbox.refit(mounts=self._mounts(), services={"model": proxy.service}, quota=_roomier(sandbox))
+        process = await self._start(sandbox, seat.brief.prompt)
+        relay, witness = Relay(self._model, seat.line), Witness(self._definition.status_pattern)
+        session = Session(process, proxy, relay, witness, began)
+        seat.world.hand_over(session.carry_out)
+        feeding = asyncio.create_task(self._feed(process, seat.brief.prompt))
+        try:
+            yield session.move
+        finally:
+            feeding.cancel()
+            await asyncio.gather(feeding, return_exceptions=True)
+            await session.close()
+
+    async def close(self) -> None:
+        await self._model.close()
+
+    @property
+    def _command(self) -> tuple[str, ...]:
+        return self._definition.command + self._definition.arguments.get(self._protocol, ())
+
+    def _mounts(self) -> dict[str, Path]:
+        sources = {
+            places.PACKAGES: self._installation and self._installation.folder,
+            places.FOLDER: self._folder,
+        }
+        return {place: source for place, source in sources.items() if source}
+
+    async def _start(self, sandbox: Sandbox, prompt: str) -> Process:
+        definition, values = self._definition, self._placeholders(prompt)
+        files = {f"{places.HOME}/{path}": filled(text, values) for path, text in definition.home.items()}
+        await sandbox.write({f"{places.HOME}/": "", **files})
+        maker = "ANTHROPIC" if self._protocol == "messages" else "OPENAI"
+        environment = {
+            "HOME": places.HOME,
+            f"{maker}_BASE_URL": values["base_url"],
+            f"{maker}_API_KEY": DUMMY_KEY,
+        }
+        environment |= {name: filled(text, values) for name, text in definition.environment.items()}
+        program, *arguments = (filled(word, values) for word in self._command)
+        return await sandbox.start([self._located(program), *arguments], environment=environment)
+
+    async def _feed(self, process: Process, prompt: str) -> None:
+        if not any("{prompt}" in word for word in self._command):
+            await process.write(prompt.encode())
+        await process.close_input()
+
+    def _placeholders(self, prompt: str) -> dict[str, str]:
+        return {
+            "prompt": prompt,
+            "model": self._model.name.partition("/")[2],
+            "protocol": self._protocol,
+            "max_tokens": str(self.max_tokens),
+            # Each maker's SDK has its own idea of where the address ends.
+            "base_url": f"http://127.0.0.1:{places.PORT}{'' if self._protocol == 'messages' else '/v1'}",
+            "key": DUMMY_KEY,
+            "home": places.HOME,
+            "packages": places.PACKAGES,
+            "folder": places.FOLDER,
+            "python": places.PYTHON if self._definition.pip else "/usr/bin/python3",
+        }
+
+    def _located(self, program: str) -> str:
+        """A star stands for the part of a package's path that names the machine."""
+        if self._installation and "*" in program and program.startswith(f"{places.PACKAGES}/"):
+            root = self._installation.folder
+            for found in sorted(root.glob(program.removeprefix(f"{places.PACKAGES}/"))):
+                return f"{places.PACKAGES}/{found.relative_to(root)}"
+        return program
+
+
+def _model_name(agent: str, definition: Definition, model: str | None) -> str:
+    fitting = [f"{name}/MODEL" for name, preset in PRESETS.items() if preset.protocol in definition.protocols]
+    cure = f'Give --model, or model = "..." in a study file, as one of: {", ".join(fitting)}.'
+    if not model:
+        raise UsageError(f"{agent} needs a model to call. {cure}")
+    if (preset := PRESETS.get(model.partition("/")[0])) is None:
+        raise UsageError(f"The model {model!r} names no provider. {cure}")
+    if preset.protocol not in definition.protocols:
+        raise UsageError(f"{agent} cannot speak the {preset.protocol} protocol of {model}. {cure}")
+    return model
+
+
+def _roomier(sandbox: Sandbox) -> Quota:
+    quota = sandbox.spec.quota
+    return replace(quota, memory=quota.memory + _OWN_MEMORY, processes=quota.processes + _OWN_PROCESSES)

@@ -1,0 +1,112 @@
+"""The HTTP server that an agent takes for its provider. It sends nothing itself: it queues what is asked."""
+
+import asyncio
+import contextlib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import h11
+
+from ogive.core.text import clip, printable
+from ogive.players.agent.asking import Asking
+from ogive.players.agent.places import PORT
+from ogive.players.agent.vetting import Refusal
+from ogive.providers.conversation import encode
+from ogive.providers.presets import ProtocolName
+from ogive.sandbox import MB, Service
+
+_ROUTES = {"chat": b"/v1/chat/completions", "responses": b"/v1/responses", "messages": b"/v1/messages"}
+_COUNTING = (b"/v1/messages/count_tokens", b"/v1/responses/input_tokens")
+_MOST_BYTES = 32 * MB
+_MOST_CONNECTIONS = 16
+
+
+@dataclass(frozen=True)
+class Answer:
+    body: bytes
+    status: int = 200
+
+    @classmethod
+    def error(cls, status: int, message: str, code: str = "invalid_request_error") -> "Answer":
+        """In a form that clients of all three protocols can read."""
+        error = {"type": "invalid_request_error", "code": code, "message": message}
+        return cls(encode({"type": "error", "error": error}), status)
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A request whose connection is held open until it has its answer."""
+
+    asking: Asking
+    connection: asyncio.StreamReader
+    answer: asyncio.Future[Answer] = field(default_factory=asyncio.Future)
+
+    @property
+    def abandoned(self) -> bool:
+        return self.answer.done() or self.connection.at_eof()
+
+    def reply(self, answer: Answer) -> None:
+        if not self.answer.done():
+            self.answer.set_result(answer)
+
+
+class Proxy:
+    def __init__(self, protocol: ProtocolName, allowed: Collection[str]) -> None:
+        self.requests = asyncio.Queue[Waiting]()
+        self.refusal = ""  # The latest.
+        self.service = Service(self._serve, PORT, most_connections=_MOST_CONNECTIONS)
+        self._protocol = protocol
+        self._allowed = allowed
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        """One request to a connection, so that idle ones never hold the few places."""
+        http = h11.Connection(h11.SERVER)
+        with contextlib.suppress(h11.ProtocolError):
+            request, body = await _receive(http, reader, writer)
+            answer = await self._answer(request, body, reader)
+            kind = "application/json" if answer.body.lstrip().startswith(b"{") else "text/event-stream"
+            headers = {"Content-Type": kind, "Content-Length": str(len(answer.body)), "Connection": "close"}
+            writer.write(http.send(h11.Response(status_code=answer.status, headers=list(headers.items()))))
+            if request.method != b"HEAD":
+                writer.write(http.send(h11.Data(answer.body)))
+            await writer.drain()
+
+    async def _answer(self, request: h11.Request, body: bytes, connection: asyncio.StreamReader) -> Answer:
+        route, path = _ROUTES[self._protocol], request.target.partition(b"?")[0]
+        if path in _COUNTING:
+            return Answer(encode({"input_tokens": len(body) // 4 + 1}))
+        if (request.method, path) != (b"POST", route):
+            return Answer.error(404, f"Only POST {route.decode()} is served here.")
+        headers = {name.decode(): value.decode("latin-1") for name, value in request.headers}
+        try:
+            if len(body) > _MOST_BYTES:
+                raise Refusal(f"more than {_MOST_BYTES // MB} MB")
+            asking = await asyncio.to_thread(Asking.read, body, headers, self._protocol, self._allowed)
+        except Refusal as refusal:
+            what = clip(printable(str(refusal)), 120)
+            self.refusal = f"A request of the agent's was refused: it has {what}, so its cost has no bound."
+            return Answer.error(400, self.refusal)
+        waiting = Waiting(asking, connection)
+        self.requests.put_nowait(waiting)
+        return await waiting.answer
+
+
+async def _receive(
+    http: h11.Connection, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+) -> tuple[h11.Request, bytes]:
+    """Of a body that is too long, only enough is kept to tell that it is."""
+    request, body = None, bytearray()
+    while True:
+        match event := http.next_event():
+            case h11.Request():
+                request = event
+            case h11.Data():
+                body += event.data[: _MOST_BYTES + 1 - len(body)]
+            case h11.EndOfMessage() if request:
+                return request, bytes(body)
+            case h11.NEED_DATA:
+                if http.they_are_waiting_for_100_continue:
+                    writer.write(http.send(h11.InformationalResponse(status_code=100, headers=[])))
+                http.receive_data(await reader.read(1 << 16))
+            case _:
+                raise EOFError

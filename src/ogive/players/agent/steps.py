@@ -1,0 +1,89 @@
+"""What came of a move, put together from the agent's next request and the sandbox's trace."""
+
+import json
+import re
+import shlex
+from dataclasses import replace
+
+from ogive.core.moves import Json, Move, Observation, ToolCall
+from ogive.core.text import clip
+from ogive.core.transcripts import Step
+from ogive.players.agent.asking import Asking
+from ogive.players.agent.places import PACKAGES
+from ogive.sandbox import Activity, Result, Trace
+
+UNREPORTED = "[The agent had not reported a result by the end of this step.]"
+
+_SHELL_TOOL = re.compile(r"bash|shell|exec|command|terminal|^run", re.IGNORECASE)
+_LONGEST_TEXT = 200_000
+
+
+class Witness:
+    def __init__(self, status_pattern: str | None) -> None:
+        self._status = re.compile(status_pattern) if status_pattern else None
+        self._unanswered: dict[str, ToolCall] = {}
+
+    def step(self, move: Move, asked: Asking | None, then: Asking | None, trace: Trace | None) -> Step:
+        """`move` answered `asked`, and `then` is the agent's next request, if it has made one."""
+        heard = then.results if then else {}
+        results = tuple(clip(heard.get(call.id, UNREPORTED), _LONGEST_TEXT) for call in move.calls)
+        for call in move.calls:
+            self._unanswered.pop(call.id, None)
+        told = [*self._late_results(heard), then.latest if then and not then.opens else ""]
+        self._unanswered |= {call.id: call for call in move.calls if call.id not in heard}
+        facts: dict[str, object] = {"commands": self._commands(move, results, _with_agent_named(trace))}
+        if asked and asked.opens:
+            facts["opening"] = clip(asked.latest, _LONGEST_TEXT)
+        return Step(Observation(results, clip("\n\n".join(filter(None, told)), _LONGEST_TEXT)), facts)
+
+    def _late_results(self, heard: dict[str, str]) -> list[str]:
+        """Of earlier moves, whose step a side call or a subagent's call cut short."""
+        late = [self._unanswered.pop(name) for name in list(self._unanswered) if name in heard]
+        return [
+            f"[The result of the earlier call {call.name} {clip(call.arguments, 80)}]\n{heard[call.id]}"
+            for call in late
+        ]
+
+    def _commands(self, move: Move, results: tuple[str, ...], trace: Trace | None) -> list[Json]:
+        """One for each call. The trace cannot be divided among them, and goes with the last."""
+        if not move.calls:
+            worked = trace and any(each.runs or each.reads or each.writes for each in trace.activities)
+            return [Result("", None, trace=trace).facts("")] if worked else []
+        traces = [trace and Trace((), trace.complete)] * (len(move.calls) - 1) + [trace]
+        return [
+            Result("", self._status_in(result), trace=share).facts(shell_command(call))
+            for call, result, share in zip(move.calls, results, traces, strict=True)
+        ]
+
+    def _status_in(self, result: str) -> int | None:
+        found = self._status.search(result) if self._status else None
+        return int(found[1]) if found and re.fullmatch("-?[0-9]{1,3}", found[1] or "") else None
+
+
+def shell_command(call: ToolCall) -> str:
+    """The text that a call gives to a shell, or "" for another kind of tool."""
+    try:
+        arguments = json.loads(call.arguments) if _SHELL_TOOL.search(call.name) else {}
+        command = arguments.get("command") or arguments.get("cmd") or ""
+        if isinstance(command, list):
+            command = command[2] if len(command) == 3 and command[1] in ("-c", "-lc") else shlex.join(command)
+        return str(command.encode(errors="replace").decode())
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        return ""
+
+
+def _with_agent_named(trace: Trace | None) -> Trace | None:
+    """The agent's own processes go by one name, so that no family takes them for the player's programs."""
+    if trace is None:
+        return None
+    own = [each for each in trace.activities if _is_agent(each)]
+    others = tuple(each for each in trace.activities if not _is_agent(each))
+    reads = tuple(dict.fromkeys(path for each in own for path in each.reads))
+    writes = tuple(dict.fromkeys(path for each in own for path in each.writes))
+    itself = (Activity(PACKAGES, (PACKAGES,), (), 0, reads, writes),) if reads or writes else ()
+    return replace(trace, activities=itself + others)
+
+
+def _is_agent(activity: Activity) -> bool:
+    first = bool(activity.program) and not activity.parent
+    return first or any(word.startswith(PACKAGES) for word in (activity.program, *activity.arguments[1:2]))
