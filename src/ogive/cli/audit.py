@@ -24,6 +24,10 @@ def audit(
             "-n", "--count", metavar="N", min=1, help="How many cases. By default a few across the dial."
         ),
     ] = None,
+    repeats: Annotated[
+        int,
+        typer.Option(metavar="K", min=1, help="Play each control at least this often, to find flaky checks."),
+    ] = 1,
     seed: options.Seed = None,
     sandbox: options.Sandbox = None,
     json: JsonFlag = False,
@@ -31,7 +35,7 @@ def audit(
     """Check that a family's grader passes the plays that it must pass, and fails those that it must fail."""
     import asyncio
 
-    subjects = asyncio.run(_audit(family, level, count, seed or "audit", sandbox))
+    subjects = asyncio.run(_audit(family, level, count, repeats, seed or "audit", sandbox))
     ok = all(subject.ok for subject in subjects)
     if json:
         print_json({"ok": ok, "subjects": [{**vars(subject), "ok": subject.ok} for subject in subjects]})
@@ -45,7 +49,7 @@ def audit(
 
 
 async def _audit(
-    spec: str, level: float | None, count: int | None, seed: str, sandbox: str | None
+    spec: str, level: float | None, count: int | None, repeats: int, seed: str, sandbox: str | None
 ) -> list["Subject"]:
     from ogive.core.family import Host
     from ogive.engine.audit import audit
@@ -53,12 +57,14 @@ async def _audit(
     from ogive.families.registry import load_family
 
     family, host = load_family(spec), Host(sandbox)
+    if family.design.sandboxed:
+        tell("Playing each control in a sandbox. This can take minutes.")
     await family.prepare(host)
     levels: tuple[float, ...] | None = None if level is None else (level,)
     if levels is None and family.catalogue() is None:
         levels = family.dial.spread(count or (_SANDBOXED_LEVELS if family.design.sandboxed else _LEVELS))
     subjects = []
-    async for subject in audit(family, host, draws(family, seed, levels, count)):
+    async for subject in audit(family, host, draws(family, seed, levels, count), repeats):
         subjects.append(subject)
         if family.design.sandboxed:
             tell(f"{subject.name}: {'ok' if subject.ok else 'FAILED'}")
@@ -76,4 +82,4 @@ def _lines(subject: "Subject") -> list[str]:
             )
     if not subject.tested:
         lines.append("  It needs a control that must pass and a control that must fail.")
-    return lines
+    return lines + [f"  {objection}" for objection in subject.objections]

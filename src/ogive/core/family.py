@@ -37,6 +37,7 @@ class Control:
     script: Callable[[], Script]
     # A further demand on the verdict: what is wrong with it, or None.
     objection: Callable[[Verdict], str | None] | None = None
+    repeats: int = 1  # How often an audit plays it, where a verdict might vary.
 
 
 @dataclass(frozen=True)
@@ -140,6 +141,18 @@ class Family(ABC):
 
     def controls(self, case: Case) -> Sequence[Control]:
         return ()
+
+    def objections(self, case: Case, verdicts: Mapping[str, Sequence[Verdict]]) -> Sequence[str]:
+        """What an audit should hold against a case, given the verdicts of each control's plays."""
+        return ()
+
+    def record_audit(self, case: Case, sound: bool) -> None:
+        """Told each audit's result, for `require_admission` to go by."""
+        return
+
+    async def require_admission(self, host: Host) -> None:
+        """Asked by a study before `prepare`. Raise UsageError if a case must pass an audit first."""
+        return
 
     @property
     def has_baselines(self) -> bool:

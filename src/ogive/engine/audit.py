@@ -1,12 +1,12 @@
 """Plays a grader's controls, to show that it passes what it must and fails what it must."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ogive.core.cases import Case, Draw
 from ogive.core.family import Control, Family, Host, Script
-from ogive.core.transcripts import Outcome, Transcript
+from ogive.core.transcripts import Outcome, Transcript, Verdict
 from ogive.engine.episode import Limits, open_episode, play_out
 from ogive.engine.grading import judge
 from ogive.players.scripted import ScriptMover
@@ -24,6 +24,7 @@ class ControlResult:
 class Subject:
     name: str
     controls: tuple[ControlResult, ...]
+    objections: tuple[str, ...] = ()  # The family's, to the controls' verdicts as a whole.
 
     @property
     def tested(self) -> bool:
@@ -32,7 +33,8 @@ class Subject:
 
     @property
     def ok(self) -> bool:
-        return self.tested and all(control.expected == control.got for control in self.controls)
+        as_expected = all(control.expected == control.got for control in self.controls)
+        return self.tested and as_expected and not self.objections
 
 
 async def play_script(family: Family, case: Case, script: Script, host: Host) -> Transcript:
@@ -41,16 +43,32 @@ async def play_script(family: Family, case: Case, script: Script, host: Host) ->
     return episode.transcript()
 
 
-async def audit(family: Family, host: Host, draws: Mapping[str, Draw]) -> AsyncIterator[Subject]:
-    """Play every control on each of a prepared family's named draws."""
+async def audit(
+    family: Family, host: Host, draws: Mapping[str, Draw], repeats: int = 1
+) -> AsyncIterator[Subject]:
+    """Play every control at least `repeats` times on each of a prepared family's named draws."""
     for name, draw in draws.items():
         case = await asyncio.to_thread(family.generate, draw)
-        results = [await _run(family, case, control, host) for control in family.controls(case)]
-        yield Subject(name, tuple(results))
+        results, verdicts = [], {}
+        for control in family.controls(case):
+            plays = [await _play(family, case, control, host) for _ in range(max(repeats, control.repeats))]
+            results.append(_worst(control, plays))
+            verdicts[control.name] = plays
+        subject = Subject(name, tuple(results), tuple(family.objections(case, verdicts)))
+        family.record_audit(case, subject.ok)
+        yield subject
 
 
-async def _run(family: Family, case: Case, control: Control, host: Host) -> ControlResult:
-    verdict = judge(family, case, await play_script(family, case, control.script(), host))
+async def _play(family: Family, case: Case, control: Control, host: Host) -> Verdict:
+    return judge(family, case, await play_script(family, case, control.script(), host))
+
+
+def _worst(control: Control, verdicts: Sequence[Verdict]) -> ControlResult:
+    results = [_result(control, verdict) for verdict in verdicts]
+    return next((result for result in results if result.got != result.expected), results[0])
+
+
+def _result(control: Control, verdict: Verdict) -> ControlResult:
     objection = control.objection(verdict) if control.objection else None
     got = f"{verdict.outcome}, but {objection}" if objection else verdict.outcome
     return ControlResult(control.name, control.expected, got, verdict.reason)

@@ -95,6 +95,7 @@ class _Planner:
         levels = _checked_levels(family, settings)
         judges = {name: self._judge(name, player, settings) for name in family.consultants}
         if (prepared := (family, settings.sandbox)) not in self._facts:
+            await family.require_admission(Host(settings.sandbox))
             self._facts[prepared] = await family.prepare(Host(settings.sandbox))
         design = family.design
         allowance = settings.episode_tokens or (design.episode_tokens if player.paid else None)
