@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import combinations
 from statistics import fmean
 
@@ -102,8 +103,12 @@ def _fit(source: StudyRow, scored: Sequence[Trial], curve: Curve) -> Fit:
         curve.sharpness,
         (low, high),
         list(zip(levels, curve.band(levels), strict=True)),
-        narrowing(**fit_arguments(source.condition, scored)),
+        partial(_narrowing, source),
     )
+
+
+def _narrowing(source: StudyRow) -> list[tuple[int, Threshold]]:
+    return narrowing(**fit_arguments(source.condition, source.played().trials))
 
 
 def _levels(trials: Sequence[Trial]) -> list[LevelSummary]:

@@ -1,6 +1,6 @@
 """The card as data: every number that a report shows is here, already calculated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +31,8 @@ class Fit:
     sharpness: Estimate
     tried: tuple[float, float]  # The lowest and highest level played: what "below" and "above" refer to.
     band: Sequence[tuple[float, Estimate]]  # The fitted pass rate across the levels tried.
-    narrowing: Sequence[tuple[int, Threshold]]  # The threshold after so many trials.
+    # The threshold after so many trials. Each point is a fit, so they wait until a figure asks.
+    narrowing: Callable[[], Sequence[tuple[int, Threshold]]]
 
 
 @dataclass(frozen=True)

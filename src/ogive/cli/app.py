@@ -1,5 +1,7 @@
 """The `ogive` program: its commands, and how each way of stopping is reported."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -47,9 +49,19 @@ def build_app() -> typer.Typer:
     return app
 
 
-def main() -> None:
+def tune_interpreter() -> None:
+    """Settings for a process that is all ours. The library leaves a caller's process as it is."""
     # Our matrices are small: more BLAS threads only burn CPU.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The SDKs' imports make very many objects, and searching those for garbage finds none.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    # While a thread generates a case, the event loop waits this long after every read and write.
+    sys.setswitchinterval(0.001)
+
+
+def main() -> None:
+    tune_interpreter()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

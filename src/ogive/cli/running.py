@@ -90,10 +90,12 @@ async def _watch(run: Run) -> None:
     priced = all(player.tariff or not player.paid for player in run.plan.players)
     try:
         while True:
-            display.show(run.progress(), run.ledger.spent if priced else None, run.plan.budget)
+            # A row's progress may take a fit, so the loop gets a turn after each.
+            rows = [await asyncio.sleep(0, row) for row in run.progress()]
+            display.show(rows, run.ledger.spent if priced else None, run.plan.budget)
             await asyncio.sleep(display.seconds_between)
     finally:
-        display.show(run.progress(), run.ledger.spent if priced else None, run.plan.budget)
+        display.show(list(run.progress()), run.ledger.spent if priced else None, run.plan.budget)
         display.close()
 
 

@@ -26,6 +26,8 @@ from ogive.store.writer import Writer
 _OUTAGE_SLOTS = 2
 _FEWEST_LOSSES_TO_STOP = 5
 _SHARE_OF_LOSSES_TO_STOP = 0.25
+# A fit holds up the event loop, so progress shows the last until the trials have grown by this factor.
+_GROWTH_BETWEEN_FITS = 1.1
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,15 @@ class RowRun:
         self._silent_slots = 0
         self._unscored = 0
         self._last_fault = ""
+        self._fitted_at = 0
+        self._threshold: Threshold | None = None
 
     def progress(self) -> RowProgress:
         condition, schedule = self.plan.condition, self.schedule
+        if schedule.scored > _GROWTH_BETWEEN_FITS * self._fitted_at or not schedule.remaining:
+            self._fitted_at, self._threshold = schedule.scored, schedule.threshold()
         counts = schedule.scored, self.plan.target, self._unscored
-        return RowProgress(condition.player, condition.family, *counts, schedule.threshold(), self.stopped)
+        return RowProgress(condition.player, condition.family, *counts, self._threshold, self.stopped)
 
     def stop(self, reason: str) -> None:
         self.stopped = self.stopped or reason

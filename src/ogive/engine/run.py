@@ -50,8 +50,8 @@ class Run:
         supply = Supply(store)
         self._rows = [RowRun(row, store, supply) for row in plan.rows]
 
-    def progress(self) -> list[RowProgress]:
-        return [row.progress() for row in self._rows]
+    def progress(self) -> Iterator[RowProgress]:
+        return (row.progress() for row in self._rows)
 
     def stops(self) -> list[str]:
         """Why the study is unfinished: one line for each player and reason."""

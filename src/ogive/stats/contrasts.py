@@ -18,7 +18,7 @@ _SMALLEST_P = 1e-4  # A fit's grid leaves out tails lighter than this.
 
 _FEWEST_FOR_DRIFT = 20
 _RARE_GAIN = 5.0  # Log posterior that two curves gain over one, set by simulating steady players.
-_MOST_POINTS = 24
+_MOST_POINTS = 12
 
 
 def threshold_difference(a: Curve, b: Curve) -> tuple[Estimate, float | None]:

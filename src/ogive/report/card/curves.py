@@ -99,7 +99,7 @@ def tokens(family: FamilyCard, cast: Cast) -> Figure | None:
 
 def narrowing(family: FamilyCard, cast: Cast) -> Figure | None:
     placed = {
-        row.source.label: list(dropwhile(_unplaced, row.fit.narrowing)) for row in family.rows if row.fit
+        row.source.label: list(dropwhile(_unplaced, row.fit.narrowing())) for row in family.rows if row.fit
     }
     series = {label: steps for label, steps in placed.items() if len(steps) > 1}
     if not series:
