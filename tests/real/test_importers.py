@@ -11,20 +11,9 @@ from pytest import approx
 from tests.comparison.running import means
 from tests.real.harness_logs import ITEMS, KNOWS
 from tests.support.cli import ogive_json
+from tests.support.programs import LOOPBACK_ALONE, installed
 
 pytestmark = [pytest.mark.real, pytest.mark.timeout(1800)]
-
-LOOPBACK_ALONE = ["unshare", "--map-root-user", "--net", "sh", "-ec", 'ip link set lo up; exec "$@"', "sh"]
-
-
-def installed(program, *requirements):
-    """Each in an environment of its own, which is kept for the next run."""
-    folder, uv = Path.home() / ".cache" / "ogive" / program, [sys.executable, "-m", "uv", "--quiet"]
-    if not (folder / "bin" / program).exists():
-        print(f"Installing {' '.join(requirements)} in {folder}")
-        subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder], check=True)
-        subprocess.run([*uv, "pip", "install", "--python", folder, *requirements], check=True)
-    return folder / "bin" / program
 
 
 @pytest.fixture(scope="module")
