@@ -16,8 +16,8 @@ _SECTION = re.compile(r"<!-- (\w+) -->\n(.*?)(?=\n<!-- |\Z)", re.DOTALL)
 _INTRODUCTION = """\
 # Figures
 
-`make bench` measures all of these and writes this page, in about an hour. `make bench ARGS=search` renews one
-section. Every player here is a simulation, a script or a baseline: none of these is a language model's result.
+`make bench` measures all of these and writes this page, in about an hour. `make bench ARGS=search` renews
+one section. Every player here is a simulation, a script or a baseline: none is a language model.
 """
 
 

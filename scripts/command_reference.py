@@ -10,8 +10,8 @@ PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 _INTRODUCTION = """\
 # Commands
 
-`make reference` generates this page from the code. With `--json`, standard output holds JSON and nothing else.
-Progress and messages go to standard error. [running.md](running.md) lists the exit statuses.
+`make reference` generates this page from the code. With `--json`, standard output holds JSON and nothing
+else. Progress and messages go to standard error. [running.md](running.md) lists the exit statuses.
 """
 
 

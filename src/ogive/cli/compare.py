@@ -14,7 +14,7 @@ def compare(
     sources: Annotated[
         list[Path],
         typer.Argument(
-            metavar="SOURCE...",
+            metavar="SOURCE",
             help="Studies; CSV, TSV or JSON Lines; Inspect or lm-evaluation-harness logs. "
             "At most 256 MiB a file.",
         ),

@@ -11,7 +11,7 @@ from ogive.core.text import printable
 
 def doctor(
     player: Annotated[
-        str | None, typer.Argument(metavar="[PLAYER]", help="A player to check with a few tiny calls.")
+        str | None, typer.Argument(metavar="PLAYER", help="A player to check with a few tiny calls.")
     ] = None,
     model: options.Model = None,
     max_tokens: options.MaxTokens = None,

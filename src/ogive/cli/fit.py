@@ -13,7 +13,7 @@ from ogive.core.text import printable
 def fit(
     files: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="Columns level and passed, or level, passes and trials."),
+        typer.Argument(metavar="FILE", help="Columns level and passed, or level, passes and trials."),
     ],
     log: Annotated[
         bool | None, typer.Option("--log/--linear", help="The dial's scale.", show_default=False)

@@ -19,7 +19,7 @@ _USUAL_ITEMS = (20, 50, 100, 200, 500, 1000, 2000, 5000)
 
 def power(
     pilot: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PILOT]...", help="Results to take the disagreement from.")
+        list[Path] | None, typer.Argument(metavar="PILOT", help="Results to take the disagreement from.")
     ] = None,
     effect: Annotated[str | None, typer.Option(metavar="D", help="The difference, as in 0.05 or 5%.")] = None,
     items: Annotated[

@@ -10,7 +10,7 @@ from ogive.core.errors import UsageError
 
 
 def report(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="One study's folder, or several.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="One study's folder, or several.")],
     json: JsonFlag = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print the summary as Markdown.")] = False,
     public: Annotated[

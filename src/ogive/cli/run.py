@@ -11,7 +11,7 @@ from ogive.cli.output import JsonFlag
 
 def run(
     players: Annotated[
-        list[str], typer.Argument(metavar="PLAYER...", help="Such as anthropic/MODEL; or one study.toml.")
+        list[str], typer.Argument(metavar="PLAYER", help="Such as anthropic/MODEL; or one study.toml.")
     ],
     family: Annotated[
         list[str] | None,
