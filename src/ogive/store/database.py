@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from ogive.core.encoding import to_json
 from ogive.core.errors import Stopped, UsageError
@@ -27,9 +27,11 @@ class Database:
         self.path = path
         # SQLite cannot read a write-ahead store in a read-only folder, unless told that it never changes.
         frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-        with self._explained():
-            uri = path.resolve().as_uri() + ("?immutable=1" if frozen else "")
+        uri = path.resolve().as_uri() + ("?immutable=1" if frozen else "")
+        try:
             self._connection = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=30)
+        except sqlite3.DatabaseError as error:
+            self._explain(error)
         self._connection.row_factory = sqlite3.Row
         try:
             self.version = self._checked_version()
@@ -62,17 +64,23 @@ class Database:
                 self._connection.rollback()
 
     def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
-        with self._explained():
+        try:
             return self._connection.execute(sql, [_storable(value) for value in values])
+        except sqlite3.DatabaseError as error:
+            self._explain(error)
 
     def rows(self, sql: str, *values: object) -> Iterator[sqlite3.Row]:
-        with self._explained():
+        try:
             yield from self._connection.execute(sql, values)
+        except sqlite3.DatabaseError as error:
+            self._explain(error)
 
     def one(self, sql: str, *values: object) -> Any:
         """The first row, or None."""
-        with self._explained():
+        try:
             return self._connection.execute(sql, values).fetchone()
+        except sqlite3.DatabaseError as error:
+            self._explain(error)
 
     def insert(self, table: str, **columns: object) -> int:
         sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
@@ -117,21 +125,17 @@ class Database:
             f"{self.path} is damaged ({cause}). Restore a copy, or salvage it with sqlite3's .recover."
         )
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
-            raise
-        except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorname", "")
-            if code.startswith(_CANNOT_WRITE):
-                raise StoreFailure(
-                    f"Cannot write to {self.path}: {error}. What it holds is intact; free some disk space."
-                ) from error
-            if code.startswith(_NOT_ALLOWED):
-                raise UsageError(f"Cannot use {self.path}: {error}. Check its permissions.") from error
-            raise self._damaged(error) from error
+    def _explain(self, error: sqlite3.DatabaseError) -> NoReturn:
+        if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
+            raise error
+        code = getattr(error, "sqlite_errorname", "")
+        if code.startswith(_CANNOT_WRITE):
+            raise StoreFailure(
+                f"Cannot write to {self.path}: {error}. What it holds is intact; free some disk space."
+            ) from error
+        if code.startswith(_NOT_ALLOWED):
+            raise UsageError(f"Cannot use {self.path}: {error}. Check its permissions.") from error
+        raise self._damaged(error) from error
 
 
 def _storable(value: object) -> object:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from ogive.families.sat.formulas import Clause
 
@@ -24,6 +25,7 @@ def write_prompt(formula: Sequence[Clause], variables: int) -> str:
     return _PROMPT.format(variables=variables, count=len(formula), clauses="\n".join(lines))
 
 
+@cache
 def _part(literal: int) -> str:
     return f"(x{literal} ON)" if literal > 0 else f"(x{-literal} OFF)"
 
