@@ -9,12 +9,16 @@ from ogive.core.studies import Slot
 from ogive.engine.plan import RowPlan
 from ogive.store.writer import Writer
 
+# Threads take turns with the event loop, so more would only delay it, and crowd grading out of the pool.
+_MOST_GENERATING = 2
+
 
 class Supply:
     def __init__(self, store: Writer) -> None:
         self._store = store
         self._secret, _ = store.origin()
         self._making: dict[str, asyncio.Task[Case]] = {}
+        self._threads = asyncio.Semaphore(_MOST_GENERATING)
 
     def draw(self, family: Family, slot: Slot) -> Draw:
         return Draw.of(self._secret, family.name, family.version, slot.level, slot.number)
@@ -31,7 +35,8 @@ class Supply:
 
     async def _make(self, key: str, family: Family, draw: Draw) -> Case:
         try:
-            case_id, case = await asyncio.to_thread(_generate, family, draw)
+            async with self._threads:
+                case_id, case = await asyncio.to_thread(_generate, family, draw)
             self._store.add_case(key, case_id, case)
             return case
         finally:
