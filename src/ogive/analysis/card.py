@@ -11,6 +11,7 @@ from ogive.analysis.cautions import cautions
 from ogive.analysis.fitting import curve_of, fit_arguments
 from ogive.analysis.study import Study, StudyRow
 from ogive.core.findings import Difference, Findings, Quantity, Section, Threshold
+from ogive.core.studies import Condition
 from ogive.core.transcripts import Outcome, Trial
 from ogive.stats.contrasts import narrowing, threshold_difference
 from ogive.stats.curve import Curve
@@ -69,9 +70,11 @@ def _row(source: StudyRow, curve: Curve | None) -> Row:
         source=source,
         trials=len(scored),
         outcomes=_outcome_counts(source.trials),
-        headline=findings.headline or _quantity(source, scored, curve),
+        headline=findings.headline or usual_headline(source.condition, scored, curve),
         fit=_fit(source, scored, curve) if curve else None,
-        untruncated=_quantity(source, scored, lenient, forgive_truncation=True) if truncated else None,
+        untruncated=usual_headline(source.condition, scored, lenient, forgive_truncation=True)
+        if truncated
+        else None,
         levels=_levels(source.trials),
         usage=total_usage([trial.usage for trial in scored]),
         measures=findings.measures,
@@ -80,10 +83,10 @@ def _row(source: StudyRow, curve: Curve | None) -> Row:
     )
 
 
-def _quantity(
-    source: StudyRow, scored: Sequence[Trial], curve: Curve | None, forgive_truncation: bool = False
+def usual_headline(
+    condition: Condition, scored: Sequence[Trial], curve: Curve | None, forgive_truncation: bool = False
 ) -> Quantity:
-    design = source.condition.design
+    design = condition.design
     if design.curve:
         return Quantity("threshold", curve.threshold if curve else Threshold(None, None, None))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ogive.analysis.study import Study, StudyRow
+from ogive.core.studies import Condition
 from ogive.core.transcripts import Trial
 
 COLUMNS = (
@@ -18,11 +19,15 @@ def trial_records(study: Study) -> Iterator[dict[str, Any]]:
 
 
 def trial_record(row: StudyRow, trial: Trial) -> dict[str, Any]:
+    return flat_record(row.condition, row.id, row.label, trial)
+
+
+def flat_record(condition: Condition, condition_id: str, label: str, trial: Trial) -> dict[str, Any]:
     """The columns that every family has, then the scalars among this one's tags and measures."""
     usage = trial.usage
     record: dict[str, Any] = {
-        "player": row.condition.player,
-        "family": row.condition.family,
+        "player": condition.player,
+        "family": condition.family,
         "trial": trial.id,
         "case": trial.case,
         "level": trial.level,
@@ -33,9 +38,9 @@ def trial_record(row: StudyRow, trial: Trial) -> dict[str, Any]:
         "reasoning_tokens": usage.reasoning_tokens,
         "cost_usd": trial.cost_usd,
         "cached_tokens": usage.cached_tokens,
-        "label": row.label,
-        "condition": row.id,
-        "schedule": row.condition.schedule,
+        "label": label,
+        "condition": condition_id,
+        "schedule": condition.schedule,
         "repeat": trial.repeat,
         "seconds": round(trial.seconds, 3),
         "turns": trial.turns,

@@ -1,42 +1,71 @@
 """`ogive export`: one row for each trial."""
 
 import csv
+import shlex
 import sys
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ogive.cli import options
-from ogive.cli.output import JsonFlag, print_json
+from ogive.cli.output import JsonFlag, print_json, tell
 from ogive.core.errors import UsageError
 from ogive.core.text import printable, spreadsheet_safe
+from ogive.core.usercode import import_extra
+
+if TYPE_CHECKING:
+    from ogive.analysis.study import Study
 
 
 class Format(StrEnum):
     JSONL = "jsonl"
     CSV = "csv"
+    EVAL = "eval"
 
 
 def export(
     folder: options.Folder,
-    format: Annotated[Format, typer.Option(help="JSON Lines or CSV.")] = Format.JSONL,
+    format: Annotated[Format, typer.Option(help="JSON Lines, CSV, or Inspect's logs.")] = Format.JSONL,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Where Inspect's logs go. By default DIR/logs.")
+    ] = None,
     json: JsonFlag = False,
 ) -> None:
-    """Print one row for each trial."""
+    """Print one row for each trial, or write logs for `inspect view`."""
     from ogive.analysis.export import COLUMNS, trial_records
     from ogive.analysis.study import load_study
 
     if json and format is not Format.JSONL:
         raise UsageError(f"--json and --format {format} disagree. Give one of them.")
+    if out and format is not Format.EVAL:
+        raise UsageError(f"--out is for --format eval. To keep {format} in a file, add: > {out}")
     study = load_study(folder)
-    if format is Format.CSV:
+    if format is Format.EVAL:
+        _write_logs(study, (out or folder / "logs").expanduser())
+    elif format is Format.CSV:
         columns = dict.fromkeys([*COLUMNS, *(name for record in trial_records(study) for name in record)])
         _print_csv(list(columns), trial_records(study))
     else:
         for record in trial_records(study):
             print_json(record, indent=None)
+
+
+def _write_logs(study: "Study", out: Path) -> None:
+    import_extra("inspect_ai", "inspect")
+    from ogive.adapters.inspect.logs import eval_files
+    from ogive.report.files import write_whole
+
+    if not any(row.trials for row in study.rows):
+        raise UsageError(f"The study in {study.folder} has no finished trial to export. Run it first.")
+    if out.is_file():
+        raise UsageError(f"{out} is a file, and each row gets a log of its own. Give --out a folder.")
+    for name, content in eval_files(study):
+        write_whole(out / name, content)
+        print(printable(str(out / name)))
+    tell(f"To read them: inspect view --log-dir {shlex.quote(str(out))}")
 
 
 def _print_csv(columns: list[str], records: Iterable[dict[str, Any]]) -> None:

@@ -66,7 +66,7 @@ class StudyPlan:
 @asynccontextmanager
 async def planned(spec: Spec) -> AsyncIterator[StudyPlan]:
     async with AsyncExitStack() as stack:
-        planner = _Planner(spec, stack)
+        planner = Planner(spec, stack)
         families = [(named, load_family(named.name)) for named in spec.families]
         players = [(named, planner.player(named, spec.settings(named))) for named in spec.players]
         seed, budget = _seed_and_budget(spec)
@@ -77,7 +77,7 @@ async def planned(spec: Spec) -> AsyncIterator[StudyPlan]:
         yield plan
 
 
-class _Planner:
+class Planner:
     def __init__(self, spec: Spec, stack: AsyncExitStack) -> None:
         self._spec = spec
         self._stack = stack

@@ -37,8 +37,12 @@ class ModelPlayer(Player):
     def __init__(self, name: str, settings: Settings) -> None:
         preset, model = _parse(name)
         _refuse_unsupported(name, preset, settings)
+        self._configure(name, settings, Endpoint.of(preset, settings.base_url), model)
+
+    def _configure(self, name: str, settings: Settings, endpoint: Endpoint, model: str) -> None:
+        preset = endpoint.preset
         self.name = name
-        self.endpoint = Endpoint.of(preset, settings.base_url)
+        self.endpoint = endpoint
         self.connection = Connection(self.endpoint)
         self.max_tokens = settings.max_tokens or default_cap(model)
         self.tariff = (

@@ -8,6 +8,7 @@ from ogive.core.family import Strength
 from ogive.core.moves import Json
 from ogive.core.player import Player
 from ogive.core.settings import Settings
+from ogive.core.usercode import import_extra
 from ogive.players.function import FunctionPlayer, load_function
 from ogive.players.scripted import Baseline
 from ogive.providers.presets import PRESETS
@@ -35,8 +36,13 @@ def build_player(
         from ogive.players.agent.player import AgentPlayer
 
         return AgentPlayer(rest, settings, agents or {})
+    if provider == "inspect":
+        import_extra("inspect_ai", "inspect")
+        from ogive.players.inspect import inspect_player
+
+        return inspect_player(name, settings)
     if provider not in PRESETS:
-        raise UsageError.unknown("provider", provider, [*PRESETS, "agent", "baseline", "python"])
+        raise UsageError.unknown("provider", provider, [*PRESETS, "agent", "baseline", "inspect", "python"])
 
     from ogive.players.model import ModelPlayer
 

@@ -3,7 +3,7 @@
 import os
 import re
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
@@ -31,13 +31,13 @@ class Endpoint:
         return _ROUTES[self.preset.protocol]
 
     @classmethod
-    def of(cls, preset: Preset, base_url: str | None = None) -> "Endpoint":
+    def of(cls, preset: Preset, base_url: str | None = None, other_keys: Sequence[str] = ()) -> "Endpoint":
         """Read the address and the key. A provider is only ever sent the key in its own variables."""
         url = _address(preset, base_url)
         variable, key = _key(preset)
         query = dict(parse_qsl(url.query))
         public = {name: value for name, value in query.items() if not _SECRET_NAME.search(name)}
-        secrets = [key, *(value for name, value in query.items() if name not in public)]
+        secrets = [key, *other_keys, *(value for name, value in query.items() if name not in public)]
         authorization = f"Bearer {key}" if key else None
         if url.username or url.password:
             user, password = unquote(url.username or ""), unquote(url.password or "")

@@ -51,7 +51,8 @@ def read_eval_file(path: Path) -> Table:
 def read_inspect_log(path: Path, header: Mapping[str, Any], samples: Iterable[Any]) -> Table:
     scorers: dict[str, None] = {}
     try:
-        rows = list(_rows(header["eval"], samples, scorers))
+        own = "ogive" in (header["eval"].get("metadata") or {})
+        rows = list(_own_rows(samples) if own else _rows(header["eval"], samples, scorers))
         first = _headline(header, list(scorers))
     except UsageError:
         raise
@@ -62,8 +63,9 @@ def read_inspect_log(path: Path, header: Mapping[str, Any], samples: Iterable[An
         notes.append(f"{path.name} is from a run that did not finish (status: {status}).")
     if len(scorers) > 1:
         notes.append(f"Inspect's scores are {', '.join(scorers)}. Unless --score names one, {first} is used.")
-    table = table_of(path, enumerate(({**row, "score": row.get(first)} for row in rows), start=1))
-    return replace(table, unit="sample", origin=Origin.HARNESS, notes=tuple(notes))
+    scored = rows if own else ({**row, "score": row.get(first)} for row in rows)
+    table = table_of(path, enumerate(scored, start=1))
+    return replace(table, unit="sample", origin=Origin.OGIVE if own else Origin.HARNESS, notes=tuple(notes))
 
 
 def _unreadable(path: Path) -> UsageError:
@@ -73,6 +75,17 @@ def _unreadable(path: Path) -> UsageError:
 def _headline(header: Mapping[str, Any], scorers: list[str]) -> str:
     named = ((header.get("results") or {}).get("headline") or {}).get("scorer")
     return str(named) if named in scorers else next(iter(scorers), "")
+
+
+def _own_rows(samples: Iterable[Any]) -> Iterator[dict[str, Any]]:
+    """A sample of ogive's own holds its export record, which says whether its level was chosen adaptively."""
+    for sample in samples:
+        if "outcome" in (record := sample.get("metadata") or {}):
+            yield {**record, "outcome": _unscored(sample) or record["outcome"]}
+
+
+def _unscored(sample: Mapping[str, Any]) -> str | None:
+    return "invalid" if sample.get("invalidation") else "fault" if sample.get("error") else None
 
 
 def _rows(
@@ -88,7 +101,6 @@ def _rows(
     for sample in samples:
         scores = scalars({name: score["value"] for name, score in (sample.get("scores") or {}).items()})
         scorers.update(dict.fromkeys(scores))
-        unscored = "invalid" if sample.get("invalidation") else "fault" if sample.get("error") else None
         yield {
             **scalars(sample.get("metadata") or {}),
             **_measures(sample, spec["model"]),
@@ -96,7 +108,7 @@ def _rows(
             **run,
             "item": sample["id"],
             "epoch": sample.get("epoch"),
-            "outcome": unscored,
+            "outcome": _unscored(sample),
         }
 
 

@@ -1,0 +1,37 @@
+"""A transcript as Inspect's viewer shows one."""
+
+from dataclasses import replace
+
+from inspect_ai.model import ChatMessage, ChatMessageUser, ModelOutput, StopReason
+
+from ogive.core.cases import Brief
+from ogive.core.moves import Finish, Json, Move
+from ogive.core.transcripts import Transcript
+from ogive.providers.conversation import history_of
+from ogive.providers.inspect import exchange_messages
+
+_STOP_REASONS: dict[Finish, StopReason] = {
+    Finish.COMPLETE: "stop",
+    Finish.TRUNCATED: "max_tokens",
+    Finish.REFUSED: "content_filter",
+}
+
+
+def shown_messages(brief: Brief, transcript: Transcript) -> list[ChatMessage]:
+    messages: list[ChatMessage] = [ChatMessageUser(content=brief.prompt)]
+    for turn, exchange in zip(transcript.turns, history_of(transcript.turns), strict=True):
+        shown = replace(exchange, echo={"inspect": _said(turn.move)}, told=turn.observation.text)
+        messages.extend(exchange_messages(shown))
+    return messages
+
+
+def last_output(model: str, transcript: Transcript) -> ModelOutput:
+    if not transcript.turns:
+        return ModelOutput(model=model)
+    move = transcript.turns[-1].move
+    return ModelOutput.from_content(model, move.text, _STOP_REASONS[move.finish])
+
+
+def _said(move: Move) -> Json:
+    thought = [{"type": "reasoning", "reasoning": move.reasoning}] if move.reasoning else []
+    return {"content": [*thought, {"type": "text", "text": move.text}], "source": "generate"}

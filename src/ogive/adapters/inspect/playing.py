@@ -1,0 +1,106 @@
+"""Plays one Inspect sample as an ogive trial."""
+
+import asyncio
+from dataclasses import dataclass
+
+from inspect_ai.solver import TaskState
+from inspect_ai.util import LimitExceededError
+
+from ogive.adapters.inspect.messages import last_output, shown_messages
+from ogive.adapters.inspect.scoring import STORED, stored_trial
+from ogive.analysis.export import flat_record
+from ogive.core.cases import Case
+from ogive.core.errors import Fault
+from ogive.core.player import Player
+from ogive.core.studies import Call, Receipt, Slot
+from ogive.core.transcripts import Ending, Outcome, Transcript, Trial, Turn, Verdict
+from ogive.engine.episode import Limits
+from ogive.engine.gate import Gate
+from ogive.engine.grading import judge
+from ogive.engine.line import Caller
+from ogive.engine.plan import RowPlan
+from ogive.engine.trial import Job, Table, play_trial
+from ogive.store.records import Digest
+
+_LIMITED = Verdict(Outcome.EXHAUSTED, 0.0, "One of Inspect's limits ended the episode.")
+
+
+@dataclass(frozen=True)
+class Dealt:
+    number: int
+    slot: Slot
+    case_id: str
+    case: Case
+
+
+class _Journal:
+    """Inspect logs the calls itself, so only the turns are kept."""
+
+    def __init__(self) -> None:
+        self.turns: list[Turn] = []
+
+    async def open_call(self, call: Call) -> int:
+        return 0
+
+    async def close_call(self, call: int, receipt: Receipt) -> None:
+        pass
+
+    async def add_turn(self, trial: int, number: int, turn: Turn) -> None:
+        self.turns.append(turn)
+
+
+class Referee:
+    def __init__(self, plan: RowPlan) -> None:
+        self._plan = plan
+        self._caller = self._caller_of(plan.player)
+        self._judges = {name: self._caller_of(player) for name, player in plan.judges.items()}
+
+    @property
+    def stopped(self) -> bool:
+        """Whether no request can work, as with a bad key."""
+        return any(caller.gate.closed for caller in (self._caller, *self._judges.values()))
+
+    async def play(self, dealt: Dealt, state: TaskState) -> None:
+        """Leaves the trial in `state`. A fault is raised, so that Inspect records an error and no score."""
+        plan, journal = self._plan, _Journal()
+        limits = Limits.of(plan.family, plan.condition.minutes, plan.condition.episode_tokens)
+        job = Job(dealt.number, dealt.case, limits, plan.settings.sandbox, seed=dealt.number)
+        try:
+            transcript = await play_trial(Table(plan.family, self._caller, self._judges, journal), job)
+            verdict = await asyncio.to_thread(judge, plan.family, dealt.case, transcript)
+        except BaseException as error:
+            # Leaving out the episodes that ran into a limit would flatter the model.
+            verdict = _LIMITED if _is_limit(error) else Verdict(Outcome.FAULT, None, str(error))
+            self._record(dealt, Transcript(tuple(journal.turns), Ending.FAULT), verdict, state)
+            raise
+        self._record(dealt, transcript, verdict, state)
+        if verdict.outcome is Outcome.FAULT:
+            raise Fault(verdict.reason)
+
+    def _caller_of(self, player: Player) -> Caller:
+        return Caller(player, Gate(self._plan.settings.concurrency), self._plan.settings.retries)
+
+    def _record(self, dealt: Dealt, transcript: Transcript, verdict: Verdict, state: TaskState) -> None:
+        condition, digest = self._plan.condition, Digest.of(transcript)
+        trial = Trial(
+            id=dealt.number,
+            case=dealt.case_id,
+            level=dealt.slot.level,
+            repeat=state.epoch - 1,
+            **vars(verdict),
+            tags=dealt.case.tags,
+            usage=digest.usage,
+            seconds=transcript.seconds,
+            turns=digest.turns,
+            tool_calls=digest.tool_calls,
+            reply_chars=digest.reply_chars,
+        )
+        state.messages = shown_messages(dealt.case.brief, transcript)
+        state.output = last_output(str(state.model), transcript)
+        state.metadata.update(flat_record(condition, condition.id, condition.player, trial))
+        state.store.set(STORED, stored_trial(condition, trial))
+
+
+def _is_limit(error: BaseException) -> bool:
+    """A time limit arrives as a cancellation. Any other cancellation is never scored by Inspect."""
+    return isinstance(error, LimitExceededError | asyncio.CancelledError)

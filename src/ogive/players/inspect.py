@@ -1,0 +1,72 @@
+"""A language model behind any of Inspect's providers. This needs the extra `inspect`."""
+
+import re
+from typing import Any
+
+from inspect_ai.model import GenerateConfig, Model, get_model
+from inspect_ai.util import LimitExceededError
+
+from ogive.core.errors import UsageError
+from ogive.core.moves import Json
+from ogive.core.player import Reply
+from ogive.core.settings import Settings, validated
+from ogive.players.model import ModelPlayer
+from ogive.providers.conversation import Conversation
+from ogive.providers.inspect import endpoint_of, fault_of, messages_of, reply_of, tool_of
+
+_MARKUP = re.compile(r"\[/?(bold|blue)\]|ERROR: ")
+
+
+class InspectPlayer(ModelPlayer):
+    """Inspect makes one attempt at each call. Retries, endings and spending are ogive's."""
+
+    def __init__(self, name: str, settings: Settings, model: Model) -> None:
+        self._configure(name, settings, endpoint_of(model), model.name)
+        self._model = model
+        sampling = settings.model_dump(include={"temperature", "reasoning_effort"})
+        fixed = {"max_retries": 0, "fail_on_refusal": False}
+        self._config = validated(GenerateConfig, sampling | fixed, "setting")
+
+    def condition(self) -> Json:
+        return {**super().condition(), "protocol": "inspect"}
+
+    async def close(self) -> None:
+        await self._model.api.aclose()
+
+    async def send(self, talk: Conversation, *_: object, **__: object) -> Reply:
+        """Inspect writes the request itself."""
+        config = self._config.merge(GenerateConfig(max_tokens=talk.cap))
+        messages, tools = messages_of(talk), [tool_of(tool) for tool in talk.tools]
+        try:
+            output = await self._model.generate(messages, tools, config=config)
+        except LimitExceededError:  # One that the user set on an Inspect task.
+            raise
+        except Exception as error:
+            raise fault_of(error, self._model, self.endpoint) from None
+        reply = reply_of(output, self.endpoint, talk)
+        self._refuse_cut_prompt(talk, reply)
+        return reply
+
+
+def inspect_player(name: str, settings: Settings) -> InspectPlayer:
+    """From `inspect/PROVIDER/MODEL`."""
+    provider, _, rest = name.removeprefix("inspect/").partition("/")
+    if not (provider and rest.strip()):
+        raise UsageError(f"The player {name!r} does not name a model. Write it as inspect/PROVIDER/MODEL.")
+    if settings.upstream is not None:
+        raise UsageError(f"{name} cannot take an upstream: only openrouter/ has a choice of hosts.")
+    config = GenerateConfig(
+        max_connections=settings.concurrency,
+        adaptive_connections=False,
+        reasoning_summary="none",  # Left unset, it is found out by a paid call with no token cap.
+    )
+    try:
+        model = get_model(f"{provider}/{rest}", config=config, base_url=settings.base_url, memoize=False)
+    except Exception as error:
+        said = " ".join(_MARKUP.sub("", str(error)).split())
+        raise UsageError(f"Inspect cannot make the player {name}: {said}") from None
+    # Most providers' SDKs retry beneath Inspect, which would spend what no reservation covers.
+    client: Any = getattr(model.api, "client", None)
+    if hasattr(client, "max_retries"):
+        client.max_retries = 0
+    return InspectPlayer(name, settings, model)
