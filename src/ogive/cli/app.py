@@ -54,7 +54,7 @@ def tune_interpreter() -> None:
     # Our matrices are small: more BLAS threads only burn CPU.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The SDKs' imports make very many objects, and searching those for garbage finds none.
-    gc.set_threshold(50_000)
+    gc.set_threshold(10_000)
     atexit.register(gc.freeze)
     # While a thread generates a case, the event loop waits this long after every read and write.
     sys.setswitchinterval(0.001)
