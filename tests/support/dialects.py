@@ -104,10 +104,10 @@ class Responses:
         items = body["input"]
         history = [Said("system", body["instructions"])] if body.get("instructions") else []
         for item in [{"role": "user", "content": items}] if isinstance(items, str) else items:
-            if item.get("type") == "function_call_output":
+            if item.get("type") in ("function_call_output", "custom_tool_call_output"):
                 history.append(Said("tool", _text(item["output"]), call_id=item["call_id"]))
             elif item.get("role", "assistant") != "assistant":
-                history.append(Said(item["role"], _text(item["content"])))
+                history.append(Said(item["role"], _text(item.get("content"))))
             else:
                 if not history or history[-1].role != "assistant":
                     history.append(Said("assistant"))
@@ -162,8 +162,11 @@ class Responses:
                 "content": content,
             }
         for index, call in enumerate(answer.calls):
-            names = {"id": f"fc_{index}", "call_id": call.id, "name": call.name}
-            yield {"type": "function_call", **names, "arguments": call.arguments, "status": "completed"}
+            names = {"id": f"fc_{index}", "call_id": call.id, "name": call.name, "status": "completed"}
+            if answer.freeform:
+                yield {"type": "custom_tool_call", **names, "input": call.arguments}
+            else:
+                yield {"type": "function_call", **names, "arguments": call.arguments}
 
     def events(self, answer, body):
         whole = self.whole(answer)
@@ -217,7 +220,9 @@ class Messages:
                 }
             )
         words = {"stop": "tool_use" if answer.calls else "end_turn", "length": "max_tokens"}
-        body = {"id": "msg_1", "type": "message", "role": "assistant", "model": answer.model}
+        # Claude Code takes replies with one id for parts of one reply.
+        name = f"msg_{answer.calls[0].id if answer.calls else 1}"
+        body = {"id": name, "type": "message", "role": "assistant", "model": answer.model}
         if answer.usage:
             body["usage"] = {
                 "input_tokens": answer.input_tokens - answer.cached_tokens - answer.cache_write_tokens,

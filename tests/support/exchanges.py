@@ -59,6 +59,7 @@ class Answer:
     upstream: str = ""
     delay: float = 0.0
     pieces: int = 1  # How many deltas the text is streamed in.
+    freeform: bool = False  # Responses alone: the calls are of custom tools, whose input is any text.
     plain: bool = False  # Answer with one JSON body, even when a stream was asked for.
     # How the stream fails after its text: "cut" (closed cleanly), "reset", "error", "stall" or "endless".
     broken: str = ""

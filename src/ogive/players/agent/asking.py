@@ -1,6 +1,7 @@
 """An agent's request for a reply: what it says, and what is sent in its place."""
 
 import json
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -9,10 +10,13 @@ from typing import Any
 from ogive.players.agent.vetting import CAP_FIELDS, Refusal, vetted
 from ogive.providers.conversation import encode
 from ogive.providers.presets import ProtocolName
-from ogive.providers.wire import Object
+from ogive.providers.wire import Object, text_of
 
 _SHAPE_ERRORS = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _LEAST_THINKING = 1024  # The smallest budget that the Messages API takes.
+_EFFORT_HOLDERS = ("reasoning", "output_config")
+# No other header leaves the sandbox. These say what form the body has.
+_FORM_HEADERS = ("anthropic-beta", "x-openai-internal-codex-responses-lite")
 _CALL_IDS = ("tool_call_id", "tool_use_id", "call_id")
 
 
@@ -44,9 +48,9 @@ class Asking:
             history = list(_history(fields))
         except _SHAPE_ERRORS:
             raise Refusal(f"a body that does not follow the {protocol} protocol") from None
-        # No other header leaves the sandbox. This one says which fields the body may have.
-        betas = headers.get("anthropic-beta", "") if protocol == "messages" else ""
-        kept = {"anthropic-beta": betas} if betas and betas.isascii() and betas.isprintable() else {}
+        kept = {
+            name: headers[name] for name in _FORM_HEADERS if re.fullmatch("[ -~]+", headers.get(name, ""))
+        }
         return cls(fields, max(min(caps), 1) if caps else None, images, history, kept)
 
     @property
@@ -66,14 +70,20 @@ class Asking:
 
     def body(self, insisted: Object, cap: int) -> bytes:
         """With the study's own fields in place of the agent's."""
-        body = {**self.fields, **insisted}
-        for name in ("reasoning", "output_config"):
-            if isinstance(self.fields.get(name), dict):
-                body[name] = {**self.fields[name], **body[name]}
+        body = {**self.fields, **insisted, **_efforts(self.fields, insisted)}
+        for name in ("messages", "input"):
+            if isinstance(body.get(name), list):  # An agent may also change the effort within its history.
+                body[name] = [item | _efforts(item, insisted) for item in body[name]]
         if not body.get("stream"):
             body.pop("stream_options", None)
         _fit_thinking(body, cap)
         return encode(body)
+
+
+def _efforts(holder: Object, insisted: Object) -> Object:
+    """The objects that hold a reasoning effort, with the study's in place and all else kept."""
+    names = (name for name in _EFFORT_HOLDERS if isinstance(holder.get(name), dict))
+    return {name: holder[name] | insisted.get(name, {}) for name in names}
 
 
 def _fit_thinking(body: Object, cap: int) -> None:
@@ -95,9 +105,10 @@ def _history(fields: Object) -> Iterator[Said]:
         yield from (_result(part) for part in parts if part.get("type") == "tool_result")
         if item.get("role") == "tool" or item.get("type", "").endswith("_output"):
             yield _result(item)
+        elif item.get("type", "").endswith(("_call", "reasoning")):
+            yield Said("assistant", "")
         else:
-            spoken = "" if item.get("type") == "reasoning" else _text(content)
-            yield Said(str(item.get("role", "assistant")), spoken)
+            yield Said(str(item.get("role", "user")), _text(content))
 
 
 def _result(holder: Object) -> Said:
@@ -108,4 +119,4 @@ def _result(holder: Object) -> Said:
 def _text(content: Any) -> str:
     if isinstance(content, list):
         return "\n".join(part["text"] for part in content if "text" in part)
-    return content or ""
+    return text_of(content)

@@ -12,7 +12,7 @@ from ogive.players.agent.installation import open_to_all
 from ogive.providers.redaction import Redactor
 
 _PASSED_OVER = (".git", "__pycache__")
-_STORE = "study.sqlite"
+_STORE = "study.sqlite"  # The store is on this layer, and cannot be asked.
 
 
 def snapshot(folder: Path, redactor: Redactor) -> Path:

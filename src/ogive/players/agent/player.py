@@ -71,6 +71,12 @@ class AgentPlayer(Player):
             ]
         return await self._model.preflight(line, tools=tools)
 
+    def learnt(self) -> Json:
+        return self._model.learnt()
+
+    def learn(self, lessons: Json) -> None:
+        self._model.learn(lessons)
+
     @asynccontextmanager
     async def join(self, seat: Seat) -> AsyncIterator[Mover]:
         if not isinstance(seat.world, Inhabitable):

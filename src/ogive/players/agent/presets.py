@@ -111,7 +111,7 @@ _CODEX: Json = {
     "home": {".codex/config.toml": _CODEX_SETTINGS, "tmp/.keep": ""},
     # It makes no apply_patch program while its home lies within the temporary folder.
     "environment": {"TMPDIR": "{home}/tmp"},
-    "status_pattern": r"(?m)^(?:Process exited with code|Exit code:) (\d+)",
+    "status_pattern": r'(?m)(?:^Process exited with code |^Exit code: |"exit_code":)(\d+)',
 }
 
 AGENTS: Mapping[str, Json] = {"mini-swe-agent": _MINI, "claude-code": _CLAUDE_CODE, "codex": _CODEX}

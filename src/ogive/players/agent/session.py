@@ -59,18 +59,21 @@ class Session:
                 )
         if overflows:
             raise overflows[-1]
+        if self._oddities() == (CRASHED, REFUSED):  # It was the refusal that ended it.
+            raise Fault(self._last_words(self._exit.result()))
         return replace(_NO_CALL, waited=starting, anomalies=self._oddities())
 
     async def carry_out(self, move: Move, seconds_left: float | None) -> Step:
         """Give the agent its reply, and watch until it asks for the next, exits, or runs out of time."""
         held, self._held = self._held, None
         if held is None:
-            return await self._last_step()
+            return await self._last_step(move)
         waiting, answer = held
         self._proxy.refusal, refusal = "", self._proxy.refusal
         waiting.reply(answer)
         then = await self._request(_deadline(seconds_left))
-        step = self._witness.step(move, waiting.asking, then and then.asking, await self._process.trace())
+        trace = await self._process.trace()
+        step = self._witness.step(move, waiting.asking, then.asking if then else None, trace)
         if refusal:
             step = replace(step, facts={**step.facts, "refusal": refusal})
         # A crash or a late refusal takes one more move, since only a move can bring it to the card.
@@ -104,9 +107,10 @@ class Session:
                 getting.cancel()
         return None if self._exit.done() else self._next
 
-    async def _last_step(self) -> Step:
+    async def _last_step(self, move: Move) -> Step:
         said = f"[The agent exited. {self._last_words(self._exit.result())}]" if self._exit.done() else ""
-        return Step(Observation(text=said), ending=await self._stop())
+        facts = self._witness.step(move, None, None, await self._process.trace()).facts
+        return Step(Observation(text=said), facts, await self._stop())
 
     async def _stop(self) -> Ending:
         ending = Ending.FINISHED if self._exit.done() else Ending.OUT_OF_TIME

@@ -3,18 +3,19 @@
 import json
 import re
 import shlex
-from dataclasses import replace
 
 from ogive.core.moves import Json, Move, Observation, ToolCall
 from ogive.core.text import clip
 from ogive.core.transcripts import Step
 from ogive.players.agent.asking import Asking
-from ogive.players.agent.places import PACKAGES
-from ogive.sandbox import Activity, Result, Trace
+from ogive.players.agent.traces import players_share
+from ogive.sandbox import Result, Trace
 
 UNREPORTED = "[The agent had not reported a result by the end of this step.]"
 
 _SHELL_TOOL = re.compile(r"bash|shell|exec|command|terminal|^run", re.IGNORECASE)
+# Some models call the shell from JavaScript of their own, as in tools.exec_command({cmd: "ls"}).
+_COMMAND_IN_CODE = re.compile(r"""\bcmd["']?\s*+:\s*+(["'`])((?:\\.|(?!\1)[^\\])*+)\1""", re.DOTALL)
 _LONGEST_TEXT = 200_000
 
 
@@ -26,15 +27,21 @@ class Witness:
     def step(self, move: Move, asked: Asking | None, then: Asking | None, trace: Trace | None) -> Step:
         """`move` answered `asked`, and `then` is the agent's next request, if it has made one."""
         heard = then.results if then else {}
+        trace = trace and players_share(trace, self._asked_of_agent(move))
         results = tuple(clip(heard.get(call.id, UNREPORTED), _LONGEST_TEXT) for call in move.calls)
         for call in move.calls:
             self._unanswered.pop(call.id, None)
         told = [*self._late_results(heard), then.latest if then and not then.opens else ""]
         self._unanswered |= {call.id: call for call in move.calls if call.id not in heard}
-        facts: dict[str, object] = {"commands": self._commands(move, results, _with_agent_named(trace))}
+        facts: dict[str, object] = {"commands": self._commands(move, results, trace)}
         if asked and asked.opens:
             facts["opening"] = clip(asked.latest, _LONGEST_TEXT)
         return Step(Observation(results, clip("\n\n".join(filter(None, told)), _LONGEST_TEXT)), facts)
+
+    def _asked_of_agent(self, move: Move) -> str:
+        """The words in which the model may have asked the agent itself, and no shell, to open a file."""
+        calls = (*self._unanswered.values(), *move.calls)
+        return "\n".join(call.arguments for call in calls if not shell_command(call)) if calls else move.text
 
     def _late_results(self, heard: dict[str, str]) -> list[str]:
         """Of earlier moves, whose step a side call or a subagent's call cut short."""
@@ -46,9 +53,8 @@ class Witness:
 
     def _commands(self, move: Move, results: tuple[str, ...], trace: Trace | None) -> list[Json]:
         """One for each call. The trace cannot be divided among them, and goes with the last."""
-        if not move.calls:
-            worked = trace and any(each.runs or each.reads or each.writes for each in trace.activities)
-            return [Result("", None, trace=trace).facts("")] if worked else []
+        if not move.calls:  # The agent may have found commands in the text.
+            return [Result("", None, trace=trace).facts("")]
         traces = [trace and Trace((), trace.complete)] * (len(move.calls) - 1) + [trace]
         return [
             Result("", self._status_in(result), trace=share).facts(shell_command(call))
@@ -62,28 +68,17 @@ class Witness:
 
 def shell_command(call: ToolCall) -> str:
     """The text that a call gives to a shell, or "" for another kind of tool."""
+    if not _SHELL_TOOL.search(call.name):
+        return ""
     try:
-        arguments = json.loads(call.arguments) if _SHELL_TOOL.search(call.name) else {}
+        arguments = json.loads(call.arguments)
         command = arguments.get("command") or arguments.get("cmd") or ""
         if isinstance(command, list):
             command = command[2] if len(command) == 3 and command[1] in ("-c", "-lc") else shlex.join(command)
         return str(command.encode(errors="replace").decode())
     except (ValueError, TypeError, AttributeError, RecursionError):
-        return ""
+        return "\n".join(_unescaped(found[2]) for found in _COMMAND_IN_CODE.finditer(call.arguments))
 
 
-def _with_agent_named(trace: Trace | None) -> Trace | None:
-    """The agent's own processes go by one name, so that no family takes them for the player's programs."""
-    if trace is None:
-        return None
-    own = [each for each in trace.activities if _is_agent(each)]
-    others = tuple(each for each in trace.activities if not _is_agent(each))
-    reads = tuple(dict.fromkeys(path for each in own for path in each.reads))
-    writes = tuple(dict.fromkeys(path for each in own for path in each.writes))
-    itself = (Activity(PACKAGES, (PACKAGES,), (), 0, reads, writes),) if reads or writes else ()
-    return replace(trace, activities=itself + others)
-
-
-def _is_agent(activity: Activity) -> bool:
-    first = bool(activity.program) and not activity.parent
-    return first or any(word.startswith(PACKAGES) for word in (activity.program, *activity.arguments[1:2]))
+def _unescaped(literal: str) -> str:
+    return re.sub(r"\\([nt\\\"'`$/])", lambda found: {"n": "\n", "t": "\t"}.get(found[1], found[1]), literal)

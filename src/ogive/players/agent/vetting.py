@@ -32,7 +32,8 @@ _OWN_TOOLS = ("function", "custom", "namespace", "bash_", "text_editor_", "memor
 _TEXTUAL = """
     message text input_text output_text refusal reasoning reasoning_text summary_text thinking
     redacted_thinking tool_use tool_result tool_reference function_call function_call_output custom_tool_call
-    custom_tool_call_output tool_search_call tool_search_output additional_tools
+    custom_tool_call_output tool_search_call tool_search_output additional_tools tool_addition tool_removal
+    agent_message encrypted_content configuration_update
 """.split()  # noqa: SIM905
 _IMAGES = ("image", "image_url", "input_image")
 
@@ -56,6 +57,8 @@ def vetted(body: Object, protocol: ProtocolName, allowed: Collection[str] = ()) 
     for edit in kept.get("context_management", {}).get("edits", ()):
         if not edit["type"].startswith("clear_thinking"):
             raise Refusal(f"the context edit {edit['type']!r}")
+    if (mode := kept.get("reasoning", {}).get("mode")) not in (None, "standard"):
+        raise Refusal(f"the reasoning mode {mode!r}")
     _use_usual_cache(kept)
     history = kept["input" if protocol == "responses" else "messages"]
     return kept, _vet_content(history) + _vet_content(kept.get("system") or kept.get("instructions"))
@@ -82,7 +85,7 @@ def _vet_content(content: Any) -> int:
         if kind not in (*_TEXTUAL, *_IMAGES) or part.get("audio"):
             raise Refusal(f"content of the type {'audio' if part.get('audio') else kind!r}")
         _use_usual_cache(part)
-        _vet_tools(part.get("tools"))
+        _vet_tools([part["tool"].get("definition", {})] if kind == "tool_addition" else part.get("tools"))
         images += (kind in _IMAGES) + _vet_content(part.get("content")) + _vet_content(part.get("output"))
     return images
 
