@@ -59,6 +59,9 @@ def run(
     base_url: options.BaseUrl = None,
     upstream: options.Upstream = None,
     sandbox: options.Sandbox = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before spending.")] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print the plan and its worst-case cost, and call no model.")
@@ -90,5 +93,6 @@ def run(
         "base_url": base_url,
         "upstream": upstream,
         "sandbox": sandbox,
+        "scheduler": scheduler,
     }
     measure(make_spec(players, family or [], given), json=json, ask=not yes, dry_run=dry_run)

@@ -99,6 +99,13 @@ class Player(ABC):
         """A few tiny calls that show whether measuring would be sound."""
         return ()
 
+    def learnt(self) -> Json:
+        """What preflight found out, for copies of this player on other machines to `learn`."""
+        return {}
+
+    def learn(self, lessons: Json) -> None:  # noqa: B027
+        """Play as if this copy had been through that preflight."""
+
     @abstractmethod
     def join(self, seat: Seat) -> AbstractAsyncContextManager[Mover]: ...
 

@@ -7,7 +7,6 @@ from functools import partial
 from ogive.core.errors import Fault, Stopped
 from ogive.core.player import Check, Player
 from ogive.core.studies import Call, Receipt
-from ogive.core.transcripts import Turn
 from ogive.engine.gate import Gate
 from ogive.engine.line import Caller
 
@@ -19,9 +18,6 @@ class _NoJournal:
         return 0
 
     async def close_call(self, call: int, receipt: Receipt) -> None:
-        pass
-
-    async def add_turn(self, trial: int, number: int, turn: Turn) -> None:
         pass
 
 

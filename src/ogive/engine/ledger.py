@@ -9,20 +9,17 @@ from typing import Protocol
 from ogive.core.errors import Stopped, UsageError
 from ogive.core.player import Tariff
 from ogive.core.studies import Call, Notice, Receipt
-from ogive.core.transcripts import Turn
 from ogive.store.reader import Reader
 from ogive.store.writer import Writer
 
 
 class Journal(Protocol):
-    """All that a trial in play needs of its study."""
+    """All that a paid call needs of its study."""
 
     async def open_call(self, call: Call) -> int:
         """Wait until the cap has room for the call, and store it. Raises Stopped if it never will."""
 
     async def close_call(self, call: int, receipt: Receipt) -> None: ...
-
-    async def add_turn(self, trial: int, number: int, turn: Turn) -> None: ...
 
 
 class Ledger:
@@ -71,9 +68,6 @@ class Ledger:
             self._overruns[sent.player] += cost - reserve
             warning = "The server billed more tokens than a request allowed, so later reserves were raised."
             self._store.add_notice(Notice(sent.player, "warning", warning))
-
-    async def add_turn(self, trial: int, number: int, turn: Turn) -> None:
-        self._store.add_turn(trial, number, turn)
 
     def _has_room(self, worst: float) -> bool:
         if self._closed:

@@ -1,8 +1,10 @@
 """A spec, checked and turned into the rows to play. Planning changes nothing and calls no model."""
 
+import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -13,13 +15,18 @@ from ogive.core.moves import Json
 from ogive.core.player import Player
 from ogive.core.settings import Settings, validated
 from ogive.core.studies import Condition
+from ogive.core.transcripts import Transcript
+from ogive.core.usercode import import_extra
 from ogive.engine.spec import Named, Spec, underscored
+from ogive.engine.trial import Clerk, Job, Table, play_trial
 from ogive.families.registry import family_label, load_family, split_spec
 from ogive.players.registry import build_player
 from ogive.store.folder import holds_study, reading
 
 # With --precision alone, a row may take this many times the family's usual trials.
 _PRECISION_ALLOWANCE = 10
+# Threads take turns with the event loop, so more would only delay it.
+_GENERATING_THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,8 @@ class RowPlan:
     condition: Condition
     items: Sequence[Item] | None  # The cases to play, if the family lists them.
     judges: Mapping[str, Player]
+    # For generating alone, so that grading and a world's answers never queue behind it.
+    threads: Executor | None = field(default=None, kw_only=True)
 
     @property
     def target(self) -> int:
@@ -49,6 +58,12 @@ class RowPlan:
             level, index = max(self.condition.levels or usual or [family.dial.snap(family.dial.high)]), 0
         return family.generate(Draw.of("specimen", family.name, family.version, level, index))
 
+    async def generate(self, draw: Draw) -> Case:
+        return await asyncio.get_running_loop().run_in_executor(self.threads, self.family.generate, draw)
+
+    async def play(self, clerk: Clerk, job: Job) -> Transcript:
+        return await play_trial(Table(self.family, self.player, self.judges, clerk), job)
+
 
 @dataclass(frozen=True)
 class StudyPlan:
@@ -59,22 +74,42 @@ class StudyPlan:
 
     @property
     def players(self) -> list[Player]:
-        """All who will be asked, judges included."""
-        return list(dict.fromkeys(p for row in self.rows for p in (row.player, *row.judges.values())))
+        return players_of(self.rows)
+
+
+def players_of(rows: Sequence[RowPlan]) -> list[Player]:
+    """All who will be asked, judges included."""
+    return list(dict.fromkeys(p for row in rows for p in (row.player, *row.judges.values())))
 
 
 @asynccontextmanager
 async def planned(spec: Spec) -> AsyncIterator[StudyPlan]:
+    seed, budget = _seed_and_budget(spec)
+    async with _rows(spec) as rows:
+        plan = StudyPlan(spec.folder, seed, budget, rows)
+        _check_prices(plan)
+        yield plan
+
+
+def _rows(spec: Spec) -> AbstractAsyncContextManager[Sequence[RowPlan]]:
+    if spec.study.scheduler is None:
+        return local_rows(spec)
+    import_extra("distributed", "cluster")
+    from ogive.engine.cluster.rows import cluster_rows
+
+    return cluster_rows(spec.study.scheduler, spec)
+
+
+@asynccontextmanager
+async def local_rows(spec: Spec) -> AsyncIterator[Sequence[RowPlan]]:
+    """The rows as this machine would play them. The study's folder is not looked at."""
     async with AsyncExitStack() as stack:
         planner = Planner(spec, stack)
         families = [(named, load_family(named.name)) for named in spec.families]
         players = [(named, planner.player(named, spec.settings(named))) for named in spec.players]
-        seed, budget = _seed_and_budget(spec)
         rows = [await planner.row(*player, *family) for family in families for player in players]
-        plan = StudyPlan(spec.folder, seed, budget, list({row.condition.id: row for row in rows}.values()))
         _check_functions([player for _, player in players])
-        _check_prices(plan)
-        yield plan
+        yield list({row.condition.id: row for row in rows}.values())
 
 
 class Planner:
@@ -83,6 +118,7 @@ class Planner:
         self._stack = stack
         self._facts: dict[tuple[Family, str | None], Json] = {}
         self._judges: dict[str, Player] = {}
+        self._threads = ThreadPoolExecutor(_GENERATING_THREADS)
 
     def player(self, named: Named, settings: Settings) -> Player:
         player = build_player(named.function or named.name, settings, self._spec.study.agents)
@@ -116,7 +152,8 @@ class Planner:
             dial=family.dial,
             design=design,
         )
-        return RowPlan(player, family, settings, condition, _listed_items(family, condition), judges)
+        items = _listed_items(family, condition)
+        return RowPlan(player, family, settings, condition, items, judges, threads=self._threads)
 
     def _judge(self, name: str, player: Player, settings: Settings) -> Player:
         if name not in self._judges:

@@ -3,7 +3,8 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from ogive.core.cases import Case, keyed_seed
 from ogive.core.errors import Fault, Stopped, UsageError
@@ -17,7 +18,7 @@ from ogive.engine.grading import judge
 from ogive.engine.plan import RowPlan
 from ogive.engine.schedule import MOST_PLAYS, Schedule
 from ogive.engine.supply import Supply
-from ogive.engine.trial import Job
+from ogive.engine.trial import MOST_LOSSES, Job, Lost
 from ogive.store.database import StoreFailure
 from ogive.store.reader import Reader
 from ogive.store.writer import Writer
@@ -124,15 +125,23 @@ class RowRun:
         if slot not in self._open:
             trial = self._store.open_trial(self._id, key, slot, self._names.get(slot.number))
             return Job(trial, case, limits, plan.settings.sandbox, seed)
-        trial = self._open.pop(slot)
+        return self._taken_up(Job(self._open.pop(slot), case, limits, plan.settings.sandbox, seed))
+
+    def _taken_up(self, job: Job) -> Job:
+        """With all that the store holds of its trial."""
+        trial = job.trial
         turns = self._store.turns(trial)
         paid = [(a.call, a.receipt.move) for a in self._store.attempts(trial) if a.receipt and a.receipt.move]
         reply = next((move for call, move in paid if (call.purpose, call.turn) == ("move", len(turns))), None)
         consulted = [move for call, move in paid if call.purpose == "consult"]
-        return Job(trial, case, limits, plan.settings.sandbox, seed, turns, reply, consulted)
+        return replace(job, turns=turns, reply=reply, consulted=consulted)
 
     async def _transcript(self, job: Job, execute: Callable[[Job], Awaitable[Transcript]]) -> Transcript:
         try:
+            for _ in range(MOST_LOSSES):
+                with suppress(Lost):
+                    return await execute(job)
+                job = self._taken_up(job)
             return await execute(job)
         except Stopped:
             raise

@@ -8,9 +8,11 @@ from functools import partial
 from importlib.metadata import version
 
 from ogive.core.errors import Fault, Stopped
-from ogive.core.player import Player
+from ogive.core.moves import Move
+from ogive.core.player import Player, Request
 from ogive.core.settings import Settings
-from ogive.core.studies import Notice
+from ogive.core.studies import Notice, Purpose
+from ogive.core.transcripts import Turn
 from ogive.engine.catalogue import retire_outdated
 from ogive.engine.gate import Gate
 from ogive.engine.ledger import Ledger, spent_so_far
@@ -18,7 +20,6 @@ from ogive.engine.line import Caller
 from ogive.engine.plan import RowPlan, StudyPlan
 from ogive.engine.row import RowProgress, RowRun
 from ogive.engine.supply import Supply
-from ogive.engine.trial import Table, play_trial
 from ogive.store.database import StoreFailure
 from ogive.store.folder import running
 from ogive.store.records import Plan
@@ -35,6 +36,8 @@ def opened_run(plan: StudyPlan, tell: Callable[[str], None]) -> Iterator["Run"]:
 
 
 class Run:
+    """It is the clerk of every trial, wherever that is played."""
+
     def __init__(self, plan: StudyPlan, store: Writer, tell: Callable[[str], None]) -> None:
         spent = spent_so_far(store, {p.name: p.tariff for p in plan.players}, capped=plan.budget is not None)
         store.begin_run(plan.budget, [(row.condition, _stored_plan(row)) for row in plan.rows])
@@ -77,6 +80,14 @@ class Run:
         except* StoreFailure as failures:
             raise _first(failures) from None
 
+    async def call(
+        self, player: Player, request: Request, purpose: Purpose, trial: int | None = None, turn: int = 0
+    ) -> Move:
+        return await self._callers[player].call(self.ledger, request, purpose, trial, turn)
+
+    async def add_turn(self, trial: int, number: int, turn: Turn) -> None:
+        self._store.add_turn(trial, number, turn)
+
     async def _play_player(self, rows: Sequence[RowRun]) -> None:
         player, settings = rows[0].plan.player, rows[0].plan.settings
         try:
@@ -92,7 +103,7 @@ class Run:
         seats = asyncio.Semaphore(settings.concurrency)
         async with asyncio.TaskGroup() as group:
             for row in rows:
-                group.create_task(row.play(seats, partial(play_trial, self._table(row.plan))))
+                group.create_task(row.play(seats, partial(row.plan.play, self)))
         for reason_given in dict.fromkeys(row.stopped for row in rows if row.schedule.remaining):
             self._store.add_notice(Notice(player.name, "stopped", reason_given or ""))
 
@@ -100,10 +111,6 @@ class Run:
         if player not in self._callers:
             self._callers[player] = Caller(player, Gate(settings.concurrency), settings.retries)
         return self._callers[player]
-
-    def _table(self, row: RowPlan) -> Table:
-        judges = {name: self._caller(judge, row.settings) for name, judge in row.judges.items()}
-        return Table(row.family, self._caller(row.player, row.settings), judges, self.ledger)
 
     async def _cleared(self, caller: Caller, tools: bool) -> None:
         """Wait for a player's preflight, which rows that share a judge also share."""

@@ -30,6 +30,7 @@ class StudySettings(BaseModel):
     out: Path | None = None
     seed: str | None = Field(None, min_length=1)
     budget: float | None = Field(None, ge=0)
+    scheduler: str | None = None  # The address of a Dask cluster to play on.
     agents: dict[str, dict[str, Any]] = {}  # Definitions for `agent/NAME`.
     judges: dict[str, dict[str, Any]] = {}  # Settings of the models that families consult.
 

@@ -5,16 +5,33 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from random import Random
+from typing import Protocol
 
 from ogive.core.cases import Brief, Case
 from ogive.core.errors import Fault
 from ogive.core.family import Family, Host, World
 from ogive.core.moves import Move
-from ogive.core.player import Line, Request, Seat, View
+from ogive.core.player import Line, Player, Request, Seat, View
+from ogive.core.studies import Purpose
 from ogive.core.transcripts import Transcript, Turn
 from ogive.engine.episode import Episode, Limits, open_episode, play_out
-from ogive.engine.ledger import Journal
-from ogive.engine.line import Caller
+
+MOST_LOSSES = 3
+
+
+class Lost(Fault):
+    """The machine that was at work is gone. Another takes the work up, at most `MOST_LOSSES` times."""
+
+
+class Clerk(Protocol):
+    """All that a trial in play needs of its study."""
+
+    async def call(
+        self, player: Player, request: Request, purpose: Purpose, trial: int | None = None, turn: int = 0
+    ) -> Move:
+        """Make a paid call down that player's line."""
+
+    async def add_turn(self, trial: int, number: int, turn: Turn) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -36,9 +53,9 @@ class Table:
     """Who plays what, and where it is written down."""
 
     family: Family
-    caller: Caller
-    judges: Mapping[str, Caller]
-    journal: Journal
+    player: Player
+    judges: Mapping[str, Player]
+    clerk: Clerk
 
 
 async def play_trial(table: Table, job: Job) -> Transcript:
@@ -55,7 +72,7 @@ async def play_trial(table: Table, job: Job) -> Transcript:
 
 async def _restore(table: Table, job: Job, episode: Episode) -> None:
     """Rebuild the world by making the stored moves again. It must answer as it did then."""
-    if (job.turns or job.reply) and not table.caller.player.resumable:
+    if (job.turns or job.reply) and not table.player.resumable:
         raise Fault("The run was interrupted, and this player cannot take up an episode part-way.")
     for stored in job.turns:
         if episode.ending or (await episode.replay(stored)).observation != stored.observation:
@@ -64,16 +81,16 @@ async def _restore(table: Table, job: Job, episode: Episode) -> None:
 
 async def _play(table: Table, job: Job, episode: Episode) -> None:
     async def line(request: Request) -> Move:
-        return await table.caller.call(table.journal, request, "move", job.trial, len(episode.turns))
+        return await table.clerk.call(table.player, request, "move", job.trial, len(episode.turns))
 
     async def record(turn: Turn) -> None:
-        await table.journal.add_turn(job.trial, len(episode.turns) - 1, turn)
+        await table.clerk.add_turn(job.trial, len(episode.turns) - 1, turn)
 
     if job.reply and not episode.ending:
         await record(await episode.step(job.reply))
     if not episode.ending:
         seat = _seat(table.family, job, job.case.brief, line, episode.world)
-        async with table.caller.player.join(seat) as mover:
+        async with table.player.join(seat) as mover:
             await play_out(episode, mover, record)
 
 
@@ -81,8 +98,8 @@ async def _consult(table: Table, job: Job, stored: deque[Move], name: str, promp
     if stored:
         return stored.popleft()
     judge = table.judges[name]
-    line = partial(judge.call, table.journal, purpose="consult", trial=job.trial)
-    async with judge.player.join(_seat(table.family, job, Brief(prompt), line, None)) as mover:
+    line = partial(table.clerk.call, judge, purpose="consult", trial=job.trial)
+    async with judge.join(_seat(table.family, job, Brief(prompt), line, None)) as mover:
         return await mover(View(()))
 
 

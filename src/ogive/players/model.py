@@ -79,6 +79,18 @@ class ModelPlayer(Player):
         self._keep_to(probes.upstream)
         return checks
 
+    def learnt(self) -> Json:
+        return {
+            "counts_input": self._least_credible_count == 0,
+            "cap_field": self._sampling.cap_field,
+            "upstream": self._sampling.upstream,
+        }
+
+    def learn(self, lessons: Json) -> None:
+        self._least_credible_count = 0 if lessons["counts_input"] else math.inf
+        self._sampling = replace(self._sampling, cap_field=lessons["cap_field"])
+        self._keep_to(lessons["upstream"])
+
     @asynccontextmanager
     async def join(self, seat: Seat) -> AsyncIterator[Mover]:
         async def move(view: View) -> Move:

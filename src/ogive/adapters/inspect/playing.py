@@ -1,6 +1,7 @@
 """Plays one Inspect sample as an ogive trial."""
 
 import asyncio
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from inspect_ai.solver import TaskState
@@ -11,15 +12,16 @@ from ogive.adapters.inspect.scoring import STORED, stored_trial
 from ogive.analysis.export import flat_record
 from ogive.core.cases import Case
 from ogive.core.errors import Fault
-from ogive.core.player import Player
-from ogive.core.studies import Call, Receipt, Slot
+from ogive.core.moves import Move
+from ogive.core.player import Player, Request
+from ogive.core.studies import Call, Purpose, Receipt, Slot
 from ogive.core.transcripts import Ending, Outcome, Transcript, Trial, Turn, Verdict
 from ogive.engine.episode import Limits
 from ogive.engine.gate import Gate
 from ogive.engine.grading import judge
 from ogive.engine.line import Caller
 from ogive.engine.plan import RowPlan
-from ogive.engine.trial import Job, Table, play_trial
+from ogive.engine.trial import Job
 from ogive.store.records import Digest
 
 _LIMITED = Verdict(Outcome.EXHAUSTED, 0.0, "One of Inspect's limits ended the episode.")
@@ -33,11 +35,17 @@ class Dealt:
     case: Case
 
 
-class _Journal:
+class _Clerk:
     """Inspect logs the calls itself, so only the turns are kept."""
 
-    def __init__(self) -> None:
+    def __init__(self, callers: Mapping[Player, Caller]) -> None:
         self.turns: list[Turn] = []
+        self._callers = callers
+
+    async def call(
+        self, player: Player, request: Request, purpose: Purpose, trial: int | None = None, turn: int = 0
+    ) -> Move:
+        return await self._callers[player].call(self, request, purpose, trial, turn)
 
     async def open_call(self, call: Call) -> int:
         return 0
@@ -52,26 +60,25 @@ class _Journal:
 class Referee:
     def __init__(self, plan: RowPlan) -> None:
         self._plan = plan
-        self._caller = self._caller_of(plan.player)
-        self._judges = {name: self._caller_of(player) for name, player in plan.judges.items()}
+        self._callers = {player: self._caller_of(player) for player in (plan.player, *plan.judges.values())}
 
     @property
     def stopped(self) -> bool:
         """Whether no request can work, as with a bad key."""
-        return any(caller.gate.closed for caller in (self._caller, *self._judges.values()))
+        return any(caller.gate.closed for caller in self._callers.values())
 
     async def play(self, dealt: Dealt, state: TaskState) -> None:
         """Leaves the trial in `state`. A fault is raised, so that Inspect records an error and no score."""
-        plan, journal = self._plan, _Journal()
+        plan, clerk = self._plan, _Clerk(self._callers)
         limits = Limits.of(plan.family, plan.condition.minutes, plan.condition.episode_tokens)
         job = Job(dealt.number, dealt.case, limits, plan.settings.sandbox, seed=dealt.number)
         try:
-            transcript = await play_trial(Table(plan.family, self._caller, self._judges, journal), job)
+            transcript = await plan.play(clerk, job)
             verdict = await asyncio.to_thread(judge, plan.family, dealt.case, transcript)
         except BaseException as error:
             # Leaving out the episodes that ran into a limit would flatter the model.
             verdict = _LIMITED if _is_limit(error) else Verdict(Outcome.FAULT, None, str(error))
-            self._record(dealt, Transcript(tuple(journal.turns), Ending.FAULT), verdict, state)
+            self._record(dealt, Transcript(tuple(clerk.turns), Ending.FAULT), verdict, state)
             raise
         self._record(dealt, transcript, verdict, state)
         if verdict.outcome is Outcome.FAULT:

@@ -1,0 +1,30 @@
+"""How a task and its coordinator find each other: by Dask's queues, so neither has to listen on a port."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, NamedTuple
+
+from distributed import Queue
+
+
+class Letter(NamedTuple):
+    """From a task to the coordinator's inbox. The answers are a link's messages, and None to hang up."""
+
+    task: str  # Dask's key.
+    mailbox: str  # Each execution has its own, so that two of one task are told apart.
+    worker: str
+    message: bytes | None  # None claims the task.
+
+
+def task_key(inbox: str, number: int) -> str:
+    return f"{inbox}-{number}"
+
+
+@asynccontextmanager
+async def opened_queue(client: Any, name: str) -> AsyncIterator[Any]:
+    """The scheduler keeps a queue for as long as anyone has it open."""
+    queue = await Queue(name, client)
+    try:
+        yield queue
+    finally:
+        queue.close()
