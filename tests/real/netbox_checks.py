@@ -128,7 +128,7 @@ def test_a_change_makes_a_trial_invalid():
 
 
 def test_a_failed_load_is_taken_back(real):
-    before, history = counts(real), generate_history(2)
+    before, history = counts(real), generate_history(3)
     kinds = list(KINDS)
     beginning = [event for event in history if kinds.index(event["kind"]) < kinds.index(schema.DEVICE)]
     nameless = {"action": "create", "kind": schema.PANEL, "id": 1, "data": {}}
