@@ -1,6 +1,6 @@
 """HTML and SVG elements. Whatever is not itself an element goes in as text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from markupsafe import Markup, escape
@@ -19,7 +19,8 @@ def tag(name: str, /, *content: Content, **attributes: str | float | None) -> Ma
         for key, value in attributes.items()
         if value is not None and value is not False
     )
-    return Markup(f"<{name}{pairs}>" if name in _VOID else f"<{name}{pairs}>{_text(content)}</{name}>")
+    rest = () if name in _VOID else (*_pieces(content), f"</{name}>")
+    return Markup("".join((f"<{name}{pairs}>", *rest)))
 
 
 def _attribute(value: str | float) -> str:
@@ -28,10 +29,15 @@ def _attribute(value: str | float) -> str:
     return f"{value:.1f}" if isinstance(value, float) else _text(str(value))
 
 
-def _text(content: Content) -> str:
-    if isinstance(content, Markup):
-        return content
+def _pieces(content: Content) -> Iterator[str]:
+    """Left unjoined, since some are megabytes long."""
     if isinstance(content, str):
-        # XML has no way to write the last two code points of the plane.
-        return escape(printable(content).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd"))
-    return "".join(map(_text, content or ()))
+        yield content if isinstance(content, Markup) else _text(content)
+    else:
+        for part in content or ():
+            yield from _pieces(part)
+
+
+def _text(words: str) -> str:
+    # XML has no way to write the last two code points of the plane.
+    return escape(printable(words).replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd"))

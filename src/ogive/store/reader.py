@@ -2,9 +2,10 @@
 
 import json
 import sqlite3
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import fields
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter
@@ -59,6 +60,12 @@ class Reader:
         with self._db.decoding():
             rows = self._db.rows("SELECT id, body FROM conditions ORDER BY rowid")
             return {row["id"]: _record(Condition, json.loads(row["body"])) for row in rows}
+
+    def abandoned(self) -> set[str]:
+        """Conditions that never began a trial, and that the latest run did not ask for."""
+        sql = """SELECT id FROM conditions c WHERE NOT EXISTS (SELECT 1 FROM trials WHERE condition = c.id)
+            AND id NOT IN (SELECT condition FROM plans WHERE run = (SELECT max(id) FROM runs))"""
+        return {row["id"] for row in self._db.rows(sql)}
 
     def plan(self, condition: str) -> Plan:
         row = self._db.one(
@@ -176,6 +183,11 @@ class Reader:
         return Receipt(move, row["fault"] or "", self._db.get(row["raw"]), usage, row["cost_usd"])
 
 
+# A card holds every trial at once, so trials share the parts in which they are alike.
+_shared_json = lru_cache(maxsize=1024)(json.loads)
+_shared_usage = lru_cache(maxsize=1024)(Usage)
+
+
 def _trial(row: sqlite3.Row) -> Trial:
     digest, label = json.loads(row["digest"]), row["label"]
     return Trial(
@@ -185,10 +197,10 @@ def _trial(row: sqlite3.Row) -> Trial:
         repeat=row["repeat"],
         outcome=Outcome(row["outcome"]) if label is None else Outcome.INVALID,
         score=row["score"] if label is None else None,
-        reason=row["reason"] if label is None else label,
-        measures=json.loads(row["measures"]),
-        tags=json.loads(row["tags"]),
-        usage=Usage(**digest["usage"]),
+        reason=sys.intern(row["reason"] if label is None else label),
+        measures=_shared_json(row["measures"]),
+        tags=_shared_json(row["tags"]),
+        usage=_shared_usage(**digest["usage"]),
         cost_usd=row["cost_usd"],
         seconds=row["seconds"],
         turns=digest["turns"],

@@ -83,11 +83,11 @@ def _row(row: Row) -> dict[str, str]:
     return {key: printable(name) for key, name in names.items()}
 
 
-def _listing(pick: Pick, reasons: _Texts) -> list[object]:
+def _listing(pick: Pick, reasons: _Texts) -> tuple[object, ...]:
     trial = pick.trial
     reason = printable(clip(trial.reason, LISTED_REASON))
     kept = reasons.size <= _REASON_BYTES or reason in reasons.numbers
-    return [
+    return (
         pick.row,
         trial.id,
         trial.level,
@@ -96,7 +96,7 @@ def _listing(pick: Pick, reasons: _Texts) -> list[object]:
         trial.usage.output_tokens,
         dollars_text(trial.cost_usd),
         reasons.number(reason) if kept else None,
-    ]
+    )
 
 
 def _transcripts(rows: Sequence[Row], picks: Sequence[Pick], texts: _Texts) -> tuple[list[object], int]:
