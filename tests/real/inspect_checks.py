@@ -237,14 +237,15 @@ def test_an_export_opens_in_the_viewer():
         while socket.socket().connect_ex(("127.0.0.1", port)):
             assert viewer.poll() is None
             time.sleep(0.2)
-        with chromium() as browser:
+        with chromium(loopback=True) as browser:
             page = browser.new_page(viewport={"width": 1400, "height": 800})
-            page.set_default_timeout(90_000)
+            page.set_default_timeout(60_000)
             (log,) = Path("study/logs").glob("sat_*")
             page.goto(f"http://127.0.0.1:{port}/#/logs/{log.name}")
-            page.get_by_text("threshold_low").first.wait_for()
+            page.get_by_text("threshold", exact=True).first.wait_for()
             first = next(each for each in card.trials if each["family"] == "sat")
             page.get_by_text(first["outcome"], exact=True).first.wait_for()
+            assert "NaN" not in page.inner_text("body")
             page.screenshot(path="log.png")
             page.goto(f"http://127.0.0.1:{port}/#/logs/{log.name}/samples/sample/{first['trial']}/1/messages")
             page.get_by_text("assistant", exact=True).first.wait_for()

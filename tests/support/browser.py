@@ -35,10 +35,11 @@ _LAYOUT_FAULTS = """() => {
 
 
 @contextmanager
-def chromium():
+def chromium(loopback=False):
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     with sync_playwright() as playwright:
-        quiet = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        rules = "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1" if loopback else "MAP * ~NOTFOUND"
+        quiet = ["--disable-gpu", "--disable-quic", f"--host-resolver-rules={rules}"]
         browser = playwright.chromium.launch(executable_path=program, args=quiet)
         try:
             yield browser

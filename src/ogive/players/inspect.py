@@ -14,7 +14,7 @@ from ogive.players.model import ModelPlayer
 from ogive.providers.conversation import Conversation
 from ogive.providers.inspect import endpoint_of, fault_of, messages_of, reply_of, tool_of
 
-_MARKUP = re.compile(r"\[/?(bold|blue)\]|ERROR: ")
+_MARKUP = re.compile(r"\[/?(bold|blue)\]")
 
 
 class InspectPlayer(ModelPlayer):
@@ -63,7 +63,7 @@ def inspect_player(name: str, settings: Settings) -> InspectPlayer:
     try:
         model = get_model(f"{provider}/{rest}", config=config, base_url=settings.base_url, memoize=False)
     except Exception as error:
-        said = " ".join(_MARKUP.sub("", str(error)).split())
+        said = " ".join(_MARKUP.sub("", str(error)).split()).removeprefix("ERROR: ")
         raise UsageError(f"Inspect cannot make the player {name}: {said}") from None
     # Most providers' SDKs retry beneath Inspect, which would spend what no reservation covers.
     client: Any = getattr(model.api, "client", None)

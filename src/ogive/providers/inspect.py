@@ -60,7 +60,7 @@ def endpoint_of(model: Model) -> Endpoint:
     if model.api.base_url:
         endpoint = Endpoint.of(preset, model.api.base_url, secrets)
     else:
-        endpoint = Endpoint(preset, "", f"Inspect's {provider}", None, None, {}, Redactor(secrets))
+        endpoint = Endpoint(preset, "", f"{provider}'s default address", None, None, {}, Redactor(secrets))
     variable = next((name for name, key in keys.items() if key == model.api.api_key), "the environment")
     hosted = replace(preset, key_required=provider in _PRICED_AS)
     return replace(endpoint, preset=hosted, key_variable=variable)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -57,11 +58,14 @@ def _log(study: Study, row: StudyRow, store: Reader) -> EvalLog:
     )
     usages = [usage for sample in samples for usage in sample.model_usage.values()]
     total = {row.label: sum(usages[1:], usages[0])} if len(usages) == len(samples) else {}
+    # A study may be resumed days later, so the duration shown is that of its trials, end to end.
+    played = timedelta(seconds=sum(trial.seconds for trial in row.trials))
+    completed = (datetime.fromisoformat(study.created) + played).isoformat()
     return EvalLog(
         status="success",
         eval=spec,
         results=_results(row),
-        stats=EvalStats(started_at=study.created, model_usage=total),
+        stats=EvalStats(started_at=study.created, completed_at=completed, model_usage=total),
         samples=samples,
     )
 

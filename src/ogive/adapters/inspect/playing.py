@@ -11,7 +11,7 @@ from ogive.adapters.inspect.messages import last_output, shown_messages
 from ogive.adapters.inspect.scoring import STORED, stored_trial
 from ogive.analysis.export import flat_record
 from ogive.core.cases import Case
-from ogive.core.errors import Fault
+from ogive.core.errors import Fault, Stopped
 from ogive.core.moves import Move
 from ogive.core.player import Player, Request
 from ogive.core.studies import Call, Purpose, Receipt, Slot
@@ -61,11 +61,7 @@ class Referee:
     def __init__(self, plan: RowPlan) -> None:
         self._plan = plan
         self._callers = {player: self._caller_of(player) for player in (plan.player, *plan.judges.values())}
-
-    @property
-    def stopped(self) -> bool:
-        """Whether no request can work, as with a bad key."""
-        return any(caller.gate.closed for caller in self._callers.values())
+        self.stopped = False  # Whether playing on would be wasted, as with a bad key.
 
     async def play(self, dealt: Dealt, state: TaskState) -> None:
         """Leaves the trial in `state`. A fault is raised, so that Inspect records an error and no score."""
@@ -76,6 +72,7 @@ class Referee:
             transcript = await plan.play(clerk, job)
             verdict = await asyncio.to_thread(judge, plan.family, dealt.case, transcript)
         except BaseException as error:
+            self.stopped |= isinstance(error, Stopped)
             # Leaving out the episodes that ran into a limit would flatter the model.
             verdict = _LIMITED if _is_limit(error) else Verdict(Outcome.FAULT, None, str(error))
             self._record(dealt, Transcript(tuple(clerk.turns), Ending.FAULT), verdict, state)

@@ -77,7 +77,7 @@ class _Run:
         """It holds the prompt alone: the world and the key stay here, out of any solver's reach."""
         family = self._plan.family
         draw = Draw.of(self._seed, family.name, family.version, slot.level, slot.number)
-        case = await asyncio.to_thread(family.generate, draw)
+        case = await self._plan.generate(draw)
         case_id = case.identify(draw)
         self._plays[case_id] += 1
         name = case_id if self._plays[case_id] == 1 else f"{case_id}-{self._plays[case_id]}"

@@ -1,7 +1,7 @@
 """Registers each family as the Inspect task `ogive/NAME`. Inspect imports this whenever it starts."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from typing import Any
 
@@ -9,7 +9,7 @@ from inspect_ai import Task, task
 
 from ogive.adapters.inspect.scoring import verdict
 from ogive.core.errors import UsageError
-from ogive.families.registry import family_label, family_names, load_family
+from ogive.families.registry import family_class, family_label, family_names, load_family, split_spec
 
 _SETTINGS = (
     *("seed", "trials", "precision", "schedule", "levels"),
@@ -31,6 +31,7 @@ def _family_task(name: str, arguments: dict[str, Any]) -> Task:
     from ogive.adapters.inspect.source import Cases, episode
 
     given = {key: value for key, value in arguments.items() if value is not None}
+    _check_names(name, given)
     settings = {key: given.pop(key) for key in _SETTINGS if key in given}
     settings["seed"] = _as_typed(settings.get("seed", _SEED))
     if "levels" in settings:
@@ -48,6 +49,14 @@ def _family_task(name: str, arguments: dict[str, Any]) -> Task:
         version=family.version,
         metadata={"ogive": version("ogive"), "seed": settings["seed"]},
     )
+
+
+def _check_names(family: str, arguments: Iterable[str]) -> None:
+    options = family_class(split_spec(family)[0]).Options
+    known = [*_SETTINGS, *(field.alias or name for name, field in options.model_fields.items())]
+    for name in arguments:
+        if name not in known and options.model_config.get("extra") == "forbid":
+            raise UsageError.unknown("task argument", name, known)
 
 
 def _as_typed(value: object) -> str:
