@@ -52,13 +52,12 @@ class AgentPlayer(Player):
 
     def condition(self) -> Json:
         installed, definition = self._installation, self._definition
-        own_python = installed and definition.pip
         return {
             **self._model.condition(),
             "model": self._model.name,
             "agent_version": definition.version or None,
             "agent_definition": fingerprint(definition.model_dump(exclude={"folder"}, exclude_defaults=True)),
-            "agent_runtime": f"python {installed.platform.python}" if installed and own_python else None,
+            "agent_runtime": f"python {installed.platform.python}" if installed and definition.pip else None,
             "agent_packages": list(installed.packages) if installed else None,
             "agent_folder": self._folder.name if self._folder else None,
         }
