@@ -6,10 +6,11 @@ from pathlib import Path
 from ogive.core.encoding import fingerprint
 from ogive.engine.drawing import draws
 from ogive.families.registry import BUILT_IN
+from tests.support.packs import TINY, scratch_pack_cache
 from tests.support.play import prepared
 
 FILE = Path(__file__).parents[1] / "vectors" / "golden.json"
-SPECS = {name: name for name in BUILT_IN}
+SPECS = {name: name for name in BUILT_IN} | {"codebase": f"codebase:pack={TINY}"}
 
 
 def golden_cases(family):
@@ -29,6 +30,7 @@ def recorded():
 if __name__ == "__main__":
     known = recorded()
     for name, spec in SPECS.items():
-        family = prepared(spec)
+        with scratch_pack_cache():
+            family = prepared(spec)
         known.setdefault(f"{name} {family.version}", fingerprints(golden_cases(family)))
     FILE.write_text(json.dumps(known, indent=1) + "\n")

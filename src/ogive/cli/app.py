@@ -34,6 +34,7 @@ COMMANDS = (
     "fit",
     "sdt",
     "inventory",
+    "pack",
 )
 
 

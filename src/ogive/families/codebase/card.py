@@ -1,0 +1,143 @@
+"""The family's part of the card: whether each pack separates the players, and else their time and cost."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple, TypeAlias
+
+from ogive.core.family import Played
+from ogive.core.findings import Cell, Difference, Estimate, Findings, Quantity, Section, Table
+from ogive.core.text import counted
+from ogive.core.transcripts import Trial
+from ogive.stats.means import mean_interval
+from ogive.stats.paired import holm, significant
+from ogive.stats.unpaired import mean_difference, rate_difference
+
+_Runs: TypeAlias = Mapping[str, Sequence[Trial]]
+"""Of one pack, by player."""
+
+
+class _Measure(NamedTuple):
+    label: str
+    of: Callable[[Trial], float | None]
+    share: bool = False
+
+    def values(self, trials: Sequence[Trial]) -> list[float]:
+        return [value for trial in trials if (value := self.of(trial)) is not None]
+
+    def mean(self, trials: Sequence[Trial]) -> Estimate:
+        return mean_interval(self.values(trials), bounded=self.share)
+
+
+def _tokens(trial: Trial) -> float | None:
+    read, written = trial.usage.input_tokens, trial.usage.output_tokens
+    return None if read is None or written is None else read + written
+
+
+_PASSES = _Measure("pass rate", lambda trial: float(trial.passed), share=True)
+_TIME = _Measure("seconds", lambda trial: trial.seconds)
+_COST = _Measure("dollars", lambda trial: trial.cost_usd)
+_TOKENS = _Measure("tokens", _tokens)
+
+
+def findings(played: Played) -> Findings:
+    packs = {}
+    for pack, runs in _by_pack([played]).items():
+        trials = runs[played.player]
+        packs[pack] = {
+            "runs": len(trials),
+            "passes": sum(trial.passed for trial in trials),
+            "pass_rate": _PASSES.mean(trials),
+            "seconds": _TIME.mean(trials),
+            "cost_usd": _COST.mean(trials),
+        }
+    return Findings(measures={"packs": packs})
+
+
+def section(players: Sequence[Played]) -> Section:
+    packs = _by_pack(players)
+    passes = _differences(packs, lambda runs: [_PASSES])
+    separating = {pack for pack, difference in passes if difference.resolved}
+    level = {pack: runs for pack, runs in packs.items() if len(runs) > 1 and pack not in separating}
+    effort = _differences(level, _efforts)
+    return Section(
+        tuple(table for table in (_summary(packs), _failures(packs)) if table.rows),
+        tuple(difference for _, difference in passes + effort),
+        tuple(_not_separating(pack, runs) for pack, runs in level.items()),
+    )
+
+
+def _by_pack(players: Sequence[Played]) -> dict[str, _Runs]:
+    versions: dict[tuple[str, str], dict[str, list[Trial]]] = {}
+    for played in players:
+        for trial in played.trials:
+            runs = versions.setdefault((trial.tags["pack"], trial.tags["edition"]), {})
+            runs.setdefault(played.player, []).append(trial)
+    # Players who met a pack before and after an edit did not meet the same task.
+    editions = Counter(name for name, _ in versions)
+    return {
+        name if editions[name] == 1 else f"{name} ({edition})": versions[name, edition]
+        for name, edition in sorted(versions)
+    }
+
+
+def _efforts(runs: _Runs) -> list[_Measure]:
+    priced = all(_COST.values(trials) for trials in runs.values())
+    return [_TIME, _COST if priced else _TOKENS]
+
+
+def _differences(
+    packs: Mapping[str, _Runs], measures: Callable[[_Runs], list[_Measure]]
+) -> list[tuple[str, Difference]]:
+    """Every pair on every pack, corrected for all of these tests."""
+    found, ps = [], []
+    for pack, runs in packs.items():
+        for measure in measures(runs):
+            values = {player: known for player, trials in runs.items() if (known := measure.values(trials))}
+            for a, b in combinations(values, 2):
+                estimate, p = (rate_difference if measure.share else mean_difference)(values[a], values[b])
+                found.append((pack, a, b, Quantity(f"{measure.label} on {pack}", estimate, measure.share)))
+                ps.append(p)
+    return [
+        (pack, Difference(a, b, quantity, significant(p)))
+        for (pack, a, b, quantity), p in zip(found, holm(ps), strict=True)
+    ]
+
+
+def _not_separating(pack: str, runs: _Runs) -> str:
+    passed = [trial.passed for trials in runs.values() for trial in trials]
+    if all(passed):
+        why = f"all {len(passed)} runs passed"
+    elif any(passed):
+        why = (
+            f"{sum(passed)} of {counted(len(passed), 'run')} passed, and chance could explain whose they were"
+        )
+    else:
+        why = f"none of the {len(passed)} runs passed"
+    caution = "" if all(passed) else " They include failed runs, and failing sooner is not doing better."
+    return f"{pack} does not separate the players: {why}. Time and cost are compared instead.{caution}"
+
+
+def _summary(packs: Mapping[str, _Runs]) -> Table:
+    def row(pack: str, player: str, trials: Sequence[Trial]) -> tuple[Cell, ...]:
+        means = (measure.mean(trials) if measure.values(trials) else None for measure in measures)
+        return pack, player, f"{sum(trial.passed for trial in trials)} of {len(trials)}", *means
+
+    measures = (_TIME, _COST, _TOKENS)
+    return Table(
+        "Passes, time and cost by pack",
+        ("pack", "player", "passed", *(measure.label for measure in measures)),
+        tuple(row(pack, player, trials) for pack, runs in packs.items() for player, trials in runs.items()),
+        "Means for one run, passed or not. Time is the episode's own, without the checks.",
+        terminal=True,
+    )
+
+
+def _failures(packs: Mapping[str, _Runs]) -> Table:
+    rows = [
+        (pack, player, check, f"{count} of {len(trials)}")
+        for pack, runs in packs.items()
+        for player, trials in runs.items()
+        for check, count in Counter(c for t in trials for c in t.measures.get("failed_checks", ())).items()
+    ]
+    return Table("Failed checks", ("pack", "player", "check", "runs"), tuple(rows), private=True)

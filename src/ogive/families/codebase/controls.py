@@ -1,0 +1,71 @@
+"""A pack's controls, and what the audit demands of them together."""
+
+import shlex
+from base64 import b64encode
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+from ogive.core.family import Control, Script
+from ogive.core.transcripts import Outcome, Verdict
+from ogive.families.codebase.manifest import CRASH, EXIT, NOTHING, REFERENCE
+from ogive.families.codebase.preparation import Task
+from ogive.families.codebase.submission import taken
+from ogive.families.codebase.trees import Changes, lineage
+from ogive.families.terminal import bash
+from ogive.sandbox import File
+
+
+def controls(task: Task) -> Iterator[Control]:
+    manifest = task.pack.manifest
+    reference = task.solutions[REFERENCE]
+    yield Control(REFERENCE, Outcome.PASS, partial(making, reference), repeats=manifest.repeats)
+    yield Control(NOTHING, Outcome.WRONG, partial(making, {}))
+    for name, control in manifest.controls.items():
+        script = partial(making, task.solutions[name])
+        yield Control(name, Outcome.WRONG, script, partial(_escaped, control.fails))
+    submitted = taken(reference, task.workspace, manifest)
+    if modules := [path for path, entry in submitted.items() if entry and path.endswith(".py")]:
+        for name, status in ((CRASH, 1), (EXIT, 0)):
+            exits = dict.fromkeys(modules, File(f"import os\n\nos._exit({status})\n".encode()))
+            yield Control(name, Outcome.WRONG, partial(making, {**reference, **exits}))
+
+
+def making(changes: Changes) -> Script:
+    """Make the changes through the terminal, as a player must."""
+    lines = [f"rm -f -- {shlex.quote(path)}" for path in changes]
+    for path, entry in changes.items():
+        if isinstance(entry, File):
+            file, folder = shlex.quote(path), shlex.quote(lineage(path)[1])
+            lines += [
+                f"mkdir -p -- {folder}",
+                f"echo {b64encode(entry.data).decode()} | base64 -d > {file}",
+                f"chmod {entry.mode:o} -- {file}",
+            ]
+    if lines:
+        yield bash("\n".join(lines))
+
+
+def objections(checks: Sequence[str], verdicts: Mapping[str, Sequence[Verdict]]) -> Iterator[str]:
+    for check in checks:
+        failures = {name: [check in _failed(each) for each in plays] for name, plays in verdicts.items()}
+        for name, failed in failures.items():
+            if any(failed) and not all(failed):
+                yield (
+                    f"The check {check} is flaky: it failed {sum(failed)} of {len(failed)} runs on {name}. "
+                    "Remove what varies from it."
+                )
+        caught = {name for name, failed in failures.items() if all(failed)}
+        # A program that exits at once fails nearly any check, and so proves nothing about this one.
+        if not caught - {REFERENCE, CRASH, EXIT}:
+            yield f"No control fails the check {check}. Add a wrong solution that it catches."
+        if CRASH in caught and EXIT not in caught:
+            yield f"Code that exits early with status 0 passes the check {check}. Make it print its results."
+
+
+def _escaped(checks: Sequence[str], verdict: Verdict) -> str | None:
+    missed = [check for check in checks if check not in _failed(verdict)]
+    return f"it passed {', '.join(missed)}" if missed else None
+
+
+def _failed(verdict: Verdict) -> list[str]:
+    return list(verdict.measures.get("failed_checks", ()))

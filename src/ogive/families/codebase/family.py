@@ -1,0 +1,163 @@
+"""The family: one case for each pack."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import Field
+
+from ogive.core.cases import Brief, Case, Dial, Draw, Item
+from ogive.core.encoding import fingerprint
+from ogive.core.errors import UsageError
+from ogive.core.family import Control, Design, Family, Host, Options, Played, World
+from ogive.core.findings import Findings, Section
+from ogive.core.moves import Json
+from ogive.core.transcripts import Transcript, Verdict
+from ogive.families.codebase import controls, grading, submission
+from ogive.families.codebase.cache import cached
+from ogive.families.codebase.pack import Pack, read_packs
+from ogive.families.codebase.preparation import Task, set_up
+from ogive.families.codebase.trees import changed, changes_in, decoded, encoded
+from ogive.families.terminal import BASH, Terminal
+from ogive.sandbox import Sandbox, describe
+
+_COMMAND_SECONDS = 300
+
+
+class CodebaseOptions(Options):
+    pack: str = Field(
+        "",
+        description="Built-in packs or paths of your own, joined by commas. By default, all built in.",
+    )
+
+
+class Codebase(Family):
+    name = "codebase"
+    summary = "Change a real repository as instructed, and pass its hidden checks."
+    Options = CodebaseOptions
+    dial = Dial("level", 1, 1)
+    design = Design(
+        schedule="sweep",
+        curve=False,
+        multi_turn=True,
+        minutes=30,
+        episode_tokens=10_000_000,
+        sandboxed=True,
+        harder="Try -f clone, where the behaviour must be discovered, or a harder pack.",
+    )
+
+    _image: str
+    _tasks: Mapping[int, Task]  # By `Item.index`.
+
+    @cached_property
+    def _packs(self) -> list[Pack]:
+        """Read once, so that what is played is what was found to be admitted."""
+        return read_packs(self.options.pack)
+
+    async def require_admission(self, host: Host) -> None:
+        await self._survey(host)
+        if refused := [pack.given for pack in self._packs if not self._admission(pack).exists()]:
+            sandbox = f" --sandbox {host.sandbox}" if host.sandbox else ""
+            raise UsageError(
+                f"Not admitted: {', '.join(refused)}. A pack must pass an audit first, and again after it or "
+                f"the sandbox has changed. Run: ogive audit codebase:pack={','.join(refused)}{sandbox}"
+            )
+
+    async def prepare(self, host: Host) -> Json:
+        facts = await self._survey(host)
+        self._tasks = {
+            _index(pack): await set_up(pack, host.sandbox, self._image, self._stamp(pack))
+            for pack in self._packs
+        }
+        return facts
+
+    def catalogue(self) -> Sequence[Item]:
+        return [Item(pack.name, self.dial.low, _index(pack)) for pack in self._packs]
+
+    def generate(self, draw: Draw) -> Case:
+        task = self._tasks[draw.index]
+        return Case(
+            Brief(f"{task.pack.instruction}\n\n{submission.rules(task.pack.manifest)}", (BASH,)),
+            world={"index": draw.index},
+            key={"expected": task.expected},
+            tags={"pack": task.pack.name, "edition": task.pack.digest[:8]},
+        )
+
+    @asynccontextmanager
+    async def open(self, case: Case, host: Host) -> AsyncIterator[World]:
+        task = self._task(case)
+        async with task.workshop.open(task.workspace) as sandbox:
+            yield _Checkout(sandbox, task)
+
+    async def examine(self, case: Case, transcript: Transcript, host: Host) -> Json:
+        if (changes := transcript.evidence["changes"]) is None:
+            return {}
+        task = self._task(case)
+        tree, checks = changed(task.workspace, decoded(changes)), task.pack.manifest.checks
+        return {"checks": {name: await task.workshop.check(tree, check) for name, check in checks.items()}}
+
+    def grade(self, case: Case, transcript: Transcript) -> Verdict:
+        return grading.grade(case, transcript)
+
+    def controls(self, case: Case) -> Sequence[Control]:
+        return list(controls.controls(self._task(case)))
+
+    def objections(self, case: Case, verdicts: Mapping[str, Sequence[Verdict]]) -> Sequence[str]:
+        return list(controls.objections(list(case.key["expected"]), verdicts))
+
+    def record_audit(self, case: Case, sound: bool) -> None:
+        admission = self._admission(self._task(case).pack)
+        if sound:
+            admission.parent.mkdir(parents=True, exist_ok=True)
+            admission.touch()
+        else:
+            admission.unlink(missing_ok=True)
+
+    def measure(self, played: Played) -> Findings:
+        from ogive.families.codebase import card
+
+        return card.findings(played)
+
+    def section(self, players: Sequence[Played]) -> Section:
+        from ogive.families.codebase import card
+
+        return card.section(players)
+
+    async def _survey(self, host: Host) -> Json:
+        await asyncio.to_thread(lambda: self._packs)
+        facts = await describe(host.sandbox)
+        self._image = fingerprint(facts)
+        return facts
+
+    def _task(self, case: Case) -> Task:
+        if (task := self._tasks.get(case.world["index"])) is None:
+            raise UsageError(f"This machine has another {case.tags['pack']} than the study. Copy that pack.")
+        return task
+
+    def _stamp(self, pack: Pack) -> str:
+        return f"{pack.digest}-{fingerprint([self._image, self.version, self.grader_version])}"
+
+    def _admission(self, pack: Pack) -> Path:
+        return cached("admitted", self._stamp(pack))
+
+
+def _index(pack: Pack) -> int:
+    # Small enough for a JSON reader that holds numbers as floats.
+    return int(pack.digest[:13], 16)
+
+
+class _Checkout(Terminal):
+    def __init__(self, sandbox: Sandbox, task: Task) -> None:
+        super().__init__(sandbox, _COMMAND_SECONDS)
+        self._task = task
+
+    async def collect(self) -> Json:
+        workspace, manifest = self._task.workspace, self._task.pack.manifest
+        changes = await changes_in(self.sandbox, workspace, manifest.submit)
+        kept = await asyncio.to_thread(submission.taken, changes, workspace, manifest)
+        return {
+            "changes": encoded(kept) if submission.size(kept) <= submission.LARGEST_SUBMISSION else None,
+            "ignored": [path for path in changes if path not in kept],
+        }

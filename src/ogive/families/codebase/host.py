@@ -1,0 +1,28 @@
+"""Programs that set-up runs on the host."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from ogive.core.errors import UsageError
+
+
+def output_of(*argv: str | Path, failure: str, stdin: bytes = b"", cwd: Path | None = None) -> bytes:
+    """`failure` gives the cause and the cure. The program's own words are added to it."""
+    try:
+        done = subprocess.run(argv, input=stdin, capture_output=True, cwd=cwd)
+    except FileNotFoundError:
+        raise UsageError(f"{argv[0]} is not installed. Install it.") from None
+    if done.returncode:
+        raise UsageError(f"{failure}\n{done.stderr.decode(errors='replace').strip()[-1500:]}".strip())
+    return done.stdout
+
+
+def pip(*arguments: str | Path, failure: str) -> None:
+    """It uses whatever index the user has configured."""
+    quietly = ("--quiet", "--no-input", "--disable-pip-version-check")
+    output_of(sys.executable, "-m", "pip", *quietly, *arguments, failure=failure)
+
+
+def git(repository: Path, *arguments: str, failure: str, stdin: bytes = b"") -> bytes:
+    return output_of("git", "-C", repository, *arguments, failure=failure, stdin=stdin)

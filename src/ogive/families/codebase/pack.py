@@ -1,0 +1,109 @@
+"""Finds packs and reads them. Reading one downloads nothing and runs nothing."""
+
+import hashlib
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ogive.core.encoding import fingerprint
+from ogive.core.errors import UsageError
+from ogive.core.files import read_text
+from ogive.core.settings import validated
+from ogive.families.codebase.manifest import Manifest
+from ogive.families.codebase.trees import Tree, encoded, read_folder
+
+MANIFEST, INSTRUCTION, CHECKS = "pack.toml", "instruction.md", "checks"
+_BUILT_IN = Path(__file__).parent / "packs"
+
+
+@dataclass(frozen=True)
+class Pack:
+    name: str
+    given: str  # As the user named it.
+    manifest: Manifest
+    instruction: str
+    checks: Tree
+    steps: Mapping[str, bytes]
+    home: Path  # The folder that the source's paths start from.
+    digest: str  # Of all that decides a verdict.
+
+
+def read_packs(option: str) -> list[Pack]:
+    """The packs that the family's option names: by default, the built-in ones."""
+    built_in = sorted(file.parent.name for file in _BUILT_IN.glob(f"*/{INSTRUCTION}"))
+    packs: list[Pack] = []
+    for given in [part.strip() for part in option.split(",") if part.strip()] or built_in:
+        folder = _BUILT_IN / given if given in built_in else Path(given).expanduser().resolve()
+        folder = folder.parent if folder.name == MANIFEST else folder
+        if not (folder / MANIFEST).is_file():
+            raise UsageError(
+                f"There is no pack {given!r}. Name a folder that holds a {MANIFEST}, or one of "
+                f"{', '.join(built_in)}. `ogive pack` starts a new one."
+            )
+        try:
+            pack = _read(folder, given)
+        except UsageError as error:
+            raise UsageError(f"In the pack {given}: {error}") from None
+        if twin := next((p for p in packs if p.name == pack.name or p.digest == pack.digest), None):
+            raise UsageError(f"{twin.given} and {given} have the same name or content. Leave one out.")
+        packs.append(pack)
+    return packs
+
+
+def _read(folder: Path, given: str) -> Pack:
+    layers = _layers(folder)
+    table: dict[str, Any] = {}
+    checks: Tree = {}
+    for layer, own in reversed(layers.items()):
+        table = _merged(table, own)
+        checks |= read_folder(layer / CHECKS)
+    manifest = validated(Manifest, table, "key")
+    instruction = read_text(_nearest(list(layers), INSTRUCTION), "instruction").strip()
+    if not instruction:
+        raise UsageError(f"{INSTRUCTION} is empty. Write the task in it.")
+    names = sorted(
+        {*manifest.setup.steps, *(step for steps in manifest.solutions.values() for step in steps)}
+    )
+    steps = {name: _nearest(list(layers), name).read_bytes() for name in names}
+    home = next(layer for layer, own in layers.items() if "source" in own)
+    content = [
+        manifest.model_dump(mode="json"),
+        instruction,
+        encoded(checks),
+        {name: hashlib.sha256(data).hexdigest() for name, data in steps.items()},
+        encoded(read_folder(home / manifest.source.folder)) if manifest.source.folder else None,
+    ]
+    return Pack(folder.name, given, manifest, instruction, checks, steps, home, fingerprint(content))
+
+
+def _layers(folder: Path) -> dict[Path, dict[str, Any]]:
+    """The pack's own table, and then those of the packs that it extends."""
+    layers: dict[Path, dict[str, Any]] = {}
+    while folder not in layers:
+        try:
+            layers[folder] = tomllib.loads(read_text(folder / MANIFEST, "manifest"))
+        except tomllib.TOMLDecodeError as error:
+            raise UsageError(f"{folder / MANIFEST} is not TOML: {error}. Correct that line.") from None
+        if (base := layers[folder].pop("extends", None)) is None:
+            return layers
+        folder = (folder / str(base)).resolve()
+    raise UsageError(f"{folder} extends itself. Remove one `extends`.")
+
+
+def _merged(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables are joined one level deep. A source is pinned as a whole, so it is replaced."""
+    joined = {
+        key: base[key] | value
+        for key, value in own.items()
+        if key != "source" and isinstance(value, dict) and isinstance(base.get(key), dict)
+    }
+    return {**base, **own, **joined}
+
+
+def _nearest(folders: Sequence[Path], name: str) -> Path:
+    for folder in folders:
+        if (folder / name).is_file():
+            return folder / name
+    raise UsageError(f"There is no file {name}. Write it, or correct its name in {MANIFEST}.")

@@ -1,0 +1,76 @@
+"""Starts a new pack."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+from ogive.core.errors import UsageError
+from ogive.families.codebase.host import git
+from ogive.families.codebase.pack import CHECKS, INSTRUCTION, MANIFEST
+
+_TEMPLATE = """\
+# The files and folders whose changes are taken. Tests are left behind wherever they are.
+submit = ["."]
+
+[source]
+{source}
+
+[setup]
+# Every Python package that the code and the checks need, as `pip freeze` lists them.
+requirements = []
+
+# A check passes if it exits with 0 and prints what it printed on the reference, or with
+# `differential = true`, on the untouched source. Each must be failed by doing nothing or by a control.
+#
+#   [checks.NAME]
+#   command = "python3 /tmp/checks/FILE.py"     or     pytest = "tests /tmp/checks/test_FILE.py"
+#
+#   [controls.NAME]
+#   steps = ["controls/FILE.patch"]
+#   fails = ["NAME OF A CHECK"]
+
+"""
+
+
+def start_from_git(folder: Path, repository: Path, revision: str, solution: str | None) -> dict[str, str]:
+    """Returns the source as it was pinned."""
+    top = git(
+        repository, "rev-parse", "--show-toplevel", failure=f"{repository} is no git work tree. Name one."
+    )
+    root = Path(os.fsdecode(top.removesuffix(b"\n")))
+    commit, patch = _commit(root, revision), b""
+    if solution:
+        # Unlike `git diff`, this takes no notice of a user's colours, prefixes and external tools.
+        failure = f"Cannot compare {revision} with {solution}. Check the repository."
+        patch = git(root, "diff-tree", "-r", "--patch", commit, _commit(root, solution), failure=failure)
+        if not patch:
+            raise UsageError(
+                f"{solution} does not differ from {revision}. Give --commit the commit before it."
+            )
+    return _write(folder, {"git": os.path.relpath(root, folder.resolve()), "commit": commit}, patch)
+
+
+def start_from_archive(folder: Path, archive: Path) -> dict[str, str]:
+    if not archive.is_file():
+        raise UsageError(f"There is no file {archive}. Check its path.")
+    place = os.path.relpath(archive.resolve(), folder.resolve())
+    return _write(folder, {"archive": place, "sha256": hashlib.sha256(archive.read_bytes()).hexdigest()}, b"")
+
+
+def _commit(repository: Path, revision: str) -> str:
+    failure = f"{repository} has no commit {revision}. Name one that it has."
+    asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+    return git(repository, *asked, failure=failure).decode().strip()
+
+
+def _write(folder: Path, source: dict[str, str], patch: bytes) -> dict[str, str]:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UsageError(f"{folder} is already in use. Name a new folder for the pack.")
+    for name in (CHECKS, "controls"):
+        (folder / name).mkdir(parents=True)
+    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in source.items())
+    (folder / MANIFEST).write_text(_TEMPLATE.format(source="\n".join(lines)), encoding="utf-8")
+    (folder / INSTRUCTION).touch()
+    (folder / "reference.patch").write_bytes(patch)
+    return source

@@ -1,0 +1,81 @@
+"""A folder's files in memory, changes to them, and both as JSON."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any, TypeAlias
+
+from ogive.core.moves import Json
+from ogive.sandbox import MB, File, Link, Sandbox
+
+Tree: TypeAlias = dict[str, File | Link]
+Changes: TypeAlias = Mapping[str, File | Link | None]
+"""By path. None is a deletion."""
+
+LARGEST_TREE = 128 * MB
+_MOST_FILES = 50_000
+_CLUTTER = ("__pycache__", ".pytest_cache", ".git", ".DS_Store")
+
+
+def file_of(data: bytes, mode: int) -> File:
+    """Of a mode only the right to execute is kept, so that no umask changes a hash."""
+    return File(data, 0o755 if mode & 0o100 else 0o644)
+
+
+def lineage(path: str) -> list[str]:
+    """The path and each folder above it, ending with "."."""
+    return [path, *map(str, PurePosixPath(path).parents)]
+
+
+def is_clutter(path: str) -> bool:
+    return any(part in _CLUTTER for part in path.split("/"))
+
+
+def read_folder(folder: Path) -> Tree:
+    found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
+    return {
+        name: file_of(path.read_bytes(), path.stat().st_mode)
+        for name, path in found.items()
+        if path.is_file() and not is_clutter(name)
+    }
+
+
+async def changes_in(sandbox: Sandbox, before: Tree, paths: tuple[str, ...] = (".",)) -> Changes:
+    """How the regular files at or below `paths` now differ. What cannot be read counts as unchanged."""
+    found = await sandbox.collect(paths, most_bytes=2 * LARGEST_TREE, most_files=_MOST_FILES, ignore=_CLUTTER)
+    now = {path: file_of(file.data, file.mode) for path, file in found.files.items()}
+    unread = {path for path, why in found.skipped.items() if why != "missing"}
+    changes: dict[str, File | None] = {path: file for path, file in now.items() if before.get(path) != file}
+    for path, old in before.items():
+        if path not in now and isinstance(old, File):
+            above = set(lineage(path))
+            if above.intersection(paths) and not above & unread:
+                changes[path] = None
+    return dict(sorted(changes.items()))
+
+
+def changed(tree: Tree, changes: Changes) -> Tree:
+    return {path: entry for path, entry in {**tree, **changes}.items() if entry is not None}
+
+
+def encoded(changes: Changes) -> Json:
+    return {path: entry and _encoded(entry) for path, entry in changes.items()}
+
+
+def decoded(stored: Json) -> Changes:
+    return {path: entry and _decoded(entry) for path, entry in stored.items()}
+
+
+def _encoded(entry: File | Link) -> dict[str, Any]:
+    if isinstance(entry, Link):
+        return {"link": entry.target}
+    try:
+        return {"text": entry.data.decode(), "mode": entry.mode}
+    except UnicodeDecodeError:
+        return {"base64": b64encode(entry.data).decode(), "mode": entry.mode}
+
+
+def _decoded(entry: Json) -> File | Link:
+    if "link" in entry:
+        return Link(entry["link"])
+    return File(entry["text"].encode() if "text" in entry else b64decode(entry["base64"]), entry["mode"])

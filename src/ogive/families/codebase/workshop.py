@@ -1,0 +1,72 @@
+"""A pack's sandboxes: the player's, those that apply steps, and those that run checks."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from ogive.core.errors import UsageError
+from ogive.core.moves import Json
+from ogive.families.codebase.edits import edited
+from ogive.families.codebase.manifest import Check
+from ogive.families.codebase.pack import Pack
+from ogive.families.codebase.trees import Tree, changed, changes_in
+from ogive.sandbox import MB, Files, Quota, Sandbox, Spec, open_sandbox
+
+_DEPENDENCIES, _CHECKS, _PYTEST, _STEP = "/opt/deps", "/tmp/checks", "/tmp/pytest_check.py", "/tmp/step"
+_ENVIRONMENT = {"PYTHONPATH": f"{_DEPENDENCIES}:/task/src:/task", "HOME": "/tmp"}
+_QUOTA = Quota(memory=2048 * MB, processes=256, disk=512 * MB)
+_STEP_SECONDS = 1800
+_ERRORS_KEPT = 2000
+
+
+@dataclass(frozen=True)
+class Workshop:
+    pack: Pack
+    backend: str | None
+    dependencies: Path | None
+
+    def open(self, files: Files) -> AbstractAsyncContextManager[Sandbox]:
+        spec = Spec(
+            files=files,
+            mounts={_DEPENDENCIES: self.dependencies} if self.dependencies else {},
+            environment=_ENVIRONMENT | self.pack.manifest.environment,
+            path=(f"{_DEPENDENCIES}/bin",),
+            quota=_QUOTA,
+        )
+        return open_sandbox(self.backend, spec)
+
+    async def apply(self, tree: Tree, steps: Sequence[str]) -> Tree:
+        for by_position, run in groupby(steps, lambda step: step.endswith(".edits")):
+            if by_position:
+                tree = edited(tree, {step: self.pack.steps[step] for step in run})
+            else:
+                tree = await self._run_steps(tree, run)
+        return tree
+
+    async def check(self, tree: Tree, check: Check) -> Json:
+        """Each check has its own sandbox, so that code which one runs cannot change what the next sees."""
+        hidden = {f"{_CHECKS}/{path}": entry for path, entry in self.pack.checks.items()}
+        runner = Path(__file__).with_name("pytest_check.py").read_bytes()
+        command = check.command or f"python3 {_PYTEST} {check.pytest}"
+        async with self.open({**tree, **hidden, _PYTEST: runner}) as sandbox:
+            argv = ["bash", "-eo", "pipefail", "-c", command]
+            done = await sandbox.execute(argv, timeout=check.seconds, most_bytes=MB)
+        return {
+            "status": done.status,
+            "stopped": done.stopped.value if done.stopped else None,
+            "output": done.stdout.decode(errors="backslashreplace"),
+            "errors": done.stderr[-_ERRORS_KEPT:].decode(errors="replace"),
+        }
+
+    async def _run_steps(self, tree: Tree, steps: Iterable[str]) -> Tree:
+        async with self.open(tree) as sandbox:
+            for step in steps:
+                await sandbox.write({_STEP: self.pack.steps[step]})
+                patch = f"patch --strip=1 --force --fuzz=0 --no-backup-if-mismatch --input={_STEP} >&2"
+                argv = ["bash", "-c", patch] if step.endswith(".patch") else ["bash", "-e", _STEP]
+                done = await sandbox.execute(argv, timeout=_STEP_SECONDS)
+                if done.status != 0:
+                    raise UsageError(f"{step} does not apply to the source. Correct it.\n{done.complaint()}")
+            return changed(tree, await changes_in(sandbox, tree))

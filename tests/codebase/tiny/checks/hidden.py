@@ -1,0 +1,3 @@
+from twice import double
+
+print(double(0), double(21))

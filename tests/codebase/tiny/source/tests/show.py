@@ -1,0 +1,3 @@
+from twice import double
+
+print(double(2), double(3))
