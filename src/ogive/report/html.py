@@ -15,7 +15,7 @@ from ogive.report.card.overview import anchor, overview
 from ogive.report.card.trials import trials_section
 from ogive.report.files import write_whole
 from ogive.report.markdown import card_markdown
-from ogive.report.markup import tag
+from ogive.report.markup import tag, tag_pieces
 from ogive.report.page import document
 from ogive.store.folder import STORE_FILE
 
@@ -36,7 +36,7 @@ def card_html(card: CardData, *, public: bool = False) -> str:
         card = public_card(card)
     cast = Cast(card)
     trials = trials_section(card, public=public)
-    main = tag(
+    main = tag_pieces(
         "main",
         overview(card, cast),
         (family_section(family, anchor(card, family), cast) for family in card.families),

@@ -14,13 +14,18 @@ _VOID = {"br", "input", "link", "meta"}
 
 def tag(name: str, /, *content: Content, **attributes: str | float | None) -> Markup:
     """The attribute `class_` is `class`, and `data_row` is `data-row`. None and False are left out."""
+    return Markup("".join(tag_pieces(name, *content, **attributes)))
+
+
+def tag_pieces(name: str, /, *content: Content, **attributes: str | float | None) -> list[str]:
+    """An element left unjoined, for one that holds megabytes: each join would copy them."""
     pairs = "".join(
         f' {key.rstrip("_").replace("_", "-")}="{_attribute(value)}"'
         for key, value in attributes.items()
         if value is not None and value is not False
     )
-    rest = () if name in _VOID else (*_pieces(content), f"</{name}>")
-    return Markup("".join((f"<{name}{pairs}>", *rest)))
+    opening = Markup(f"<{name}{pairs}>")
+    return [opening] if name in _VOID else [opening, *_pieces(content), Markup(f"</{name}>")]
 
 
 def _attribute(value: str | float) -> str:
@@ -30,7 +35,6 @@ def _attribute(value: str | float) -> str:
 
 
 def _pieces(content: Content) -> Iterator[str]:
-    """Left unjoined, since some are megabytes long."""
     if isinstance(content, str):
         yield content if isinstance(content, Markup) else _text(content)
     else:

@@ -10,7 +10,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from ogive.report.charts.sheet import NARROW, Figure, Sheet
-from ogive.report.markup import Content, tag
+from ogive.report.markup import Content, tag, tag_pieces
 from ogive.report.phrases import sentence
 
 _CODE = re.compile(r"(`[^`]+`|(?<!\S)--[a-z][a-z-]+|(?<!\S)-f [a-z][a-z-]+)")
@@ -39,7 +39,8 @@ def document(title: str, *body: Content, styles: Sequence[str] = (), scripts: Se
         tag("style", asset("chart.css"), id="chart-style"),
         tag("style", map(asset, ["page.css", *styles])),
     )
-    return f"<!doctype html>\n{tag('html', head, tag('body', body, tag('script', script)), lang='en')}\n"
+    page = tag_pieces("html", head, tag_pieces("body", body, tag("script", script)), lang="en")
+    return "".join(["<!doctype html>\n", *page, "\n"])
 
 
 def slug(words: str) -> str:

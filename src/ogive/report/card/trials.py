@@ -12,7 +12,7 @@ from ogive.analysis.evidence import LISTED_REASON, Pick, by_interest, excerpts
 from ogive.core.numbers import dollars_text
 from ogive.core.text import clip, counted, printable
 from ogive.core.transcripts import Outcome
-from ogive.report.markup import Content, tag
+from ogive.report.markup import Content, tag, tag_pieces
 
 # Together these keep a card of any study small enough to send by mail.
 _MOST_LISTED = 50_000
@@ -39,7 +39,7 @@ class _Texts:
         return self.numbers[text]
 
 
-def trials_section(card: CardData, *, public: bool) -> Markup | None:
+def trials_section(card: CardData, *, public: bool) -> list[str] | None:
     picks = by_interest(card.rows)
     if not picks:
         return None
@@ -56,7 +56,7 @@ def trials_section(card: CardData, *, public: bool) -> Markup | None:
         "public": public,
     }
     omissions = _omissions(len(picks), len(listed), len(transcripts), cut, reasons.size > _REASON_BYTES)
-    return tag(
+    return tag_pieces(
         "section",
         tag("h2", "Trials"),
         tag(
@@ -67,7 +67,7 @@ def trials_section(card: CardData, *, public: bool) -> Markup | None:
         ),
         tag("noscript", tag("p", "The list needs JavaScript. Without it, use ogive export.")),
         _browser(_COLUMNS[:-1] if public else _COLUMNS),
-        tag("script", _embedded(data), type="application/json", id="trial-data"),
+        tag_pieces("script", _embedded(data), type="application/json", id="trial-data"),
         id="trials",
     )
 
