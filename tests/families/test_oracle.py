@@ -69,6 +69,18 @@ def test_asking_one_thing_again_is_uninformative_and_the_score_is_a_share():
     assert (verdict.measures["useful_queries"], verdict.measures["settled"]) == (0.25, 0)
 
 
+def test_a_draft_or_an_answer_with_a_gap_does_not_end_the_episode():
+    case = case_of(ORACLE, 1)
+    right = dict(zip(case.world["held_out"], case.key["predictions"], strict=True))
+    query = f"QUERY: {next(x for x in range(100) if x not in right)}"
+    draft = f"{write_answer(dict.fromkeys(right, 0))}\nTo be sure:\n{query}"
+    final = f"{query}\nThat settled it.\n{write_answer(right)}"
+    transcript, verdict = play(ORACLE, case, replies(draft, write_answer(right) + " or 0", final))
+    assert f"read for f({max(right)})." in transcript.turns[1].observation.text
+    assert (verdict.outcome, verdict.measures["queries"]) == ("pass", 1)
+    assert play(ORACLE, case, replies(draft))[1].outcome == "unreadable"
+
+
 def test_only_fifteen_queries_are_answered():
     case = case_of(ORACLE, 1)
     allowed = [x for x in range(100) if x not in case.world["held_out"]]
@@ -82,6 +94,11 @@ def test_only_fifteen_queries_are_answered():
     [
         ("**QUERY:** 5\n- query: `f(17)`\n2. QUERY: 1, 2", [5, 17, 1, 2]),
         ("<think>QUERY: 5</think>I might QUERY: 6 later.\nQUERY: <input>", []),
+        ("### Query 3\nQUERY: 8", [8]),
+        ("query 20 22", [20, 22]),
+        ("QUERY: 5 (to test parity)\nQUERY: 6  # and 7 next\nQUERY: 8 - even", [5, 6, 8]),
+        ("Let me start. QUERY: 5, QUERY: <6> QUERY: [7, 8]\nQUERY:\n9 and 10", [5, 6, 7, 8, 9, 10]),
+        ("QUERY: 15 → 17\nQUERY: f(6) = 2\nQUERY: 1-5\nQUERY: 2.5\nMy last query: 4", []),
     ],
 )
 def test_reading_queries(reply, read):
@@ -99,6 +116,19 @@ def test_reading_queries(reply, read):
         ("ANSWER: f(3)=4.5 f(117)=50", {}),
         ("ANSWER: f(3)=<value> f(17)=<value>", {}),
         ("So f(3)=4 and f(17)=50, perhaps.", {}),
+        ("ANSWER: Here they are.\n\nf(3)=4\n\nf(17)=50", {3: 4, 17: 50}),
+        ("ANSWER:\n| x | f(x) |\n|---|---|\n| 3 | 4 |\n| 17 | 50 |", {3: 4, 17: 50}),
+        ('ANSWER: {"3": 4, "17": 50}', {3: 4, 17: 50}),
+        ("ANSWER: f(3)=<4> / f(17)=49+1=50", {3: 4, 17: 50}),
+        (r"ANSWER: \begin{aligned} f(3)&=4\\ f(17)&=50\end{aligned}", {3: 4, 17: 50}),
+        ("ANSWER:\n4\n50", {3: 4, 17: 50}),
+        ("ANSWER: f(3)=4 f(17)=50\nStep 3: 12 is added.", {3: 4, 17: 50}),
+        ("ANSWER: f(3)=4 f(17)=50\nAlternatively, swap the steps: it is the same.", {3: 4, 17: 50}),
+        ("ANSWER: f(3)=4 (or 5) f(17)=50, maybe 51", {}),
+        ("ANSWER: f(3)=4|5 f(17)=50*2", {}),
+        ("ANSWER: f(3)=4 f(17)=50\nOr f(3)=5", {}),
+        ("ANSWER: 4 50\nor 5 51", {}),
+        ("ANSWER: f(3)=4 f(17)=50\nWait, that is wrong.", {}),
     ],
 )
 def test_reading_predictions(reply, read):

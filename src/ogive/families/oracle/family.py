@@ -70,14 +70,12 @@ class Oracle(Family):
         measures = _query_measures(
             case, [x for turn in transcript.turns for x in turn.facts.get("queries", ())]
         )
-        late = transcript.ending is Ending.OUT_OF_TIME
-        given = {} if late else read_predictions(transcript.reply, held_out)
-        if not given:
+        if not (given := _last_predictions(transcript, held_out)):
             return Verdict(Outcome.UNREADABLE, 0.0, "No predictions could be read.", measures)
         right = sum(given.get(x) == values[x] for x in held_out)
-        reason = (
-            f"{right} of {len(held_out)} predictions are right. The steps: {'; '.join(case.key['steps'])}."
-        )
+        unread = f", and {len(held_out) - len(given)} could not be read" * (len(given) < len(held_out))
+        steps = "; ".join(case.key["steps"])
+        reason = f"{right} of {len(held_out)} predictions are right{unread}. The steps: {steps}."
         return Verdict(
             Outcome.PASS if right == len(held_out) else Outcome.WRONG, right / len(held_out), reason, measures
         )
@@ -115,10 +113,19 @@ class Oracle(Family):
             "settled are left out of the middle columns. Under an adaptive schedule, players meet "
             "different depths."
         )
-        labels = tuple(_MEASURES.values())
-        return Section(
-            (Table("How informative the queries were", ("Player", *labels), rows, caption, labels[:2]),)
-        )
+        title, labels = "How informative the queries were", tuple(_MEASURES.values())
+        return Section((Table(title, ("Player", *labels), rows, caption, labels[:2], terminal=True),))
+
+
+def _last_predictions(transcript: Transcript, held_out: Sequence[int]) -> dict[int, int]:
+    """The last that came in time. Those that were followed by queries were a draft."""
+    late = transcript.ending is Ending.OUT_OF_TIME
+    for turn in reversed(transcript.turns[:-1] if late else transcript.turns):
+        if turn.facts.get("queries"):
+            break
+        if given := read_predictions(turn.move.text, held_out):
+            return given
+    return {}
 
 
 def _mean(played: Played, name: str) -> Estimate:

@@ -109,7 +109,8 @@ class Candidates:
     def _values(self, x: int, stride: int = 1) -> _Tables:
         assert self._pairs is not None
         heads, tails = (half[::stride] for half in self._pairs)
-        return self._tails[tails, self._heads[heads, x]]
+        values: _Tables = self._tails[tails, self._heads[heads, x]]
+        return values
 
 
 def queries_to_settle(

@@ -1,11 +1,20 @@
 """One episode: queries are answered until the predictions come."""
 
+from collections.abc import Container
+
 from ogive.core.cases import Case
 from ogive.core.moves import Json, Move, Observation
 from ogive.core.text import counted
 from ogive.core.transcripts import Ending, Step
 from ogive.families.oracle.functions import queryable
-from ogive.families.oracle.wording import QUERIES, REMINDER, read_predictions, read_queries, write_result
+from ogive.families.oracle.wording import (
+    QUERIES,
+    REMINDER,
+    ends_with_queries,
+    read_predictions,
+    read_queries,
+    write_result,
+)
 
 
 class OracleWorld:
@@ -16,20 +25,24 @@ class OracleWorld:
         self._reminded = False
 
     async def act(self, move: Move, seconds_left: float | None) -> Step:
-        if read_predictions(move.text, self._held_out):
-            return Step(ending=Ending.FINISHED)
-        queries = read_queries(move.text)
-        if queries and self._left:
+        given, queries = read_predictions(move.text, self._held_out), read_queries(move.text)
+        if queries and self._left and (not given or ends_with_queries(move.text)):
             return self._answer(queries[: self._left])
+        if len(given) == len(self._held_out):
+            return Step(ending=Ending.FINISHED)
         if self._reminded:
-            return Step(ending=Ending.OUT_OF_ACTIONS if queries else Ending.FINISHED)
+            return Step(ending=Ending.OUT_OF_ACTIONS if queries and not given else Ending.FINISHED)
         self._reminded = True
-        return Step(
-            Observation(text=REMINDER if self._left else "No queries are left. Write the ANSWER line.")
-        )
+        return Step(Observation(text=self._reminder(given)))
 
     async def collect(self) -> Json:
         return {}
+
+    def _reminder(self, given: Container[int]) -> str:
+        if given:
+            unread = ", ".join(f"f({x})" for x in self._held_out if x not in given)
+            return f"No single value could be read for {unread}. Write the whole ANSWER line again."
+        return REMINDER if self._left else "No queries are left. Write the ANSWER line."
 
     def _answer(self, queries: list[int]) -> Step:
         self._left -= len(queries)
