@@ -59,6 +59,21 @@ def test_a_submission_that_cannot_start_fails_and_is_no_fault(code, why):
     assert [answer.startswith(why) for answer in run(code, "a", "b")] == [True, True]
 
 
+def test_a_run_that_dies_is_taken_up_and_only_a_tree_that_kills_it_again_fails():
+    code = """
+import os, time
+seen = []
+def skipped(root):
+    seen.extend(os.listdir(root))
+    if seen[-1] == "deadly" or seen[-2:] == ["a", "b"]:
+        time.sleep(0.3)  # Lets the runner print the earlier answers.
+        os.kill(os.getppid(), 9)
+        os._exit(0)
+    return seen[-1:]
+"""
+    assert run(code, "a", "b", "deadly", "c") == [["a"], ["b"], "the run ended on this tree", ["c"]]
+
+
 def test_a_submission_sees_modes_and_bytes_but_no_git_and_no_reference():
     code = """
 import glob, os, shutil

@@ -1,8 +1,8 @@
 """Runs a submission on trees, in a fresh sandbox that holds no reference, no git and no expected answer."""
 
 import json
+import time
 from collections.abc import Sequence
-from itertools import chain, repeat
 from typing import TypeAlias
 
 from ogive.core.errors import Fault
@@ -16,15 +16,33 @@ Answer: TypeAlias = list[str] | str
 """The paths that a submission skips in one tree, or why it gave none."""
 
 _MOST_OUTPUT = 8 << 20
+_MOST_RUNS = 6
+_LEAST_SECONDS = 60  # With less, a run might not get started, which would pass for a fault.
 
 
 async def run_submission(backend: str | None, code: str, trees: Sequence[Tree]) -> list[Answer]:
+    """A run that dies is taken up in a fresh sandbox. The cause may be the machine's, or an earlier
+    tree's, so a tree fails for it only if the run dies there with nothing before it.
+    """
+    deadline = time.monotonic() + TOTAL_MINUTES * 60
+    answers: list[Answer] = []
+    for run in range(_MOST_RUNS):
+        left = deadline - time.monotonic()
+        if len(answers) == len(trees) or left < _LEAST_SECONDS:
+            break
+        given = await _run(backend, code, trees[len(answers) :], left)
+        answers += given or ["the run ended on this tree"] * (run > 0)
+    return answers + ["the run ended before this tree"] * (len(trees) - len(answers))
+
+
+async def _run(backend: str | None, code: str, trees: Sequence[Tree], seconds: float) -> list[Answer]:
+    """The answers for as many of the trees as it got through."""
     spec = Spec(files={SOLUTION: code, "/tmp/runner.py": source("runner")})
     async with open_sandbox(backend, spec) as box:
         done = await box.execute(
             ["python3", "/tmp/runner.py"],
             stdin=json.dumps(trees).encode(),
-            timeout=TOTAL_MINUTES * 60,
+            timeout=seconds,
             most_bytes=_MOST_OUTPUT,
         )
     # Before this word none of the submission has run, so a failure is ours. After it, none is, even if
@@ -32,7 +50,7 @@ async def run_submission(backend: str | None, code: str, trees: Sequence[Tree]) 
     ready, *lines = done.stdout.split(b"\n")
     if ready != b"ready" and done.stopped is not Stop.LOST:
         raise Fault(f"The program that runs a submission did not start: {done.complaint()}")
-    return list(map(_read, chain(lines, repeat(b"")), trees))
+    return list(map(_read, lines[:-1], trees))
 
 
 def _read(line: bytes, tree: Tree) -> Answer:
@@ -40,7 +58,7 @@ def _read(line: bytes, tree: Tree) -> Answer:
     try:
         answer = json.loads(line)
     except (ValueError, RecursionError):
-        return "the run ended before this tree"
+        return "its answer was garbled"
     if isinstance(answer, list) and all(isinstance(path, str) and path in tree for path in answer):
         return sorted(set(answer))
     return clip(answer if isinstance(answer, str) and answer.isprintable() else ascii(answer), 200)
