@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from ogive.core.family import Family, Host
     from ogive.core.transcripts import Verdict
 
+_MANY_MOVES = "\nType one move at a time. Ctrl-D ends the episode and has it graded. Ctrl-C abandons it."
+
 
 def play(
     family: options.FamilySpec,
@@ -24,6 +26,7 @@ def play(
 ) -> None:
     """Play one case yourself, seeing what a model would see. Nothing is stored."""
     import asyncio
+    import secrets
 
     from ogive.core.family import Host
     from ogive.core.settings import Settings, validated
@@ -33,7 +36,8 @@ def play(
     settings = validated(Settings, {"minutes": minutes, "sandbox": sandbox}, "setting")
     chosen, host = load_family(family), Host(settings.sandbox)
     asyncio.run(chosen.prepare(host))
-    (draw,) = draws(chosen, seed, None if level is None else [level], 1).values()
+    secret = seed or secrets.token_hex(8)
+    (draw,) = draws(chosen, secret, None if level is None else [level], 1).values()
     case = chosen.generate(draw)
     show = tell if json else _print
     verdict = asyncio.run(_play(chosen, case, host, settings.minutes, show))
@@ -42,6 +46,8 @@ def play(
     else:
         score = "" if verdict.score is None else f" (score {verdict.score:.3g})"
         show(f"\nOutcome: {verdict.outcome}{score}. {verdict.reason}")
+    if not seed:
+        tell(f"To play this case again, add --seed {secret}")
 
 
 async def _play(
@@ -56,11 +62,13 @@ async def _play(
     if how := family.typing_help(case.brief):
         show(f"\n{how}")
     if sys.stdin.isatty():
-        tell("\nType one move a line. Ctrl-D stops." if multi_turn else "\nType your answer on one line.")
+        tell(_MANY_MOVES if multi_turn else "\nType your answer on one line.")
     async with open_episode(family, case, host, Limits.of(family, minutes)) as episode:
         await play_out(episode, Person(case.brief, family.read_typed, show, multi_turn))
         if episode.turns and (last := episode.turns[-1].observation.as_text()):
             show(last)
+        if family.design.sandboxed:
+            tell("\nGrading...")
     return judge(family, case, episode.transcript())
 
 

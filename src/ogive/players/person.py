@@ -1,7 +1,9 @@
 """A person at a terminal, who is shown what a model would be shown."""
 
 import re
+import shutil
 import signal
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +12,7 @@ from ogive.core.cases import Brief
 from ogive.core.moves import Move
 from ogive.core.player import View
 
-_HERE_DOCUMENT = re.compile(r"(?<!<)<<-?\s*['\"]?([A-Za-z_]\w*)")
+_CUT_OFF = re.compile(rb"unexpected (EOF|end of file)")
 
 
 class Person:
@@ -23,25 +25,26 @@ class Person:
         self._read = read
         self._show = show
         self._multi_turn = multi_turn
+        self._bash = shutil.which("bash") if [tool.name for tool in brief.tools] == ["bash"] else None
         with suppress(ImportError):
             import readline  # noqa: F401  Gives `input` its editing keys and history.
 
     async def __call__(self, view: View) -> Move:
         if view.turns:
-            self._show(view.turns[-1].observation.as_text())
+            self._show(view.turns[-1].observation.as_text().removesuffix("\n"))
         if not self._multi_turn and not sys.stdin.isatty():
             return self._read(self._brief, sys.stdin.read())
         left = "" if view.seconds_left is None else f"{view.seconds_left / 60:.0f} min "
-        text = _typed(f"{left}> ")
+        text = _typed(f"{left}> ", self._bash)
         return self._read(self._brief, text) if text else Move()
 
 
-def _typed(prompt: str) -> str:
+def _typed(prompt: str, bash: str | None) -> str:
     # asyncio's own handler would wait for the line to end before it let Ctrl-C act.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     lines: list[str] = []
     try:
-        while not lines or _unfinished(lines):
+        while not lines or _unfinished(lines, bash):
             line = input(("... " if lines else prompt) if sys.stdin.isatty() else "")
             if lines or line.strip():
                 lines.append(line)
@@ -52,12 +55,18 @@ def _typed(prompt: str) -> str:
     return "\n".join(lines)
 
 
-def _unfinished(lines: list[str]) -> bool:
-    """After a backslash, or inside a shell's here-document."""
-    awaited: list[str] = []
-    for line in lines:
-        if not awaited:
-            awaited = _HERE_DOCUMENT.findall(line)
-        elif line.strip() == awaited[0]:
-            awaited.pop(0)
-    return bool(awaited) or lines[-1].endswith("\\")
+def _unfinished(lines: list[str], bash: str | None) -> bool:
+    """After a backslash, or inside a shell command's quotation, loop or here-document."""
+    if lines[-1].endswith("\\"):
+        return True
+    if not bash:
+        return False
+    # With -n, bash runs nothing. An open here-document is no error, but it swallows a stray ";;".
+    command = "\n".join(lines)
+    return (
+        bool(_CUT_OFF.search(_parsed(bash, command).stderr)) or not _parsed(bash, f"{command}\n;;").returncode
+    )
+
+
+def _parsed(bash: str, text: str) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run([bash, "-n"], input=text.encode(errors="replace"), capture_output=True, env={})
