@@ -2,7 +2,7 @@
 
 import asyncio
 import sqlite3
-from contextlib import AsyncExitStack, closing, contextmanager
+from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass
 
 import pytest
@@ -11,7 +11,7 @@ from distributed import Client, Scheduler, Worker
 import ogive
 from ogive.engine.blocking import LoopThread
 from ogive.engine.cluster.worker import serve
-from tests.support.server import FAILURES, Answer, Server
+from tests.support.server import FAILURES, Answer, Server, throttled
 from tests.support.simulated import measure, solving
 
 _LOOPBACK = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
@@ -32,12 +32,12 @@ class Cluster:
         await self.client.submit(serve, inbox, int(number), pure=False)
 
 
-@contextmanager
-def running_cluster(workers):
+@pytest.fixture(scope="module")
+def cluster():
     async def start():
         address = (await stack.enter_async_context(Scheduler(port=0, **_LOOPBACK))).address
         settings = {"nthreads": 3, "memory_limit": 0, **_LOOPBACK}
-        started = [await stack.enter_async_context(Worker(address, **settings)) for _ in range(workers)]
+        started = [await stack.enter_async_context(Worker(address, **settings)) for _ in range(2)]
         client = await stack.enter_async_context(Client(address, asynchronous=True, set_as_default=False))
         return Cluster(loop, address, started, client)
 
@@ -47,12 +47,6 @@ def running_cluster(workers):
             yield loop.wait(start())
         finally:
             loop.wait(stack.aclose())
-
-
-@pytest.fixture(scope="module")
-def cluster():
-    with running_cluster(2) as running:
-        yield running
 
 
 def stored(folder, sql):
@@ -87,6 +81,12 @@ def test_the_cap_holds_across_workers(cluster, tmp_path):
         card = measure(server, tmp_path, scheduler=cluster.address, **settings)
     assert len(server.requests) == 3
     assert "spend cap" in card.stopped[0]
+
+
+def test_a_throttled_call_waits_and_is_sent_again(cluster, tmp_path):
+    with Server(lambda asked: solving(asked) if asked.number else throttled(0.2)) as server:
+        card = measure(server, tmp_path, scheduler=cluster.address, trials=1, levels=[3])
+    assert (len(server.requests), [trial["outcome"] for trial in card.trials]) == (2, ["pass"])
 
 
 def test_a_fatal_error_stops_the_player(cluster, tmp_path):

@@ -90,6 +90,7 @@ class ModelPlayer(Player):
         self._least_credible_count = 0 if lessons["counts_input"] else math.inf
         self._sampling = replace(self._sampling, cap_field=lessons["cap_field"])
         self._keep_to(lessons["upstream"])
+        self.connection.import_sdk()
 
     @asynccontextmanager
     async def join(self, seat: Seat) -> AsyncIterator[Mover]:

@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from functools import cache
+from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +39,10 @@ class Connection:
         self._sdk: Any = None
         self._client: Any = None
         self._headers: dict[str, Any] = {}
+
+    def import_sdk(self) -> None:
+        """Ahead of a first call that is timed."""
+        import_module("anthropic" if self.endpoint.preset.protocol == "messages" else "openai")
 
     async def call(
         self, body: bytes, cap: int, headers: Mapping[str, str] | None = None, heard: bytearray | None = None

@@ -174,8 +174,18 @@ async def _connected(address: str) -> AsyncIterator[Any]:
     try:
         yield client
     finally:
+        await _close(client)
+
+
+async def _close(client: Any) -> None:
+    """A client that is trying to reconnect logs a traceback when it is closed. The run has said why."""
+    log = logging.getLogger("distributed.client")
+    was_disabled, log.disabled = log.disabled, True
+    try:
         with suppress(OSError):
             await asyncio.wait_for(client.close(), _SECONDS_TO_CONNECT)
+    finally:
+        log.disabled = was_disabled
 
 
 async def _check_version(who: str, asking: Any) -> None:

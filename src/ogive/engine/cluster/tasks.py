@@ -79,7 +79,7 @@ class Tasks:
         if letter.message is not None:
             if task and task.mailbox == letter.mailbox:
                 task.link.receive(letter.message)
-        elif task and task.mailbox is None:
+        elif task and task.mailbox is None and letter.worker in task.workers:
             task.mailbox, task.workers = letter.mailbox, {letter.worker}
             task.claimed.set()
         else:
