@@ -24,6 +24,7 @@ STOPPED_SHORT = "The server cut replies well below the token cap: its own limit 
 RAN_OVER = "The server let replies run past the token cap. They count as truncated."
 ONLY_REASONING = "Some finished replies held only reasoning. The server may be filing answers under it."
 
+_DECODER = json.JSONDecoder(strict=False)
 _SHAPE_ERRORS = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _CALL_ENDINGS = ("tool_calls", "tool_use")
 
@@ -107,7 +108,7 @@ class Reader:
                 if document == b"[DONE]":
                     self._merger.closed |= self._endpoint.preset.protocol == "chat"
                 elif not self.done:
-                    self._add(json.loads(document.decode(errors="replace"), strict=False))
+                    self._add(_DECODER.decode(document.decode(errors="replace")))
 
     def _add(self, event: Object | list[Object]) -> None:
         event = event[0] if isinstance(event, list) else event
