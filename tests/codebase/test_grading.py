@@ -1,6 +1,8 @@
 import pytest
 
-from ogive.core.transcripts import Outcome
+from ogive.core.cases import Brief, Case
+from ogive.core.transcripts import Ending, Outcome, Transcript
+from ogive.families.codebase.grading import grade
 from tests.support.packs import TINY, opened, typing
 from tests.support.play import play
 
@@ -42,3 +44,13 @@ def test_a_solution_is_checked_with_the_original_tests_whatever_stands_in_their_
 def test_a_broken_submission_is_wrong_and_no_fault(tiny, command, reason):
     _, verdict = play(*tiny, typing(command))
     assert (verdict.outcome, verdict.score) == (Outcome.WRONG, 0) and reason in verdict.reason
+
+
+def test_the_reason_shows_where_a_long_line_differs():
+    def run(end):
+        return {"status": 0, "stopped": None, "errors": "", "output": f"start {'.' * 900} {end}"}
+
+    case = Case(Brief(""), key={"expected": {"long": {**run("right"), "origin": "the reference"}}})
+    evidence = {"changes": {}, "ignored": [], "checks": {"long": run("wrong")}}
+    reason = grade(case, Transcript((), Ending.FINISHED, evidence=evidence)).reason
+    assert len(reason) < 400 and all(word in reason for word in ("start", "right`", "wrong`"))

@@ -1,6 +1,7 @@
 """The verdict, from the checks' stored output alone."""
 
 from itertools import zip_longest
+from os.path import commonprefix
 
 from ogive.core.cases import Case
 from ogive.core.moves import Json
@@ -51,9 +52,16 @@ def _failure(expected: Json, run: Json) -> str | None:
     lines = zip_longest(expected["output"].split("\n"), run["output"].split("\n"))
     for number, (wanted, got) in enumerate(lines, 1):
         if wanted != got:
-            return f"line {number} is {_quoted(got)}, but {_quoted(wanted)} on {expected['origin']}"
+            alike = len(commonprefix([wanted or "", got or ""]))
+            shown = f"{_quoted(got, alike)}, but {_quoted(wanted, alike)}"
+            return f"line {number} is {shown} on {expected['origin']}"
     return None
 
 
-def _quoted(line: str | None) -> str:
-    return "missing" if line is None else f"`{clip(line, _SHOWN)}`"
+def _quoted(line: str | None, alike: int) -> str:
+    """A long line keeps its start, and the place where it differs."""
+    if line is None:
+        return "missing"
+    if alike > _SHOWN * 2 // 3:
+        line = f"{line[: _SHOWN // 3]}…{line[alike - _SHOWN // 4 :]}"
+    return f"`{clip(line, _SHOWN)}`"
