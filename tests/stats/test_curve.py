@@ -217,3 +217,12 @@ def test_any_counts_give_an_ordered_answer_within_the_levels_tried():
 def test_impossible_counts_are_refused(counts):
     with pytest.raises(UsageError):
         fit_counts(*counts, **DIAL)
+
+
+def test_plainly_different_players_stay_apart_after_short_adaptive_runs():
+    for seed in range(4):
+        strong, weak = (
+            fit_curve(adaptive(DIAL, Observer(midpoint, 0.25), Random(f"{seed}{midpoint}"), 40), **DIAL)
+            for midpoint in (4.44, 2.54)
+        )
+        assert threshold_difference(strong, weak)[1] < 0.05 / 15  # Resolved among six players' pairs.

@@ -42,11 +42,16 @@ def threshold_difference(a: Curve, b: Curve) -> tuple[Estimate, float | None]:
 
 
 def _bounds(curve: Curve, tried: Span) -> tuple[Floats, Floats]:
-    """The least and the most that each quantile of the threshold could be, with no extrapolation."""
-    levels, side = curve.threshold_quantiles(_SHARES), curve.threshold.beyond
-    seen = np.clip(levels, *tried)
-    least = np.where((levels < tried.low) | (side == "below"), -np.inf, seen)
-    most = np.where((levels > tried.high) | (side == "above"), np.inf, seen)
+    """The least and the most that each quantile of the threshold could be.
+
+    Past the levels tried, that is anywhere on a side where the interval is open. Where the trials close
+    it, the thin tail beyond them stays where the fit puts it: at infinity it would be a floor under p.
+    """
+    levels, threshold = curve.threshold_quantiles(_SHARES), curve.threshold
+    open_below = (threshold.beyond == "below") | ((levels < tried.low) & (threshold.low is None))
+    open_above = (threshold.beyond == "above") | ((levels > tried.high) & (threshold.high is None))
+    least = np.where(open_below, -np.inf, np.minimum(levels, tried.high))
+    most = np.where(open_above, np.inf, np.maximum(levels, tried.low))
     return least, most
 
 
