@@ -397,3 +397,8 @@ def test_long_repetitive_text_does_not_stall(piece):
     # A quadratic pattern would take minutes here.
     reply = f"ANSWER: {piece * (100_000 // len(piece))}@"
     assert (read_integer(reply), read_assignment(reply, 3)) == (None, None)
+
+
+def test_the_placeholder_may_be_taken_for_a_tag():
+    assert read_integer("ANSWER: <number>42</number>") == 42
+    assert read_integer("ANSWER: 42\nThat follows the form ANSWER: <number>") == 42

@@ -61,6 +61,7 @@ _RULES = [
         (r"(?i)<(?:final[_ -]?)?answer>", "\nANSWER: "),
         (r"(?i)</(?:final[_ -]?)?answer>|</?(?:br|p|div|li|ul|ol|h\d|blockquote|tr) ?/?>", "\n"),
         (r"(?i)<sup>", "^"),
+        (r"(?i)<(number|integer)>([^<>\n]{1,200}+)</\1>", "\0\\2\0"),  # A placeholder taken for a tag.
         (rf"(?i)</?(?:{_TAGS})(?: [a-z]++=[^<>\n]{{0,200}}+)?>|<\|\w{{1,30}}\|>|</s>|<end_of_turn>", _SEAM),
         (r"^ *+(?:`{3,}+|~{3,}+)(?:[A-Za-z][\w+-]*+)? *+$", ""),
         (r"(?<=\d)(?:\*\*?| \*\*? )(?=[-(]?\d)", "×"),
