@@ -103,3 +103,14 @@ def test_a_function_that_raises_is_a_fault_and_not_a_failure(tmp_path):
 def test_two_functions_of_one_name_are_refused(tmp_path):
     with pytest.raises(library.UsageError, match="__name__"):
         library.run([lambda prompt: "a", lambda prompt: "b"], out=tmp_path)
+
+
+def test_a_regrade_does_not_count_a_case_twice_that_was_since_played_again(tmp_path):
+    path, out = edited(tmp_path, "given == list", "1 / 0 == list"), tmp_path / "out"
+    with pytest.warns(RuntimeWarning):
+        library.run("baseline/weak", path, out=out, trials=1)
+    path.write_text(EXAMPLE.read_text())
+    library.run("baseline/weak", path, out=out, trials=1)
+    assert [change["trial"] for change in ogive_json("regrade", out)["changed"]] == [1, 2]
+    (row,) = library.load(out).rows
+    assert (row["trials"], row["outcomes"]["fault"], row["outcomes"]["invalid"]) == (1, 0, 1)

@@ -33,10 +33,27 @@ def regrade_study(folder: Path) -> Regrading:
             if family := installed_family(condition):
                 for trial in [trial.id for trial in store.trials(row)]:
                     _regrade(store, family, trial, result)
+                _label_replays(store, row, result)
             else:
                 missing = f"version {condition.family_version} of {condition.family} is not installed"
                 result.skipped.append(f"{condition.player}: {missing}")
     return result
+
+
+def _label_replays(store: Writer, row: str, result: Regrading) -> None:
+    """A fault that now has a score may have been played again since. Only the first play counts."""
+    counted: dict[tuple[str, int], int] = {}
+    for entry in sorted(store.entries(row), key=lambda entry: entry.id):
+        place = entry.draw, entry.slot.repeat
+        if entry.outcome and not entry.outcome.scored:
+            continue
+        if place in counted:
+            store.add_label(
+                entry.id, f"It replayed trial {counted[place]}, which a regrade has since scored."
+            )
+            result.changed += [Change(entry.id, entry.outcome, Outcome.INVALID)] if entry.outcome else []
+        elif entry.outcome:
+            counted[place] = entry.id
 
 
 def _regrade(store: Writer, family: Family, trial: int, result: Regrading) -> None:
