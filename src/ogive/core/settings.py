@@ -6,11 +6,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ogive.core.errors import UsageError
 from ogive.core.family import ScheduleName
+from ogive.core.text import clip
 
 DEFAULT_MAX_TOKENS = 32_000
 
 _Model = TypeVar("_Model", bound=BaseModel)
-_Price = Annotated[float, Field(ge=0)]
+_Price = Annotated[float, Field(ge=0, le=1e9)]
 
 
 class Settings(BaseModel):
@@ -22,15 +23,15 @@ class Settings(BaseModel):
     precision: float | None = Field(None, gt=0)
     schedule: ScheduleName | None = None
     levels: tuple[float, ...] | None = Field(None, min_length=1)
-    repeats: int = Field(1, ge=1)
-    minutes: float | None = Field(None, gt=0)
-    episode_tokens: int | None = Field(None, ge=1)
+    repeats: int = Field(1, ge=1, le=10_000)
+    minutes: float | None = Field(None, gt=0, le=10**6)
+    episode_tokens: int | None = Field(None, ge=1, le=10**12)
     sandbox: Literal["bubblewrap", "docker"] | None = None
     concurrency: int = Field(8, ge=1, le=4096)
     retries: int = Field(5, ge=0, le=20)
 
     model: str | None = None  # The one that an agent calls, as PROVIDER/MODEL.
-    max_tokens: int | None = Field(None, ge=1)
+    max_tokens: int | None = Field(None, ge=1, le=10**9)
     temperature: float | None = Field(None, ge=0, le=2)
     reasoning_effort: str | None = None
     base_url: str | None = None
@@ -49,7 +50,9 @@ def validated(model: type[_Model], values: dict[str, Any], kind: str) -> _Model:
             known = [field.alias or key for key, field in model.model_fields.items()]
             raise UsageError.unknown(kind, name, known) from None
         cause = first["msg"].removeprefix("Value error, ").rstrip(".")
+        if first["type"] == "missing" and isinstance(first["loc"][-1], int):
+            raise UsageError(f"The {kind} {name!r} has too few values. Separate them with commas.") from None
         if first["type"] == "missing":
             raise UsageError(f"The {kind} {name!r} is missing or incomplete. Give it.") from None
-        subject = f"{name}={first['input']!r}" if name else "values"
+        subject = f"{name}={clip(repr(first['input']), 200)}" if name else "values"
         raise UsageError(f"Bad {kind} {subject}: {cause[0].lower()}{cause[1:]}.") from None
