@@ -87,3 +87,11 @@ def test_a_key_is_in_no_file_and_no_message_even_when_the_server_echoes_it(tmp_p
     assert "Your key is" in shown and "Incorrect API key" in done.stderr
     assert key not in done.stdout + done.stderr + shown
     assert not any(key.encode() in path.read_bytes() for path in tmp_path.iterdir())
+
+
+def test_the_command_to_resume_names_the_same_condition_without_its_secrets(tmp_path):
+    with Server(solving) as server:
+        url = server.url.replace("://", "://me:hunter22@") + "?api-version=7&key=hunter23"
+        flags = ["--base-url", url, "--out", tmp_path, "--price", "3,15", "--budget", 0]
+        said = ogive("run", "compatible/scripted", *flags, status=3).stderr
+    assert f"{server.url}?api-version=7" in said and "hunter" not in said

@@ -1,4 +1,5 @@
 import time
+from pathlib import Path
 
 import pytest
 
@@ -66,7 +67,8 @@ def test_concurrency_falls_under_throttling_and_rises_again(tmp_path):
         crowding.append(server.in_flight)
         if asked.number < 80 and server.in_flight > 3:
             return throttled()
-        return Answer(answer(asked.prompt), delay=0.05)
+        # Slow enough later on that calls pile up even where cases are slow to generate.
+        return Answer(answer(asked.prompt), delay=0.05 if asked.number < 150 else 0.5)
 
     with Server(script) as server:
         card = measure(server, tmp_path, trials=200, schedule="sweep", concurrency=12)
@@ -116,3 +118,73 @@ def test_a_prompt_that_never_fitted_is_a_fault(tmp_path):
     with Server(lambda asked: FAILURES["overflow"]) as server:
         card = measure(server, tmp_path, trials=1)
     assert {trial["outcome"] for trial in card.trials} == {"fault"}
+
+
+def test_levels_that_never_fit_the_context_are_no_outage(tmp_path):
+    def script(asked):
+        return FAILURES["overflow"] if level_of(asked.prompt) > 5 else solving(asked)
+
+    with Server(script) as server:
+        card = measure(server, tmp_path, trials=16, schedule="sweep", concurrency=1)
+    assert (card.stopped, card.rows[0]["trials"]) == ([], 16)
+    assert "low-coverage" in card.rows[0]["flags"]
+
+
+def test_cases_that_can_never_be_played_do_not_stop_every_resume(tmp_path):
+    barred = set()
+
+    def script(asked):
+        if len(barred) < 2:
+            barred.add(asked.prompt)
+        return FAILURES["rejected"] if asked.prompt in barred else solving(asked)
+
+    with Server(script) as server:
+        assert measure(server, tmp_path, trials=4, levels=[3], concurrency=1).stopped
+        resumed = measure(server, tmp_path, trials=4, levels=[3], concurrency=1)
+    assert (resumed.stopped, resumed.rows[0]["trials"]) == ([], 4)
+    assert resumed.rows[0]["outcomes"]["fault"] == 2 * 2 * 3
+
+
+def test_a_preflight_rides_out_as_much_as_a_trial_does(tmp_path):
+    with Server(solving, probe=in_turn(FAILURES["503"], FAILURES["503"], "ready", "1 2 3")) as server:
+        card = measure(server, tmp_path, trials=1, retries=0)
+    assert (card.stopped, card.rows[0]["trials"]) == ([], 1)
+
+
+def test_a_mistyped_model_leaves_no_row_once_it_is_put_right(tmp_path):
+    def probe(asked):
+        return FAILURES["no-model"] if asked.body["model"] == "typo" else "ready"
+
+    with Server(solving, probe=probe) as server:
+        assert len(measure(server, tmp_path, players="compatible/typo", trials=1).rows) == 1
+        card = measure(server, tmp_path, players="compatible/right", trials=1)
+    assert [row["player"] for row in card.rows] == ["compatible/right"]
+    assert "typo" not in repr(card)
+
+
+BREAKING_EXAMINER = """
+    async def examine(self, case, transcript, host):
+        from ogive.core.errors import Fault
+
+        if failures := sorted(Path(__file__).parent.glob("*.failure")):
+            failures[0].unlink()
+            raise Fault("The examiner is down.")
+        return {}
+
+    def check("""
+
+
+@pytest.mark.parametrize(
+    ("failures", "stops", "faults"), [(1, [False], 0), (3, [True, False], 0), (6, [True, False], 1)]
+)
+def test_a_paid_episode_outlives_a_fault_in_examining_it(tmp_path, failures, stops, faults):
+    example = (Path(__file__).parents[2] / "examples" / "sorting.py").read_text()
+    family = tmp_path / "mine.py"
+    family.write_text(example.replace("    def check(", BREAKING_EXAMINER) + "\nfrom pathlib import Path\n")
+    for number in range(failures):
+        (tmp_path / f"{number}.failure").touch()
+    with Server(lambda asked: "No idea.") as server:
+        cards = [measure(server, tmp_path / "study", family, trials=1) for _ in stops]
+    assert [bool(card.stopped) for card in cards] == stops
+    assert (cards[-1].rows[0]["trials"], cards[-1].rows[0]["outcomes"]["fault"]) == (1, faults)
+    assert len(server.requests) == 1 + faults

@@ -93,8 +93,8 @@ def test_an_episode_ends_at_its_token_allowance(tmp_path):
     assert (trial["outcome"], trial["turns"]) == ("exhausted", 1)
 
 
-@pytest.mark.parametrize(("reply", "calls"), [("n", 0), ("y", 1)])
-def test_on_a_terminal_a_priced_run_asks_first(tmp_path, reply, calls):
+@pytest.mark.parametrize(("reply", "calls", "status"), [("n", 0, 0), ("y", 1, 0), ("\x04", 0, 130)])
+def test_on_a_terminal_a_priced_run_asks_first(tmp_path, reply, calls, status):
     ours, theirs = pty.openpty()
     with Server(solving) as server:
         process = start(server, tmp_path / "s", "--trials", 1, "--price", "3,15", stdin=theirs, stderr=theirs)
@@ -107,4 +107,15 @@ def test_on_a_terminal_a_priced_run_asks_first(tmp_path, reply, calls):
     os.close(ours)
     os.close(theirs)
     assert b"Worst-case cost: $" in shown
-    assert len(server.requests) == calls
+    assert (len(server.requests), process.returncode) == (calls, status)
+
+
+def test_the_worst_case_covers_the_preflight_too(tmp_path):
+    def wordy(asked):
+        return Answer("Hmm.", output_tokens=asked.cap - 1)
+
+    with Server(wordy, probe=wordy) as server:
+        flags = ["--base-url", server.url, "--out", tmp_path, "--trials", 1, "--price", "3,15"]
+        plan = json.loads(ogive("run", PLAYERS["chat"], *flags, "--dry-run", "--json").stdout)
+        (study,) = measure(server, tmp_path, trials=1, price=(3, 15)).to_dict()["studies"]
+    assert study["cost_usd"] <= plan["worst_case_usd"] < 1.05 * study["cost_usd"]

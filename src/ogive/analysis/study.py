@@ -67,8 +67,14 @@ def load_studies(folders: Sequence[Path]) -> list[Study]:
 
 def _read(folder: Path) -> Study:
     with reading(folder) as store:
-        rows = [_read_row(store, folder, *pair) for pair in store.conditions().items()]
-        return Study(folder, *store.origin(), store.budget(), store.spending(), store.notices(), rows)
+        # A mistyped model, or a setting that a preflight refused, leaves no row once it is put right.
+        abandoned = store.abandoned()
+        rows = [
+            _read_row(store, folder, *pair) for pair in store.conditions().items() if pair[0] not in abandoned
+        ]
+        players = {row.condition.player for row in rows}
+        notices = [each for each in store.notices() if each.kind != "stopped" or each.player in players]
+        return Study(folder, *store.origin(), store.budget(), store.spending(), notices, rows)
 
 
 def _read_row(store: Reader, folder: Path, row: str, condition: Condition) -> StudyRow:

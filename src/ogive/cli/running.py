@@ -1,7 +1,6 @@
 """A run at the terminal: asking first, showing progress, stopping on Ctrl-C, and printing the card."""
 
 import asyncio
-import re
 import shlex
 import signal
 import sys
@@ -20,6 +19,7 @@ from ogive.engine.forecast import forecast
 from ogive.engine.plan import StudyPlan, planned
 from ogive.engine.run import Run, opened_run
 from ogive.engine.spec import Spec
+from ogive.providers.endpoint import without_secrets
 from ogive.report.forecast import forecast_text
 from ogive.report.html import CARD_FILE, write_card
 from ogive.report.json import card_json
@@ -80,7 +80,12 @@ def _confirm(plan: StudyPlan) -> None:
         return
     tell(forecast_text(expected))
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    if not typer.confirm("There is no --budget. Go on?", err=True):
+    try:
+        agreed = typer.confirm("There is no --budget. Go on?", err=True)
+    except typer.Abort:
+        tell("\nNothing was spent.")
+        raise typer.Exit(Status.INTERRUPTED) from None
+    if not agreed:
         tell("Nothing was spent.")
         raise typer.Exit(Status.DONE)
 
@@ -143,5 +148,5 @@ def _print_card(folder: Path, json: bool) -> None:
 
 def _command() -> str:
     """As it was typed, less whatever in an address could be a password or a key."""
-    words = [re.sub(r"(?<=://)[^/]*@|\?.*", "", word) if "://" in word else word for word in sys.argv[1:]]
+    words = [without_secrets(word) if "://" in word else word for word in sys.argv[1:]]
     return shlex.join(["ogive", *words])

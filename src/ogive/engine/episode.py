@@ -1,8 +1,9 @@
 """One attempt at a case. The episode is passive: a driver calls `step` until it has ended."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from ogive.core.cases import Case
@@ -13,6 +14,7 @@ from ogive.core.player import Mover, View
 from ogive.core.transcripts import Ending, Step, Transcript, Turn
 
 _CUT_SHORT = {Finish.TRUNCATED: Ending.TRUNCATED, Finish.REFUSED: Ending.REFUSED}
+_WAITS_FOR_EVIDENCE = (0.25, 1.0)  # Seconds before each further try.
 
 
 @dataclass(frozen=True)
@@ -126,9 +128,18 @@ async def open_episode(family: Family, case: Case, host: Host, limits: Limits) -
         yield episode
         gradable = episode.ending not in (None, Ending.FAULT, Ending.INVALID)
         if gradable:
-            episode.add_evidence(await world.collect())
+            episode.add_evidence(await _gathered(world.collect))
     if gradable:
-        episode.add_evidence(await family.examine(case, episode.transcript(), host))
+        episode.add_evidence(await _gathered(lambda: family.examine(case, episode.transcript(), host)))
+
+
+async def _gathered(gather: Callable[[], Awaitable[Json]]) -> Json:
+    """A passing fault here would cost the whole episode, so it is tried again."""
+    for wait in _WAITS_FOR_EVIDENCE:
+        with suppress(Fault):
+            return await gather()
+        await asyncio.sleep(wait)
+    return await gather()
 
 
 async def play_out(

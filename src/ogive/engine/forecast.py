@@ -1,16 +1,19 @@
 """What a plan will play, and the most that it could cost."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ogive.core.encoding import to_json
 from ogive.core.player import Player
-from ogive.engine.plan import RowPlan, StudyPlan
+from ogive.engine.plan import RowPlan, StudyPlan, players_of
 from ogive.engine.row import resumed_schedule
+from ogive.players.preflight import probe_caps
 from ogive.store.folder import holds_study, reading
 
 # A token is at least a byte, so bytes bound tokens. These cover what a specimen cannot show.
 _PROMPT_MARGIN = 1.25
 _FRAMING_TOKENS = 1_000
+_TOOL_PROBE_TOKENS = 5_000
 _LAST_RESULT_TOKENS = 100_000
 
 
@@ -30,7 +33,7 @@ class RowForecast:
 class Forecast:
     out: str
     budget_usd: float | None
-    worst_case_usd: float | None  # If every call reaches its cap. A billed retry would add to it.
+    worst_case_usd: float | None  # With preflights, if every call reaches its cap and none is retried.
     rows: list[RowForecast]
 
 
@@ -41,7 +44,17 @@ def forecast(plan: StudyPlan) -> Forecast:
             schedules = [resumed_schedule(row, store)[0] for row in plan.rows]
         counts = [(schedule.remaining, schedule.scored) for schedule in schedules]
     rows = [_row_forecast(row, *count) for row, count in zip(plan.rows, counts, strict=True)]
-    return Forecast(str(plan.folder), plan.budget, _total([row.worst_case_usd for row in rows]), rows)
+    unfinished = [row for row, (trials, _) in zip(plan.rows, counts, strict=True) if trials]
+    costs = [*(row.worst_case_usd for row in rows), *_worst_preflights(unfinished)]
+    return Forecast(str(plan.folder), plan.budget, _total(costs), rows)
+
+
+def _worst_preflights(rows: list[RowPlan]) -> Iterator[float]:
+    for player in players_of(rows):
+        tools = any(row.player is player and row.family.design.multi_turn for row in rows)
+        prompt = _TOOL_PROBE_TOKENS if tools else _FRAMING_TOKENS
+        if tariff := player.tariff:
+            yield sum(tariff.worst(prompt, cap) for cap in probe_caps(player.max_tokens or 0, tools=tools))
 
 
 def _row_forecast(row: RowPlan, trials: int, done: int) -> RowForecast:

@@ -69,13 +69,19 @@ class RowRun:
 
     def progress(self) -> RowProgress:
         condition, schedule = self.plan.condition, self.schedule
-        if schedule.scored > _GROWTH_BETWEEN_FITS * self._fitted_at or not schedule.remaining:
+        # A family that is made to be swept has a headline of its own.
+        swept = condition.schedule == condition.design.schedule == "sweep"
+        due = schedule.scored > _GROWTH_BETWEEN_FITS * self._fitted_at or not schedule.remaining
+        if due and (self.plan.settings.precision or not swept):
             self._fitted_at, self._threshold = schedule.scored, schedule.threshold()
         counts = schedule.scored, self.plan.target, self._unscored
         return RowProgress(condition.player, condition.family, *counts, self._threshold, self.stopped)
 
     def stop(self, reason: str) -> None:
         self.stopped = self.stopped or reason
+
+    def fail(self, error: Exception) -> None:
+        self.stop(self._explain(error))
 
     async def play(self, seats: asyncio.Semaphore, execute: Callable[[Job], Awaitable[Transcript]]) -> None:
         """`seats` bounds the player's trials in flight across all of its rows."""
@@ -113,7 +119,7 @@ class RowRun:
         except StoreFailure:
             raise
         except Exception as error:
-            self.stop(self._explain(error))
+            self.fail(error)
         else:
             self._settle(slot, verdict)
 
@@ -147,14 +153,14 @@ class RowRun:
             raise
         except Exception as error:
             if not isinstance(error, Fault):
-                self.stop(self._explain(error))
+                self.fail(error)
             return Transcript(self._store.turns(job.trial), Ending.FAULT, self._explain(error))
 
     async def _verdict(self, case: Case, transcript: Transcript) -> Verdict:
         try:
             return await asyncio.to_thread(judge, self.plan.family, case, transcript)
         except Exception as error:  # The transcript is kept, so `ogive regrade` can score it later.
-            self.stop(self._explain(error))
+            self.fail(error)
             return Verdict(Outcome.FAULT, None, self._explain(error))
 
     def _explain(self, error: Exception) -> str:
@@ -171,7 +177,8 @@ class RowRun:
         self._unscored += 1
         self._last_fault = verdict.reason
         if given_up:
-            self._silent_slots += self._first_played.pop(slot) > self._last_scored
+            silent = self._first_played.pop(slot) > self._last_scored
+            self._silent_slots += silent and self.schedule.suggests_outage(slot)
             bearable = max(_FEWEST_LOSSES_TO_STOP, _SHARE_OF_LOSSES_TO_STOP * self.plan.target)
             if self._silent_slots >= _OUTAGE_SLOTS or self.schedule.abandoned > bearable:
                 self.stop(self._losses())

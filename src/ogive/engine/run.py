@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
 
-from ogive.core.errors import Fault, Stopped
+from ogive.core.errors import Fault, Stopped, Trouble
 from ogive.core.moves import Move
 from ogive.core.player import Player, Request
 from ogive.core.settings import Settings
@@ -19,6 +19,7 @@ from ogive.engine.ledger import Ledger, spent_so_far
 from ogive.engine.line import Caller
 from ogive.engine.plan import RowPlan, StudyPlan
 from ogive.engine.row import RowProgress, RowRun
+from ogive.engine.schedule import MOST_PLAYS
 from ogive.engine.supply import Supply
 from ogive.store.database import StoreFailure
 from ogive.store.folder import running
@@ -97,9 +98,9 @@ class Run:
                 await self._cleared(self._caller(judge, settings), tools=False)
         except StoreFailure:
             raise
-        except (Fault, Stopped) as reason:
+        except Exception as error:
             for row in rows:
-                row.stop(str(reason))
+                row.fail(error)
         seats = asyncio.Semaphore(settings.concurrency)
         async with asyncio.TaskGroup() as group:
             for row in rows:
@@ -120,13 +121,25 @@ class Run:
 
     async def _preflight(self, caller: Caller, tools: bool) -> None:
         player = caller.player
-        checks = await player.preflight(partial(caller.call, self.ledger, purpose="preflight"), tools=tools)
+        checks = await player.preflight(partial(self._probe, caller), tools=tools)
         for check in checks:
             if check.status == "failed":
                 raise Stopped(f"The preflight failed at {check.name}: {check.detail}")
             if check.status == "warning":
                 self._store.add_notice(Notice(player.name, "warning", check.detail))
                 self._tell(f"Warning about {player.name}: {check.detail}")
+
+    async def _probe(self, caller: Caller, request: Request) -> Move:
+        """A server that answers with errors gets as many chances as it would for a trial."""
+        for _ in range(MOST_PLAYS - 1):
+            try:
+                return await caller.call(self.ledger, request, "preflight")
+            except Fault as fault:
+                unreachable = fault.free and not fault.raw  # Most likely a wrong address.
+                if unreachable or fault.trouble not in (Trouble.TRANSIENT, Trouble.THROTTLED):
+                    raise
+                self._tell(f"Trying the preflight of {caller.player.name} again: {fault}")
+        return await caller.call(self.ledger, request, "preflight")
 
 
 def _stored_plan(row: RowPlan) -> Plan:

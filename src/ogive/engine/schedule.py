@@ -1,5 +1,6 @@
 """Which case to play next: a function of the plan, the stored trials and those in flight."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Iterable
 
@@ -27,8 +28,13 @@ class Schedule:
         self._precise = False
         self.scored = 0
         self.abandoned = 0
+        self._hardest_scored = -math.inf
+        self._earlier_faults: Counter[Slot] = Counter()
         filled = self._replay(history)
-        self._owed = deque(slot for slot in self._slots_so_far() if slot not in filled)
+        unfilled = [slot for slot in self._slots_so_far() if slot not in filled]
+        self._owed = deque(slot for slot in unfilled if not self._lost_before(slot))
+        # These go last, since a few cases that can never be played must not stop every later run.
+        self._deferred = deque(filter(self._lost_before, unfilled))
         self._judge_precision()
 
     @property
@@ -40,16 +46,15 @@ class Schedule:
         """The slot to play now. None means wait, or with nothing in flight, that the row is over."""
         # A fixed mix of cases must stay the same for every player, so a lost case gets no stand-in.
         fixed = self._plan.family.design.dealt or self._search is None or self._plan.items is not None
-        room = min(
-            self.remaining - (self.abandoned if fixed else 0), self._chooser.most_in_flight(self.scored)
-        )
-        if len(self._in_flight) >= room:
+        wanted = self.remaining - (self.abandoned if fixed else 0) - len(self._in_flight)
+        if wanted <= 0 or len(self._in_flight) >= self._chooser.most_in_flight(self.scored):
             return None
-        if not self._owed and self._plan.items is None:
+        if not self._owed and self._plan.items is None and wanted > len(self._deferred):
             self._open_case()
-        if not self._owed:
+        if not (waiting := self._owed or self._deferred):
             return None
-        slot = self._owed.popleft()
+        slot = waiting.popleft()
+        self._note_case(slot.level, slot.number)
         self._in_flight.add(slot)
         return slot
 
@@ -68,14 +73,26 @@ class Schedule:
         self.abandoned += 1
         return True
 
+    def suggests_outage(self, lost: Slot) -> bool:
+        """Not if the case may be to blame: it was lost before, or a sweep has scored nothing so hard."""
+        if self._lost_before(lost):
+            return False
+        easiest = min(self._cases_at)
+        return self._plan.condition.schedule != "sweep" or lost.level <= max(self._hardest_scored, easiest)
+
     def threshold(self) -> Threshold | None:
         return self._search.estimate() if self._search and self.scored else None
+
+    def _lost_before(self, slot: Slot) -> bool:
+        return self._earlier_faults[slot] >= MOST_PLAYS
 
     def _replay(self, history: Iterable[tuple[Slot, Outcome | None]]) -> set[Slot]:
         filled = set()
         for slot, outcome in history:
             self._note_case(slot.level, slot.number)
-            if outcome and outcome.scored and slot not in filled:
+            if outcome is Outcome.FAULT:
+                self._earlier_faults[slot] += 1
+            elif outcome and outcome.scored and slot not in filled:
                 filled.add(slot)
                 self._score(slot, outcome)
         return filled
@@ -103,6 +120,7 @@ class Schedule:
 
     def _score(self, slot: Slot, outcome: Outcome) -> None:
         self.scored += 1
+        self._hardest_scored = max(self._hardest_scored, slot.level)
         self._chooser.tell(slot.level, outcome is Outcome.PASS)
         # A repeat says little that its case has not, and must not make the search surer.
         if self._search and slot.repeat == 0:

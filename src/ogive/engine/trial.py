@@ -2,18 +2,18 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
 from typing import Protocol
 
 from ogive.core.cases import Brief, Case
-from ogive.core.errors import Fault
+from ogive.core.errors import Fault, Stopped
 from ogive.core.family import Family, Host, World
 from ogive.core.moves import Move
 from ogive.core.player import Line, Player, Request, Seat, View
 from ogive.core.studies import Purpose
-from ogive.core.transcripts import Transcript, Turn
+from ogive.core.transcripts import Ending, Transcript, Turn
 from ogive.engine.episode import Episode, Limits, open_episode, play_out
 
 MOST_LOSSES = 3
@@ -59,15 +59,28 @@ class Table:
 
 
 async def play_trial(table: Table, job: Job) -> Transcript:
-    """Raises Fault if the world cannot be opened or examined, and Stopped to leave the trial open."""
+    """Raises Fault if the world cannot be opened, and Stopped to leave the trial open."""
     host = Host(job.sandbox, partial(_consult, table, job, deque(job.consulted)))
-    async with open_episode(table.family, job.case, host, job.limits) as episode:
-        try:
-            await _restore(table, job, episode)
-            await _play(table, job, episode)
-        except Fault as fault:
-            episode.fail(fault)
+    episode = None
+    try:
+        async with open_episode(table.family, job.case, host, job.limits) as episode:
+            try:
+                await _restore(table, job, episode)
+                await _play(table, job, episode)
+            except Fault as fault:
+                episode.fail(fault)
+    except Fault as fault:
+        if episode is None:
+            raise
+        _unexamined(table, job, episode, fault)
     return episode.transcript()
+
+
+def _unexamined(table: Table, job: Job, episode: Episode, fault: Fault) -> None:
+    """Playing again would buy more episodes for the same broken grader. A resume gets one free try."""
+    if table.player.paid and episode.ending is not Ending.FAULT and len(episode.turns) > len(job.turns):
+        raise Stopped(f"A finished episode could not be examined, and is kept for a resume. {fault}")
+    episode.stop(Ending.FAULT, str(fault))
 
 
 async def _restore(table: Table, job: Job, episode: Episode) -> None:
@@ -87,7 +100,8 @@ async def _play(table: Table, job: Job, episode: Episode) -> None:
         await table.clerk.add_turn(job.trial, len(episode.turns) - 1, turn)
 
     if job.reply and not episode.ending:
-        await record(await episode.step(job.reply))
+        # The wait for it passed on an earlier run's clock, so there is none to give back.
+        await record(await episode.step(replace(job.reply, waited=0.0)))
     if not episode.ending:
         seat = _seat(table.family, job, job.case.brief, line, episode.world)
         async with table.player.join(seat) as mover:

@@ -32,6 +32,11 @@ _TOOL_CAP = 2048  # Room to think before the call.
 _ABOUT_THE_CAP = re.compile(r"max_\w{0,12}tokens|maxoutputtokens|output tokens|context", re.IGNORECASE)
 
 
+def probe_caps(cap: int, *, tools: bool) -> list[int]:
+    """The token cap of each call that a preflight may make."""
+    return [cap, _TINY_CAP, *[min(cap, _TOOL_CAP)] * (2 if tools else 0)]
+
+
 class Preflight:
     """A bad key, a missing model, spent quota and an outage come out as the Fault that they are."""
 

@@ -50,6 +50,13 @@ class Endpoint:
         return cls(preset, base, shown, variable, authorization, query, redactor)
 
 
+def without_secrets(url: str) -> str:
+    """An address less its password and keys. The rest of its query stays, as part of the condition."""
+    base, _, query = url.partition("?")
+    public = urlencode([(name, value) for name, value in parse_qsl(query) if not _SECRET_NAME.search(name)])
+    return re.sub(r"(?<=://)[^/]*@", "", base) + (f"?{public}" if public else "")
+
+
 def _address(preset: Preset, given: str | None) -> SplitResult:
     source = "--base-url"
     if given is None and preset.url_variable and os.environ.get(preset.url_variable):

@@ -12,7 +12,8 @@ def forecast_text(forecast: Forecast) -> str:
     else:
         worst = dollars_text(forecast.worst_case_usd)
         lines.append(
-            f"Worst-case cost: {worst}, if every call reaches its token cap and none is billed twice."
+            f"Worst-case cost: {worst}, preflight included, "
+            "if every call reaches its token cap and none is billed twice."
         )
     if forecast.budget_usd is not None:
         lines.append(f"The study stops before it has spent {dollars_text(forecast.budget_usd)} in all.")

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ogive.core.numbers import dollars_text, estimate_text
-from ogive.core.text import printable
+from ogive.core.text import clip, printable
 from ogive.engine.row import RowProgress
 
 
@@ -23,7 +23,7 @@ class LiveProgress:
         table = Table(box=None, show_header=False, caption=_spend(spent, budget), caption_justify="left")
         for row in rows:
             bar = ProgressBar(row.target, row.scored, width=16)
-            table.add_row(_plain(row.player), _plain(row.family), bar, _count(row), _state(row))
+            table.add_row(_plain(row.player), _plain(row.family), bar, _count(row), _plain(_state(row)))
         self._live.start()
         self._live.update(table, refresh=True)
 
@@ -40,7 +40,7 @@ class PlainProgress:
 
     def show(self, rows: Sequence[RowProgress], spent: float | None, budget: float | None) -> None:
         for number, row in enumerate(rows):
-            if self._shown.get(number) != row and (row.scored or row.unscored):
+            if self._shown.get(number) != row and (row.scored or row.unscored or row.stopped):
                 self._shown[number] = row
                 parts = (f"{row.player} on {row.family}: {_count(row)}", _state(row), _spend(spent, budget))
                 self._console.print(_plain(", ".join(filter(None, parts))), soft_wrap=True)
@@ -66,7 +66,7 @@ def _count(row: RowProgress) -> str:
 
 def _state(row: RowProgress) -> str:
     if row.stopped:
-        return "stopped"
+        return f"stopped: {clip(row.stopped, 120)}"
     return f"threshold {estimate_text(row.threshold)}" if row.threshold else ""
 
 
