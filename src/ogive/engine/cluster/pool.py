@@ -68,7 +68,11 @@ class Pool:
             raise UsageError(f"The cluster at {self._address} failed: {error} Check it.") from error
 
     async def close(self) -> None:
-        await cancel_all(self._running, *self._vetting.values())
+        # Cancelled until they end, since a library on the way may swallow one cancellation.
+        ending = asyncio.gather(self._running, *self._vetting.values(), return_exceptions=True)
+        while ending.cancel():
+            await asyncio.wait([ending], timeout=1)
+        ending.exception()
 
     async def ask(
         self, service: str, *arguments: object, offer: Callable[[Link], Services] | None = None
@@ -120,7 +124,9 @@ class Pool:
     async def _watch(self) -> NoReturn:
         while True:
             known = set(self._fit)
-            present = set(await asyncio.wait_for(self._client.nthreads(), _SECONDS_OF_PATIENCE))
+            # Not `wait_for`, which on Python 3.11 swallows a cancellation that comes with the answer.
+            async with asyncio.timeout(_SECONDS_OF_PATIENCE):
+                present = set(await self._client.nthreads())
             for worker in sorted(known - present):
                 _log.warning("The worker %s has left. Others take up its trials.", worker)
                 self._fit.remove(worker)
@@ -190,7 +196,8 @@ async def _close(client: Any) -> None:
 
 async def _check_version(who: str, asking: Any) -> None:
     try:
-        found = await asyncio.wait_for(asking, _SECONDS_OF_PATIENCE)
+        async with asyncio.timeout(_SECONDS_OF_PATIENCE):
+            found = await asking
     except ModuleNotFoundError:
         raise UsageError(f"{who} has no ogive. {_SAME_INSTALL}") from None
     except OSError:
