@@ -111,7 +111,7 @@ def test_inspect_eval_gives_ogives_verdicts(family, trials):
     assert name == {"sat": "threshold", "constraints": "d_prime"}[family]
     ends = [metrics(log).get(f"{name}{end}") for end in ("", "_low", "_high")]
     assert ends == approx([headline[end] for end in ("value", "low", "high")])
-    compared = [ogive_json("compare", source)["families"] for source in ("logs", "study")]
+    compared = [ogive_json("compare", source)["players"] for source in ("logs", "study")]
     assert estimates(compared[0]) == estimates(compared[1]) != []
     assert "accuracy" not in metrics(log)
 
@@ -171,6 +171,7 @@ def test_a_terminal_family_plays_in_its_sandbox():
     calls = (ToolCall.of("bash", command="./system giveup"),)
     with Server(in_turn(Answer(calls=calls), "Done.")) as server:
         (log,) = evaluate(server, "ogive/constraints-shell", {"trials": 1, "levels": 1})
+    assert log.status == "success", log.error.message
     (sample,) = log.samples
     assert [message.role for message in sample.messages][:3] == ["user", "assistant", "tool"]
     assert sample.scores["verdict"].answer in ("pass", "wrong")
