@@ -40,7 +40,7 @@ Direction = Annotated[
     bool | None,
     typer.Option(
         "--lower-is-better/--higher-is-better",
-        help="By default lower is better for cost, tokens, calls and time.",
+        help="By default lower is better for cost, tokens, calls, time and errors.",
         show_default=False,
     ),
 ]

@@ -29,7 +29,11 @@ def compare_sources(sources: Sequence[Path], request: Request, routes: Routes) -
     if request.pool and any(entry.run.adaptive for entry in entries):
         raise UsageError("Adaptive runs cannot be pooled, since everyone scores about half. Drop --pool.")
     families = [line_up(family, runs, request) for family, runs in by_family(entries, request).items()]
-    return [compare(scores, routes, wald=request.wald) for scores in scored_families(families)]
+    compared = [compare(scores, routes, wald=request.wald) for scores in scored_families(families)]
+    if len(compared) > 1 and compared[-1].pairs:
+        note = f"Holm's correction is within each family, and not across all {len(compared):,}."
+        compared[-1] = replace(compared[-1], notes=[*compared[-1].notes, note])
+    return compared
 
 
 def scored_families(families: Sequence[Scores]) -> list[Scores]:

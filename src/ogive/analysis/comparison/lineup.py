@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ogive.analysis.comparison.doubts import doubts
 from ogive.analysis.comparison.loading import Request
 from ogive.analysis.comparison.scores import Grouping, Scores
 from ogive.analysis.tables import cells, names
@@ -23,9 +24,6 @@ _MOST_GROUPS = 250
 _UNGROUPED = "(none)"
 _TIERS = ("trivial", "easy", "simple", "low", "medium", "high", "hard", "advanced", "expert")
 _NO_CLUSTERS = "none"
-_SPENDING = re.compile(
-    r"(^|_)(cost|usd|price|tokens|calls|turns|steps|seconds|ms|time|latency|duration)(_|$)"
-)
 
 
 def line_up(family: str, entries: Sequence[Scored], request: Request) -> Scores:
@@ -38,12 +36,13 @@ def line_up(family: str, entries: Sequence[Scored], request: Request) -> Scores:
             f"--by {grouping.name} makes {len(grouping.groups):,} groups, and the limit is {_MOST_GROUPS}. "
             "Choose a coarser column."
         )
-    cluster = named.cluster or _usual_cluster(entries)
+    cluster = named.cluster or (None if request.wald else _usual_cluster(entries))
     if named.cost:
         for entry in entries:
             entry.run.table.need(named.cost, "--cost")
     cost_name, costs = grid.measure([named.cost] if named.cost else names.COST)
-    spending = request.out_of is None and bool(_SPENDING.search(entries[0].score_name))
+    spending = request.out_of is None and entries[0].spending
+    lower = spending or names.is_failing(entries[0].score_name)
     return Scores(
         family,
         entries[0].score_name,
@@ -53,19 +52,19 @@ def line_up(family: str, entries: Sequence[Scored], request: Request) -> Scores:
         values,
         not spending and is_graded(values[~np.isnan(values)]),
         spending,
-        spending if request.lower_is_better is None else request.lower_is_better,
+        lower if request.lower_is_better is None else request.lower_is_better,
         cost_name,
         costs,
         grid.measure(names.LENGTH)[1],
         grid.grouping(cluster, "--cluster", alone=True) if cluster not in (None, _NO_CLUSTERS) else None,
         by,
-        list(dict.fromkeys(_notes(grid, raw))),
+        list(dict.fromkeys((*doubts(entries, raw, request, lower=lower), *_notes(grid, raw)))),
     )
 
 
 def _scores(entry: Scored, out_of: float | None) -> Floats:
     scores = entry.run.numbers(entry.score)
-    if out_of is None:
+    if out_of is None or entry.run.table.holds_percentages(entry.score):
         return scores
     for place in np.flatnonzero((scores < 0) | (scores > out_of)).tolist():
         table, row = entry.run.table, entry.run.rows[place]

@@ -24,7 +24,8 @@ _WORDS = {
 _LARGEST = 1e100  # Squares of anything smaller cannot overflow.
 
 _UNSEEN = re.compile(r"\u200b|\x1b\[[\d;]*m")  # Spaces of no width, and a terminal's colours.
-_UNITS = re.compile(r"[$€£%]|^'")
+_CURRENCIES = "$€£"
+_UNITS = re.compile(rf"[{_CURRENCIES}%]|^'")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _FORMS: dict[DecimalMark, re.Pattern[str]] = {
@@ -60,6 +61,10 @@ def is_missing(value: Value) -> bool:
 
 def is_percentage(value: Value) -> bool:
     return isinstance(value, str) and "%" in _plain(value)
+
+
+def is_money(value: Value) -> bool:
+    return isinstance(value, str) and any(sign in value for sign in _CURRENCIES)
 
 
 def is_number(value: Value) -> bool:

@@ -100,6 +100,8 @@ def _counts(run: Run, shape: Shape) -> tuple[Floats, Floats]:
         return _verdicts(run, passed)
     passes, trials = run.numbers(passed), run.numbers(total)
     given = ~np.isnan(passes)
+    if table.holds_percentages(passed):
+        _check(run, passed, given, "is a percentage. Give the number of trials that passed.")
     _check(
         run, total, given & ~_whole(trials, _MOST_TRIALS), "is not a number of trials. Give a whole number."
     )

@@ -16,6 +16,7 @@ from ogive.core.errors import UsageError
 _DELIMITERS = "\t;,|"
 _ROWS_SEARCHED = 40
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_SCORE = re.compile(r"[01](?:[.,]\d+)?|[\d.,]+ ?%|true|false|yes|fail", re.IGNORECASE)
 _RULE = re.compile(r"[-=:+| ]*---[-=:+| ]*")
 
 
@@ -106,7 +107,9 @@ def _find_header(path: Path, text: str) -> tuple[str, _Row]:
 
 
 def _fitness(row: _Row, below: list[_Row]) -> tuple[int, int, int]:
-    known = len({cells.key(cell) for cell in row.cells} & names.HEADERS)
+    # Beside a score, a word such as "system" is a value and not a column's name.
+    scored = any(_SCORE.fullmatch(cell) for cell in row.cells)
+    known = 0 if scored else len({cells.key(cell) for cell in row.cells} & names.HEADERS)
     # Under a title the rows are wider, and under the wrong delimiter they are ragged.
     fitting = sum(1 < len(other.cells) <= len(row.cells) for other in below)
     return known, fitting, len(row.cells)

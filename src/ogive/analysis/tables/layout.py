@@ -36,20 +36,30 @@ class Scored:
     items: Sequence[str]
     score: int  # The column.
     score_name: str
+    spending: bool  # Whether the scores are something spent, such as tokens.
     wide: bool = False  # Its row is shared with the other players, so holds no cost or length of its own.
 
 
 def scored_runs(table: Table, named: Columns) -> list[Scored]:
     player = player_column(table, named.player)
-    scoreless = not named.score and table.find(*names.SCORE, "outcome") is None
-    if scoreless and not named.player and (player is None or table.holds_numbers(player)):
+    if _lacks_scores(table, named) and not named.player and (player is None or table.holds_numbers(player)):
         return _wide(table, named)
     score, item = _score_column(table, named.score), _item_column(table, named.item)
     if item is None:
         raise table.lacks("column of items", "Name it with --item: players are compared item by item.")
     runs = runs_of(table, player, named.descriptions)
+    if not named.item:
+        item = _sampled_column(table, item, runs)
     items = _items(table, item, runs)
-    return [Scored(run, [items[row] for row in run.rows], score, table.keys[score]) for run in runs]
+    spending = names.is_spending(table.headers[score]) or table.holds_money(score)
+    return [Scored(run, [items[row] for row in run.rows], score, table.keys[score], spending) for run in runs]
+
+
+def _lacks_scores(table: Table, named: Columns) -> bool:
+    """With one column for each player, `--score cost` names no column: it says what the cells hold."""
+    if named.score and (table.find(named.score) is not None or not names.is_spending(named.score)):
+        return False
+    return table.find(*names.SCORE, "outcome") is None
 
 
 def _score_column(table: Table, named: str | None) -> int:
@@ -69,6 +79,16 @@ def _item_column(table: Table, named: str | None) -> int | None:
     if named:
         return table.need(named, "--item")
     return table.find("case") if table.origin is Origin.OGIVE else table.find(*names.ITEM)
+
+
+def _sampled_column(table: Table, item: int, runs: Sequence[Run]) -> int:
+    """Samples that are numbered afresh for each problem are repeats of that problem."""
+    if table.origin is not Origin.USER or table.keys[item] not in names.SAMPLES:
+        return item
+    if (other := table.find(*names.SAMPLED)) is None:
+        return item
+    crossed = _varies(table.labels(item), other, runs) and _varies(table.labels(other), item, runs)
+    return other if crossed else item
 
 
 def _items(table: Table, column: int, runs: Sequence[Run]) -> list[str]:
@@ -102,12 +122,15 @@ def _wide(table: Table, named: Columns) -> list[Scored]:
     if item is None and _first_column_names_rows(table):
         item = 0
     columns = _player_columns(table, named, item)
+    spending = bool(named.score) or all(table.holds_money(column) for column in columns)
+    if not spending and not named.players:
+        _check_alike(table, columns)
     taken = {item, *columns, *map(table.find, named.descriptions)}
     if (
         others := [h for column, h in enumerate(table.headers) if h and column not in taken]
     ) and not named.players:
         note = f"{table.path.name} has one column for each player. Not taken as players: {', '.join(others)}."
-        table = replace(table, notes=(*table.notes, note))
+        table = table.noting(note)
     runs = runs_of(table, None, named.descriptions)
     items = (
         [f"row {row + 1}" for row in range(len(table.lines))] if item is None else _items(table, item, runs)
@@ -117,7 +140,8 @@ def _wide(table: Table, named: Columns) -> list[Scored]:
             replace(run, player=table.headers[column]),
             [items[row] for row in run.rows],
             column,
-            "score",
+            cells.key(named.score or ("cost" if spending else "score")),
+            spending,
             wide=True,
         )
         for column in columns
@@ -139,6 +163,9 @@ def _player_columns(table: Table, named: Columns, item: int | None) -> list[int]
         for column, header in enumerate(table.headers)
         if column != item and table.keys[column] not in others and table.holds_numbers(column) and header
     ]
+    unlike = len({names.is_spending(table.headers[column]) for column in columns}) > 1
+    if named.score and (unlike or len(columns) < 2):
+        table.need(named.score, "--score")  # The columns are one player's measures after all.
     if not columns:
         raise table.lacks(
             "scores", "Give the columns player, item and score, or item and one for each player."
@@ -146,10 +173,13 @@ def _player_columns(table: Table, named: Columns, item: int | None) -> list[int]
     headers = [table.headers[column] for column in columns]
     for header in (header for header in headers if headers.count(header) > 1):
         raise UsageError(f"{table.path}: two columns are each named {header!r}. Rename one.")
+    return columns
+
+
+def _check_alike(table: Table, columns: Sequence[int]) -> None:
     graded = {column: bool(np.nanmax(table.numbers(column)) <= 1) for column in columns}
     if any(graded.values()) and not all(graded.values()):
         odd = next(column for column in columns if not graded[column])
         row = int(np.nanargmax(table.numbers(odd)))
         cure = "Name the players' columns with --players."
         raise table.error(row, odd, f"{table.shown(row, odd)} is unlike the others' scores of 0 to 1. {cure}")
-    return columns

@@ -40,6 +40,7 @@ class Table:
     notes: tuple[str, ...] = ()
     _labels: dict[int | None, list[str]] = field(default_factory=dict, init=False)
     _numbers: dict[int, Floats] = field(default_factory=dict, init=False)
+    _percentages: dict[int, bool] = field(default_factory=dict, init=False)
 
     @cached_property
     def keys(self) -> list[str]:
@@ -71,8 +72,14 @@ class Table:
         return UsageError(f"{self.path} has no {what}. Its columns are: {listed}{more}. {cure}")
 
     def error(self, row: int, column: int, problem: str) -> UsageError:
-        place = f"{self.unit} {self.lines[row]}, column {column + 1} ({clip(self.headers[column], 40)})"
-        return UsageError(f"{self.path}, {place}: {problem}")
+        return UsageError(f"{self.place(row, column)}: {problem}")
+
+    def place(self, row: int, column: int) -> str:
+        header = clip(self.headers[column], 40)
+        return f"{self.path}, {self.unit} {self.lines[row]}, column {column + 1} ({header})"
+
+    def noting(self, note: str) -> "Table":
+        return replace(self, notes=(*self.notes, note))
 
     def shown(self, row: int, column: int) -> str:
         return repr(clip(cells.label(self.columns[column][row]), 40))
@@ -106,6 +113,18 @@ class Table:
         filled = [value for value in self.columns[column] if not cells.is_missing(value)]
         readable = set(filter(cells.is_number, set(filled)))
         return 2 * sum(value in readable for value in filled) >= max(len(filled), 1)
+
+    def holds_percentages(self, column: int) -> bool:
+        """Whether its numbers are read as shares of full marks."""
+        if column not in self._percentages:
+            self._percentages[column] = any(map(cells.is_percentage, self._written(column)))
+        return self._percentages[column]
+
+    def holds_money(self, column: int) -> bool:
+        return any(map(cells.is_money, self._written(column)))
+
+    def _written(self, column: int) -> set[Value]:
+        return {self.headers[column], *self.columns[column]}
 
     def _number(self, column: int, value: Value, mark: DecimalMark | None) -> float:
         if mark is None and cells.is_ambiguous(value):
