@@ -57,6 +57,7 @@ def asking(answer_type, object_type, **query):
         (asking("count", "dcim.rack", filters={"site": "nope"}), ["unanswerable"]),
         (asking("count", "dcim.interface", sum="count_ipaddresses"), ["unanswerable"]),
         (asking("count", "dcim.device", filters={"rack": "R1"}), ["unknown-filter"]),
+        (asking("count", "dcim.device", filters={"serial": ""}), ["unknown-filter"]),
         (asking("absence", "dcim.rack"), ["bad-answer"]),
         (asking("count", "dcim.region") | {"answer": 4}, ["stale-answer"]),
         (asking("count", "dcim.region") | {"answer": 3}, []),

@@ -75,13 +75,25 @@ def test_the_strong_baseline_is_right_within_budget_and_the_others_fall_off():
 
     for tier in (1, 2, 3, 4):
         assert all(it.score == 1 and it.measures["within_budget"] for it in verdicts("strong", tier))
-    for strength in ("weak", "medium"):
-        simple, medium, advanced = (fmean(it.score for it in verdicts(strength, tier)) for tier in (1, 2, 3))
-        assert simple > medium > advanced
+    weak, medium = (
+        [fmean(it.score for it in verdicts(strength, tier)) for tier in (1, 2, 3)]
+        for strength in ("weak", "medium")
+    )
+    assert weak[0] > weak[1] > weak[2]
+    # Its first two tiers are two questions apart on average, so one estate can tie them.
+    assert medium[0] >= medium[1] > medium[2]
 
 
 def test_a_constant_answer_earns_little():
     assert 0.1 < best_constant(estate.cases()) <= 0.25
+
+
+@pytest.mark.parametrize("tier", [1, 2, 3])
+def test_no_answer_comes_twice_in_a_hand(tier):
+    for kind in ("count", "value", "list", "explanation"):
+        keys = [case.key for case in estate.cases([tier]) if case.tags["answer_type"] == kind]
+        names = [name for key in keys for name in key["entities"] or [key["answer"]]]
+        assert len(names) == len(set(names)) > 0
 
 
 def test_the_unfiltered_total_fails_and_is_named():

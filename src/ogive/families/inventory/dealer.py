@@ -2,8 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import islice
+from operator import itemgetter
 from random import Random
 from threading import Lock
 from typing import TypeVar
@@ -53,9 +55,9 @@ class Dealer:
         for kind in sorted(types, key=types.__getitem__, reverse=True):
             asked_as = AnswerType.LIST if kind is AnswerType.ABSENCE else kind
             for island in self._neediest_islands(kind, random):
-                for template in templates:
-                    if template.type is asked_as and (question := self._choose(template, island, kind)):
-                        return question
+                suited = (template for template in templates if template.type is asked_as)
+                if question := self._freshest(self._choose(template, island, kind) for template in suited):
+                    return question
         raise UsageError(
             f"This inventory gives only {counted(len(dealt), f'distinct {self._tier.label} question')}. "
             "Ask for fewer trials or other levels, or take in more tenants with islands=N."
@@ -69,18 +71,24 @@ class Dealer:
         return sorted(random.sample(self._islands, len(self._islands)), key=had)
 
     def _choose(self, template: Template, island: Island, kind: AnswerType) -> Question | None:
-        """Answers are kept diverse, so that no constant reply earns much."""
-        answers = Counter(written(question.answer) for question in self._dealt if question.type is kind)
-        fitting = []
-        for question in self._unused(template, island):
-            if question.type is kind and (
-                kind is not AnswerType.BOOLEAN or question.answer.value is self._truth()
-            ):
-                fitting.append(question)
-                fixed = kind in (AnswerType.BOOLEAN, AnswerType.ABSENCE)
-                if fixed or not answers[written(question.answer)] or len(fitting) == _CHOICES:
-                    break
-        return min(fitting, key=lambda question: answers[written(question.answer)], default=None)
+        fitting = (
+            question
+            for question in self._unused(template, island)
+            if question.type is kind
+            and (kind is not AnswerType.BOOLEAN or question.answer.value is self._truth())
+        )
+        return self._freshest(islice(fitting, _CHOICES))
+
+    def _freshest(self, questions: Iterable[Question | None]) -> Question | None:
+        """The first whose answer is new to this hand, so that a constant reply earns one question in it."""
+        hand = self._dealt[len(self._dealt) // HAND * HAND :]
+        repeats: list[tuple[int, Question]] = []
+        for question in filter(None, questions):
+            count = sum(_overlap(question, other) for other in hand)
+            if not count:
+                return question
+            repeats.append((count, question))
+        return min(repeats, key=itemgetter(0))[1] if repeats else None
 
     def _truth(self) -> bool:
         """The next boolean's answer: each pair has a yes and a no, in a secret order."""
@@ -132,6 +140,13 @@ class Dealer:
 
     def _random(self, *purpose: object) -> Random:
         return Random(f"{self._seed} {self._tier.value} {purpose}")
+
+
+def _overlap(one: Question, other: Question) -> bool:
+    """Whether one reply could earn from both, where that can be avoided."""
+    if one.type is not other.type or one.type in (AnswerType.BOOLEAN, AnswerType.ABSENCE):
+        return False
+    return one.reference == other.reference or not set(one.entities).isdisjoint(other.entities)
 
 
 def _shortfalls(mix: Mapping[_K, int], had: Sequence[_K]) -> dict[_K, float]:

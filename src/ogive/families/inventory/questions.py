@@ -22,16 +22,18 @@ _CLOSED_BOOK = (
 )
 _ASKING = "\n\nQuestion: "
 _NAMING = "Name each object as NetBox does (a circuit by its cid, a cable by its label), with commas between."
+_CANCELLING = "A wrong name cancels a right one."
+_FORFEITING = "An answer with a wrong name earns nothing."
 _FORMS = {
     AnswerType.COUNT: "End with a line of the form ANSWER: <number>",
     AnswerType.LIST: (
-        f"{_NAMING} A wrong name cancels a right one. If nothing matches, write none for the names. "
+        f"{_NAMING} {_CANCELLING} If nothing matches, write none for the names. "
         "End with a line of the form ANSWER: <names>"
     ),
     AnswerType.VALUE: "Give the value as NetBox shows it. End with a line of the form ANSWER: <value>",
     AnswerType.BOOLEAN: "End with a line of the form ANSWER: <yes or no>",
     AnswerType.EXPLANATION: (
-        f"Explain briefly. {_NAMING} A wrong name cancels a right one. "
+        f"Explain briefly. {_NAMING} {_CANCELLING} "
         "End with a line of the form ANSWER: <defect>: <names of all the objects at fault>"
     ),
 }
@@ -58,6 +60,8 @@ class Question:
             _CLOSED_BOOK if closed_book else _OPEN_BOOK.format(budget=budget, limit=budget * LIMIT_FACTOR)
         )
         form = _FORMS[AnswerType.LIST if self.type is AnswerType.ABSENCE else self.type]
+        if self.answer.unfiltered is None:
+            form = form.replace(_CANCELLING, _FORFEITING)
         key = {
             "answer": self.answer.value,
             "defect": self.answer.defect,
@@ -83,6 +87,7 @@ class Question:
 def read_prompt(prompt: str) -> tuple[str, AnswerType]:
     """The question in a prompt, and the type of answer that it asks for. An absence reads as a list."""
     question, _, form = prompt.partition(_ASKING)[2].rpartition("\n\n")
+    form = form.replace(_FORFEITING, _CANCELLING)
     return question, next(kind for kind, wording in _FORMS.items() if wording == form)
 
 

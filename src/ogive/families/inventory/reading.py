@@ -34,6 +34,11 @@ _REMARK = re.compile(r"(?<!^\d)(?<!^\d\d)[.!] (?=[A-Z])| - | ?— ?| because ")
 _YES_OR_NO = re.compile(r"\W*+(yes|true|no|false)(?:\W*+$|\s?[-—,.:;!(] ?(?P<rest>.*))", re.IGNORECASE)
 _RIVAL = re.compile(r"\W*+(?:or|maybe|perhaps|possibly|yes|no|true|false)\W*+$|\W*+or\b", re.IGNORECASE)
 _ADDRESS = re.compile(r"\d++\.\d++\.\d++\.[1-9]\d*+/\d++")
+_SIZE = r"(?:[kmg]bps|[mg]i?b)"
+_UNIT = re.compile(
+    rf"(?<=\d)(?: ?{_SIZE}\b)? ?\((?:[=≈~] ?)?[\d.,]{{1,20}} ?{_SIZE}\)|(?<=\d)(?:{_SIZE}|r?u|a)\b",
+    re.IGNORECASE,
+)
 _WRAPPING = " \"'[]<>.!:"
 
 
@@ -80,7 +85,7 @@ def _mark_lines(
 ) -> Mark | None:
     match kind:
         case AnswerType.COUNT:
-            number = 0 if _NONE.fullmatch(_claim(lines[0]).strip(_WRAPPING)) else read_integer(reply)
+            number = 0 if _NONE.fullmatch(_claim(lines[0]).strip(_WRAPPING)) else _number(reply)
             return None if number is None else Mark(float(number == key.value), number)
         case AnswerType.BOOLEAN:
             said = _YES_OR_NO.fullmatch(lines[0])
@@ -96,10 +101,16 @@ def _mark_lines(
 
 
 def _mark_value(line: str, reply: str, expected: str) -> Mark:
-    if re.fullmatch(r"-?(?:0|[1-9]\d{0,30})", expected) and (number := read_integer(reply)) is not None:
+    if re.fullmatch(r"-?(?:0|[1-9]\d{0,30})", expected) and (number := _number(reply)) is not None:
         return Mark(float(number == int(expected)), number)
     forms = (line, _claim(line), _LEADING.sub("", _claim(line)))
-    return Mark(float(_folded(expected) in map(_folded, forms)), line)
+    right = {_folded(expected), *([expected.partition("/")[0]] if _ADDRESS.fullmatch(expected) else ())}
+    return Mark(float(not right.isdisjoint(map(_folded, forms))), line)
+
+
+def _number(reply: str) -> int | None:
+    """A unit may touch the number, and the same amount in a larger unit is no second answer."""
+    return read_integer(_UNIT.sub(" units", reply))
 
 
 def _mark_explanation(lines: list[str], key: Answer, offered: Collection[str]) -> Mark | None:
@@ -119,7 +130,11 @@ def _mark_explanation(lines: list[str], key: Answer, offered: Collection[str]) -
 
 
 def _mark_names(lines: Sequence[str], key: Answer) -> Mark:
-    """Each wrong name cancels a right one."""
+    """Each wrong name cancels a right one.
+
+    That makes listing everything worthless only where the candidates are known, and at most half are right.
+    Elsewhere one wrong name forfeits the answer.
+    """
     expected = set(map(_folded, key.value))
     known = expected | set(map(_folded, key.unfiltered or ()))
     # An address is the same address without its mask.
@@ -127,7 +142,9 @@ def _mark_names(lines: Sequence[str], key: Answer) -> Mark:
     given = {masked.get(name, name) for line in lines for name in _names(line.strip(), known)}
     if not expected:
         return Mark(float(given == {"none"}), sorted(given))
-    return Mark(max(len(given & expected) - len(given - expected), 0) / len(expected), sorted(given))
+    right, wrong = len(given & expected), len(given - expected)
+    earned = 0 if wrong and key.unfiltered is None else max(right - wrong, 0)
+    return Mark(earned / len(expected), sorted(given))
 
 
 def _names(line: str, known: set[str]) -> list[str]:

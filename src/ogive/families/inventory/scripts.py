@@ -86,7 +86,7 @@ def _wrong_answers(key: Answer, kind: AnswerType, defects: list[str]) -> Iterato
     elif kind is AnswerType.VALUE:
         yield "a value that only begins alike", Answer(f"{key.value}1"), True
     else:
-        yield "one name too many", replace(key, value=[*key.value, "no-such-object"]), False
+        yield "one name too many", replace(key, value=[*key.value, "no-such-object"]), key.unfiltered is None
         if key.value:
             yield "none", replace(key, value=[]), True
         if key.unfiltered:

@@ -49,8 +49,11 @@ def check_file(path: Path, api: Api) -> tuple[list[Question], list[Problem]]:
 
 def _doubts(entry: Entry, api: Api) -> Iterator[Problem]:
     if entry.query:
-        for name in entry.query.filters:
-            if name not in filters_of(entry.query.object_type):
+        for name, value in entry.query.filters.items():
+            if value in ("", []):
+                message = f"NetBox ignores an empty filter. Give {name!r} a value, or use {name}__empty."
+                yield Problem(entry.id, "unknown-filter", message)
+            elif name not in filters_of(entry.query.object_type):
                 # A real NetBox has more filters than the embedded one knows of.
                 message = f"A filter that NetBox lacks is ignored, and every object matches. Check {name!r}."
                 yield Problem(entry.id, "unknown-filter", message, error=isinstance(api, Embedded))

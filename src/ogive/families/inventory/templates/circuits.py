@@ -152,7 +152,7 @@ def machines_starved(provider: str, tenant: str) -> Plan[Answer]:
     Tier.EXPERT,
     "value",
     "If every circuit from provider {provider} failed, which site of tenant {tenant} would be left with "
-    "the highest commit rate on active circuits for each of its active devices?",
+    "the highest ratio of its active circuits' total commit rate to its number of active devices?",
 )
 def best_connected_site(provider: str, tenant: str) -> Plan[Answer]:
     sites = yield from under(TENANT, tenant, SITE)
