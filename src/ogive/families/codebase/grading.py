@@ -1,7 +1,7 @@
 """The verdict, from the checks' stored output alone."""
 
-from itertools import zip_longest
-from os.path import commonprefix
+from itertools import takewhile, zip_longest
+from operator import eq
 
 from ogive.core.cases import Case
 from ogive.core.moves import Json
@@ -52,7 +52,7 @@ def _failure(expected: Json, run: Json) -> str | None:
     lines = zip_longest(expected["output"].split("\n"), run["output"].split("\n"))
     for number, (wanted, got) in enumerate(lines, 1):
         if wanted != got:
-            alike = len(commonprefix([wanted or "", got or ""]))
+            alike = sum(takewhile(bool, map(eq, wanted or "", got or "")))
             shown = f"{_quoted(got, alike)}, but {_quoted(wanted, alike)}"
             return f"line {number} is {shown} on {expected['origin']}"
     return None
