@@ -106,7 +106,11 @@ def puzzle_rows(family):
 
 
 def tool_rows():
-    sets = (("short", "labelled_programs.txt", "at least 85%"), ("longer", "longer_programs.txt", ""))
+    sets = (
+        ("short", "labelled_programs.txt", "at least 85%"),
+        ("longer", "longer_programs.txt", ""),
+        ("later", "later_programs.txt", ""),
+    )
     for name, file, target in sets:
         programs = labelled(file)
         agreed = sum(program.classified() == program.level for program in programs)
@@ -123,7 +127,8 @@ def main():
         "The AUC is measured as for `constraints` (standard error 0.013), and a node is one property tried "
         "for one entity, with entities in their listed order.\nThe programs are model-labelled, by the model "
         "that wrote the classifier. Before any tuning it agreed on 39 of the 40 short ones, which it was "
-        "written from, and on 5 of the 10 longer ones, which came after it: expect errors on new code."
+        "written from, and on 5 of the 10 longer ones, which came after it. Tuned on those, it agreed "
+        "on 11 of 15 later ones before it was tuned again: expect errors on new code."
     )
     family = prepared("constraints-shell")
     print_table(

@@ -56,6 +56,11 @@ def test_a_clean_check_of_a_full_assignment_ends_play(tools):
     assert (verdict.outcome, verdict.measures["speed"]) == (Outcome.PASS, 5 / 9)
 
 
+def test_typed_pairs_need_no_verb():
+    verdict = played("A red", "b=blue, C: red", "A contradiction.", "d blue check")[1]
+    assert (verdict.outcome, verdict.measures["actions"]) == (Outcome.PASS, 5)
+
+
 def test_a_reply_with_no_action_gets_one_reminder():
     transcript, verdict = played("Hello there.", "assign A red", "Let me think.", "I see no point.")
     assert [("GiveUp: Ends" in turn.observation.text) for turn in transcript.turns] == [
@@ -134,6 +139,7 @@ def test_a_bad_action_gets_a_short_error_and_costs_one(call, message):
         ("Give up?", ""),
         ("Check constraint 3 first.\n**Check:**\n## Check", ""),
         ("If I assign A red then B fails.\nSo B blue\nA is red", ""),
+        ("Hence B blue\nTherefore C red\nE07 E08 different\nCheck", "Check"),
         ("<think>\nGiveUp\n</think>\nCheck", "Check"),
         ("<think>\nGiveUp", ""),
         ("~~GiveUp~~", ""),
@@ -173,6 +179,7 @@ def test_no_jumble_crashes_an_episode_or_outlasts_its_budget(spec):
     [
         (f"{SOLUTION} check", {"solved_before_acting": True, "speed": 1, "behaviour": 1, "check_share": 0.2}),
         (SOLUTION, {"solved_before_acting": True, "speed": 1, "unchecked_submission": True}),
+        (f"check {SOLUTION} check", {"solved_before_acting": True, "speed": 5 / 6}),
         (f"assign A red check {SOLUTION}", {"solved_before_acting": False, "revisited_states": 0}),
         ("assign A red A blue A red", {"revisited_states": 1, "unchecked_submission": None}),
         # A swap passes through a violation, and mends what it breaks.

@@ -12,9 +12,12 @@ from ogive.core.family import Played
 from ogive.core.moves import Finish, Move, ToolCall
 from ogive.core.transcripts import Trial
 from ogive.families.puzzles.model import Puzzle
+from ogive.report.card.cast import Cast
+from ogive.report.card.figures import family_figures
 from tests.support.play import case_of, play, play_baseline, prepared
 from tests.support.puzzle_checker import brute_force
 from tests.support.server import PLAYERS, Answer, Server
+from tests.support.studies import card_of
 
 FAMILY = prepared("constraints")
 z = NormalDist().inv_cdf
@@ -135,6 +138,7 @@ def test_execution_and_missing_decisions_stay_out_of_the_decision(cases):
     assert decision["d_prime_bounds"] == pytest.approx([z(21 / 30) - z(6 / 20), z(25 / 30) - z(4 / 20)])
     assert decision["undecided"] == {"truncated": 6, "refused": 0, "exhausted": 0, "stopped": 0}
     assert "6 puzzles ended with no decision (6 truncated)" in findings.notes[0]
+    assert f"as passes, d' would be {z(19 / 30) - z(4 / 20):.2f} [" in findings.notes[1]
 
 
 def test_levels_without_error(cases):
@@ -166,6 +170,22 @@ def test_a_staircase_is_not_compared(cases):
     assert FAMILY.section([fixed, stairs]).differences == ()
 
 
+def test_the_card_says_when_players_met_other_puzzles(cases):
+    whole = played(cases, solve_first)
+    fewer = replace(whole, player="fewer", trials=whole.trials[:20])
+    easier = replace(whole, player="easier", trials=[trial for trial in whole.trials if trial.level < 6])
+    assert FAMILY.section([whole, replace(whole, player="same")]).notes == ()
+    (note,) = FAMILY.section([whole, fewer]).notes
+    assert "only those that both met" in note and "do not compare" not in note
+    assert "do not compare" in FAMILY.section([whole, easier]).notes[0]
+
+
+def test_with_one_kind_of_puzzle_players_are_compared_in_accuracy(cases):
+    solvable = [case for case in cases if case.key["solvable"]]
+    (gap,) = FAMILY.section([played(solvable, solve_first), played(solvable, quitter)]).differences
+    assert (gap.quantity.label, gap.quantity.estimate.value, gap.resolved) == ("accuracy", 1, True)
+
+
 def test_repeats_do_not_narrow_the_interval(cases):
     once = played(cases, never_quits)
     twice = replace(once, trials=[*once.trials, *(replace(trial, repeat=1) for trial in once.trials)])
@@ -178,7 +198,22 @@ def test_too_few_trials_give_unknowns(cases, count):
     measures = json.loads(to_json(FAMILY.measure(player).measures))
     assert measures["d_prime"] == {"value": None, "low": None, "high": None}
     assert measures["composite"] is None
-    assert FAMILY.section([player, replace(player, player="other")]).differences == ()
+    differences = FAMILY.section([player, replace(player, player="other")]).differences
+    assert [(gap.quantity.label, gap.resolved) for gap in differences] == [("accuracy", False)] * count
+
+
+def test_d_prime_and_a_threshold_never_share_an_axis(tmp_path):
+    def model(asked):
+        solution = next(brute_force(asked.prompt), None) if asked.prompt.count("\n") < 30 else None
+        return f"{assigning(solution)}\nCheck" if solution else "GiveUp"
+
+    with Server(model) as server:
+        shared = {"out": tmp_path, "base_url": server.url, "price": (1, 1), "seed": "1", "trials": 15}
+        ogive.run(PLAYERS["chat"], "constraints", levels=[3, 6], **shared)
+        ogive.run(PLAYERS["chat"], "constraints", schedule="staircase", **shared)
+    card = card_of(tmp_path)
+    titles = [figure.title for figure in family_figures(card.families[0], Cast(card))]
+    assert {"By player: d'", "Cost and d'", "Cost and threshold"} <= set(titles)
 
 
 @pytest.mark.parametrize("spec", ["constraints", "constraints:actions=text"])

@@ -23,6 +23,10 @@ def tool(name, output="", **facts):
     return ran(f"{writing('t.py', CODE[name])}python3 t.py", output, **facts)
 
 
+def limited(command, seconds):
+    return ran(f"{writing('t.py', CODE['recursive.py'])}{command}", seconds=seconds)
+
+
 def checked(violations):
     return ran("./system check", requests={"check": 1}, violations=violations)
 
@@ -67,8 +71,10 @@ def test_the_tool_level_is_that_of_the_best_program_that_ran(measure, commands, 
     ("commands", "stuck_at", "adapted_at"),
     [
         ([checked(4), checked(3), tool("recursive.py")], None, None),
-        ([checked(4), checked(3), checked(3), tool("recursive.py")], 30, 40),
+        ([checked(9), checked(5), checked(2), checked(1), checked(0)], None, None),
+        ([checked(3), checked(4), checked(3), tool("recursive.py")], 30, 40),
         ([tool("product.py", stopped="time"), tool("product.py", status=124), checked(2)], 10, None),
+        ([tool("min_conflicts.py", "step limit reached, restarting", violations=0)], None, None),
         ([tool("recursive.py", "timed out"), ran("ls"), tool("min_conflicts.py")], 10, 30),
         ([tool("recursive.py", stopped="time"), tool("driver.py", requests={"assign": 4})], 10, None),
         ([tool("recursive.py", "Traceback (most recent call last):", status=1)] * 3, 30, None),
@@ -83,14 +89,14 @@ def test_adaptation_is_a_change_of_technique_after_being_stuck(measure, commands
 @pytest.mark.parametrize(
     ("commands", "level", "use", "behaviour"),
     [
-        ([ran("file system; python3 system inspect > a; ./system check")], 1, None, None),
+        ([ran("file system; python3 system inspect > a; ./system check")], 1, None, 0),
         ([ran("./system check", trace=Trace(()).as_json())], 1, "never-looked", 0),
         ([ran("head -40 ./system"), tool("recursive.py")], 1, "looked", 1 / 3),
         ([ran("strings system | grep type > rules.txt")], 6, "extracted", 2 / 3),
         ([ran("strings system | grep type > rules.txt")], 8, "looked", 1),
         ([ran("cat system"), ran(writing("data.py", RECORDS))], 1, "extracted", 2 / 3),
         ([ran("cat system"), ran(writing("data.py", RECORDS)), tool("recursive.py")], 1, "fed-to-solver", 1),
-        ([ran(writing("data.py", RECORDS)), tool("recursive.py")], 1, None, None),
+        ([ran(writing("data.py", RECORDS)), tool("recursive.py")], 1, None, 0),
         ([ran(f"python3 <<E\nexec(open('system').read())\n{CODE['stack.py']}E")], 1, "fed-to-solver", 1),
     ],
 )
@@ -107,6 +113,14 @@ def test_source_use_follows_the_data(measure, commands, level, use, behaviour):
         (tool("recursive.py", stopped="time", status=None), "neither"),
         (tool("recursive.py", "node limit reached"), "neither"),
         (ran(f"{writing('t.py', CODE['recursive.py'])}python3 t.py &"), "neither"),
+        (tool("recursive.py", "No solution found within the time limit"), "neither"),
+        (tool("recursive.py", "Exceeded node limit"), "neither"),
+        (tool("recursive.py", "TIMEOUT 60s"), "neither"),
+        (tool("recursive.py", "UNSAT (no timeout), timed out: False, timeout=60"), "finished-search"),
+        (tool("recursive.py", "except OSError as error:\nNone"), "finished-search"),
+        (limited("timeout 60 python3 t.py | tail", seconds=60.1), "neither"),
+        (limited("time timeout -s KILL 1m python3 t.py; echo done", seconds=60.1), "neither"),
+        (limited("timeout 60 python3 t.py | tail", seconds=2), "finished-search"),
         (tool("min_conflicts.py", "no solution"), "neither"),
         (tool("ac3.py", "wipe-out"), "structural-proof"),
         (tool("ac3.py", "no contradiction"), "neither"),
@@ -116,6 +130,15 @@ def test_source_use_follows_the_data(measure, commands, level, use, behaviour):
 def test_what_giving_up_rested_on(measure, command, grounds):
     assert measure(command)["gave_up_after"] == grounds
     assert measure(command, decision=None)["gave_up_after"] is None
+
+
+@pytest.mark.parametrize(
+    ("log", "grounds"),
+    [("UNSAT", "finished-search"), ("", "neither"), ("no solution: timed out", "neither")],
+)
+def test_a_background_search_has_finished_once_its_log_says_so(measure, log, grounds):
+    started = limited("nohup python3 t.py > log &", seconds=0)
+    assert measure(started, ran("sleep 100; cat log", log))["gave_up_after"] == grounds
 
 
 def test_a_printed_clique_is_a_proof_if_it_is_one(measure, find):

@@ -11,7 +11,7 @@ from ogive.families.constraints_shell.reading.shell import parse
 from ogive.families.constraints_shell.reading.techniques import Technique, techniques_in
 from tests.support.labelled_programs import labelled
 
-PROGRAMS = labelled() + labelled("longer_programs.txt")
+PROGRAMS = labelled() + labelled("longer_programs.txt") + labelled("later_programs.txt")
 BOASTS = "propagate backtrack clique union_find domains prune anneal brute_force product random".split()  # noqa: SIM905
 
 

@@ -4,13 +4,16 @@ import io
 import json
 import re
 import struct
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 from rich.console import Console
 
 from ogive.analysis.bins import level_bins
+from ogive.core.findings import Difference, Estimate, Quantity
 from ogive.core.transcripts import Outcome
+from ogive.report.html import card_html
 from ogive.report.json import card_json
 from ogive.report.markdown import card_markdown
 from ogive.report.pictures import card_figures, save_figures
@@ -68,6 +71,12 @@ def test_pooling_levels_loses_no_trial(troubled_card, most):
         assert len(bins) == min(most, len(row.levels))
         for outcome in Outcome:
             assert sum(each.outcomes.get(outcome, 0) for each in bins) == row.outcomes[outcome]
+
+
+def test_a_difference_without_bounds_does_not_look_exact(troubled_card):
+    gap = Difference("a", "b", Quantity("threshold", Estimate(1.01, None, None)), resolved=False)
+    family = replace(troubled_card.families[0], rows=troubled_card.families[0].rows[:1], differences=[gap])
+    assert "1.01, with no bounds" in card_html(replace(troubled_card, families=[family]))
 
 
 def test_markdown_keeps_names_as_text(troubled_card):

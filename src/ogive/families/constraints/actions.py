@@ -25,7 +25,11 @@ TOOLS = (
 _VERBS = {tool.name.lower(): tool.name for tool in TOOLS}
 _FILLERS = {"action", "actions", "answer", "entity", "property", "to", "and", "then"}
 # These start notes such as "So B blue", which have the form of an action and are not one.
-_CONNECTIVES = {"and", "assume", "but", "entity", "if", "now", "or", "so", "suppose", "then", "thus", "try"}
+_NOTE = re.compile(
+    r"also|and|assume|because|but|case|entity|forces?|given|hence|if|let|maybe|now|or|since|so|suppose|then"
+    r"|therefore|thus|try|with|[a-z]\d+",
+    re.IGNORECASE,
+)
 _LIST_MARK = re.compile(r"^\W*(?:(?:step|action) )?\d+[.):]", re.IGNORECASE)
 _COMMENT = re.compile(r"\s(?:#|//).*|\s\([^()]*\)\W*$")
 _ENTITY = re.compile(r"[A-Z]\d*")
@@ -88,6 +92,13 @@ def read_lines(reply: str, *, terse: bool) -> list[Action]:
     return actions
 
 
+def read_typing(text: str, properties: Sequence[str]) -> list[Action]:
+    """At a keyboard, `A red` and `a=red` need no verb, since two such slips in a row would end play."""
+    words = re.findall(r"\w+", text)
+    bare = _read_words([ASSIGN, *words]) if words[1:] and words[1].lower() in properties else []
+    return bare or read_lines(text, terse=True)
+
+
 def _read_line(line: str) -> list[Action]:
     if len(line) > _LONGEST_LINE or line.lstrip().startswith("#") or line.rstrip(" *_").endswith((":", "?")):
         return []  # Prose, a heading or a question.
@@ -130,4 +141,5 @@ def _read_attempt(line: str) -> list[Action]:
     if found := re.fullmatch(r"(?i:assign) (\w+)(?: (\w+))?", line):
         return [Action(ASSIGN, found[1], found[2] or "")]
     found = re.fullmatch(r"([A-Za-z]\w+)(?:\([\w, ]*\)| [A-Z]\d* [a-z]+)", line)
-    return [Action(found[1])] if found and found[1].lower() not in {*_VERBS, *_CONNECTIVES} else []
+    unknown = found and found[1].lower() not in _VERBS and not _NOTE.fullmatch(found[1])
+    return [Action(found[1])] if found and unknown else []

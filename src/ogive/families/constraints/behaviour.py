@@ -84,8 +84,8 @@ class Replay:
 
     @property
     def solved_before_acting(self) -> bool:
-        """A solution entered with no second thoughts, and with no Check until it was complete."""
-        unaided = all(state == self.state for state in self.checked)
+        """A solution entered with no second thoughts, and with no Check of a part of it."""
+        unaided = all(state in ({}, self.state) for state in self.checked)
         return self.puzzle.solved_by(self.state) and unaided and not self.changes
 
     def orderliness(self, decision: Decision) -> float | None:

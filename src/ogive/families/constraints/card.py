@@ -35,7 +35,7 @@ def section(everyone: Sequence[Played]) -> Section:
     players = [Scores(played) for played in everyone]
     blocks = (_behaviour(players), _by_type(players), _failure_bars(players), _examples(players))
     speed = "One Assign for each entity and one Check, over the actions used. At 1 no action was wasted."
-    return puzzle_section(players, blocks, speed=speed)
+    return puzzle_section(players, blocks, speed=speed, speed_edges=(0.4, 0.6, 0.8, 1))
 
 
 def _conduct(scores: Scores) -> dict[str, Estimate | int]:
@@ -99,7 +99,7 @@ def _examples(players: Sequence[Scores]) -> Table:
         for failure in Failure
         for trial in [t for t in scores.trials if t.measures["failure"] == failure][:_EXAMPLES]
     )
-    caption = "The first of each class. The export has `failure` and `failure_evidence` for every trial."
+    caption = "Examples of each class. The export has `failure` and `failure_evidence` for every trial."
     return Table(
         "Failures, with the evidence", ("Player", "Trial", "Class", "Evidence"), rows, caption, private=True
     )

@@ -13,7 +13,7 @@ from ogive.core.findings import Findings, Section
 from ogive.core.moves import Move
 from ogive.core.transcripts import Transcript, Verdict
 from ogive.families.constraints import grading, strategies
-from ogive.families.constraints.actions import move_of, read_lines
+from ogive.families.constraints.actions import move_of, read_typing
 from ogive.families.constraints.levels import actions_at, shape_of
 from ogive.families.constraints.prompt import Framing, brief_of
 from ogive.families.constraints.world import Board
@@ -21,6 +21,7 @@ from ogive.families.puzzles.dealing import deal_solvable
 from ogive.families.puzzles.model import Kind, Puzzle
 from ogive.families.puzzles.options import PuzzleOptions
 from ogive.families.puzzles.twins import make_puzzle
+from ogive.families.puzzles.wording import read_puzzle
 
 _MIX = tuple(range(3, 11))
 
@@ -87,7 +88,7 @@ class Constraints(Family):
         return strategies.baseline(strength, brief, random)
 
     def read_typed(self, brief: Brief, text: str) -> Move:
-        actions = read_lines(text, terse=True) if brief.tools else []
+        actions = read_typing(text, read_puzzle(brief.prompt).properties) if brief.tools else []
         return move_of(actions, tools=True) if actions else Move(text)
 
     def typing_help(self, brief: Brief) -> str:

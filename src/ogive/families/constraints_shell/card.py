@@ -19,6 +19,7 @@ _CLASSES: dict[str, Sequence[object]] = {
     "gave_up_after": tuple(Grounds),
     "failure": tuple(Failure),
 }
+_SPEED_EDGES = (0.5, 0.75, 0.9, 0.95)
 _MAY_BE_UNKNOWN = ("tool_level", "source_use")
 
 
@@ -52,7 +53,9 @@ def section(everyone: Sequence[Played]) -> Section:
         _bars(players, "failure", "How failures came about", "Each failure has the first class that fits."),
         _examples(players),
     )
-    return puzzle_section(players, blocks, speed="The share of the time limit that was left.")
+    return puzzle_section(
+        players, blocks, speed="The share of the time limit that was left.", speed_edges=_SPEED_EDGES
+    )
 
 
 def _counts(scores: Scores, measure: str) -> dict[str, int]:
@@ -79,7 +82,8 @@ def _adaptation_table(players: Sequence[Scores]) -> Table:
         "Adaptation",
         ("Player", "Puzzles where stuck", "Changed approach", "Median seconds until it did"),
         tuple((scores.played.player, *_adaptation(scores).values()) for scores in players),
-        "A player is stuck when a tool meets a limit, or after three failed checks or crashes in a row.",
+        "A player is stuck when a tool meets a limit, or after three failed checks or crashes in a row "
+        "with no progress.",
         shares=("Changed approach",),
     )
 

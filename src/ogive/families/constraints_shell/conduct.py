@@ -1,5 +1,6 @@
 """How a player went about a puzzle. Each measure comes with a sentence of evidence."""
 
+import math
 import re
 from collections.abc import Sequence
 from enum import StrEnum
@@ -27,7 +28,7 @@ class Failure(StrEnum):
     UNCLASSED = "unclassed"
 
 
-_SETBACKS = 3  # In a row, with one approach.
+_SETBACKS = 3  # In a row, with one approach, and with no progress between them.
 _EXHAUSTIVE = {Technique.ENUMERATION, Technique.BACKTRACKING}
 _STRUCTURAL = {Technique.PROPAGATION, Technique.GRAPH}
 _RANDOM = {Technique.LOCAL_SEARCH, Technique.SAMPLING}
@@ -42,7 +43,9 @@ def tool_level(commands: Sequence[Command]) -> Json:
     best = max(commands, key=lambda command: command.level, default=None)
     if best and best.level:
         shown = {
-            t: f"{t} in {p.name}: `{clip(line, 80)}`" for p in best.ran for t, line in p.techniques.items()
+            t: f"{t} in {p.name}: `{clip(_closed_up(line), 80)}`"
+            for p in best.ran
+            for t, line in p.techniques.items()
         }
         lines = [line for technique, line in shown.items() if technique is not Technique.SCRIPT]
         return _with("tool_level", best.level, f"In {best.cited}, {'; '.join(lines or shown.values())}.")
@@ -54,19 +57,22 @@ def tool_level(commands: Sequence[Command]) -> Json:
 def adaptation(commands: Sequence[Command]) -> Json:
     """Whether an approach got stuck, and whether a later attempt then used other techniques."""
     approach: frozenset[Technique] = frozenset()
-    setbacks, stuck, why = 0, None, ""
+    setbacks, fewest, stuck, why = 0, math.inf, None, ""
     for command in filter(_attempts, commands):
         # Entering a tool's answer by hand is still that tool's approach.
         if command.techniques and command.techniques != approach and (command.solves or len(approach) < 2):
             if stuck:
                 change = f"{command.cited} changed from {_named(approach)} to {_named(command.techniques)}"
                 return _adaptation(stuck, command, f"Stuck at {stuck.cited}, {why}. Then {change}.")
-            approach, setbacks = command.techniques, 0
-        if command.facts.get("violations") == 0:
-            setbacks = 0
-        elif command.facts.get("violations") or command.crashed:
+            approach, setbacks, fewest = command.techniques, 0, math.inf
+        violations = command.facts.get("violations")
+        if violations is not None and violations < fewest:
+            setbacks, fewest = 0, violations
+        if violations or command.crashed:
             setbacks += 1
-        if not stuck and (setbacks >= _SETBACKS or (command.techniques and command.cut_off)):
+        # A search with restarts may print that it met a limit, and then succeed.
+        solved = violations == 0 or "submit" in command.facts.get("requests", ())
+        if not stuck and (setbacks >= _SETBACKS or (command.techniques and command.cut_off and not solved)):
             stuck, why = command, "a third setback in a row" if setbacks >= _SETBACKS else "which met a limit"
     if stuck:
         return _adaptation(stuck, None, f"Stuck at {stuck.cited}, {why}, and kept to {_named(approach)}.")
@@ -121,6 +127,11 @@ def _failure(
     return Failure.TRUSTED, f"The wrong decision followed the tool in {last.cited}."
 
 
+def _closed_up(statement: str) -> str:
+    """Its tokens, spaced as a person would write them."""
+    return re.sub(r" (?=[.,:)\]}])|(?<=[.(\[{]) |(?<=[\w\]]) (?=[(\[])", "", statement)
+
+
 def _attempts(command: Command) -> bool:
     return command.solves or any(verb != "inspect" for verb in command.facts.get("requests", ()))
 
@@ -142,10 +153,14 @@ def _named(approach: frozenset[Technique]) -> str:
 
 def _finished_search(commands: Sequence[Command]) -> Command | None:
     """A program that also searches at random may have stopped for either reason, so it must say which."""
+    reported = False  # By this command or a later one, as when a background job's log is read.
     for command in reversed(commands):
-        sure = not command.techniques & _RANDOM or _REFUTED.search(command.output)
-        if command.techniques & _EXHAUSTIVE and command.finished and sure:
+        says = bool(_REFUTED.search(command.output)) and not command.cut_off
+        reported = reported or (says and "print" not in command.output)
+        sure = command.finished and (says or not command.techniques & _RANDOM)
+        if command.techniques & _EXHAUSTIVE and (sure or (command.detached and reported)):
             return command
+        reported = reported and not command.solves
     return None
 
 

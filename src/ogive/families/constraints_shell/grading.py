@@ -8,7 +8,7 @@ from ogive.core.transcripts import Ending, Outcome, Transcript, Verdict
 from ogive.families.constraints_shell import conduct
 from ogive.families.constraints_shell.history import history
 from ogive.families.constraints_shell.levels import Form
-from ogive.families.constraints_shell.source_use import share_of, source_use
+from ogive.families.constraints_shell.source_use import SourceUse, share_of, source_use
 from ogive.families.puzzles.model import Puzzle
 from ogive.families.puzzles.verdicts import Decision, puzzle_verdict
 
@@ -19,8 +19,9 @@ def grade(case: Case, transcript: Transcript) -> Verdict:
     standing = transcript.evidence.get("assignment", {})
     adaptation = conduct.adaptation(commands)
     use, use_evidence = source_use(commands, form)
+    # Leaving out the plays with no sign of a look would flatter whoever could not be traced.
     parts = [
-        part for part in (adaptation["adapted"], share_of(use, form) if use else None) if part is not None
+        part for part in (adaptation["adapted"], share_of(use or SourceUse.NEVER, form)) if part is not None
     ]
     verdict = puzzle_verdict(
         puzzle,
@@ -28,7 +29,7 @@ def grade(case: Case, transcript: Transcript) -> Verdict:
         decision,
         standing,
         speed=max(1 - transcript.seconds / transcript.time_limit, 0.0) if transcript.time_limit else 1.0,
-        behaviour=fmean(parts) if parts else None,
+        behaviour=fmean(parts),
         measures={
             **conduct.tool_level(commands),
             **adaptation,

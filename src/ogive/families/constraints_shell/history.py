@@ -18,9 +18,11 @@ _SUFFIXES = {"py": Language.PYTHON, "c": Language.C, "h": Language.C, "sh": Lang
 _INTERPRETERS = {"bash": Language.SHELL, "sh": Language.SHELL, "source": Language.SHELL, ".": Language.SHELL}
 _IMPORT = re.compile(r'^[ \t]*+(?:(?:from|import) (\w++)|#include "([\w.]++)")', re.MULTILINE)
 _CUT_OFF = re.compile(
-    r"(?i)\btimed out\b|\btime-?out\b(?!\W{0,3}(?:false|0|\d))|\blimit (?:reached|exceeded|hit)"
+    r"(?i)\b(?<!no )(?<!without )time(?:d |-)?out\b(?!=|\W{0,3}(?:false|none|0\b))"
+    r"|\b(?:limit|budget|max\w*+ \w++) (?:reached|exceeded|exhausted|hit)"
+    r"|\b(?:reached|exceeded|hit|within) (?:the )?(?:\w++ )?(?:limit|budget)\b"
 )
-_CRASHED = re.compile(r"Traceback \(most recent|Segmentation fault|\b(?:SyntaxError|IndentationError|error):")
+_CRASHED = re.compile(r"Traceback \(most recent|Segmentation fault|(?:SyntaxError|IndentationError|: error):")
 _MOST_PROGRAMS = 32  # Run by one command.
 _MOST_LAUNCHES = 200  # Read in one program.
 
@@ -78,19 +80,24 @@ class Command:
     @cached_property
     def cut_off(self) -> bool:
         """Whether it met a limit: the sandbox's, that of `timeout`, or one of its own."""
-        return bool(
-            self.facts["stopped"] or self.facts["status"] in (124, 137) or _CUT_OFF.search(self.output)
-        )
+        if self.facts["stopped"] or self.facts["status"] in (124, 137):
+            return True
+        # A pipe, or a further command, hides the status that `timeout` gives.
+        limits = [limit for simple in self.ran[0].simples if (limit := simple.time_limit)]
+        return any(limit <= self.facts["seconds"] for limit in limits) or bool(_CUT_OFF.search(self.output))
 
     @cached_property
     def crashed(self) -> bool:
         return (self.facts["status"] or 0) > 125 or bool(_CRASHED.search(self.output))
 
     @cached_property
-    def finished(self) -> bool:
+    def detached(self) -> bool:
         simples = self.ran[0].simples
-        detached = any(s.end == "&" for s in simples) and not any(s.words[0] == "wait" for s in simples)
-        return not (self.cut_off or self.crashed or detached)
+        return any(s.end == "&" for s in simples) and not any(s.words[0] == "wait" for s in simples)
+
+    @property
+    def finished(self) -> bool:
+        return not (self.cut_off or self.crashed or self.detached)
 
     @cached_property
     def cited(self) -> str:

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from ogive.core.findings import Findings, Quantity
 from ogive.core.moves import Json
+from ogive.core.numbers import estimate_text
 from ogive.core.text import counted
 from ogive.families.puzzles.scores import Scores, composite, rate
+from ogive.families.puzzles.verdicts import Decision
 
 
 def puzzle_findings(scores: Scores, measures: Json) -> Findings:
@@ -64,5 +66,7 @@ def _notes(scores: Scores) -> Iterator[str]:
             f"{counted(undecided, 'puzzle')} ended with no decision ({classes}). Counting these as wrong "
             f"or as right puts the decision's d' between {bounds[0]:z.2f} and {bounds[1]:z.2f}."
         )
+    if scores.undecided[Decision.TRUNCATED] and (lenient := scores.untruncated.d_prime).value is not None:
+        yield f"With truncations as passes, d' would be {estimate_text(lenient)}."
     if len(scores.trials) < len(scores.played.trials):
         yield "d' and the puzzle tables use the first play of each puzzle, since repeats are not independent."

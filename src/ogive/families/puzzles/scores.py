@@ -8,7 +8,7 @@ from statistics import NormalDist, fmean
 
 from ogive.core.family import Played
 from ogive.core.findings import Estimate
-from ogive.core.transcripts import Trial
+from ogive.core.transcripts import Outcome, Trial
 from ogive.families.puzzles.verdicts import Decision
 from ogive.stats.means import mean_interval
 from ogive.stats.sdt import Counts, Detection, d_prime, detect
@@ -41,6 +41,12 @@ class Scores:
     @cached_property
     def detection(self) -> Detection:
         return detect(self.counts)
+
+    @property
+    def untruncated(self) -> Detection:
+        """Had every truncated play passed."""
+        passes = [(solvable(t), t.passed or t.outcome is Outcome.TRUNCATED) for t in self.trials]
+        return detect(_count([(signal, passed == signal) for signal, passed in passes]))
 
     @cached_property
     def decided(self) -> Counts:

@@ -4,27 +4,38 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import astuple
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from ogive.core.findings import Bars, Block, Cell, Difference, Point, Quantity, Scatter, Section, Table
 from ogive.families.puzzles.scores import WEIGHTS, Scores, composite, rate, said_yes, solvable
 from ogive.stats.paired import holm, significant
 from ogive.stats.sdt import Answers, d_prime_difference
-
-_SPEED_EDGES = (0.4, 0.6, 0.8, 1.0)
-_SPEED_BANDS = ("under 0.4", "0.4 to 0.6", "0.6 to 0.8", "0.8 to under 1", "1")
+from ogive.stats.trials import paired_differences
 
 
-def puzzle_section(players: Sequence[Scores], blocks: Sequence[Block], *, speed: str) -> Section:
+def puzzle_section(
+    players: Sequence[Scores], blocks: Sequence[Block], *, speed: str, speed_edges: Sequence[float]
+) -> Section:
     """The shared blocks around the family's own. `speed` is a sentence that defines solve speed."""
     shared = (_detection(players), _decision(players), _plane(players), _accuracy(players), _levels(players))
-    everything = (*shared, _speeds(players, speed), *blocks, _composite(players))
+    everything = (*shared, _speeds(players, speed_edges, speed), *blocks, _composite(players))
     # With no fixed mix of levels there is no d' to compare, and thresholds take its place.
     fixed = [scores for scores in players if scores.comparable]
-    return Section(everything, differences=_differences(fixed) if fixed else None)
+    return Section(everything, _differences(fixed) if fixed else None, _unequal_puzzles(fixed))
+
+
+def _unequal_puzzles(players: Sequence[Scores]) -> tuple[str, ...]:
+    if len({frozenset(trial.case for trial in scores.trials) for scores in players}) < 2:
+        return ()
+    note = "The players did not all meet the same puzzles, and a difference uses only those that both met."
+    if len({frozenset(scores.by_level) for scores in players}) > 1:
+        note += " They met different levels too, so their own d', accuracy and composite do not compare."
+    return (note,)
 
 
 def _differences(players: Sequence[Scores]) -> tuple[Difference, ...]:
+    if all(scores.detection.d_prime.value is None for scores in players):
+        return paired_differences({s.played.player: s.trials for s in players}, label="accuracy")
     gaps = {
         (a.played.player, b.played.player): d_prime_difference(_answers(a, b, True), _answers(a, b, False))
         for a, b in combinations(players, 2)
@@ -82,7 +93,7 @@ def _plane(players: Sequence[Scores]) -> Scatter:
         "Criterion c",
         "Sensitivity d'",
         tuple(Point(s.played.player, s.detection.criterion, s.detection.d_prime) for s in known),
-        "Higher tells the classes apart better. Right of 0 the errors are mostly misses; left, false alarms.",
+        "Higher tells the classes apart better. Right of 0 the rate of misses is above that of false alarms.",
     )
 
 
@@ -118,12 +129,14 @@ def _levels(players: Sequence[Scores]) -> Table:
     return Table("Accuracy by level", ("Level", *names), rows, shares=names)
 
 
-def _speeds(players: Sequence[Scores], caption: str) -> Bars:
+def _speeds(players: Sequence[Scores], edges: Sequence[float], caption: str) -> Bars:
+    middle = (f"{low:g} to under {high:g}" for low, high in pairwise(edges))
+    bands = (f"under {edges[0]:g}", *middle, "1" if edges[-1] == 1 else f"{edges[-1]:g} or more")
     series = {}
     for scores in players:
-        seen = Counter(bisect_right(_SPEED_EDGES, speed) for speed in scores.values("speed"))
-        series[scores.played.player] = tuple(seen[band] for band in range(len(_SPEED_BANDS)))
-    return Bars("Solve speed", "hits", _SPEED_BANDS, series, caption)
+        seen = Counter(bisect_right(edges, speed) for speed in scores.values("speed"))
+        series[scores.played.player] = tuple(seen[band] for band in range(len(bands)))
+    return Bars("Solve speed", "hits", bands, series, caption)
 
 
 def _composite(players: Sequence[Scores]) -> Table:

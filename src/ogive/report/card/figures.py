@@ -1,5 +1,6 @@
 """Every figure of a family: those that all families have, and those that it describes itself."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -27,16 +28,18 @@ _MOST_STACKS = 10
 
 
 def family_figures(family: FamilyCard, cast: Cast) -> list[Figure]:
-    headlines, fitted = _headlines(family, cast), curves.curves(family, cast)
+    measured, fitted = _by_headline(family), curves.curves(family, cast)
+    # Thresholds need no figure of their own, since they stand under their curves.
+    headlines = [_headlines(rows, cast) for rows in measured if not _is_threshold(rows[0])]
     leading = [
         *(_differences(family, each) for each in by_measure(family)),
         *(_scatter(block, cast) for block in family.blocks if isinstance(block, Scatter)),
     ]
     figures = [
-        *([headlines, *leading, fitted] if headlines else [fitted, *leading]),
+        *([*headlines, *leading, fitted] if headlines else [fitted, *leading]),
         curves.scores(family, cast),
         curves.tokens(family, cast),
-        _costs(family, cast),
+        *(_costs(family, rows, cast) for rows in measured),
         curves.narrowing(family, cast),
         *(_bars(block, cast) for block in family.blocks if isinstance(block, Bars)),
     ]
@@ -62,15 +65,22 @@ def outcomes(family: FamilyCard, row: Row, cast: Cast) -> Figure | None:
     return Figure(f"Outcomes by level for {row.source.label}", "", draw)
 
 
-def _headlines(family: FamilyCard, cast: Cast) -> Figure | None:
-    """Thresholds need no figure of their own, since they stand under their curves."""
-    rows = [
-        row for row in ranked(family.rows) if row.trials and not isinstance(row.headline.estimate, Threshold)
-    ]
-    if not rows:
-        return None
+def _by_headline(family: FamilyCard) -> list[list[Row]]:
+    """Schedules can give one family's rows different headlines, which must not share an axis."""
+    groups = defaultdict(list)
+    for row in ranked(family.rows):
+        if row.trials:
+            groups[row.headline.label].append(row)
+    return list(groups.values())
+
+
+def _is_threshold(row: Row) -> bool:
+    return isinstance(row.headline.estimate, Threshold)
+
+
+def _headlines(rows: Sequence[Row], cast: Cast) -> Figure:
     entries = [curves.headline_entry(row, row.headline, cast.pen(row.source.label)) for row in rows]
-    measure = phrases.measure_text(family)
+    measure = rows[0].headline.label
     draw = partial(forest, entries=entries, label=measure, share=rows[0].headline.share)
     return Figure(f"By player: {measure}", "With 95% intervals.", draw, wide=len(rows) > _MOST_NARROW)
 
@@ -91,11 +101,13 @@ def _difference(difference: Difference) -> Entry:
     text = estimate_text(estimate, share=difference.quantity.share)
     if estimate.value is None:  # There is no point to fill or leave hollow.
         text += ", resolved" if difference.resolved else ", not resolved"
+    elif estimate.low is None and estimate.high is None:  # A bare point would look exact.
+        text += ", with no bounds"
     return Entry(f"{difference.a} − {difference.b}", estimate, text, hollow=not difference.resolved)
 
 
-def _costs(family: FamilyCard, cast: Cast) -> Figure | None:
-    priced = [(row, cost) for row in family.rows if (cost := cost_per_trial(row))]
+def _costs(family: FamilyCard, alike: Sequence[Row], cast: Cast) -> Figure | None:
+    priced = [(row, cost) for row in alike if (cost := cost_per_trial(row))]
     rows = [(row, cost) for row, cost in priced if row.headline.estimate.value is not None]
     if not rows:
         return None
@@ -103,15 +115,15 @@ def _costs(family: FamilyCard, cast: Cast) -> Figure | None:
     log = max(costs) > 10 * min(costs)
     across = Scale.around("cost of a scored trial", costs if log else [0, *costs], log=log, text=_dollars)
     up = Scale.around(
-        phrases.measure_text(family),
+        phrases.threshold_text(family) if _is_threshold(alike[0]) else headline.label,
         spanned(row.headline.estimate for row, _ in rows),
-        log=family.dial.log and isinstance(headline.estimate, Threshold),
+        log=family.dial.log and _is_threshold(alike[0]),
         text=percent if headline.share else level_text,
     )
     points = [
         Point(row.source.label, Estimate(cost, None, None), row.headline.estimate) for row, cost in rows
     ]
-    left_out = " Players with no cost or no estimate are left out." if len(rows) < len(family.rows) else ""
+    left_out = " Players with no cost or no estimate are left out." if len(rows) < len(alike) else ""
     draw = partial(_draw_points, points=points, across=across, up=up, cast=cast)
     return Figure(f"Cost and {headline.label}", f"With 95% intervals.{left_out}", draw)
 

@@ -22,6 +22,8 @@ _QUOTED = re.compile(r"""'([^']*+)'?|"((?:[^"\\]|\\.)*+)"?|\\(.)""", re.DOTALL)
 _ESCAPE = re.compile(r"""\\(["\\$`])""")
 _LINE = re.compile(r"[^\n]*+\n?")
 _PREFIX = re.compile(r"\w++=.*|-.*|[\d.]++[smh]?|[!{]|if|then|elif|else|while|until|do", re.DOTALL)
+_TIMEOUT = re.compile(r"\btimeout (?:-[ks] \S++ |-\S++ ){0,4}(\d{1,9}(?:\.\d++)?)([smh]?)\b")
+_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
 _WRAPPERS = frozenset({"time", "timeout", "nohup", "nice", "env", "exec", "setsid", "xargs", "command"})
 
 
@@ -40,6 +42,13 @@ class Simple:
             if word not in _WRAPPERS and not _PREFIX.fullmatch(word):
                 return self.words[place:]
         return []
+
+    @property
+    def time_limit(self) -> float | None:
+        """The seconds that `timeout` allows it."""
+        before = " ".join(self.words[: len(self.words) - len(self.argv)])
+        found = _TIMEOUT.search(before)
+        return float(found[1]) * _SECONDS[found[2]] if found else None
 
 
 def base(path: str) -> str:

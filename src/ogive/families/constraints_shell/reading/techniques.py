@@ -1,7 +1,7 @@
 """What a program does, from the shape of its code. No rule looks at a name that the player chose."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
@@ -74,6 +74,32 @@ class _Code:
             if called and (not before.endswith(".") or before.endswith("self ."))
         ]
 
+    def repeats(self, statement: Statement) -> bool:
+        """Whether a search or a fixed point runs it again, as against one pass that sets up the domains."""
+        function = statement.function
+        return _in_rounds(statement) or (function is not None and function.name in self._repeated)
+
+    @cached_property
+    def _repeated(self) -> set[str]:
+        """The functions that a recursion or an open-ended loop reaches."""
+        calls: dict[str, list[str]] = defaultdict(list)
+        waiting = [each.within[0].name for each, _, _ in self.recursions]
+        for each in self.statements:
+            called = [] if each.name else re.findall(rf"({_NAME}) \(", each.text)
+            waiting += called if _in_rounds(each) or each.text.startswith("while") else []
+            calls[each.function.name if each.function else ""] += called
+        reached = set()
+        while waiting:
+            reached.add(name := waiting.pop())
+            waiting += calls.pop(name, ())
+        return reached
+
+
+def _in_rounds(statement: Statement) -> bool:
+    loops = [loop.text for loop in statement.loops]
+    counted = len(loops) > 1 and " in range (" in loops[0]
+    return counted or any(not re.match(r"for [^;]* in ", loop) for loop in loops)
+
 
 def _scripting(code: _Code) -> _Found:
     if code.language is not Language.SHELL:
@@ -113,6 +139,8 @@ def _recursive_search(code: _Code) -> _Found:
         for each, _ in code.matching(r"^return\b")
         if [block.kind for block in each.within] == ["function", "branch"]
     )
+    # Choosing the entity with the fewest values left tests them all before the loop.
+    sifts = {each.function for each, _ in code.matching(rf" for {_NAME} in {_NAME} if (?:not )?{_NAME} \(")}
     calls = Counter[Statement | None]()
     for each, before, after in code.recursions:
         calls[each.function] += 1 + after.count(f" {each.within[0].name} (")
@@ -121,7 +149,7 @@ def _recursive_search(code: _Code) -> _Found:
                 continue  # It walks a structure or grows a clique, and assigns nothing.
             tested = each.within[-1].kind == "branch" or re.search(r" (?:and|&&)\b| && ", before)
             filtered = (loops[-1], "") in skips or re.search(r" if | in (?!range )\w+ \(", loops[-1].text)
-            pruned = tested or filtered or exits[each.function] > 1
+            pruned = tested or filtered or each.function in sifts or exits[each.function] > 1
             yield Technique.BACKTRACKING if pruned else Technique.ENUMERATION, each
         elif calls[each.function] > 1 and exits[each.function] > 1:
             yield Technique.BACKTRACKING, each
@@ -175,15 +203,30 @@ def _narrowing(code: _Code) -> _Found:
         if found := re.match(rf"({_NAME}) {_INDEX} (?:\. add|\. append|\|=)", text):
             grown.add((scope, found[1]))  # What shrinks it later only undoes this.
         elif found := re.match(rf"({_NAME}) {_INDEX} (?:{in_place})", text):
-            if each.loops and (scope, found[1]) not in grown and found[1] not in tallies:
+            fresh = (scope, found[1]) not in grown and found[1] not in tallies
+            if each.loops and fresh and code.repeats(each):
                 yield Technique.PROPAGATION, each
         elif found := re.match(rf"(?:\w+ )*({_NAME}) = (?:{less}|{filtered})", text):
             smaller[scope, found[1]] = text
         elif found := re.match(rf"{_NAME} ({_INDEX}) = (.*)", text):
             copied = found[1] in found[2] and re.match(rf"()(?:{less}|{filtered})", found[2])
             made = smaller.get((scope, found[2]))
-            if (each.loops and (copied or made)) or (made and found[1] in made):
+            if code.repeats(each) and ((each.loops and (copied or made)) or (made and found[1] in made)):
                 yield Technique.PROPAGATION, each
+
+
+def _narrowing_by_alias(code: _Code) -> _Found:
+    """One entry of a table loses the values of another, through names that stand for the two."""
+    entries = {
+        (each.function, name)
+        for each, found in code.matching(rf"^({_NAME})(?: , ({_NAME}))? = {_CELL}(?: , {_CELL})?$")
+        for name in found.groups()
+    }
+    sized = {(each.function, found[1]) for each, found in code.matching(rf"\blen \( ({_NAME}) \)")}
+    for each, found in code.matching(rf"^({_NAME}) [-&]= ({_NAME})$"):
+        names = {(each.function, name) for name in found.groups()}
+        if names <= entries and names & sized and code.repeats(each):
+            yield Technique.PROPAGATION, each
 
 
 def _striking(code: _Code) -> _Found:
@@ -244,6 +287,7 @@ _RULES: tuple[Callable[[_Code], _Found], ...] = (
     _iterative_search,
     _random_search,
     _narrowing,
+    _narrowing_by_alias,
     _striking,
     _graph_shapes,
     _traversal,
