@@ -1,14 +1,14 @@
 """The base of a user's own family: a prompt, a reply, and a check."""
 
-import inspect
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from copy import deepcopy
 from functools import partial
 from random import Random
-from typing import Any
+from typing import Any, SupportsFloat
 
 from ogive.core.cases import Brief, Case, Draw
+from ogive.core.code_print import code_print
 from ogive.core.encoding import as_stored, fingerprint
 from ogive.core.errors import UsageError
 from ogive.core.family import Control, Family, Host, Script, Strength, say
@@ -28,10 +28,10 @@ class TextFamily(Family):
 
     summary = ""
 
-    def __init_subclass__(cls) -> None:
+    def __init__(self, options: Any) -> None:
+        super().__init__(options)
         # An edited check is a new grader, so that verdicts of the old one are noticed.
-        with suppress(OSError, TypeError):
-            cls.grader_version = int(fingerprint(inspect.getsource(cls.check))[:8], 16)
+        self.grader_version = int(code_print(self.check)[:8], 16)  # type: ignore[misc]
 
     @abstractmethod
     def pose(self, level: Any, random: Random) -> tuple[str, Any]:
@@ -75,10 +75,10 @@ class TextFamily(Family):
         return {"cases": fingerprint(first)}
 
     def generate(self, draw: Draw) -> Case:
-        prompt, key = self.pose(draw.level, draw.random())
-        if not isinstance(prompt, str):
-            raise TypeError(f"the prompt is {type(prompt).__name__}, not text")
-        return Case(Brief(prompt), key=as_stored({"key": key}))
+        match self.pose(draw.level, draw.random()):
+            case [str(prompt), key]:
+                return Case(Brief(prompt), key=as_stored({"key": key}))
+        raise TypeError("it must return two things, the prompt as text and the key")
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
         score = self._score(transcript.reply, case)
@@ -88,9 +88,10 @@ class TextFamily(Family):
 
     def controls(self, case: Case) -> Sequence[Control]:
         key = case.key["key"]
+        solution, mistakes = self.solution(deepcopy(key)), self.mistakes(deepcopy(key))
         failing = {"a blank reply": "", "no idea": "I do not know."}
-        failing |= {f"mistake {number}": reply for number, reply in enumerate(self.mistakes(key), 1)}
-        controls = [Control("the solution", Outcome.PASS, partial(say, self.solution(key)))]
+        failing |= {f"mistake {number}": reply for number, reply in enumerate(mistakes, 1)}
+        controls = [Control("the solution", Outcome.PASS, partial(say, solution))]
         for name, reply in failing.items():
             expected = Outcome.UNREADABLE if self._score(reply, case) is None else Outcome.WRONG
             controls.append(Control(name, expected, partial(say, reply)))
@@ -105,7 +106,8 @@ class TextFamily(Family):
 
     def _score(self, reply: str, case: Case) -> float | None:
         text = visible_text(reply)
-        score = self.check(text, case.key["key"]) if text.strip() else None
-        if score is not None and not 0 <= score <= 1:
+        # A check may pop from its key or sort it, and the case is graded again and stored.
+        score = self.check(text, deepcopy(case.key["key"])) if text.strip() else None
+        if score is not None and not (isinstance(score, SupportsFloat) and 0 <= float(score) <= 1):
             raise ValueError(f"`check` gave {score!r}, not True, False, None or a score from 0 to 1")
         return None if score is None else float(score)

@@ -4,10 +4,11 @@ import asyncio
 import inspect
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
-from ogive.core.encoding import fingerprint
+from ogive.core.code_print import code_print
 from ogive.core.errors import Fault, UsageError
 from ogive.core.moves import Json, Move
 from ogive.core.player import Mover, Player, Seat, View
@@ -15,6 +16,8 @@ from ogive.core.usercode import import_user_code
 
 
 def function_name(function: Callable[..., Any]) -> str:
+    while isinstance(function, partial) and not hasattr(function, "__name__"):
+        function = function.func
     return f"python/{getattr(function, '__name__', type(function).__name__)}"
 
 
@@ -42,13 +45,12 @@ class FunctionPlayer(Player):
         except (TypeError, ValueError):
             raise UsageError(f"{self.name} must take one argument: the prompt, or `messages`.") from None
         self._function = function
+        self._code = code_print(function)
         self._takes_messages = next(iter(signature.parameters)) == "messages"
         self._threads = ThreadPoolExecutor(concurrency)
 
     def condition(self) -> Json:
-        with suppress(OSError, TypeError):
-            return {"code": fingerprint(inspect.getsource(self._function))}
-        return {}
+        return {"code": self._code}
 
     @asynccontextmanager
     async def join(self, seat: Seat) -> AsyncIterator[Mover]:
@@ -63,14 +65,24 @@ class FunctionPlayer(Player):
         self._threads.shutdown(wait=False, cancel_futures=True)
 
     async def _call(self, argument: object) -> str:
+        reply = await asyncio.get_running_loop().run_in_executor(self._threads, self._start, argument)
         try:
-            reply = await asyncio.get_running_loop().run_in_executor(self._threads, self._function, argument)
             reply = await reply if inspect.isawaitable(reply) else reply
-        except Exception as error:
-            raise Fault(f"{self.name} raised {type(error).__name__}: {error}") from error
+        except (Exception, SystemExit) as error:
+            raise self._fault(error) from error
         if not isinstance(reply, str):
             raise Fault(f"{self.name} returned {type(reply).__name__}, not text.")
         return reply
+
+    def _start(self, argument: object) -> Any:
+        """Errors are caught in the thread, since a StopIteration that left it would hang the run."""
+        try:
+            return self._function(argument)
+        except (Exception, SystemExit) as error:
+            raise self._fault(error) from error
+
+    def _fault(self, error: BaseException) -> Fault:
+        return Fault(f"{self.name} raised {type(error).__name__}: {error}")
 
 
 def _messages(seat: Seat, view: View) -> list[dict[str, str]]:
