@@ -1,5 +1,6 @@
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,8 @@ def test_audit_fails_a_check_that_passes_anything(tmp_path):
         ("ogive.TextFamily", "object", "defines 0 families"),
         ('name = "sorting"', 'name = "sat"', "Rename it"),
         ("2, 500", "500, 2", "cannot run from 500 to 2"),
+        ("2, 500", "0.1, 0.9", "smaller step"),
+        ("return prompt, sorted(numbers)", "return prompt", "two things"),
         ("random.sample", "Random().sample", "different cases for one seed"),
         ("sorted(numbers)\n\n", "set(numbers)\n\n", "not a JSON value"),
         ("def attempt(", "def unused(", "no baseline strategies"),
@@ -114,3 +117,31 @@ def test_a_regrade_does_not_count_a_case_twice_that_was_since_played_again(tmp_p
     assert [change["trial"] for change in ogive_json("regrade", out)["changed"]] == [1, 2]
     (row,) = library.load(out).rows
     assert (row["trials"], row["outcomes"]["fault"], row["outcomes"]["invalid"]) == (1, 0, 1)
+
+
+def test_a_function_with_another_setting_is_another_row(tmp_path):
+    def pipeline(prompt, guess):
+        return f"ANSWER: {guess}"
+
+    for guess in (1, 1, 2):
+        card = library.run(partial(pipeline, guess=guess), "arithmetic", out=tmp_path, trials=2)
+    assert [row["trials"] for row in card.rows] == [2, 2]
+
+
+@pytest.mark.parametrize("error", [StopIteration, SystemExit])
+def test_no_error_of_a_function_hangs_or_ends_the_run(tmp_path, error):
+    def pipeline(prompt):
+        raise error
+
+    with pytest.warns(RuntimeWarning, match=error.__name__):
+        card = library.run(pipeline, "arithmetic", out=tmp_path, trials=1)
+    assert {trial["outcome"] for trial in card.trials} == {"fault"}
+
+
+def test_a_check_may_use_up_its_key_and_an_edited_file_grades_anew(tmp_path):
+    path = edited(tmp_path, "list(map(str, key)) if", "[str(key.pop(0)) for _ in key[:]] if")
+    (case,) = library.sample(str(path), 3, seed=1)
+    reply = "ANSWER: {} {} {}".format(*case["key"]["key"])
+    assert [library.reward(str(path), case, reply) for _ in range(2)] == [1, 1]
+    edited(tmp_path, "given == list", "given != list")
+    assert library.reward(str(path), case, reply) == 0

@@ -1,3 +1,4 @@
+import gc
 import math
 from random import Random
 from statistics import fmean
@@ -7,6 +8,7 @@ import pytest
 import ogive
 from ogive.families.registry import load_family
 from tests.support.golden import SPECS
+from tests.support.packs import TINY, audited
 from tests.support.simulated import answer
 
 
@@ -32,6 +34,8 @@ def test_running_out_of_actions_is_truncation():
 
 @pytest.mark.parametrize("spec", SPECS.values(), ids=SPECS)
 def test_every_family_plays_with_no_key_in_its_info(spec):
+    if spec.startswith("codebase"):
+        audited(TINY)
     with ogive.make(spec, load_family(spec).dial.low) as env:
         _, info = env.reset(seed=1)
         steps = [env.step("")]
@@ -69,3 +73,42 @@ def test_an_environment_follows_its_curriculum():
         env.step(answer(observation))
         levels.append(info["level"])
     assert levels[0] == 2 and levels[-1] > 2.3
+
+
+def test_an_action_in_a_reasoning_block_is_not_carried_out():
+    env = ogive.make("constraints", level=1)
+    env.reset(seed=1)
+    plain = env.step("check")
+    env.reset(seed=1)
+    assert env.step("<think>\ngiveup\n</think>\ncheck") == plain
+
+
+def test_a_reward_is_refused_for_another_familys_case_or_for_messages():
+    (case,) = ogive.sample("arithmetic", 5, seed=1)
+    with pytest.raises(ogive.UsageError, match="its own family"):
+        ogive.reward("sat", case, "ANSWER: 1")
+    with pytest.raises(ogive.UsageError, match="not list"):
+        ogive.reward("arithmetic", case, [{"role": "assistant", "content": "ANSWER: 1"}])
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda: ogive.make(int),
+        lambda: ogive.make("sat", level="3"),
+        lambda: ogive.make("sat", ogive.Curriculum(ogive.Dial("size", 10, 20))).reset(),
+        lambda: ogive.sample("sat", count=0),
+        lambda: ogive.reward("sat", {"prompt": "", "key": "{}"}, ""),
+        lambda: ogive.run("baseline/weak", int),
+    ],
+)
+def test_a_mistaken_argument_is_a_usage_error(mistake):
+    with pytest.raises(ogive.UsageError):
+        mistake()
+
+
+def test_an_environment_dropped_in_play_ends_its_episode_quietly(caplog):
+    ogive.make("constraints", level=1).reset()
+    ogive.make("constraints", level=1).close()  # Gives the loop a turn.
+    gc.collect()
+    assert not caplog.records

@@ -6,6 +6,7 @@ import json
 import math
 from dataclasses import dataclass, field
 from random import Random
+from typing import SupportsFloat
 
 from ogive.core.encoding import fingerprint
 from ogive.core.errors import UsageError
@@ -32,6 +33,11 @@ class Dial:
                 f"The dial {self.name} cannot run from {self.low!r} to {self.high!r} in steps of "
                 f"{self.step!r}. Give the lower end first, and keep a step or a logarithmic dial above 0."
             )
+        if not self.low - 1e-9 <= self.snap(self.low) <= self.high + 1e-9:
+            raise UsageError(
+                f"The dial {self.name} has no multiple of {self.step:g} from {self.low:g} to {self.high:g}. "
+                "Give it a smaller step."
+            )
 
     def snap(self, level: float) -> float:
         """The nearest level that exists: an int on a dial of whole steps."""
@@ -42,6 +48,8 @@ class Dial:
     def check(self, level: float) -> float:
         """A level that a user named, snapped; an error if it is off the dial."""
         span = f"the dial ({self.name}) runs from {self.low:g} to {self.high:g}"
+        if not isinstance(level, SupportsFloat):
+            raise UsageError(f"Level {level!r} is not a number. Give one: {span}.")
         if not self.low - 1e-9 <= level <= self.high + 1e-9:
             raise UsageError(f"Level {level:g} is off the dial: {span}. Choose a level in that range.")
         snapped = self.snap(level)

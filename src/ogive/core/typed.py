@@ -3,6 +3,8 @@
 from ogive.core.cases import Brief
 from ogive.core.moves import Move, ToolCall
 
+_NO_CALL = "An empty move calls no tool."
+
 
 def read_typed_move(brief: Brief, text: str) -> Move:
     """Read text as a move.
@@ -22,7 +24,7 @@ def typing_help(brief: Brief) -> str:
     if not brief.tools:
         return ""
     if field := _only_argument(brief):
-        return f"{brief.tools[0].description}\nWhat you type is the {field}."
+        return f"{brief.tools[0].description}\nWhat you type is the {field}. {_NO_CALL}"
     tools = (
         f"{t.name}({', '.join(t.parameters.get('properties', {}))}): {t.description}" for t in brief.tools
     )

@@ -15,6 +15,7 @@ from ogive.core.player import Line, Player, Request, Seat, View
 from ogive.core.studies import Purpose
 from ogive.core.transcripts import Ending, Transcript, Turn
 from ogive.engine.episode import Episode, Limits, open_episode, play_out
+from ogive.engine.typed import typed_move
 
 MOST_LOSSES = 3
 
@@ -120,6 +121,5 @@ async def _consult(table: Table, job: Job, stored: deque[Move], name: str, promp
 def _seat(family: Family, job: Job, brief: Brief, line: Line, world: World | None) -> Seat:
     """A judge has a seat too, with no world."""
     multi_turn, typing_help = family.design.multi_turn and world is not None, family.typing_help(brief)
-    return Seat(
-        brief, line, Random(job.seed), multi_turn, family.baseline, family.read_typed, world, typing_help
-    )
+    read_typed = partial(typed_move, family)
+    return Seat(brief, line, Random(job.seed), multi_turn, family.baseline, read_typed, world, typing_help)

@@ -1,5 +1,6 @@
 """From `name:option=value,...` to a family."""
 
+import os
 import re
 from importlib import import_module
 from pathlib import Path
@@ -52,8 +53,11 @@ def is_file(name: str) -> bool:
     return name.endswith(".py")
 
 
-def split_spec(spec: str) -> tuple[str, str]:
+def split_spec(spec: str | os.PathLike[str]) -> tuple[str, str]:
     """The name or the file's full path, and the options."""
+    if not isinstance(spec, str | os.PathLike):
+        raise UsageError(f"Cannot read the family {spec!r}. Give its name, or the path of its .py file.")
+    spec = os.fspath(spec)
     if file := _FILE.fullmatch(spec.strip()):
         return str(Path(file[1]).expanduser().resolve()), file[2] or ""
     name, _, options = spec.strip().partition(":")

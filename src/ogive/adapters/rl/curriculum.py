@@ -34,7 +34,7 @@ class Curriculum:
         self._ruler = Ruler(dial.low, dial.high, dial.log)
         self._levels = dial.levels()
         self._positions: list[float] = self._ruler.position(self._levels).tolist()
-        self._position = self._positions[0]
+        self._position: float = self._positions[0]
         self._wished: list[float] = []
         self._rounding = 0.0
 

@@ -3,9 +3,10 @@
 import asyncio
 import os
 import secrets
+from collections.abc import Coroutine
 from contextlib import suppress
 from functools import cache
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from ogive.adapters.rl.curriculum import Curriculum
 from ogive.core.cases import Case
@@ -19,7 +20,10 @@ from ogive.engine.blocking import LoopThread
 from ogive.engine.drawing import nth_draw
 from ogive.engine.episode import Limits, open_episode, play_out
 from ogive.engine.grading import judge
+from ogive.engine.typed import typed_move
 from ogive.families.registry import load_family
+
+_Result = TypeVar("_Result")
 
 
 def make(
@@ -44,6 +48,8 @@ def make(
 class Environment:
     """Made by `ogive.make`. Close it, or use it in a `with` block, to end a sandboxed episode."""
 
+    _session: "_Session | None" = None
+
     def __init__(self, family: Family, level: float | Curriculum | None, settings: Settings) -> None:
         self._family = family
         self._host = Host(settings.sandbox)
@@ -51,9 +57,11 @@ class Environment:
         self._curriculum = level if isinstance(level, Curriculum) else None
         self._level = None if level is None or isinstance(level, Curriculum) else family.dial.check(level)
         self._secret, self._played = secrets.token_hex(16), 0
-        self._session: _Session | None = None
         self._about: dict[str, Any] = {}
-        _loop().wait(family.prepare(self._host))
+        if family.consultants:
+            raise UsageError("An environment calls no model, so it can have no judge. Leave that option out.")
+        _wait(family.require_admission(self._host))
+        _wait(family.prepare(self._host))
 
     def reset(
         self, *, seed: int | str | None = None, options: dict[str, Any] | None = None
@@ -67,7 +75,7 @@ class Environment:
         case = self._family.generate(draw)
         self._about = {"case": case.identify(draw), "level": draw.level}
         session = _Session(self._family, case, self._host, self._limits)
-        _loop().wait(session.start())
+        _wait(session.start())
         self._session = session
         return f"{case.brief.prompt}\n\n{self._family.typing_help(case.brief)}".strip(), dict(self._about)
 
@@ -81,10 +89,7 @@ class Environment:
         if (session := self._session) is None:
             raise UsageError("No episode is in play. Call reset() first.")
         self._session = None
-        try:
-            seen = _loop().wait(session.advance(self._family.read_typed(session.case.brief, action)))
-        except Fault as fault:
-            raise RuntimeError(f"The episode has no score: {fault}") from fault
+        seen = _wait(session.advance(typed_move(self._family, session.case.brief, action)))
         if isinstance(seen, View):
             self._session = session
             return seen.turns[-1].observation.as_text(), 0.0, False, False, dict(self._about)
@@ -93,7 +98,7 @@ class Environment:
     def close(self) -> None:
         if session := self._session:
             self._session = None
-            _loop().wait(session.abandon())
+            _wait(session.abandon())
 
     def __enter__(self) -> Self:
         return self
@@ -101,13 +106,17 @@ class Environment:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def __del__(self) -> None:
+        if self._session:
+            self._session.drop()
+
     def _next_level(self, options: dict[str, Any]) -> float | None:
         for name in options.keys() - {"level"}:
             raise UsageError.unknown("option of reset", name, ["level"])
         if "level" in options:
             return self._family.dial.check(options["level"])
         if self._curriculum:
-            return self._family.dial.snap(self._curriculum.ask())
+            return self._family.dial.check(self._curriculum.ask())
         return self._level
 
     def _last_step(
@@ -144,6 +153,10 @@ class _Session:
         with suppress(asyncio.CancelledError):
             await self._task
 
+    def drop(self) -> None:
+        """Abandon it from any thread, without waiting."""
+        self._task.get_loop().call_soon_threadsafe(self._task.cancel)
+
     async def _play(self) -> Transcript:
         async with self._opening as episode:
             await play_out(episode, self._move)
@@ -162,11 +175,14 @@ class _Session:
         return self._task.result()
 
 
-def _loop() -> LoopThread:
-    """One for all environments, and a new one in each process that a trainer forks."""
-    return _loop_of(os.getpid())
+def _wait(work: Coroutine[Any, Any, _Result]) -> _Result:
+    try:
+        return _loop_of(os.getpid()).wait(work)
+    except Fault as fault:
+        raise RuntimeError(f"The episode has no score: {fault}") from fault
 
 
 @cache
 def _loop_of(process: int) -> LoopThread:
+    """One for all environments, and a new one in each process that a trainer forks."""
     return LoopThread()

@@ -6,21 +6,21 @@ from typing import Any
 
 from ogive.core.cases import Brief, Case
 from ogive.core.errors import UsageError
-from ogive.core.family import Host
+from ogive.core.family import Family, Host
 from ogive.core.moves import Move
 from ogive.core.transcripts import Ending, Transcript, Turn
 from ogive.engine.blocking import LoopThread
 from ogive.engine.drawing import sample_records
 from ogive.engine.grading import judge
-from ogive.families.registry import load_family
-
-_family = lru_cache(maxsize=32)(load_family)
+from ogive.families.registry import family_class, load_family, split_spec
 
 
 def sample(
     family: str, level: float | None = None, *, seed: int | str | None = None, count: int = 1
 ) -> list[dict[str, Any]]:
     """Cases as `ogive sample --key` prints them. Show a learner the `prompt` alone."""
+    if not isinstance(count, int) or count < 1:
+        raise UsageError(f"Cannot sample {count!r} cases. Give a count of 1 or more.")
     chosen = load_family(family)
     with LoopThread() as loop:
         loop.wait(chosen.prepare(Host()))
@@ -35,10 +35,20 @@ def reward(family: str, case: Mapping[str, Any], reply: str) -> float:
     >>> ogive.reward("arithmetic", case, f"ANSWER: {case['key']['answer']}")
     1.0
     """
-    chosen = _family(family)
+    if not isinstance(reply, str):
+        raise UsageError(f"A reply is text, not {type(reply).__name__}. Pass the last message's content.")
+    chosen = _family(family, family_class(split_spec(family)[0]))
     if chosen.design.multi_turn:
         raise UsageError(f"{chosen.name} takes several turns, so one reply has no reward. Use ogive.make.")
-    if "key" not in case:
-        raise UsageError("The case has no key. Take it from ogive.sample, or from `ogive sample --key`.")
+    if not (isinstance(case, Mapping) and "prompt" in case and isinstance(case.get("key"), Mapping)):
+        raise UsageError("The case has no key or no prompt. Pass a whole record of ogive.sample's.")
+    if split_spec(case.get("family", chosen.name))[0] != chosen.name:
+        raise UsageError(f"The case is one of {case['family']}, not of {chosen.name}. Name its own family.")
     played = Case(Brief(case["prompt"]), key=case["key"], tags=case.get("tags", {}))
     return judge(chosen, played, Transcript((Turn(Move(reply)),), Ending.FINISHED)).score or 0.0
+
+
+@lru_cache(maxsize=32)
+def _family(spec: str, kind: type[Family]) -> Family:
+    """An edited file gives a new `kind`, so that a notebook never keeps the old grader."""
+    return load_family(spec)
