@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 import ogive
@@ -64,3 +66,10 @@ def test_repeats_find_a_flaky_check(pack):
     )
     subject = audited(pack)
     assert not subject.ok and subject.objections[0].startswith("The check toss is flaky")
+
+
+def test_admission_lapses_with_the_expected_output_that_was_audited(pack):
+    assert audited(pack).ok
+    shutil.rmtree(pack.parent / "cache" / "tasks")
+    with pytest.raises(ogive.UsageError, match="Not admitted"):
+        ogive.make(f"codebase:pack={pack}")

@@ -113,3 +113,11 @@ def test_edits_land_on_the_lines_that_they_name_in_any_order():
 def test_an_impossible_edit_is_refused(script):
     with pytest.raises(UsageError):
         edited({"a": File(b"1\n2\n")}, {"e": script.encode()})
+
+
+def test_no_source_shows_the_checks_of_a_base_pack_or_of_the_pack_itself(pack):
+    (pack / "instruction.md").unlink()
+    (pack.parent / "code.py").write_text("")
+    assert list(fetch(Source(folder="."), pack.parent)) == ["code.py"]
+    with pytest.raises(UsageError, match="the pack itself"):
+        fetch(Source(folder="."), pack)

@@ -5,20 +5,21 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import cached_property
 from pathlib import Path
+from random import Random
 
 from pydantic import Field
 
 from ogive.core.cases import Brief, Case, Dial, Draw, Item
 from ogive.core.encoding import fingerprint
 from ogive.core.errors import UsageError
-from ogive.core.family import Control, Design, Family, Host, Options, Played, World
+from ogive.core.family import Control, Design, Family, Host, Options, Played, Script, Strength, World
 from ogive.core.findings import Findings, Section
 from ogive.core.moves import Json
 from ogive.core.transcripts import Transcript, Verdict
-from ogive.families.codebase import controls, grading, submission
+from ogive.families.codebase import baselines, controls, grading, submission
 from ogive.families.codebase.cache import cached
 from ogive.families.codebase.pack import Pack, read_packs
-from ogive.families.codebase.preparation import Task, set_up
+from ogive.families.codebase.preparation import Task, set_up, task_file
 from ogive.families.codebase.trees import changed, changes_in, decoded, encoded
 from ogive.families.terminal import BASH, Terminal
 from ogive.sandbox import Sandbox, describe
@@ -58,7 +59,7 @@ class Codebase(Family):
 
     async def require_admission(self, host: Host) -> None:
         await self._survey(host)
-        if refused := [pack.given for pack in self._packs if not self._admission(pack).exists()]:
+        if refused := [pack.given for pack in self._packs if not self._is_admitted(pack)]:
             sandbox = f" --sandbox {host.sandbox}" if host.sandbox else ""
             raise UsageError(
                 f"Not admitted: {', '.join(refused)}. A pack must pass an audit first, and again after it or "
@@ -104,6 +105,9 @@ class Codebase(Family):
     def controls(self, case: Case) -> Sequence[Control]:
         return list(controls.controls(self._task(case)))
 
+    def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
+        return baselines.mutating(strength, brief.prompt, random)
+
     def objections(self, case: Case, verdicts: Mapping[str, Sequence[Verdict]]) -> Sequence[str]:
         return list(controls.objections(list(case.key["expected"]), verdicts))
 
@@ -138,6 +142,10 @@ class Codebase(Family):
 
     def _stamp(self, pack: Pack) -> str:
         return f"{pack.digest}-{fingerprint([self._image, self.version, self.grader_version])}"
+
+    def _is_admitted(self, pack: Pack) -> bool:
+        """Expected output that is made anew was never audited, and if unsound it would fail every player."""
+        return self._admission(pack).exists() and task_file(self._stamp(pack)).exists()
 
     def _admission(self, pack: Pack) -> Path:
         return cached("admitted", self._stamp(pack))

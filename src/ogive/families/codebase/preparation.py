@@ -36,7 +36,7 @@ class Task:
 
 async def set_up(pack: Pack, backend: str | None, image: str, stamp: str) -> Task:
     """`stamp` is different wherever the result could be."""
-    kept = cached("tasks", f"{stamp}.json")
+    kept = task_file(stamp)
     try:
         workshop = Workshop(pack, backend, await dependencies(pack.manifest.setup, backend, image))
         if kept.exists():
@@ -48,6 +48,10 @@ async def set_up(pack: Pack, backend: str | None, image: str, stamp: str) -> Tas
     if not any(map(unsound, task.expected.values())):
         await asyncio.to_thread(_save, task, kept)
     return task
+
+
+def task_file(stamp: str) -> Path:
+    return cached("tasks", f"{stamp}.json")
 
 
 async def _build(workshop: Workshop) -> Task:
@@ -89,6 +93,6 @@ def _load(workshop: Workshop, file: Path) -> Task:
     try:
         workspace, solutions, expected = json.loads(file.read_text())
     except ValueError:
-        raise UsageError(f"{file} is damaged. Delete it, and it will be made again.") from None
+        raise UsageError(f"{file} is damaged. Delete it, and audit the pack again.") from None
     solutions = {name: decoded(changes) for name, changes in solutions.items()}
     return Task(workshop, changed({}, decoded(workspace)), solutions, expected)

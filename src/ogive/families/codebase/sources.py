@@ -16,7 +16,7 @@ from ogive.core.errors import UsageError
 from ogive.families.codebase.cache import cached, drafting
 from ogive.families.codebase.host import git, pip
 from ogive.families.codebase.manifest import Source
-from ogive.families.codebase.pack import INSTRUCTION, MANIFEST
+from ogive.families.codebase.pack import CHECKS, INSTRUCTION, MANIFEST
 from ogive.families.codebase.trees import LARGEST_TREE, Tree, file_of, is_clutter, lineage, read_folder
 from ogive.sandbox import MB, File, Link
 
@@ -31,12 +31,22 @@ def fetch(source: Source, home: Path) -> Tree:
     else:
         tree = _unpacked(_archive(source, home))
     # A pack that is kept in the repository which it tests would show the player its checks.
-    folders = {lineage(path)[1] for path in tree}
-    packs = {each for each in folders if {f"{each}/{MANIFEST}", f"{each}/{INSTRUCTION}"} <= tree.keys()}
+    packs = _packs_in(tree)
+    if "." in packs:
+        raise UsageError(
+            "The source is the pack itself, checks and all. Move the pack to a folder of its own."
+        )
     tree = {path: tree[path] for path in sorted(tree) if packs.isdisjoint(lineage(path))}
     if not tree:
         raise UsageError("The source holds no files. Check its path.")
     return tree
+
+
+def _packs_in(tree: Tree) -> set[str]:
+    """One that only serves to be extended may have checks and no instruction."""
+    present = {each for path in tree for each in lineage(path)}
+    folders = [PurePosixPath(path).parent for path in tree if PurePosixPath(path).name == MANIFEST]
+    return {str(each) for each in folders if present & {str(each / INSTRUCTION), str(each / CHECKS)}}
 
 
 def _committed(repository: Path, commit: str) -> _Entries:
