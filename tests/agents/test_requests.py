@@ -160,3 +160,14 @@ def test_any_body_is_read_or_refused():
 )
 def test_a_calls_shell_command(name, arguments, command):
     assert shell_command(ToolCall("", name, arguments)) == command
+
+
+@pytest.mark.parametrize(
+    ("insisted", "cap", "kept"),
+    [({}, 2000, True), ({}, 1000, False), ({"thinking": {"type": "disabled"}}, 2000, False)],
+)
+def test_thinking_is_not_cleared_where_it_was_turned_off(insisted, cap, kept):
+    clearing = {"edits": [{"type": "clear_thinking_20251015"}]}
+    thinking = {"type": "enabled", "budget_tokens": 9000}
+    asking = read("messages", thinking=thinking, context_management=clearing)
+    assert ("context_management" in json.loads(asking.body(insisted, cap))) == kept

@@ -70,7 +70,7 @@ PRESETS: Mapping[str, Preset] = {
 # Models that cannot write as much as the default cap. The first match counts.
 _MOST_OUTPUT = (
     (r"gpt-3\.5|gpt-4($|-)|gpt-4o-2024-05-13", 4_096),
-    (r"(chat)?gpt-4o|gpt-4\.5|gpt-5(\.\d)?-chat", 16_384),
+    (r"(chat)?gpt-4o|gpt-4\.5|gpt-5(\.\d)?-chat|gpt-audio", 16_384),
     (r"claude-3-(haiku|sonnet|opus)", 4_096),
     (r"claude-3[-.]5-|gemini-(1\.5|2\.0)-", 8_192),
 )

@@ -48,7 +48,9 @@ class Docker:
             raise Unavailable(f"Docker has no image {named!r}. Build or pull it, or unset {IMAGE_VARIABLE}.")
         if status:
             await _build(program, tag, definition)
-            _, image = await output_of(*inspect)
+            status, image = await output_of(*inspect)
+        if status:  # A builder of buildx's keeps what it builds in a cache of its own.
+            raise Unavailable(f"Docker built {tag} but does not have it. Run: docker buildx use default")
         return cls(program, image.splitlines()[-1])
 
     def launch(self, spec: Spec, command: Sequence[str]) -> Launch:

@@ -14,6 +14,7 @@ from ogive.providers.wire import Object, text_of
 
 _SHAPE_ERRORS = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _LEAST_THINKING = 1024  # The smallest budget that the Messages API takes.
+_NO_THINKING = {"type": "disabled"}
 _EFFORT_HOLDERS = ("reasoning", "output_config")
 # No other header leaves the sandbox. These say what form the body has.
 _FORM_HEADERS = ("anthropic-beta", "x-openai-internal-codex-responses-lite")
@@ -77,6 +78,8 @@ class Asking:
         if not body.get("stream"):
             body.pop("stream_options", None)
         _fit_thinking(body, cap)
+        if body.get("thinking") == _NO_THINKING:  # Clearing old thinking is then refused by the server.
+            body.pop("context_management", None)
         return encode(body)
 
 
@@ -92,7 +95,7 @@ def _fit_thinking(body: Object, cap: int) -> None:
     budget = thinking.get("budget_tokens") if isinstance(thinking, dict) else None
     if isinstance(budget, int) and budget >= cap:
         fitted = {**body["thinking"], "budget_tokens": cap - 1}
-        body["thinking"] = fitted if cap > _LEAST_THINKING else {"type": "disabled"}
+        body["thinking"] = fitted if cap > _LEAST_THINKING else _NO_THINKING
 
 
 def _history(fields: Object) -> Iterator[Said]:
