@@ -70,7 +70,10 @@ def test_all_reference_answers_equal_the_embedded_ones():
             assert (theirs.brief, theirs.key, theirs.tags) == (ours.brief, ours.key, ours.tags)
 
 
-@pytest.mark.parametrize(("method", "row"), [("POST", {"name": "x", "slug": "x"}), ("PATCH", {"id": 1, "name": "x"}), ("DELETE", {"id": 1})])
+@pytest.mark.parametrize(
+    ("method", "row"),
+    [("POST", {"name": "x", "slug": "x"}), ("PATCH", {"id": 1, "name": "x"}), ("DELETE", {"id": 1})],
+)
 def test_a_write_with_the_players_token_is_refused(real, method, row):
     with pytest.raises(Fault, match=r"403.*do not have permission"):
         real.write(method, schema.REGION, [row])
@@ -91,17 +94,22 @@ def test_filters_select_the_same_objects(real, embedded, kind):
         asked = [("fields", "id"), ("limit", "1000"), *query]
         ours, theirs = embedded.get(kind, asked), real.get(kind, asked)
         if ours.status != theirs.status or differences(ours.body, theirs.body):
-            unequal.append(f"{query}: {ours.status} {theirs.status} {differences(ours.body, theirs.body)[:1]}")
+            unequal.append(
+                f"{query}: {ours.status} {theirs.status} {differences(ours.body, theirs.body)[:1]}"
+            )
     assert not unequal, "\n".join(unequal)
 
 
 def test_devices_have_the_same_change_log(real, embedded):
+    def states(row):
+        fields = ("status", "serial", "rack", "site", "primary_ip4")
+        sides = (row["prechange_data"] or {}, row["postchange_data"] or {})
+        return str([side.get(name) for side in sides for name in fields])
+
     def entries(api):
         query = [("changed_object_type", schema.DEVICE), ("limit", "1000")]
-        fields = ("status", "serial", "rack", "site", "primary_ip4")
         return sorted(
-            (row["changed_object_id"], row["object_repr"], json.dumps(row["action"]))
-            + tuple(str([(row[side] or {}).get(name) for name in fields]) for side in ("prechange_data", "postchange_data"))
+            [row["changed_object_id"], row["object_repr"], json.dumps(row["action"]), states(row)]
             for row in api.get(schema.CHANGE, query).body["results"]
         )
 
@@ -121,7 +129,11 @@ def test_a_change_makes_a_trial_invalid():
     case = case_of(family, 1)
 
     def meddle():
-        assert Live(URL, WRITE_TOKEN).write("PATCH", schema.DEVICE, [{"id": 1, "serial": os.urandom(4).hex()}]).ok
+        assert (
+            Live(URL, WRITE_TOKEN)
+            .write("PATCH", schema.DEVICE, [{"id": 1, "serial": os.urandom(4).hex()}])
+            .ok
+        )
         yield Move(f"ANSWER: {case.key['reference']}")
 
     assert play(family, case, meddle())[1].outcome == "invalid"
