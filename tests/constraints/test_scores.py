@@ -14,6 +14,7 @@ from ogive.core.transcripts import Trial
 from ogive.families.puzzles.model import Puzzle
 from ogive.report.card.cast import Cast
 from ogive.report.card.figures import family_figures
+from ogive.report.markdown import card_markdown
 from tests.support.play import case_of, play, play_baseline, prepared
 from tests.support.puzzle_checker import brute_force
 from tests.support.server import PLAYERS, Answer, Server
@@ -214,6 +215,9 @@ def test_d_prime_and_a_threshold_never_share_an_axis(tmp_path):
     card = card_of(tmp_path)
     titles = [figure.title for figure in family_figures(card.families[0], Cast(card))]
     assert {"By player: d'", "Cost and d'", "Cost and threshold"} <= set(titles)
+    assert "(d', schedule=sweep" in card_markdown(card) and "(threshold, schedule=stair" in card_markdown(
+        card
+    )
 
 
 @pytest.mark.parametrize("spec", ["constraints", "constraints:actions=text"])

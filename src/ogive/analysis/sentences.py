@@ -155,7 +155,7 @@ def _flagged(card: CardData) -> Iterator[str]:
         for flag in row.flags:
             places[flag].append(_place(row))
     for flag, where in places.items():
-        yield f"{_FLAGS.get(flag, 'Flagged')} ({flag}): {_listed(where)}."
+        yield f"{_FLAGS.get(flag, 'Read the notes')} ({flag}): {_listed(where)}."
     if stopped := _stopped(card):
         yield f"The run stopped early for {_listed(stopped)}."
 

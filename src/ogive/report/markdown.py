@@ -28,12 +28,13 @@ def card_markdown(card: CardData) -> str:
 
 def _cell(family: FamilyCard, player: str) -> str:
     return (
-        "; ".join(_result(row) for row in family.rows if row.source.condition.player == player) or "not run"
+        "; ".join(_result(family, row) for row in family.rows if row.source.condition.player == player)
+        or "not run"
     )
 
 
-def _result(row: Row) -> str:
-    details = ", ".join(filter(None, [phrases.terms(row), *row.flags]))
+def _result(family: FamilyCard, row: Row) -> str:
+    details = ", ".join(filter(None, [phrases.terms(family, row), *row.flags]))
     return phrases.quantity_text(row, row.headline) + (f" ({details})" if details else "")
 
 

@@ -160,12 +160,14 @@ def threshold_text(family: FamilyCard) -> str:
     return f"threshold ({family.dial.name})"
 
 
-def terms(row: Row) -> str:
+def terms(family: FamilyCard, row: Row) -> str:
     """What a headline rests on, as in "temperature=0, 60 trials, cap 32,000, $1.34"."""
     source = row.source
     marks = source.label.removeprefix(source.condition.player).strip().removeprefix("[").removesuffix("]")
     cap, cost = source.condition.max_tokens, source.spending.cost_usd
+    mixed = len({each.headline.label for each in family.rows if each.trials}) > 1
     parts = [
+        row.headline.label if mixed and row.trials else "",
         marks,
         counted(row.trials, "trial") if row.trials else "",
         f"cap {cap:,}" if cap and "max-tokens=" not in marks else "",

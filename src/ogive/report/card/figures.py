@@ -124,8 +124,10 @@ def _costs(family: FamilyCard, alike: Sequence[Row], cast: Cast) -> Figure | Non
         Point(row.source.label, Estimate(cost, None, None), row.headline.estimate) for row, cost in rows
     ]
     left_out = " Players with no cost or no estimate are left out." if len(rows) < len(alike) else ""
+    unbounded = any(None in (point.y.low, point.y.high) for point in points)
+    edge = " One that meets the edge is open." if unbounded and _is_threshold(alike[0]) else ""
     draw = partial(_draw_points, points=points, across=across, up=up, cast=cast)
-    return Figure(f"Cost and {headline.label}", f"With 95% intervals.{left_out}", draw)
+    return Figure(f"Cost and {headline.label}", f"With 95% intervals.{edge}{left_out}", draw)
 
 
 def _dollars(usd: float) -> str:

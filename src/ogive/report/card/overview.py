@@ -78,7 +78,7 @@ def _result(family: FamilyCard, row: Row, cast: Cast) -> Markup:
         cast.link(row, tag("b", value)),
         " ",
         tag("span", interval, class_="soft range"),
-        tag("small", phrases.terms(row)),
+        tag("small", phrases.terms(family, row)),
         tag("div", flag_badges(row)) if row.flags else None,
     )
     curve = sparkline(family, row, cast.pen(row.source.label)) if row.trials else None

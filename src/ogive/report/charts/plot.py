@@ -5,7 +5,7 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from ogive.core.findings import Estimate
+from ogive.core.findings import Estimate, Threshold
 from ogive.report.charts.lettering import LINE, text_width
 from ogive.report.charts.pens import Pen, points, segment
 from ogive.report.charts.scales import Scale
@@ -62,7 +62,8 @@ class Plot:
         if x.low is not None or x.high is not None:
             low, high = self.x.scale.ends(x)
             bars.append(segment(*self.at(low, y.value), *self.at(high, y.value), "whisker"))
-        if y.low is not None or y.high is not None:
+        # A threshold always has an interval, though both its ends may be open.
+        if y.low is not None or y.high is not None or isinstance(y, Threshold):
             low, high = self.y_scale.ends(y)
             bars.append(segment(*self.at(x.value, low), *self.at(x.value, high), "whisker"))
         return pen.group(bars, pen.marker(*self.at(x.value, y.value), 4.4, tip=tip))
