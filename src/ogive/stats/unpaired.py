@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from statistics import fmean, variance
 
+import numpy as np
+
 from ogive.core.findings import Estimate
 from ogive.stats.spread import Z95
 
@@ -16,7 +18,7 @@ def rate_difference(a: Sequence[float], b: Sequence[float]) -> tuple[Estimate, f
     half = Z95 * math.sqrt(first * (1 - first) / (len(a) + 2) + second * (1 - second) / (len(b) + 2))
     gap, centre = fmean(a) - fmean(b), first - second
     low, high = max(min(centre - half, gap), -1.0), min(max(centre + half, gap), 1.0)
-    table = [[round(sum(runs)), len(runs) - round(sum(runs))] for runs in (a, b)]
+    table = np.array([[round(sum(runs)), len(runs) - round(sum(runs))] for runs in (a, b)])
     return Estimate(gap, low, high), float(fisher_exact(table).pvalue)
 
 
