@@ -27,8 +27,8 @@ _FENCE = re.compile(r"^\s{0,8}```\w*$", re.MULTILINE)
 
 _EVALUATES = re.compile(r"\b(eval|exec|sympify|parse_expr)\(")
 _ALGEBRA = re.compile(
-    r"(\*\* ?\(?-?\d{1,2}(?![\d.]| ?\*\*)|\*(?!\*)|\.\d|[-+/() \d∧∨¬→↔]"
-    r"|(sin|cos|tan|atan|asin|exp|log|sqrt|[A-Za-z])\b)*+"
+    r"(?>(?:\*\* ?\(?-?\d{1,2}(?![\d.]| ?\*\*)|\*(?!\*)|\.\d|[-+/() \d∧∨¬→↔]"
+    r"|(sin|cos|tan|atan|asin|exp|log|sqrt|[A-Za-z])\b)*)"
 )
 _LONGEST_EVALUATED = 2_000
 

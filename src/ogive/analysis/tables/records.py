@@ -11,7 +11,7 @@ from ogive.analysis.tables.table import Table
 from ogive.core.errors import UsageError
 
 _MOST_COLUMNS = 2000
-_BETWEEN = re.compile(r"(?:[\s,]|(?://|#)[^\n]*)*+")
+_BETWEEN = re.compile(r"(?>(?:[\s,]++|(?://|#)[^\n]*)*)")
 _START = re.compile(_BETWEEN.pattern + r"(?:\{|\[\s*[{\]])")
 
 

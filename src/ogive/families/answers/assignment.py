@@ -11,7 +11,8 @@ from ogive.families.answers.reasoning import visible_text
 _TRUE, _FALSE = "true|on|t|1|⊤", "false|off|f|0|⊥"
 _NAME = r"x(?: ?_ ?)?(?P<number>\d{1,9}+)(?!\d)"
 _PAIR = re.compile(
-    rf"(?:[ ,;.|&~∧()\[\]<>\"']|and\b|(?<![^ ])[-/](?= x))*+{_NAME}[\"']? ?&? ?(?:is\b|:?==?>?|->|[-:|→⇒←—])?"
+    rf"(?>(?:[ ,;.|&~∧()\[\]<>\"']|and\b|(?<![^ ])[-/](?= x))*)"
+    rf"{_NAME}[\"']? ?&? ?(?:is\b|:?==?>?|->|[-:|→⇒←—])?"
     rf" ?[\"'<(\[]?(?P<value>{_TRUE}|{_FALSE})(?:(?=x\d)|(?!\w|\.\d))",
     re.IGNORECASE,
 )

@@ -72,7 +72,7 @@ _RULES = [
         (r"\\(?=[_*#=+.-])", ""),
         (rf"\\(?:{_WRAPPER})(?![A-Za-z])|\\[()\[\]{{}}]|\\?\$|[*`{{}}]", _SEAM),
         # Emphasis, but not the underscores of a name such as __init__ or _cache.
-        (r"(?<!\w)(?!__[a-z_]++\b)(_{1,3}+)((?:[^_\n]|(?<=[^\W_])_(?=[^\W_]))++)\1(?!\w)", "\0\\2\0"),
+        (r"(?<!\w)(?!__[a-z_]++\b)(_{1,3}+)((?>(?:[^_\n]|(?<=[^\W_])_(?=[^\W_]))+))\1(?!\w)", "\0\\2\0"),
         (r"(?<=\d) *+\0[\0 ]*+(?=-?\d)", "; "),  # Two wrapped numbers stay two.
         (r"\0++", ""),
         (r"  ++", " "),
@@ -80,7 +80,7 @@ _RULES = [
     )
 ]
 # Taken off first, while a bullet's hyphen can still be told from a minus sign.
-_LINE_MARKS = re.compile(r"^[ \t]*+(?:(?:>|#++|[-+*](?=[ \t]))[ \t]*+)++", re.MULTILINE)
+_LINE_MARKS = re.compile(r"^[ \t]*+(?>(?:(?:>|#++|[-+*](?=[ \t]))[ \t]*+)+)", re.MULTILINE)
 _ENTITY = re.compile(r"&(?:[a-z]{2,8}|#\d{1,6}|#x[\da-fA-F]{1,5});")
 _UNUSUAL = re.compile(r"[^ -~\n]")
 _COMMAND = re.compile(r"\\([A-Za-z]++)")

@@ -9,10 +9,10 @@ from ogive.families.answers.reasoning import visible_text
 _MOST_DIGITS = 4000  # Python refuses to convert many more.
 _NUMBER = (
     r"(?P<sign>[-+] ?|minus |negative )?"
-    r"(?P<digits>\d{1,3}(?P<comma>[, '_])\d{3}(?:(?P=comma)\d{3})*+(?!\d)|\d++)(?:\.0++(?!\d))?"
+    r"(?P<digits>\d{1,3}(?P<comma>[, '_])\d{3}(?>(?:(?P=comma)\d{3})*)(?!\d)|\d++)(?:\.0++(?!\d))?"
 )
 _BARE = re.compile(
-    rf"[(\[<\"'| ]*+{_NUMBER}(?: ?[)\]>\"'|])*+(?: ?\(?mod(?:ulo)? ?(?P<modulus>\d{{1,18}}+)\)?)?"
+    rf"[(\[<\"'| ]*+{_NUMBER}(?>(?: ?[)\]>\"'|])*)(?: ?\(?mod(?:ulo)? ?(?P<modulus>\d{{1,18}}+)\)?)?"
     r"(?P<units>(?: ?[a-z]++){0,4})[.!,]? ?",
     re.IGNORECASE,
 )
@@ -67,7 +67,7 @@ def _differ(first: int | None, second: int | None) -> bool:
 
 
 def _is_sum(text: str) -> bool:
-    return bool(re.fullmatch(r"[ (-]*+\d++(?:[ )]*+[-+×/][ (-]*+\d++)++[ ).]*+", text))
+    return bool(re.fullmatch(r"[ (-]*+\d++(?>(?:[ )]*+[-+×/][ (-]*+\d++)+)[ ).]*+", text))
 
 
 def _number(text: str) -> int | None:

@@ -15,7 +15,7 @@ _CONTEXT = 120  # Characters on each side of a label that decide what it is.
 _SENTENCE_END = re.compile(r"\n|[.!?] ")
 _REVISING = r"final|correct|corrected|right|revised|actual|updated|new|real"
 _OPENER = re.compile(
-    rf"(?:[\W\d_]|(?:{_REVISING}|so|thus|therefore|hence|here|is|my|our|the|s)(?![a-z]))*+", re.IGNORECASE
+    rf"(?>(?:[\W\d_]|(?:{_REVISING}|so|thus|therefore|hence|here|is|my|our|the|s)(?![a-z]))*)", re.IGNORECASE
 )
 _REVISION = re.compile(rf"\b(?:{_REVISING}|wait|actually|correction|sorry|oops)\b", re.IGNORECASE)
 _MUSING = re.compile(

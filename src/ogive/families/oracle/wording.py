@@ -38,7 +38,7 @@ ANSWER: {template}"""
 _LIST = re.compile(r"\{([\d, ]+)\}")
 _DEPTH = re.compile(r"applies (\d+) step")
 _INPUT = r"(?:f ?\(|x ?= ?)?-?\d{1,9}+(?!\.?\d)\)?+"
-_INPUTS = rf"[<\[]?(?P<inputs>{_INPUT}(?:(?:,? and |[ ,;]{{1,3}}){_INPUT})*+)[>\]]?+"
+_INPUTS = rf"[<\[]?(?P<inputs>{_INPUT}(?>(?:(?:,? and |[ ,;]{{1,3}}){_INPUT})*))[>\]]?+"
 # The label opens a line, or is in capitals and follows no word. With a result after it, it recalls a query.
 _QUERY = re.compile(
     rf"(?:(?<![a-z] )QUERY|^[\W\d]{{0,8}}(?i:query)) ?:\s?{_INPUTS}(?! ?(?:[=→⇒:]|->|-\d))", re.MULTILINE
@@ -50,7 +50,7 @@ _PAIR = re.compile(
     r"(?:\d{1,9}(?: ?[-+×/] ?\d{1,9}){1,9} ?= ?)?(?P<value>-?\d{1,9}+)[\"'>\]]?"
 )
 _ROW = re.compile(r"^\|? ?(f ?\(\d{1,2}\)|\d{1,2}) ?\| ?(?=\d)")
-_BARE = re.compile(r"[\[(]?\d{1,2}(?:[ ,;]{1,3}\d{1,2})*+[\])]?[.,]?")
+_BARE = re.compile(r"[\[(]?\d{1,2}(?>(?:[ ,;]{1,3}\d{1,2})*)[\])]?[.,]?")
 _ANOTHER_NUMBER = re.compile(r"\W{0,4}\d")
 _OTHERWISE = re.compile(r"\W{0,4}(?:or|alternatively)\W{1,3}f ?\(", re.IGNORECASE)
 _MOST_HEADINGS = 2

@@ -15,7 +15,7 @@ UNREPORTED = "[The agent had not reported a result by the end of this step.]"
 
 _SHELL_TOOL = re.compile(r"bash|shell|exec|command|terminal|^run", re.IGNORECASE)
 # Some models call the shell from JavaScript of their own, as in tools.exec_command({cmd: "ls"}).
-_COMMAND_IN_CODE = re.compile(r"""\bcmd["']?\s*+:\s*+(["'`])((?:\\.|(?!\1)[^\\])*+)\1""", re.DOTALL)
+_COMMAND_IN_CODE = re.compile(r"""\bcmd["']?\s*+:\s*+(["'`])((?>(?:\\.|(?!\1)[^\\])*))\1""", re.DOTALL)
 _LONGEST_TEXT = 200_000
 
 

@@ -18,7 +18,7 @@ _NAMED = {
     "upper": "A-Z",
     "xdigit": "0-9A-Fa-f",
 }
-_CLASS = re.compile(r"\[([!^]?+)(\]?+(?:\[:[a-z]+:\]|\\.|[^\]\\])*+)\]")
+_CLASS = re.compile(r"\[([!^]?+)(\]?+(?>(?:\[:[a-z]+:\]|\\.|[^\]\\])*))\]")
 _MEMBER = re.compile(r"\[:([a-z]+):\]|\\?(.)(?:-\\?(.))?")
 
 Test = Callable[[str], object]

@@ -15,7 +15,7 @@ _LONGEST_STATEMENT = 100  # Tokens. It bounds the work of every pattern that is 
 _LONGEST_NAME = 40
 _DEEPEST = 24
 
-_STRING = r""" "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'? """
+_STRING = r""" "(?>(?:[^"\\\n]|\\.)*)"? | '(?>(?:[^'\\\n]|\\.)*)'? """
 _CODE = r"\w++ | \*\* | // | << | >> | && | \|\| | \+\+ | -- | -> | [-+*/%&|^<>=!:]= | \S"
 _PYTHON = re.compile(
     rf"""(?P<skip> \#[^\n]*+ | \\\n ) | (?P<line> \n[ \t]*+ )
@@ -23,7 +23,7 @@ _PYTHON = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _C = re.compile(
-    rf"(?P<skip> //[^\n]*+ | /\*.*?(?:\*/|\Z) | \#(?:[^\n\\]|\\.)*+ ) | (?P<string> {_STRING} ) | {_CODE}",
+    rf"(?P<skip> //[^\n]*+ | /\*.*?(?:\*/|\Z) | \#(?>(?:[^\n\\]|\\.)*) ) | (?P<string> {_STRING} ) | {_CODE}",
     re.VERBOSE | re.DOTALL,
 )
 _WORDS = re.compile(_CODE, re.VERBOSE)

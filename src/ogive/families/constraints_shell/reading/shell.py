@@ -6,19 +6,19 @@ from functools import cached_property
 
 # A quote or bracket that never closes runs to the end, so that no text is scanned twice.
 _PIECE = r"""
-    '[^']*+'? | "(?:[^"\\]|\\.)*+"? | \\. | \$\{[^}]*+\}? | \$?\(\((?:[^()]|\([^()]*+\))*+\){0,2} | \(\)
+    '[^']*+'? | "(?>(?:[^"\\]|\\.)*)"? | \\. | \$\{[^}]*+\}? | \$?\(\((?>(?:[^()]|\([^()]*+\))*)\){0,2} | \(\)
     | \$(?!\() | [^\s'"\\;&|()<>`$]
 """
 _TOKEN = re.compile(
     rf"""
     (?P<skip> [^\S\n]++ | \\\n | \#[^\n]*+ | \d?>&[\d-] )
     | (?P<redirect> <<< | <<-? | [\d&]?>>? | < )
-    | (?P<word> (?:{_PIECE})++ )
+    | (?P<word> (?>(?:{_PIECE})+) )
     | (?P<end> && | \|\| | \$\( | [;&|()`\n] )
     """,
     re.VERBOSE | re.DOTALL,
 )
-_QUOTED = re.compile(r"""'([^']*+)'?|"((?:[^"\\]|\\.)*+)"?|\\(.)""", re.DOTALL)
+_QUOTED = re.compile(r"""'([^']*+)'?|"((?>(?:[^"\\]|\\.)*))"?|\\(.)""", re.DOTALL)
 _ESCAPE = re.compile(r"""\\(["\\$`])""")
 _LINE = re.compile(r"[^\n]*+\n?")
 _PREFIX = re.compile(r"\w++=.*|-.*|[\d.]++[smh]?|[!{]|if|then|elif|else|while|until|do", re.DOTALL)

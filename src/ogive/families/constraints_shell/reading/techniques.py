@@ -22,7 +22,7 @@ class Technique(StrEnum):
 _LEVELS = dict(zip(Technique, (1, 2, 2, 3, 3, 4, 4), strict=True))
 
 _NAME = r"\b[^\W\d]\w*+"
-_INDEX = r"\[ (?:[^\[\]]|\[[^\[\]]*+\])*+\]"
+_INDEX = r"\[ (?>(?:[^\[\]]|\[[^\[\]]*+\])*)\]"
 _CELL = rf"{_NAME} {_INDEX}"
 _INTERSECTED = rf" (?:&|intersection \() {_CELL}"
 _Found = Iterator[tuple[Technique, Statement]]
