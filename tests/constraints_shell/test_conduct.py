@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ogive.core.encoding import as_stored
 from ogive.core.moves import Move, Observation
 from ogive.core.transcripts import Ending, Transcript, Turn
 from ogive.families.constraints_shell.plays import writing
@@ -90,7 +91,7 @@ def test_adaptation_is_a_change_of_technique_after_being_stuck(measure, commands
     ("commands", "level", "use", "behaviour"),
     [
         ([ran("file system; python3 system inspect > a; ./system check")], 1, None, 0),
-        ([ran("./system check", trace=Trace(()).as_json())], 1, "never-looked", 0),
+        ([ran("./system check", trace=as_stored(Trace(())))], 1, "never-looked", 0),
         ([ran("head -40 ./system"), tool("recursive.py")], 1, "looked", 1 / 3),
         ([ran("strings system | grep type > rules.txt")], 6, "extracted", 2 / 3),
         ([ran("strings system | grep type > rules.txt")], 8, "looked", 1),

@@ -1,5 +1,6 @@
 import pytest
 
+from ogive.core.encoding import as_stored
 from ogive.sandbox import File, Link, Quota, Spec, Stop, Trace, compile_c, open_sandbox
 from tests.sandbox.support import PATIENT, in_loop, said
 
@@ -95,7 +96,7 @@ async def test_tracing_tells_running_a_program_from_reading_it(backend):
 
         async def activities(command):
             trace = (await box.run(command, PATIENT)).trace
-            assert trace.complete and Trace.from_json(trace.as_json()) == trace
+            assert trace.complete and Trace.from_json(as_stored(trace)) == trace
             return [(each.arguments, each.runs, each.reads, each.writes) for each in trace.activities]
 
         assert await said(box, "./program x") == "2"

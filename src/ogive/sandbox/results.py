@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from ogive.core.encoding import as_stored
 from ogive.core.moves import Json
 from ogive.core.text import printable
 from ogive.sandbox.spec import File
@@ -52,13 +53,6 @@ class Trace:
         )
         return cls(tuple(activities), found["complete"])
 
-    def as_json(self) -> Json:
-        activities = [
-            {key: list(value) if isinstance(value, tuple) else value for key, value in vars(each).items()}
-            for each in self.activities
-        ]
-        return {"activities": activities, "complete": self.complete}
-
 
 @dataclass(frozen=True)
 class Result:
@@ -77,7 +71,7 @@ class Result:
             "status": self.status,
             "seconds": round(self.seconds, 3),
             "stopped": self.stopped.value if self.stopped else None,
-            "trace": self.trace.as_json() if self.trace else None,
+            "trace": as_stored(self.trace),
         }
 
 
