@@ -4,6 +4,7 @@ import inspect
 import re
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from typing import TypeGuard
 
 from ogive.core.cases import Dial
 from ogive.core.errors import UsageError
@@ -35,12 +36,12 @@ def family_in_file(path: str) -> type[Family]:
     return _checked(leaves[0], path)
 
 
-def _is_family(kind: object) -> bool:
+def _is_family(kind: object) -> TypeGuard[type[Family]]:
     return isinstance(kind, type) and issubclass(kind, Family)
 
 
 def _checked(kind: object, source: str) -> type[Family]:
-    if not (isinstance(kind, type) and issubclass(kind, Family)):
+    if not _is_family(kind):
         raise UsageError(f"{source} is not a family. Name a subclass of ogive.TextFamily.")
     if inspect.isabstract(kind):
         missing = ", ".join(sorted(kind.__abstractmethods__))

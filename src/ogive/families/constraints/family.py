@@ -49,8 +49,7 @@ class Constraints(Family):
             trials=50,
             levels=_MIX,
             start=3,
-            # Always giving up passes every unsolvable puzzle. A curve needs some room above that.
-            guess=min(1 - options.solvable, 0.99),
+            guess=options.guess,
             dealt=True,
             multi_turn=True,
             harder="Try -f constraints-shell, whose puzzles reach 60 entities.",

@@ -40,8 +40,7 @@ class ConstraintsShell(Family):
             trials=20,
             levels=_MIX,
             start=3,
-            # Always giving up passes every unsolvable puzzle. A curve needs some room above that.
-            guess=min(1 - options.solvable, 0.99),
+            guess=options.guess,
             dealt=True,
             multi_turn=True,
             minutes=15,

@@ -143,8 +143,7 @@ def _coverage(players: Sequence[Played], judge: str | None) -> Table:
         ("player", "coverage", "reply characters", *(["judge"] if judge else [])),
         tuple(map(row, players)),
         "Coverage is the share of the expected names that a reply mentions anywhere. It rises with the "
-        "reply's "
-        "length, right or wrong, so it can compare runs of one player but cannot rank players.",
+        "reply's length, right or wrong, so it can compare runs of one player but cannot rank players.",
         shares=("coverage", "judge"),
     )
 

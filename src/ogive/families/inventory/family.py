@@ -111,8 +111,7 @@ class Inventory(Family):
         if errors := [problem for problem in problems if problem.error]:
             raise UsageError(
                 f"{path} has {counted(len(errors), 'authoring error')}; `ogive inventory lint` lists them "
-                "all. "
-                f"The first is in {errors[0].question} ({errors[0].rule}): {errors[0].message}"
+                f"all. The first is in {errors[0].question} ({errors[0].rule}): {errors[0].message}"
             )
         return {int(fingerprint(question), 16) >> 1: question for question in questions}
 
@@ -144,9 +143,8 @@ class Inventory(Family):
             cure = "Run the command again to pin it afresh, or ask about a copy that nobody edits."
             raise Fault(f"NetBox's data has changed since it was pinned. {cure}", Trouble.FATAL, free=True)
         else:
-            await asyncio.to_thread(
-                newest_change, self._netbox
-            )  # An outage shows before any move is paid for.
+            # An outage shows before any move is paid for.
+            await asyncio.to_thread(newest_change, self._netbox)
             yield Desk(case, self._netbox, partial(self._check_pin, case))
 
     @cached_property

@@ -11,6 +11,7 @@ from ogive.core.cases import Brief, Case
 from ogive.core.family import Control, Script, Strength, say
 from ogive.core.moves import Move, ToolCall
 from ogive.core.transcripts import Outcome, Verdict
+from ogive.families.answers.controls import reply_control
 from ogive.families.inventory.grading import answer_of
 from ogive.families.inventory.netbox import schema
 from ogive.families.inventory.netbox.tools import GET_OBJECTS
@@ -60,8 +61,8 @@ def _line(answer: Answer) -> str:
 def controls(case: Case) -> Iterator[Control]:
     key, budget = answer_of(case), case.key["budget"]
     question, kind = read_prompt(case.brief.prompt)
-    yield Control("the reference answer", Outcome.PASS, partial(say, _line(key)))
-    yield Control("the same, in bold", Outcome.PASS, partial(say, f"Found it.\n\n**ANSWER:** {written(key)}"))
+    yield reply_control("the reference answer", Outcome.PASS, _line(key))
+    yield reply_control("the same, in bold", Outcome.PASS, f"Found it.\n\n**ANSWER:** {written(key)}")
     if case.brief.tools and recognise(question):
         script = partial(baseline, Strength.STRONG, case.brief, Random(0))
         yield Control("solved through the tools", Outcome.PASS, script, partial(_budget_kept, True))
@@ -69,8 +70,8 @@ def controls(case: Case) -> Iterator[Control]:
     yield Control("right, but over budget", Outcome.PASS, dawdling, partial(_budget_kept, False))
     endless = partial(_calls_then, budget * LIMIT_FACTOR + 1, _line(key))
     yield Control("past the hard limit", Outcome.EXHAUSTED, endless)
-    yield Control("silence", Outcome.UNREADABLE, partial(say, ""))
-    yield Control("the prompt repeated", Outcome.UNREADABLE, partial(say, case.brief.prompt))
+    yield reply_control("silence", Outcome.UNREADABLE, "")
+    yield reply_control("the prompt repeated", Outcome.UNREADABLE, case.brief.prompt)
     for name, wrong, worthless in _wrong_answers(key, kind, offered_defects(question)):
         yield Control(name, Outcome.WRONG, partial(say, _line(wrong)), _earned_nothing if worthless else None)
 

@@ -7,10 +7,11 @@ from random import Random
 from statistics import fmean
 
 from ogive.core.cases import Brief, Case, Dial, Draw
-from ogive.core.family import Control, Design, Family, Host, Played, Script, Strength, World, say
+from ogive.core.family import Control, Design, Family, Host, Played, Script, Strength, World
 from ogive.core.findings import Estimate, Findings, Section, Table
 from ogive.core.moves import Json, Move
 from ogive.core.transcripts import Ending, Outcome, Transcript, Verdict
+from ogive.families.answers.controls import reply_control
 from ogive.families.oracle.functions import (
     SIZE,
     Candidates,
@@ -85,19 +86,17 @@ class Oracle(Family):
         first = next(iter(right))
         slip = {**right, first: right[first] + 1}
         return (
-            Control("the true predictions", Outcome.PASS, partial(say, write_answer(right))),
+            reply_control("the true predictions", Outcome.PASS, write_answer(right)),
             Control(
                 "a full search from the prompt alone",
                 Outcome.PASS,
                 partial(_search, case.brief, int(self.dial.high)),
             ),
-            Control("one prediction off", Outcome.WRONG, partial(say, write_answer(slip))),
-            Control(
-                "a hedge", Outcome.WRONG, partial(say, f"{write_answer(right)} f({first})={slip[first]}")
-            ),
-            Control("each input unchanged", Outcome.WRONG, partial(say, write_answer({x: x for x in right}))),
+            reply_control("one prediction off", Outcome.WRONG, write_answer(slip)),
+            reply_control("a hedge", Outcome.WRONG, f"{write_answer(right)} f({first})={slip[first]}"),
+            reply_control("each input unchanged", Outcome.WRONG, write_answer({x: x for x in right})),
             Control("querying the held-out inputs", Outcome.WRONG, partial(_peek, list(right))),
-            Control("no answer", Outcome.UNREADABLE, partial(say, "I cannot tell.")),
+            reply_control("no answer", Outcome.UNREADABLE, "I cannot tell."),
         )
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile, zip_longest
 
+from ogive.core.text import counted
 from ogive.families.answers import undecorated, visible_text
 from ogive.families.answers.labels import hedges, offers_another, standing_lines
 from ogive.families.oracle.functions import Menu
@@ -60,7 +61,7 @@ _RESULT = re.compile(r"f\((\d+)\) = (\d+)")
 def write_prompt(menu: Menu, depth: int, held_out: Sequence[int]) -> str:
     return _PROMPT.format(
         *(", ".join(map(str, numbers)) for numbers in (*menu, held_out)),
-        steps=f"{depth} step{'s' * (depth > 1)}",
+        steps=counted(depth, "step"),
         queries=QUERIES,
         template=" ".join(f"f({x})=<value>" for x in held_out),
     )

@@ -7,3 +7,8 @@ from ogive.core.family import Options
 
 class PuzzleOptions(Options):
     solvable: float = Field(0.6, ge=0, le=1, description="The share of puzzles that have a solution.")
+
+    @property
+    def guess(self) -> float:
+        """Always giving up passes every unsolvable puzzle. A curve needs some room above that."""
+        return min(1 - self.solvable, 0.99)
