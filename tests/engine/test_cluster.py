@@ -10,6 +10,7 @@ from distributed import Client, Scheduler, Worker
 
 import ogive
 from ogive.engine.blocking import LoopThread
+from ogive.engine.cluster.mail import opened_queue
 from ogive.engine.cluster.worker import serve
 from tests.support.server import FAILURES, Answer, Server, throttled
 from tests.support.simulated import measure, solving
@@ -20,6 +21,7 @@ _LOOPBACK = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.
 @dataclass
 class Cluster:
     loop: LoopThread
+    scheduler: Scheduler
     address: str
     workers: list
     client: Client
@@ -35,11 +37,12 @@ class Cluster:
 @pytest.fixture(scope="module")
 def cluster():
     async def start():
-        address = (await stack.enter_async_context(Scheduler(port=0, **_LOOPBACK))).address
+        scheduler = await stack.enter_async_context(Scheduler(port=0, **_LOOPBACK))
+        address = scheduler.address
         settings = {"nthreads": 3, "memory_limit": 0, **_LOOPBACK}
         started = [await stack.enter_async_context(Worker(address, **settings)) for _ in range(2)]
         client = await stack.enter_async_context(Client(address, asynchronous=True, set_as_default=False))
-        return Cluster(loop, address, started, client)
+        return Cluster(loop, scheduler, address, started, client)
 
     stack = AsyncExitStack()
     with LoopThread() as loop:
@@ -52,6 +55,21 @@ def cluster():
 def stored(folder, sql):
     with closing(sqlite3.connect(folder / "study.sqlite")) as store:
         return store.execute(sql).fetchall()
+
+
+def test_the_scheduler_keeps_a_queue_only_while_it_is_open(cluster):
+    queues = cluster.scheduler.extensions["queues"].queues
+
+    async def open_and_close():
+        async with opened_queue(cluster.client, "passing") as first:
+            async with opened_queue(cluster.client, "passing") as second:
+                await second.put("letter")
+            assert await first.get() == "letter"
+        async with asyncio.timeout(10):
+            while "passing" in queues:
+                await asyncio.sleep(0.01)
+
+    cluster.loop.wait(open_and_close())
 
 
 def test_a_task_that_runs_again_does_nothing(cluster, tmp_path):

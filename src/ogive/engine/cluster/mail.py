@@ -23,7 +23,8 @@ def task_key(inbox: str, number: int) -> str:
 @asynccontextmanager
 async def opened_queue(client: Any, name: str) -> AsyncIterator[Any]:
     """The scheduler keeps a queue for as long as anyone has it open."""
-    queue = await Queue(name, client)
+    queue = Queue(name, client)
+    await queue._started  # Awaiting the queue itself opens it again, and `close` undoes only one opening.
     try:
         yield queue
     finally:
