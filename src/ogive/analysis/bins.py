@@ -52,11 +52,11 @@ def _bin(trials: Sequence[Trial]) -> Bin:
         centre=fmean(trial.level for trial in scored or trials),
         trials=len(scored),
         outcomes=Counter(trial.outcome for trial in trials),
-        score=_mean(trial.score for trial in scored),
-        output_tokens=_mean(trial.usage.output_tokens for trial in scored),
+        score=mean_of_known(trial.score for trial in scored),
+        output_tokens=mean_of_known(trial.usage.output_tokens for trial in scored),
     )
 
 
-def _mean(values: Iterable[float | None]) -> float | None:
+def mean_of_known(values: Iterable[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return fmean(known) if known else None

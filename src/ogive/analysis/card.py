@@ -1,11 +1,11 @@
 """From stored studies to the card's data."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import combinations
-from statistics import fmean
 
+from ogive.analysis.bins import mean_of_known
 from ogive.analysis.card_data import CardData, FamilyCard, Fit, LevelSummary, Row
 from ogive.analysis.cautions import cautions
 from ogive.analysis.fitting import curve_of, fit_arguments
@@ -128,17 +128,12 @@ def _level(level: float, trials: Sequence[Trial]) -> LevelSummary:
         trials=len(scored),
         outcomes=_outcome_counts(trials),
         pass_rate=mean_of_trials(scored, measure=lambda trial: float(trial.passed)),
-        input_tokens=_mean(trial.usage.input_tokens for trial in scored),
-        output_tokens=_mean(trial.usage.output_tokens for trial in scored),
-        reasoning_tokens=_mean(trial.usage.reasoning_tokens for trial in scored),
+        input_tokens=mean_of_known(trial.usage.input_tokens for trial in scored),
+        output_tokens=mean_of_known(trial.usage.output_tokens for trial in scored),
+        reasoning_tokens=mean_of_known(trial.usage.reasoning_tokens for trial in scored),
     )
 
 
 def _outcome_counts(trials: Sequence[Trial]) -> dict[Outcome, int]:
     counts = Counter(trial.outcome for trial in trials)
     return {outcome: counts[outcome] for outcome in Outcome}
-
-
-def _mean(counts: Iterable[int | None]) -> float | None:
-    known = [count for count in counts if count is not None]
-    return fmean(known) if known else None

@@ -5,7 +5,7 @@ import math
 import os
 import resource
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 from importlib import import_module
@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from ogive.core.errors import Fault, Trouble, UsageError
 from ogive.core.player import Reply
 from ogive.providers.endpoint import Endpoint
-from ogive.providers.faults import MOST_ERROR_BYTES, classify
+from ogive.providers.faults import MOST_ERROR_BYTES, causes_of, classify
 from ogive.providers.reader import Reader
 
 if TYPE_CHECKING:
@@ -143,7 +143,7 @@ class Connection:
     def _unanswered(self, error: BaseException, reader: Reader) -> Fault:
         import aiohttp
 
-        for cause in _causes(error):
+        for cause in causes_of(error):
             if isinstance(cause, Fault):
                 return cause
             if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
@@ -155,7 +155,7 @@ class Connection:
     def _cause(self, error: BaseException) -> str:
         import aiohttp
 
-        causes = list(_causes(error))
+        causes = list(causes_of(error))
         if any(isinstance(cause, aiohttp.ClientPayloadError) for cause in causes):
             return "the connection was lost."
         if any(isinstance(cause, TimeoutError) for cause in causes):
@@ -210,12 +210,6 @@ def _allow_many_sockets() -> None:
         wanted = _MOST_CONNECTIONS if hard == resource.RLIM_INFINITY else min(_MOST_CONNECTIONS, hard)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error:
-        yield error
-        error = error.__cause__
 
 
 def _idle_seconds() -> float:

@@ -4,7 +4,7 @@ import json
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -66,6 +66,12 @@ def classify(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: 
     message = f"{lead}: {said}{_cure(endpoint, code, words)}"
     free = not inside and status not in _GATEWAY_TIMEOUTS
     return Fault(endpoint.redactor.error(message), trouble, retry_after=wait, free=free, raw=raw)
+
+
+def causes_of(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__
 
 
 def _error_object(raw: str) -> Mapping[str, Any]:

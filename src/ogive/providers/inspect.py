@@ -26,7 +26,7 @@ from ogive.core.player import Reply
 from ogive.core.text import clip, printable
 from ogive.providers.conversation import Conversation, Exchange
 from ogive.providers.endpoint import Endpoint
-from ogive.providers.faults import classify
+from ogive.providers.faults import causes_of, classify
 from ogive.providers.presets import PRESETS
 from ogive.providers.reader import Reader
 from ogive.providers.redaction import Redactor
@@ -100,7 +100,7 @@ def reply_of(output: ModelOutput, endpoint: Endpoint, talk: Conversation) -> Rep
 
 def fault_of(error: BaseException, model: Model, endpoint: Endpoint) -> Fault:
     """Inspect wraps the error of whichever library it sent the request with."""
-    causes = list(_causes(error))
+    causes = list(causes_of(error))
     for cause in reversed(causes):
         if answer := _http_answer(cause):
             return classify(endpoint, *answer)
@@ -158,12 +158,6 @@ def _usage(usage: ModelUsage) -> Json:
         "prompt_tokens_details": {"cached_tokens": cached, "cache_write_tokens": written},
         "completion_tokens_details": {"reasoning_tokens": usage.reasoning_tokens},
     }
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error:
-        yield error
-        error = error.__cause__
 
 
 def _http_answer(error: Any) -> tuple[int, Mapping[str, str], str] | None:

@@ -16,7 +16,7 @@ from ogive.providers.framing import Framer
 from ogive.providers.messages import Messages
 from ogive.providers.presets import ProtocolName
 from ogive.providers.responses import Responses
-from ogive.providers.wire import Object, Reading, Wire
+from ogive.providers.wire import SHAPE_ERRORS, Object, Reading, Wire
 
 WIRES: Mapping[ProtocolName, Wire] = {"chat": Chat(), "responses": Responses(), "messages": Messages()}
 
@@ -25,7 +25,6 @@ RAN_OVER = "The server let replies run past the token cap. They count as truncat
 ONLY_REASONING = "Some finished replies held only reasoning. The server may be filing answers under it."
 
 _DECODER = json.JSONDecoder(strict=False)
-_SHAPE_ERRORS = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _CALL_ENDINGS = ("tool_calls", "tool_use")
 
 
@@ -92,7 +91,7 @@ class Reader:
             usage = self._wire.usage(body)
             # A running count of output says nothing of what was written, and billed, after the break.
             fault.usage = Usage() if not usage.input_tokens else usage if ended else Usage(usage.input_tokens)
-        except _SHAPE_ERRORS:
+        except SHAPE_ERRORS:
             raw = ""
         if not (raw and self._events):
             raw = self._opening.decode(errors="replace")
@@ -127,7 +126,7 @@ class Reader:
     def _expecting_shape(self) -> Iterator[None]:
         try:
             yield
-        except _SHAPE_ERRORS as error:
+        except SHAPE_ERRORS as error:
             protocol = self._endpoint.preset.protocol
             raise self.fault(f"The server's reply does not follow the {protocol} protocol: {error}") from None
 

@@ -11,6 +11,9 @@ from ogive.providers.conversation import Conversation, Exchange, Sampling
 
 Object: TypeAlias = dict[str, Any]
 
+# What comes of reading JSON that does not follow its protocol.
+SHAPE_ERRORS = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
 
 class Merger(ABC):
     """Folds a stream's events into the body that the server would have sent without streaming."""

@@ -1,11 +1,10 @@
 """The card as JSON."""
 
-import json
 from typing import Any
 
 from ogive.analysis.card_data import CardData, FamilyCard, LevelSummary, Row
 from ogive.analysis.study import Study
-from ogive.core.encoding import to_json
+from ogive.core.encoding import as_stored
 from ogive.core.findings import Difference, Quantity
 from ogive.core.transcripts import Outcome
 
@@ -18,7 +17,7 @@ def card_json(card: CardData) -> dict[str, Any]:
         "families": [_family(family) for family in card.families],
         "studies": [_study(study) for study in card.studies],
     }
-    plain: dict[str, Any] = json.loads(to_json(records))
+    plain: dict[str, Any] = as_stored(records)
     return plain
 
 

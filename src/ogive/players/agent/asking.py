@@ -10,9 +10,8 @@ from typing import Any
 from ogive.players.agent.vetting import CAP_FIELDS, Refusal, vetted
 from ogive.providers.conversation import encode
 from ogive.providers.presets import ProtocolName
-from ogive.providers.wire import Object, text_of
+from ogive.providers.wire import SHAPE_ERRORS, Object, text_of
 
-_SHAPE_ERRORS = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _LEAST_THINKING = 1024  # The smallest budget that the Messages API takes.
 _NO_THINKING = {"type": "disabled"}
 _EFFORT_HOLDERS = ("reasoning", "output_config")
@@ -47,7 +46,7 @@ class Asking:
             caps = [int(body[name]) for name in CAP_FIELDS if body.get(name)]
             fields, images = vetted(body, protocol, allowed)
             history = list(_history(fields))
-        except _SHAPE_ERRORS:
+        except SHAPE_ERRORS:
             raise Refusal(f"a body that does not follow the {protocol} protocol") from None
         kept = {
             name: headers[name] for name in _FORM_HEADERS if re.fullmatch("[ -~]+", headers.get(name, ""))
