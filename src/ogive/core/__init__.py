@@ -1,1 +1,1 @@
-"""The nouns, as frozen records and protocols. Nothing here does any work."""
+"""The nouns, as frozen records and protocols, and the small helpers that every layer shares."""
