@@ -44,6 +44,7 @@ def install(
         typer.Argument(metavar="NAME", help="A preset; or a study.toml, for all the agents that play in it."),
     ],
     sandbox: options.Sandbox = None,
+    json: JsonFlag = False,
 ) -> None:
     """Download an agent from PyPI or npm into your cache. None of its code runs outside a sandbox."""
     import asyncio
@@ -52,12 +53,17 @@ def install(
     from ogive.players.agent.definition import define
 
     names, tables = _named(name)
+    listed: list[Json] = []
     for each, definition in {each: define(each, tables) for each in names}.items():
         if definition.packages:
             done = asyncio.run(installation.install(definition, sandbox, tell))
             tell(f"agent/{each} is installed: {counted(len(done.packages), 'package')} in {done.folder}")
+            listed.append({"name": each, "packages": done.packages})
         else:
             tell(f"agent/{each} has no packages to install.")
+            listed.append({"name": each, "packages": []})
+    if json:
+        print_json(listed)
 
 
 def _named(name: str) -> tuple[list[str], Mapping[str, Json]]:

@@ -1,6 +1,7 @@
 """The `ogive` program: its commands, and how each way of stopping is reported."""
 
 import atexit
+import errno
 import gc
 import os
 import sys
@@ -11,6 +12,7 @@ import typer
 
 from ogive.cli.output import Status, tell
 from ogive.core.errors import Fault, Stopped, UsageError
+from ogive.core.text import clip
 
 # Each names a module here and the function in it. Heavy imports stay inside those functions,
 # so that `--help` is instant.
@@ -74,8 +76,17 @@ def main() -> None:
         tell(f"Stopped: {reason}")
         sys.exit(Status.STOPPED)
     except OSError as error:
-        tell(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        tell(f"Error: {explained(error)}")
         sys.exit(Status.BAD_INPUT)
+
+
+def explained(error: OSError) -> str:
+    cause = f"{error.strerror or error}{f': {clip(str(error.filename), 300)}' if error.filename else ''}."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return f"{cause} Free some disk space."
+    if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+        return f"{cause} Change its permissions, or name another path."
+    return f"{cause} Check the path, or name another." if error.filename else cause
 
 
 def _show_version(wanted: bool) -> None:

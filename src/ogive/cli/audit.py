@@ -21,21 +21,31 @@ def audit(
     count: Annotated[
         int | None,
         typer.Option(
-            "-n", "--count", metavar="N", min=1, help="How many cases. By default a few across the dial."
+            "-n",
+            "--count",
+            metavar="N",
+            min=1,
+            max=10**6,
+            help="How many cases. By default a few across the dial.",
         ),
     ] = None,
     repeats: Annotated[
         int,
-        typer.Option(metavar="K", min=1, help="Play each control at least this often, to find flaky checks."),
+        typer.Option(
+            metavar="K", min=1, max=10**4, help="Play each control at least this often, to find flaky checks."
+        ),
     ] = 1,
-    seed: options.Seed = None,
+    seed: Annotated[
+        str,
+        typer.Option(metavar="S", callback=options.given_seed, help="The secret that cases are drawn from."),
+    ] = "audit",
     sandbox: options.Sandbox = None,
     json: JsonFlag = False,
 ) -> None:
     """Check that a family's grader passes the plays that it must pass, and fails those that it must fail."""
     import asyncio
 
-    subjects = asyncio.run(_audit(family, level, count, repeats, seed or "audit", sandbox))
+    subjects = asyncio.run(_audit(family, level, count, repeats, seed, sandbox))
     ok = all(subject.ok for subject in subjects)
     if json:
         print_json({"ok": ok, "subjects": [{**vars(subject), "ok": subject.ok} for subject in subjects]})

@@ -6,6 +6,7 @@ import typer
 
 from ogive.cli import options
 from ogive.cli.output import JsonFlag, Status, print_json
+from ogive.core.errors import UsageError
 from ogive.core.text import printable
 
 
@@ -37,7 +38,10 @@ def doctor(
         "base_url": base_url,
         "upstream": upstream,
     }
-    chosen = build_player(player, validated(Settings, given, "setting")) if player else None
+    if player is None and (flags := [name for name, value in given.items() if value is not None]):
+        flag = flags[0].replace("_", "-")
+        raise UsageError(f"--{flag} describes a player. Name one too, as in: ogive doctor compatible/MODEL")
+    chosen = None if player is None else build_player(player, validated(Settings, given, "setting"))
     machine = asyncio.run(check_machine())
     endpoint = asyncio.run(check_player(chosen)) if chosen else []
     # Most families need no sandbox, so a named player is judged on its own checks.

@@ -30,7 +30,8 @@ def export(
     folder: options.Folder,
     format: Annotated[Format, typer.Option(help="JSON Lines, CSV, or Inspect's logs.")] = Format.JSONL,
     out: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Where Inspect's logs go. By default DIR/logs.")
+        Path | None,
+        typer.Option(metavar="DIR", help="Where Inspect's logs go. By default the study's logs/."),
     ] = None,
     json: JsonFlag = False,
 ) -> None:
@@ -38,13 +39,13 @@ def export(
     from ogive.analysis.export import COLUMNS, trial_records
     from ogive.analysis.study import load_study
 
-    if json and format is not Format.JSONL:
+    if json and format is Format.CSV:
         raise UsageError(f"--json and --format {format} disagree. Give one of them.")
     if out and format is not Format.EVAL:
         raise UsageError(f"--out is for --format eval. To keep {format} in a file, add: > {out}")
     study = load_study(folder)
     if format is Format.EVAL:
-        _write_logs(study, (out or folder / "logs").expanduser())
+        _write_logs(study, (out or folder / "logs").expanduser(), json)
     elif format is Format.CSV:
         columns = dict.fromkeys([*COLUMNS, *(name for record in trial_records(study) for name in record)])
         _print_csv(list(columns), trial_records(study))
@@ -53,7 +54,7 @@ def export(
             print_json(record, indent=None)
 
 
-def _write_logs(study: "Study", out: Path) -> None:
+def _write_logs(study: "Study", out: Path, json: bool) -> None:
     import_extra("inspect_ai", "inspect")
     from ogive.adapters.inspect.logs import eval_files
     from ogive.report.files import write_whole
@@ -62,9 +63,14 @@ def _write_logs(study: "Study", out: Path) -> None:
         raise UsageError(f"The study in {study.folder} has no finished trial to export. Run it first.")
     if out.is_file():
         raise UsageError(f"{out} is a file, and each row gets a log of its own. Give --out a folder.")
+    paths = []
     for name, content in eval_files(study):
         write_whole(out / name, content)
-        print(printable(str(out / name)))
+        paths.append(str(out / name))
+    if json:
+        print_json({"logs": paths})
+    else:
+        print(printable("\n".join(paths)))
     tell(f"To read them: inspect view --log-dir {shlex.quote(str(out))}")
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ogive.cli.options import given_seed
 from ogive.cli.output import JsonFlag, Status, print_json, tell
 from ogive.core.errors import UsageError
 from ogive.core.text import counted, printable
@@ -14,10 +15,17 @@ if TYPE_CHECKING:
 
 inventory = typer.Typer(no_args_is_help=True, help="Estates and question files for the inventory family.")
 
-_Size = Annotated[int, typer.Option(help="Multiplies the estate's sites.")]
-_Islands = Annotated[int, typer.Option(help="The estate's islands.")]
-_Estate = Annotated[str | None, typer.Option("--estate", "--seed", help="The estate's seed.  [default: 1]")]
-_Url = Annotated[str | None, typer.Option(help="Ask this NetBox, with the token in NETBOX_TOKEN.")]
+_Size = Annotated[int, typer.Option(metavar="N", help="Multiplies the estate's sites.")]
+_Islands = Annotated[int, typer.Option(metavar="N", help="The estate's islands.")]
+_Estate = Annotated[
+    str | None,
+    typer.Option(
+        "--estate", "--seed", metavar="S", callback=given_seed, help="The estate's seed.  [default: 1]"
+    ),
+]
+_Url = Annotated[
+    str | None, typer.Option("--url", metavar="URL", help="Ask this NetBox, with the token in NETBOX_TOKEN.")
+]
 
 
 @inventory.callback()
@@ -29,7 +37,12 @@ def _before_any(context: typer.Context) -> None:
 
 @inventory.command()
 def load(
-    url: Annotated[str, typer.Option(help="The NetBox to write to, with the token in NETBOX_WRITE_TOKEN.")],
+    url: Annotated[
+        str,
+        typer.Option(
+            "--url", metavar="URL", help="The NetBox to write to, with the token in NETBOX_WRITE_TOKEN."
+        ),
+    ],
     seed: _Estate = None,
     size: _Size = 1,
     islands: _Islands = 2,
@@ -55,11 +68,15 @@ def load(
 
 @inventory.command()
 def query(
-    object_type: Annotated[str, typer.Argument(help="Such as dcim.device, or core.objectchange.")],
-    filters: Annotated[list[str] | None, typer.Argument(help="Such as status=active.")] = None,
-    fields: Annotated[str, typer.Option(help="The fields to show, joined by commas.")] = "",
-    limit: Annotated[int, typer.Option(help="Up to 100.")] = 100,
-    offset: int = 0,
+    object_type: Annotated[
+        str, typer.Argument(metavar="TYPE", help="Such as dcim.device, or core.objectchange.")
+    ],
+    filters: Annotated[
+        list[str] | None, typer.Argument(metavar="FILTER", help="Such as status=active.")
+    ] = None,
+    fields: Annotated[str, typer.Option(metavar="A,B", help="The fields to show, joined by commas.")] = "",
+    limit: Annotated[int, typer.Option(metavar="N", help="The most rows to show, up to 100.")] = 100,
+    offset: Annotated[int, typer.Option(metavar="N", help="The rows to skip.")] = 0,
     estate: _Estate = None,
     size: _Size = 1,
     islands: _Islands = 2,
@@ -84,7 +101,10 @@ def query(
 @inventory.command()
 def lint(
     file: Annotated[
-        Path | None, typer.Argument(help="Your questions. With no file, the 90 generated ones are checked.")
+        Path | None,
+        typer.Argument(
+            metavar="FILE", help="Your questions. With no file, the 90 generated ones are checked."
+        ),
     ] = None,
     estate: _Estate = None,
     size: _Size = 1,

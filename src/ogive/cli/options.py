@@ -7,6 +7,22 @@ import typer
 
 from ogive.core.errors import UsageError
 
+_SANDBOXES = ("bubblewrap", "docker")
+
+
+def given_seed(seed: str | None) -> str | None:
+    """An empty seed is most likely a shell variable that was never set."""
+    if seed == "":
+        raise UsageError("The seed is empty. Give it some text, or leave the flag out.")
+    return seed
+
+
+def _known_sandbox(name: str | None) -> str | None:
+    if name is not None and name not in _SANDBOXES:
+        raise UsageError.unknown("sandbox", name, _SANDBOXES)
+    return name
+
+
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 TrialNumber = Annotated[int, typer.Argument(metavar="TRIAL", help="A trial's number, from `ogive export`.")]
 FamilySpec = Annotated[
@@ -14,10 +30,16 @@ FamilySpec = Annotated[
 ]
 Level = Annotated[float | None, typer.Option(metavar="L", help="The setting of the family's dial.")]
 Seed = Annotated[
-    str | None, typer.Option(metavar="S", help="The secret that cases are drawn from. Random by default.")
+    str | None,
+    typer.Option(
+        metavar="S", callback=given_seed, help="The secret that cases are drawn from. Random by default."
+    ),
 ]
 Sandbox = Annotated[
-    str | None, typer.Option(metavar="bubblewrap|docker", help="What isolates a player's commands.")
+    str | None,
+    typer.Option(
+        metavar="|".join(_SANDBOXES), callback=_known_sandbox, help="What isolates a player's commands."
+    ),
 ]
 Minutes = Annotated[float | None, typer.Option(metavar="M", help="The time limit of each episode.")]
 Model = Annotated[str | None, typer.Option(metavar="PROVIDER/MODEL", help="The model that an agent calls.")]

@@ -11,7 +11,9 @@ from ogive.core.text import printable
 
 
 def pack(
-    folder: Annotated[Path, typer.Argument(help="A new folder for the pack, which takes its name.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new folder for the pack, which takes its name.")
+    ],
     git: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The repository. By default, the one that you are in.")
     ] = None,

@@ -23,18 +23,24 @@ def power(
     ] = None,
     effect: Annotated[str | None, typer.Option(metavar="D", help="The difference, as in 0.05 or 5%.")] = None,
     items: Annotated[
-        int | None, typer.Option("--items", "-n", min=1, max=10**9, help="Shared items.")
+        int | None, typer.Option("--items", "-n", metavar="N", min=1, max=10**9, help="Shared items.")
     ] = None,
     discordance: Annotated[
         str | None, typer.Option(metavar="SHARE", help="Items on which the players disagree. [default: 0.2]")
     ] = None,
     power: Annotated[str, typer.Option(metavar="P", help="The chance of finding the difference.")] = "0.8",
     alpha: Annotated[str, typer.Option(metavar="A", help="The chance of a false alarm.")] = "0.05",
-    pairs: Annotated[int, typer.Option(min=1, max=10**6, help="How many pairs will be tested.")] = 1,
+    pairs: Annotated[
+        int, typer.Option(metavar="K", min=1, max=10**6, help="How many pairs will be tested.")
+    ] = 1,
     score: options.Score = None,
     cluster: options.Cluster = None,
+    player: options.Player = None,
+    item: options.Item = None,
     where: options.Where = None,
+    pool: options.Pool = False,
     out_of: options.OutOf = None,
+    decimal: options.Decimal = None,
     json: JsonFlag = False,
 ) -> None:
     """The items needed to find an --effect, or the effect that so many --items can find."""
@@ -45,12 +51,13 @@ def power(
 
     if pilot and discordance:
         raise UsageError("A pilot and --discordance both say how much players disagree. Give one of them.")
-    if not pilot and (score or cluster or where or out_of):
-        raise UsageError("--score, --cluster, --where and --out-of describe a pilot. Name its file too.")
+    if not pilot and (score or cluster or player or item or where or pool or out_of or decimal):
+        raise UsageError("Flags such as --score and --cluster describe a pilot. Name its file too.")
     size = None if effect is None else _share(effect, "--effect")
     if pilot:
-        columns = Columns(score=score, cluster=cluster)
-        test = piloted(pilot, Request(options.reading(where, None), columns, options.full_marks(out_of)))
+        columns = Columns(player, item, score, cluster)
+        request = Request(options.reading(where, decimal), columns, options.full_marks(out_of), pool)
+        test = piloted(pilot, request)
     else:
         test = _assumed(discordance, size)
     test = replace(test, alpha=_share(alpha, "--alpha", 0.5) / pairs, power=_share(power, "--power", 0.9999))

@@ -45,21 +45,28 @@ def report(
     page = _page(out, folders[0], several=len(studies) > 1, public=public)
     card = build_card(studies)
     shown = public_card(card) if public else card
+    # Files first, so that a failure to write them prints no result.
+    notes = []
+    if figures:
+        named = card_figures(shown)
+        save_figures(named, figures)
+        notes.append(
+            f"Saved {len(named)} figures in {figures}" if named else "There are no figures to save yet."
+        )
+    try:
+        write_card(card, page, public=public)
+        notes.append(f"Wrote {page}")
+    except OSError as error:
+        if out:
+            raise
+        notes.append(f"Could not write {page} ({error.strerror}). For the page, name a file with --out.")
     if json:
         print_json(card_json(shown))
     elif markdown:
         print(card_markdown(shown), end="")
     else:
         print_card(shown, Console())
-    try:
-        write_card(card, page, public=public)
-    except PermissionError:
-        raise UsageError(f"{page} cannot be written. Name another file with --out.") from None
-    tell(f"Wrote {page}")
-    if figures:
-        named = card_figures(shown)
-        save_figures(named, figures)
-        tell(f"Saved {len(named)} figures in {figures}" if named else "There are no figures to save yet.")
+    tell("\n".join(notes))
 
 
 def _page(out: Path | None, folder: Path, *, several: bool, public: bool) -> Path:

@@ -12,7 +12,7 @@ class UsageError(ValueError):
 
     @classmethod
     def unknown(cls, kind: str, name: str, known: Iterable[str]) -> "UsageError":
-        choices = list(known)
+        choices = [str(choice) for choice in known]
         close = get_close_matches(name, choices, n=1)
         guess = f" Did you mean {close[0]!r}?" if close else ""
         cure = f"Choose from: {', '.join(choices)}." if choices else "There are none."

@@ -15,12 +15,16 @@ def cache_folder(name: str) -> Path:
     return Path(home, "ogive", name).absolute()
 
 
+def refuse_huge(path: Path, kind: str) -> None:
+    if path.stat().st_size > _MOST_MEGABYTES * 10**6:
+        raise UsageError(f"{path} is over {_MOST_MEGABYTES} MB, too large for a {kind}. Check its path.")
+
+
 def read_text(path: Path, kind: str) -> str:
     """`kind` says what the file should be, as in "study file". Line ends come back as newlines."""
     if not path.is_file():
         raise UsageError(f"There is no {kind} {path}. Check its path.")
-    if path.stat().st_size > _MOST_MEGABYTES * 10**6:
-        raise UsageError(f"{path} is over {_MOST_MEGABYTES} MB, too large for a {kind}. Check its path.")
+    refuse_huge(path, kind)
     data = path.read_bytes()
     try:
         text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")

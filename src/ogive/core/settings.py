@@ -54,5 +54,5 @@ def validated(model: type[_Model], values: dict[str, Any], kind: str) -> _Model:
             raise UsageError(f"The {kind} {name!r} has too few values. Separate them with commas.") from None
         if first["type"] == "missing":
             raise UsageError(f"The {kind} {name!r} is missing or incomplete. Give it.") from None
-        subject = f"{name}={clip(repr(first['input']), 200)}" if name else "values"
-        raise UsageError(f"Bad {kind} {subject}: {cause[0].lower()}{cause[1:]}.") from None
+        subject = f"{kind} {name}={clip(repr(first['input']), 200)}" if name else f"{kind}s"
+        raise UsageError(f"Bad {subject}: {cause[0].lower()}{cause[1:]}.") from None

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import shlex
 import sys
 import traceback
 from pathlib import Path
@@ -9,6 +10,7 @@ from types import ModuleType
 
 from ogive.core.encoding import fingerprint
 from ogive.core.errors import UsageError
+from ogive.core.files import refuse_huge
 
 
 def import_user_code(source: str) -> ModuleType:
@@ -16,6 +18,8 @@ def import_user_code(source: str) -> ModuleType:
     path = Path(source).expanduser().resolve()
     if source.endswith(".py") and not path.is_file():
         raise UsageError(f"There is no file {source}. Check its path.")
+    if source.endswith(".py"):
+        refuse_huge(path, "Python file")
     try:
         return _run_file(path) if source.endswith(".py") else importlib.import_module(source)
     except (Exception, SystemExit) as error:
@@ -48,6 +52,6 @@ def import_extra(module: str, extra: str) -> ModuleType:
     if importlib.util.find_spec(module.partition(".")[0]) is None:
         raise UsageError(
             f'This needs the extra "{extra}", which is not installed. In a clone of ogive, run: '
-            f'pip install ".[{extra}]"'
+            f'{shlex.quote(sys.executable)} -m pip install ".[{extra}]"'
         )
     return importlib.import_module(module)

@@ -105,7 +105,7 @@ class Database:
         except UsageError:
             raise
         except (zlib.error, ValueError, TypeError, KeyError) as error:
-            raise self._damaged(type(error).__name__) from error
+            raise self._damaged("a stored value cannot be read") from error
 
     def _checked_version(self) -> int:
         version: int = self.one("PRAGMA user_version")[0]

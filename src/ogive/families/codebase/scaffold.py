@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import tarfile
+import zipfile
 from pathlib import Path
 
 from ogive.core.errors import UsageError
@@ -54,8 +56,14 @@ def start_from_git(folder: Path, repository: Path, revision: str, solution: str 
 def start_from_archive(folder: Path, archive: Path) -> dict[str, str]:
     if not archive.is_file():
         raise UsageError(f"There is no file {archive}. Check its path.")
+    if not (tarfile.is_tarfile(archive) or zipfile.is_zipfile(archive)):
+        raise UsageError(
+            f"{archive} is not a tar or zip file. Give --archive one, or pin a commit with --git."
+        )
+    with archive.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
     place = os.path.relpath(archive.resolve(), folder.resolve())
-    return _write(folder, {"archive": place, "sha256": hashlib.sha256(archive.read_bytes()).hexdigest()}, b"")
+    return _write(folder, {"archive": place, "sha256": digest}, b"")
 
 
 def _commit(repository: Path, revision: str) -> str:
