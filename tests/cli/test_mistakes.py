@@ -1,6 +1,7 @@
 """A mistake gets one message and changes nothing, whichever command meets it."""
 
 import errno
+import os
 import shlex
 
 import pytest
@@ -19,12 +20,14 @@ from tests.comparison.running import json_of, refusal, saved
         ("doctor ''", "Cannot read the player"),
         ("doctor --max-tokens 9", "--max-tokens describes a player"),
         ("pack new --archive notes.txt", "not a tar or zip file"),
+        ("pack new --archive huge.py", "a workspace holds 128 MiB"),
         ("sample huge.py", "too large for a Python file"),
     ],
 )
 def test_a_mistake_is_refused(command, words, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    files = {saved(tmp_path / "notes.txt", "Notes"), saved(tmp_path / "huge.py", "#" * 5_000_000)}
+    files = {saved(tmp_path / "notes.txt", "Notes"), saved(tmp_path / "huge.py", "")}
+    os.truncate("huge.py", 1 << 30)
     assert words in refusal(*shlex.split(command))
     assert set(tmp_path.iterdir()) == files
 

@@ -33,7 +33,8 @@ class Search:
     Pass `log=True` for a dial that spans orders of magnitude, and `levels` if only some levels exist.
     `guess` is the pass rate that guessing earns: the threshold is then halfway between it and 1.
 
-    >>> search = Search(2.0, 5.6)
+    >>> import ogive
+    >>> search = ogive.Search(2.0, 5.6)
     >>> for _ in range(30):
     ...     level = search.ask()
     ...     search.tell(level, passed=level < 3.4)

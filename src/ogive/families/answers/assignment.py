@@ -32,9 +32,10 @@ _MOST_HEADINGS = 2
 def read_assignment(reply: str, variables: int) -> dict[str, bool] | None:
     """The value of every switch in a reply's final answer, or None if one is missing or in doubt.
 
-    >>> read_assignment("**ANSWER:** x1=T, x2=F, x3=T", variables=3)
+    >>> import ogive
+    >>> ogive.read_assignment("**ANSWER:** x1=T, x2=F, x3=T", variables=3)
     {'x1': True, 'x2': False, 'x3': True}
-    >>> read_assignment("ANSWER: x1=T x3=F", variables=3) is None
+    >>> ogive.read_assignment("ANSWER: x1=T x3=F", variables=3) is None
     True
     """
     if not isinstance(variables, int) or variables < 1:

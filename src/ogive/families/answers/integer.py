@@ -33,9 +33,10 @@ _LIST_ITEM = re.compile(r"\d++[.)] \S")
 def read_integer(reply: str) -> int | None:
     """The whole number that a reply gives as its final answer, or None if it commits to no single one.
 
-    >>> read_integer("96 - 1300 is below zero.\\n**ANSWER:** -1,204")
+    >>> import ogive
+    >>> ogive.read_integer("96 - 1300 is below zero.\\n**ANSWER:** -1,204")
     -1204
-    >>> read_integer("ANSWER: 12 or 13") is None
+    >>> ogive.read_integer("ANSWER: 12 or 13") is None
     True
     """
     lines = standing_lines(reply)

@@ -10,6 +10,9 @@ from pathlib import Path
 from ogive.core.errors import UsageError
 from ogive.families.codebase.host import git
 from ogive.families.codebase.pack import CHECKS, INSTRUCTION, MANIFEST
+from ogive.families.codebase.trees import LARGEST_TREE
+
+_LARGEST_ARCHIVE = 2 * LARGEST_TREE  # A tar file pads each member.
 
 _TEMPLATE = """\
 # The files and folders whose changes are taken. Tests are left behind wherever they are.
@@ -56,6 +59,11 @@ def start_from_git(folder: Path, repository: Path, revision: str, solution: str 
 def start_from_archive(folder: Path, archive: Path) -> dict[str, str]:
     if not archive.is_file():
         raise UsageError(f"There is no file {archive}. Check its path.")
+    if archive.stat().st_size > _LARGEST_ARCHIVE:
+        raise UsageError(
+            f"{archive} is too large: a workspace holds {LARGEST_TREE >> 20} MiB. "
+            "Leave out what the task does not need."
+        )
     if not (tarfile.is_tarfile(archive) or zipfile.is_zipfile(archive)):
         raise UsageError(
             f"{archive} is not a tar or zip file. Give --archive one, or pin a commit with --git."
