@@ -70,7 +70,8 @@ class Pool:
     async def close(self) -> None:
         # Cancelled until they end, since a library on the way may swallow one cancellation.
         ending = asyncio.gather(self._running, *self._vetting.values(), return_exceptions=True)
-        while ending.cancel():
+        while not ending.done():
+            ending.cancel()
             await asyncio.wait([ending], timeout=1)
         ending.exception()
 
