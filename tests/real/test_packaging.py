@@ -66,4 +66,4 @@ def test_a_clean_install_runs_the_demo_and_a_terminal_family(wheel, source, vers
         "inspect": ["export", "runs/demo", "--format", "eval"],
         "cluster": [*shell, "--scheduler", "tcp://127.0.0.1:1"],
     }.items():
-        assert f'pip install ".[{extra}]"' in call(program, *command, status=2, cwd=tmp_path).stderr
+        assert f'pip install -e ".[{extra}]"' in call(program, *command, status=2, cwd=tmp_path).stderr

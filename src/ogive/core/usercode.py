@@ -52,6 +52,6 @@ def import_extra(module: str, extra: str) -> ModuleType:
     if importlib.util.find_spec(module.partition(".")[0]) is None:
         raise UsageError(
             f'This needs the extra "{extra}", which is not installed. In a clone of ogive, run: '
-            f'{shlex.quote(sys.executable)} -m pip install ".[{extra}]"'
+            f'{shlex.quote(sys.executable)} -m pip install -e ".[{extra}]"'
         )
     return importlib.import_module(module)
