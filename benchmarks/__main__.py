@@ -17,7 +17,9 @@ _INTRODUCTION = """\
 # Figures
 
 `make bench` measures all of these and writes this page, in about an hour. `make bench ARGS=search` renews
-one section. Every player here is a simulation, a script or a baseline: none is a language model.
+one section. Every player here is a simulation, a script or a baseline, except in ZeroEval's public CRUX
+results. Those are not in this repository: `python -m benchmarks.comparison FOLDER` reads them, and without
+them that benchmark uses a simulated table.
 """
 
 

@@ -61,7 +61,7 @@ def fitted(schedule, trials):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--observers", type=int, default=600)
+    parser.add_argument("--observers", type=int, default=500)
     observers = parser.parse_args().observers
     print(
         f"## Calibration of the fit\n\n{observers:,} steady simulated observers from the search's "
