@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import re
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 from importlib.metadata import version
 from typing import Any, NoReturn
@@ -178,19 +178,21 @@ async def _connected(address: str) -> AsyncIterator[Any]:
             f"Cannot reach a Dask scheduler at {address} ({cause}). "
             "Check the address, that `dask scheduler` runs there, and any TLS settings."
         ) from None
-    try:
-        yield client
-    finally:
-        await _close(client)
+    # Dask logs a traceback for a message to a lost scheduler, and on closing while it tries to reconnect.
+    with _silenced("distributed.batched"):
+        try:
+            yield client
+        finally:
+            with _silenced("distributed.client"), suppress(OSError):
+                await asyncio.wait_for(client.close(), _SECONDS_TO_CONNECT)
 
 
-async def _close(client: Any) -> None:
-    """A client that is trying to reconnect logs a traceback when it is closed. The run has said why."""
-    log = logging.getLogger("distributed.client")
+@contextmanager
+def _silenced(logger: str) -> Iterator[None]:
+    log = logging.getLogger(logger)
     was_disabled, log.disabled = log.disabled, True
     try:
-        with suppress(OSError):
-            await asyncio.wait_for(client.close(), _SECONDS_TO_CONNECT)
+        yield
     finally:
         log.disabled = was_disabled
 
