@@ -4,7 +4,7 @@ from tests.support.simulated import answer, level_of, measure, observer, solving
 
 def test_a_sound_run_has_no_flag(tmp_path):
     with Server(observer(3.4)) as server:
-        (row,) = measure(server, tmp_path, concurrency=1).rows
+        (row,) = measure(server, tmp_path, concurrency=1, seed="sound").rows
     assert (row["trials"], row["flags"], row["max_tokens"]) == (60, [], 32_000)
     assert row["threshold"]["low"] < 3.4 < row["threshold"]["high"]
 
