@@ -23,7 +23,7 @@ def run(search, rate, trials, seed=0):
 
 
 def test_the_example_runs():
-    assert doctest.testmod(module) == (0, 3)
+    assert doctest.testmod(module) == (0, 4)
 
 
 @pytest.mark.parametrize("in_flight", [1, 8])

@@ -78,7 +78,7 @@ class Run:
                     rows = [r for r in self._rows if r.plan.player is player and r.schedule.remaining]
                     if rows:
                         group.create_task(self._play_player(rows))
-        except* StoreFailure as failures:
+        except ExceptionGroup as failures:  # Before Python 3.11.4, except* would wrap it up again.
             raise _first(failures) from None
 
     async def call(
