@@ -56,5 +56,6 @@ def _build(setup: Setup, wheel_options: list[str], folder: Path) -> None:
 
 def _point_at_sandbox_python(script: Path) -> None:
     first, _, rest = script.read_bytes().partition(b"\n")
-    if first.startswith(b"#!") and b"python" in first:
+    # Where the interpreter's path is long or has a space, pip starts it through sh, in a Python string.
+    if first.startswith(b"#!") and (b"python" in first or rest.startswith(b"'''exec' ")):
         script.write_bytes(b"#!/usr/bin/python3\n" + rest)

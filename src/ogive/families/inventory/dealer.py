@@ -120,7 +120,7 @@ class Dealer:
     def _solve(self, template: Template, island: Island, values: dict[str, str]) -> Question | None:
         """The reference answer comes through the player's own tools, within the player's budget."""
         try:
-            answer, _ = carry_out(template.solve(**values), self._api, self._tier.budget)
+            answer = carry_out(template.solve(**values), self._api, self._tier.budget)
         except Unanswerable:
             return None
         question = Question(

@@ -32,16 +32,14 @@ class Answer:
     defect: str | None = None
 
 
-def carry_out(plan: Plan[_T], api: Api, most_calls: int) -> tuple[_T, int]:
-    """A plan's result, and the calls that it took."""
-    calls = 0
+def carry_out(plan: Plan[_T], api: Api, most_calls: int) -> _T:
     try:
         call = next(plan)
-        while calls < most_calls:
-            calls += 1
+        for _ in range(most_calls):
             call = plan.send(use_tool(api, *call))
     except StopIteration as stop:
-        return stop.value, calls
+        result: _T = stop.value
+        return result
     raise Unanswerable(f"it takes more than {most_calls} calls")
 
 

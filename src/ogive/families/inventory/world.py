@@ -55,7 +55,7 @@ def what_changed(case: Case, netbox: Api) -> str | None:
     else:
         return None
     try:
-        same = written(carry_out(plan, netbox, case.key["budget"])[0]) == written(answer_of(case))
+        same = written(carry_out(plan, netbox, case.key["budget"])) == written(answer_of(case))
     except Unanswerable:
         same = False
     return (

@@ -69,7 +69,7 @@ def _answer(entry: Entry, api: Api) -> Answer:
         assert stated
         return stated
     try:
-        found, _ = carry_out(entry.query.answer(entry.type, entry.defect), api, entry.tier.budget)
+        found = carry_out(entry.query.answer(entry.type, entry.defect), api, entry.tier.budget)
     except Tie:
         raise _Flaw(
             "maximum-not-unique", "No one object has the most. Ask for a list, or break the tie."
