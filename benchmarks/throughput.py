@@ -1,8 +1,6 @@
 """What a run costs in CPU, memory and time: beside `inspect eval`, at scale, and with many in flight."""
 
 import asyncio
-import os
-import socket
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -21,6 +19,10 @@ FEW, MANY = 5_000, 50_000
 WIDE, WAVES, REPLY_SECONDS = 512, 8, 5
 # Inspect without its live log of samples and its control server, which ogive's store also stands for.
 LEAN = ("--no-log-realtime", "--ctl-server=false")
+WHY_SLOWER = (
+    "CPU per trial includes starting up and writing the card, which are about a quarter of a run of 2,000 "
+    "trials. The rest is spread over the SDK's request path, generation and the store's writes."
+)
 
 
 def line(work: str, ours: str, beside: str, target: str, result: str, met: bool = True) -> str:
@@ -82,11 +84,8 @@ def width() -> str:
     return within(work, used.seconds, "The ideal", WAVES * REPLY_SECONDS, "s", 1.3)
 
 
-def main() -> None:
-    inspect = inspect_program()
-    if [name for _, name in socket.if_nameindex()] != ["lo"]:
-        os.execvp(LOOPBACK_ALONE[0], [*LOOPBACK_ALONE, sys.executable, "-m", "benchmarks.throughput"])
-    version = subprocess.check_output([inspect, "--version"], text=True).strip()
+def beside_peers() -> None:
+    version = subprocess.check_output([inspect_program(), "--version"], text=True).strip()
     print("## Throughput\n")
     print(
         f"Whole `ogive run` and `inspect eval` ({version}) commands on one loopback server, {IN_FLIGHT} in "
@@ -100,7 +99,14 @@ def main() -> None:
             for row in measure(server):
                 print(row, flush=True)
     print(width(), end="\n\n", flush=True)
-    stalls.main()
+    print(f"{WHY_SLOWER}\n", flush=True)
+
+
+def main() -> None:
+    inspect_program()  # Installed while there is still a network.
+    code = "from benchmarks.throughput import beside_peers; beside_peers()"
+    subprocess.run([*LOOPBACK_ALONE, sys.executable, "-c", code], check=True)
+    stalls.main()  # Outside that namespace, in which a sandbox cannot start.
 
 
 if __name__ == "__main__":
