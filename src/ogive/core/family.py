@@ -105,6 +105,8 @@ class Family(ABC):
     version: ClassVar[int] = 1  # Raise it when a prompt, the rules or the generator changes.
     grader_version: ClassVar[int] = 1  # Raise it when a stored transcript could get another verdict.
     Options: ClassVar[type[Options]] = Options
+    # Released versions, kept so that the studies which began with them can be regraded and resumed.
+    earlier_versions: ClassVar[tuple[type["Family"], ...]] = ()
 
     dial: Dial
     design: Design = Design()
