@@ -1,4 +1,4 @@
-"""A hidden function, fifteen queries, and ten predictions."""
+"""A hidden function, a few queries, and ten predictions."""
 
 from ogive.families.oracle.family import Oracle
 

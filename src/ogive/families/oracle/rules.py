@@ -6,11 +6,11 @@ from ogive.core.cases import Case
 from ogive.core.moves import Json, Move, Observation
 from ogive.core.text import counted
 from ogive.core.transcripts import Ending, Step
-from ogive.families.oracle.functions import queryable
+from ogive.families.oracle.search import queryable
 from ogive.families.oracle.wording import (
-    QUERIES,
     REMINDER,
     ends_with_queries,
+    read_budget,
     read_predictions,
     read_queries,
     write_result,
@@ -21,7 +21,7 @@ class OracleWorld:
     def __init__(self, case: Case) -> None:
         self._values: list[int] = case.world["values"]
         self._held_out: list[int] = case.world["held_out"]
-        self._left = QUERIES
+        self._left = read_budget(case.brief.prompt)
         self._reminded = False
 
     async def act(self, move: Move, seconds_left: float | None) -> Step:

@@ -1,43 +1,25 @@
-"""What the player is told, and how its queries and predictions are read."""
+"""How the player is told to query and answer, and how its queries and predictions are read."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile, zip_longest
 
-from ogive.core.text import counted
 from ogive.families.answers import undecorated, visible_text
 from ogive.families.answers.labels import hedges, offers_another, standing_lines
-from ogive.families.oracle.functions import Menu
 
-QUERIES = 15
 REMINDER = "Reply with lines of the form QUERY: <input>, or with the ANSWER line."
 
-_PROMPT = """\
-A hidden function f takes a whole number from 0 to 99. It starts with v equal to that number, applies \
-{steps} in order, and gives v. After every step v is reduced modulo 100. Each step is one of these, and \
-may be used again, with other constants or another order of its table:
+_INSTRUCTIONS = """\
+Predict f at these inputs, which you cannot query: {{{held_out}}}.
 
-- Replace v by 99 - v.
-- Halve v, rounding down.
-- Add K, with K in {{{0}}}.
-- Multiply by K, with K in {{{1}}}.
-- If v is even, add K; or if v is odd, add K. K is in {{{2}}}.
-- If v is below C, add K; or if v is at least C, add K. C is in {{{3}}} and K is in {{{4}}}.
-- Add T[v mod 3], where the table T holds {{{5}}} in a hidden order.
-- Add T[0] if v is 0 to 33, T[1] if 34 to 67 and T[2] if 68 to 99, where T holds {{{6}}} \
-in a hidden order.
-
-Predict f at these inputs, which you cannot query: {{{7}}}.
-
-You have {queries} queries of other inputs. To make one, write a line of this form and wait for the \
+You have {budget} queries of other inputs. To make one, write a line of this form and wait for the \
 result. One reply may hold several.
 QUERY: <input>
 
 To finish, write one line with all your predictions:
 ANSWER: {template}"""
 
-_LIST = re.compile(r"\{([\d, ]+)\}")
-_DEPTH = re.compile(r"applies (\d+) step")
+_BUDGET = re.compile(r"You have (\d+) queries")
 _INPUT = r"(?:f ?\(|x ?= ?)?-?\d{1,9}+(?!\.?\d)\)?+"
 _INPUTS = rf"[<\[]?(?P<inputs>{_INPUT}(?>(?:(?:,? and |[ ,;]{{1,3}}){_INPUT})*))[>\]]?+"
 # The label opens a line, or is in capitals and follows no word. With a result after it, it recalls a query.
@@ -58,18 +40,17 @@ _MOST_HEADINGS = 2
 _RESULT = re.compile(r"f\((\d+)\) = (\d+)")
 
 
-def write_prompt(menu: Menu, depth: int, held_out: Sequence[int]) -> str:
-    return _PROMPT.format(
-        *(", ".join(map(str, numbers)) for numbers in (*menu, held_out)),
-        steps=counted(depth, "step"),
-        queries=QUERIES,
+def write_instructions(held_out: Sequence[int], budget: int) -> str:
+    """The end of the prompt: what to predict, and how to query and answer."""
+    return _INSTRUCTIONS.format(
+        held_out=", ".join(map(str, held_out)),
+        budget=budget,
         template=" ".join(f"f({x})=<value>" for x in held_out),
     )
 
 
-def read_prompt(prompt: str) -> tuple[Menu, int, tuple[int, ...]]:
-    *constants, held_out = (tuple(map(int, found.split(","))) for found in _LIST.findall(prompt))
-    return Menu(*constants), int(_DEPTH.findall(prompt)[0]), held_out
+def read_budget(prompt: str) -> int:
+    return int(_BUDGET.findall(prompt)[0])
 
 
 def write_result(x: int, y: int) -> str:

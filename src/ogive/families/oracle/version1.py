@@ -1,8 +1,8 @@
-"""The steps that hidden functions are made of, and all the functions that fit some observations."""
+"""Version 1 of `oracle`, for the studies that began with it: 43 steps, depths 1 to 5, and 15 queries."""
 
-import math
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
 from itertools import permutations
 from random import Random
 from typing import NamedTuple, Self
@@ -10,10 +10,72 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-SIZE = 100  # Inputs and every intermediate value run from 0 to SIZE - 1.
+from ogive.core.cases import Brief, Case, Dial, Draw
+from ogive.core.family import Design
+from ogive.core.text import counted
+from ogive.families.oracle.base import OracleBase
+from ogive.families.oracle.search import HELD_OUT, SIZE, Puzzle, fits_fewer_steps, queries_to_settle
+from ogive.families.oracle.wording import write_instructions
 
+_BUDGET = 15
+_FEWEST_DISTINCT_VALUES = 8
+_SAMPLE = 300  # Chains to look at when choosing a query.
 _Tables = NDArray[np.uint8]  # A function in each row, with its value for each input.
-_SAMPLE = 300  # Candidates to look at when choosing a query.
+
+_PROMPT = """\
+A hidden function f takes a whole number from 0 to 99. It starts with v equal to that number, applies \
+{steps} in order, and gives v. After every step v is reduced modulo 100. Each step is one of these, and \
+may be used again, with other constants or another order of its table:
+
+- Replace v by 99 - v.
+- Halve v, rounding down.
+- Add K, with K in {{{0}}}.
+- Multiply by K, with K in {{{1}}}.
+- If v is even, add K; or if v is odd, add K. K is in {{{2}}}.
+- If v is below C, add K; or if v is at least C, add K. C is in {{{3}}} and K is in {{{4}}}.
+- Add T[v mod 3], where the table T holds {{{5}}} in a hidden order.
+- Add T[0] if v is 0 to 33, T[1] if 34 to 67 and T[2] if 68 to 99, where T holds {{{6}}} \
+in a hidden order.
+
+{instructions}"""
+
+_LIST = re.compile(r"\{([\d, ]+)\}")
+_DEPTH = re.compile(r"applies (\d+) step")
+
+
+class OracleV1(OracleBase):
+    name = "oracle"
+    version = 1
+    summary = "Query a hidden function 15 times, then predict it at 10 other inputs."
+    dial = Dial("depth", 1, 5)
+    design = Design(multi_turn=True, harder="Try -f clone, which hides more.", easier="Try -f arithmetic.")
+    baseline_depths = (1, 2, 4)
+
+    def generate(self, draw: Draw) -> Case:
+        random, depth = draw.random(), int(draw.level)
+        menu = Menu.draw(random)
+        while True:
+            steps = random.choices(list(menu.steps()), k=depth)
+            values, held_out = menu.compose(steps), sorted(random.sample(range(SIZE), HELD_OUT))
+            puzzle = Puzzle(partial(_Chains, menu), depth, held_out)
+            guessable = len({values[x] for x in held_out}) < _FEWEST_DISTINCT_VALUES
+            if guessable or fits_fewer_steps(puzzle, values):
+                continue
+            needed = queries_to_settle(puzzle, values, _BUDGET)
+            if needed is not None:
+                break
+        prompt = _PROMPT.format(
+            *(", ".join(map(str, constants)) for constants in menu),
+            steps=counted(depth, "step"),
+            instructions=write_instructions(held_out, _BUDGET),
+        )
+        key = {"steps": steps, "predictions": [values[x] for x in held_out], "queries_needed": needed}
+        return Case(Brief(prompt), {"values": values, "held_out": held_out}, key)
+
+    def read_puzzle(self, brief: Brief) -> Puzzle:
+        *constants, held_out = (tuple(map(int, found.split(","))) for found in _LIST.findall(brief.prompt))
+        depth = int(_DEPTH.findall(brief.prompt)[0])
+        return Puzzle(partial(_Chains, Menu(*constants)), depth, held_out)
 
 
 class Menu(NamedTuple):
@@ -69,19 +131,16 @@ class Menu(NamedTuple):
         return values
 
 
-class Candidates:
-    """Every sequence of `depth` steps that agrees with what has been observed, held as two halves."""
+class _Chains:
+    """The `Candidates` of a menu whose steps need not be one-to-one: a list of pairs of halves."""
 
     def __init__(self, menu: Menu, depth: int) -> None:
         self._heads, self._tails = _sequences(menu, depth // 2), _sequences(menu, depth - depth // 2)
         self._pairs: tuple[NDArray[np.intp], NDArray[np.intp]] | None = None  # None while all remain.
 
-    def __len__(self) -> int:
-        return len(self._heads) * len(self._tails) if self._pairs is None else len(self._pairs[0])
-
     @property
-    def bits(self) -> float:
-        return math.log2(len(self))
+    def count(self) -> int:
+        return len(self._heads) * len(self._tails) if self._pairs is None else len(self._pairs[0])
 
     def observe(self, x: int, y: int) -> None:
         if self._pairs is not None:
@@ -94,16 +153,14 @@ class Candidates:
         self._pairs = np.repeat(np.arange(len(tails)), list(map(len, tails))), np.concatenate(tails)
 
     def settled(self, inputs: Iterable[int]) -> dict[int, int]:
-        """The inputs on which all the candidates agree, with that value."""
-        if self._pairs is None or not len(self):
+        if self._pairs is None or not self.count:
             return {}
         return {x: int(values[0]) for x in inputs if ((values := self._values(x)) == values[0]).all()}
 
     def best_query(self, allowed: Sequence[int]) -> int:
-        """The input that splits the candidates into the smallest groups."""
         if self._pairs is None:
             return allowed[len(allowed) // 2]
-        stride = -(-len(self) // _SAMPLE)
+        stride = -(-self.count // _SAMPLE)
         return min(allowed, key=lambda x: int((np.bincount(self._values(x, stride)) ** 2).sum()))
 
     def _values(self, x: int, stride: int = 1) -> _Tables:
@@ -111,34 +168,6 @@ class Candidates:
         heads, tails = (half[::stride] for half in self._pairs)
         values: _Tables = self._tails[tails, self._heads[heads, x]]
         return values
-
-
-def queries_to_settle(
-    menu: Menu, depth: int, ask: Callable[[int], int], held_out: Sequence[int], most: int
-) -> int | None:
-    """How many queries a player needs who knows only the prompt, or None if `most` are too few."""
-    candidates, allowed = Candidates(menu, depth), queryable(held_out)
-    for used in range(1, most + 1):
-        x = candidates.best_query(allowed)
-        candidates.observe(x, ask(x))
-        if len(candidates.settled(held_out)) == len(held_out):
-            return used
-    return None
-
-
-def fits_fewer_steps(menu: Menu, depth: int, values: Sequence[int], held_out: Sequence[int]) -> bool:
-    """Whether a shallower function would predict the same."""
-    for shallower in range(depth):
-        candidates = Candidates(menu, shallower)
-        for x in held_out:
-            candidates.observe(x, values[x])
-        if len(candidates):
-            return True
-    return False
-
-
-def queryable(held_out: Sequence[int]) -> list[int]:
-    return [x for x in range(SIZE) if x not in held_out]
 
 
 @lru_cache(maxsize=8)

@@ -1,0 +1,43 @@
+"""The prompt that states a menu, a depth and a budget, and how it is read back."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from string import ascii_uppercase
+
+from ogive.core.text import counted
+from ogive.families.oracle.chains import Chains
+from ogive.families.oracle.search import Puzzle
+from ogive.families.oracle.steps import STEPS_BY_TEXT, Step
+from ogive.families.oracle.wording import write_instructions
+
+_PROMPT = """\
+A hidden function f takes a whole number from 0 to 99. It starts with v equal to that number, applies \
+{steps} in order, and gives v. The steps and their order are the same for every input. Each step is one of \
+those below, and may be used more than once. After every step v is reduced modulo 100. A step whose \
+condition does not hold leaves v unchanged. A number below 10 has the tens digit 0.
+
+{menu}
+
+{instructions}"""
+
+_MENU_LINE = re.compile(r"^[A-Z]: (.+)$", re.MULTILINE)
+_DEPTH = re.compile(r"applies (\d+) step")
+_HELD_OUT = re.compile(r"f\((\d+)\)=<value>")
+
+
+def write_prompt(menu: Sequence[Step], depth: int, held_out: Sequence[int], budget: int) -> str:
+    lines = [f"{letter}: {step.text}" for letter, step in zip(ascii_uppercase, menu, strict=False)]
+    return _PROMPT.format(
+        steps=counted(depth, "step"), menu="\n".join(lines), instructions=write_instructions(held_out, budget)
+    )
+
+
+def read_menu(prompt: str) -> list[Step]:
+    return [STEPS_BY_TEXT[text] for text in _MENU_LINE.findall(prompt)]
+
+
+def read_prompt(prompt: str) -> Puzzle:
+    depth = int(_DEPTH.findall(prompt)[0])
+    held_out = [int(x) for x in _HELD_OUT.findall(prompt)]
+    return Puzzle(partial(Chains, read_menu(prompt)), depth, held_out)
