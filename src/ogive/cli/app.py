@@ -19,6 +19,8 @@ from ogive.core.text import clip
 COMMANDS = (
     "demo",
     "run",
+    "next",
+    "reply",
     "report",
     "export",
     "show",

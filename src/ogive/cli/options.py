@@ -7,6 +7,7 @@ import typer
 
 from ogive.core.errors import UsageError
 
+MAX_TRIAL = 2**63 - 1  # SQLite's largest integer.
 _SANDBOXES = ("bubblewrap", "docker")
 
 

@@ -16,7 +16,10 @@ def run(
     family: Annotated[
         list[str] | None,
         typer.Option(
-            "--family", "-f", metavar="FAMILY", help="With any options; repeatable. By default sat."
+            "--family",
+            "-f",
+            metavar="FAMILY",
+            help="With any options; repeatable. By default digits and sat-size.",
         ),
     ] = None,
     out: Annotated[
@@ -34,7 +37,9 @@ def run(
     ] = None,
     levels: Annotated[
         str | None,
-        typer.Option(metavar="A,B,C", help="Play only these levels; a sweep unless --schedule says."),
+        typer.Option(
+            metavar="A,B,C", help="Play only these; a sweep unless --schedule says. Repeats are weights."
+        ),
     ] = None,
     repeats: Annotated[int | None, typer.Option(metavar="K", help="Play each case this many times.")] = None,
     model: options.Model = None,

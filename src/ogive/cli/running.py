@@ -92,7 +92,7 @@ def _confirm(plan: StudyPlan) -> None:
 
 async def _watch(run: Run) -> None:
     display = progress_display()
-    priced = all(player.tariff or not player.paid for player in run.plan.players)
+    priced = all(player.tariff or player.kind == "baseline" for player in run.plan.players)
     try:
         while True:
             # A row's progress may take a fit, so the loop gets a turn after each.

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal, Protocol, TypeAlias
 from pydantic import BaseModel, ConfigDict
 
 from ogive.core.cases import Brief, Case, Dial, Draw, Item
-from ogive.core.findings import Findings, Section
+from ogive.core.findings import Findings, Section, Threshold
 from ogive.core.moves import Json, Move, Observation
 from ogive.core.transcripts import Ending, Outcome, Step, Transcript, Trial, Verdict
 from ogive.core.typed import read_typed_move, typing_help
@@ -92,6 +92,7 @@ class Played:
     player: str
     schedule: ScheduleName
     trials: Sequence[Trial]
+    threshold: Threshold | None = None  # Given to `measure`, where the family has a curve.
 
 
 class Family(ABC):

@@ -12,13 +12,14 @@ from ogive.core.family import Script, Strength, World
 from ogive.core.moves import Json, Move, Usage
 from ogive.core.transcripts import Turn
 
-PlayerKind: TypeAlias = Literal["model", "baseline", "agent", "function", "person"]
+PlayerKind: TypeAlias = Literal["model", "baseline", "agent", "function", "person", "outside"]
 
 
 @dataclass(frozen=True)
 class Reply:
     move: Move
     raw: str = ""  # What the server sent, or a stream's events merged into one object.
+    cost_usd: float | None = None  # Only where the player states it.
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ Mover: TypeAlias = Callable[[View], Awaitable[Move]]
 class Seat:
     """What a player is given for one episode."""
 
+    trial: int
     brief: Brief
     line: Line
     random: Random

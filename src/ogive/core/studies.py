@@ -72,6 +72,11 @@ class Call:
     most_output_tokens: int
     worst_usd: float | None
 
+    @property
+    def billable(self) -> bool:
+        """False for the reply of an outside player, which ogive records and does not pay for."""
+        return self.most_input_tokens + self.most_output_tokens > 0
+
 
 @dataclass(frozen=True)
 class Receipt:

@@ -44,6 +44,7 @@ def sample_records(
         record: dict[str, Any] = {
             "id": case.identify(draw),
             "family": family_label(family),
+            "family_version": family.version,
             "level": draw.level,
         }
         record["prompt"] = case.brief.prompt

@@ -64,7 +64,7 @@ class Ledger:
         self.spent += cost
         self._wake()
         self._store.add_receipt(call, receipt)
-        if cost > reserve + 1e-12:
+        if sent.worst_usd is not None and cost > reserve + 1e-12:
             self._overruns[sent.player] += cost - reserve
             warning = "The server billed more tokens than a request allowed, so later reserves were raised."
             self._store.add_notice(Notice(sent.player, "warning", warning))
@@ -96,7 +96,7 @@ def spent_so_far(store: Reader, tariffs: Mapping[str, Tariff | None], capped: bo
             charge = (
                 tariff.worst(call.most_input_tokens, call.most_output_tokens) if priced is None else priced
             )
-        if charge is None and capped:
+        if charge is None and capped and call.billable:
             raise UsageError(
                 f"This study holds calls to {call.player} at an unknown price, so --budget cannot be kept. "
                 "Name that player too, with --price IN,OUT, or give --out a new folder."

@@ -64,7 +64,8 @@ class Caller:
             await journal.close_call(number, Receipt(fault=f"Dropped in flight ({type(error).__name__})."))
             raise
         move = replace(reply.move, waited=waited)
-        await journal.close_call(number, Receipt(move, "", reply.raw, move.usage, self._cost(move.usage)))
+        cost = self._cost(move.usage) if reply.cost_usd is None else reply.cost_usd
+        await journal.close_call(number, Receipt(move, "", reply.raw, move.usage, cost))
         self.gate.succeeded()
         return move
 

@@ -1,6 +1,8 @@
 """A spec, checked and turned into the rows to play. Planning changes nothing and calls no model."""
 
 import asyncio
+import math
+from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
@@ -17,9 +19,9 @@ from ogive.core.settings import Settings, validated
 from ogive.core.studies import Condition
 from ogive.core.transcripts import Transcript
 from ogive.core.usercode import import_extra
-from ogive.engine.spec import Named, Spec, underscored
+from ogive.engine.spec import Named, Spec, underscored, with_stored_versions
 from ogive.engine.trial import Clerk, Job, Table, play_trial
-from ogive.families.registry import family_label, load_family, split_spec
+from ogive.families.registry import family_label, load_family, split_spec, unversioned
 from ogive.players.registry import build_player
 from ogive.store.folder import holds_study, reading
 
@@ -85,7 +87,7 @@ def players_of(rows: Sequence[RowPlan]) -> list[Player]:
 @asynccontextmanager
 async def planned(spec: Spec) -> AsyncIterator[StudyPlan]:
     seed, budget = _seed_and_budget(spec)
-    async with _rows(spec) as rows:
+    async with _rows(with_stored_versions(spec)) as rows:
         plan = StudyPlan(spec.folder, seed, budget, rows)
         _check_prices(plan)
         yield plan
@@ -94,6 +96,9 @@ async def planned(spec: Spec) -> AsyncIterator[StudyPlan]:
 def _rows(spec: Spec) -> AbstractAsyncContextManager[Sequence[RowPlan]]:
     if spec.study.scheduler is None:
         return local_rows(spec)
+    for player in spec.players:
+        if player.name.startswith("outside/"):
+            raise UsageError(f"{player.name} replies through this machine's folder. Leave out --scheduler.")
     import_extra("distributed", "cluster")
     from ogive.engine.cluster.rows import cluster_rows
 
@@ -128,7 +133,7 @@ class Planner:
     async def row(self, named_player: Named, player: Player, named_family: Named, family: Family) -> RowPlan:
         settings = self._spec.settings(named_player, named_family)
         _check_pairing(player, family, settings)
-        levels = _checked_levels(family, settings)
+        levels = _checked_levels(named_family.name, family, settings)
         judges = {name: self._judge(name, player, settings) for name in family.consultants}
         if (prepared := (family, settings.sandbox)) not in self._facts:
             await family.require_admission(Host(settings.sandbox))
@@ -141,7 +146,7 @@ class Planner:
             player_settings=player.condition(),
             max_tokens=player.max_tokens,
             family=family_label(family),
-            family_name=split_spec(named_family.name)[0],
+            family_name=unversioned(split_spec(named_family.name)[0]),
             family_version=family.version,
             options=family.options.model_dump(mode="json", exclude_defaults=True),
             facts=self._facts[prepared],
@@ -153,9 +158,12 @@ class Planner:
             design=design,
         )
         items = _listed_items(family, condition)
+        _check_weights(condition, items)
         return RowPlan(player, family, settings, condition, items, judges, threads=self._threads)
 
     def _judge(self, name: str, player: Player, settings: Settings) -> Player:
+        if name.startswith("outside/"):
+            raise UsageError(f"{name} cannot be a judge. Name a model that ogive can call.")
         if name not in self._judges:
             # One provider's key must never go to the address that was given for another.
             provider = name.partition("/")[0]
@@ -183,11 +191,32 @@ def _check_pairing(player: Player, family: Family, settings: Settings) -> None:
         )
 
 
-def _checked_levels(family: Family, settings: Settings) -> tuple[float, ...] | None:
+def _checked_levels(name: str, family: Family, settings: Settings) -> tuple[float, ...] | None:
+    """In rising order. A level that is named more often than the others is played more often."""
+    if not settings.levels:
+        return None
     try:
-        return tuple(sorted(set(map(family.dial.check, settings.levels or ())))) or None
+        counts = Counter(map(family.dial.check, settings.levels))
     except UsageError as error:
-        raise UsageError(f"{family_label(family)}: {error}") from None
+        raise UsageError(f"{name}: {error}") from None
+    common_factor = math.gcd(*counts.values())
+    return tuple(sorted(counts.elements())[::common_factor])
+
+
+def _check_weights(condition: Condition, items: Sequence[Item] | None) -> None:
+    levels = condition.levels or ()
+    if len(set(levels)) == len(levels):
+        return
+    if condition.schedule != "sweep":
+        raise UsageError(
+            f"A repeat in --levels gives a level more trials, which the {condition.schedule} schedule "
+            "cannot do. Name each level once, or use --schedule sweep."
+        )
+    if items is not None:
+        raise UsageError(
+            f"{condition.family} plays a fixed list of cases, so no level can get more trials. "
+            "Name each level once in --levels, and use --repeats to play cases again."
+        )
 
 
 def _listed_items(family: Family, condition: Condition) -> Sequence[Item] | None:

@@ -21,6 +21,7 @@ from ogive.engine.plan import RowPlan, StudyPlan
 from ogive.engine.row import RowProgress, RowRun
 from ogive.engine.schedule import MOST_PLAYS
 from ogive.engine.supply import Supply
+from ogive.players.outside.player import outside_messages
 from ogive.store.database import StoreFailure
 from ogive.store.folder import running
 from ogive.store.records import Plan
@@ -46,6 +47,7 @@ class Run:
         self.ledger = Ledger(store, plan.budget, spent)
         self._store = store
         self._tell = tell
+        self._interrupted = False
         self._callers: dict[Player, Caller] = {}
         self._preflights: dict[tuple[Player, bool], asyncio.Task[None]] = {}
         for row in plan.rows:
@@ -64,6 +66,7 @@ class Run:
 
     def wind_down(self) -> None:
         """Start nothing more, and let the calls in flight come home."""
+        self._interrupted = True
         self.ledger.close(_INTERRUPTED)
         for row in self._rows:
             row.stop(_INTERRUPTED)
@@ -72,6 +75,12 @@ class Run:
 
     async def play(self) -> None:
         """Raises StoreFailure if the store cannot be written. Any other stop is in `stops`."""
+        with outside_messages(self.plan.folder, self.plan.players, self._tell) as mailbox:
+            await self._play_all()
+            if mailbox and not self._interrupted:
+                mailbox.end_run()
+
+    async def _play_all(self) -> None:
         try:
             async with asyncio.TaskGroup() as group:
                 for player in dict.fromkeys(row.plan.player for row in self._rows):

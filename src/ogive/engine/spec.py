@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,12 +13,14 @@ from ogive.core.errors import UsageError
 from ogive.core.files import read_text
 from ogive.core.moves import Json
 from ogive.core.settings import Settings, validated
-from ogive.families.registry import split_spec
+from ogive.engine.resuming import began_with_old_default, version_in_study
+from ogive.families.registry import split_spec, unversioned
 from ogive.players.function import function_name
 
 PlayerSpec: TypeAlias = str | Callable[..., Any]
 
-_DEFAULT_FAMILY = "sat"
+# Between them they reach from the smallest models to the strongest, with short prompts.
+_DEFAULT_FAMILIES = ("digits", "sat-size")
 _FAMILY_SETTINGS = ("trials", "precision", "schedule", "levels", "repeats", "minutes", "episode_tokens")
 
 
@@ -71,7 +73,6 @@ def make_spec(players: Sequence[PlayerSpec], families: Sequence[str], given: Jso
     listed_players = _entries(file.pop("players", []), "player", tuple(Settings.model_fields))
     listed_families = _entries(file.pop("families", []), "family", _FAMILY_SETTINGS)
     chosen_players = listed_players if path else _named_players(players)
-    chosen_families = [Named(name) for name in families] or listed_families or [Named(_DEFAULT_FAMILY)]
     if not chosen_players:
         cure = f'Add players = ["baseline/weak"] to {path}' if path else "Name one, such as baseline/weak"
         raise UsageError(f"There is no player to measure. {cure}.")
@@ -80,8 +81,18 @@ def make_spec(players: Sequence[PlayerSpec], families: Sequence[str], given: Jso
     _check_names({**file, **overrides}, (*Settings.model_fields, *StudySettings.model_fields), "setting")
     _check_model_has_an_agent(chosen_players, {**file, **overrides})
     study = validated(StudySettings, _take(file, StudySettings) | _take(overrides, StudySettings), "setting")
-    folder = study.out or Path("runs", path.stem if path else _folder_name(chosen_families))
-    return Spec(chosen_players, chosen_families, study, folder.expanduser(), file, overrides)
+    chosen_families = [Named(name) for name in families] or listed_families
+    if not chosen_families:
+        chosen_families = _default_families(_folder(study, path, [Named("sat")]))
+    return Spec(
+        chosen_players, chosen_families, study, _folder(study, path, chosen_families), file, overrides
+    )
+
+
+def with_stored_versions(spec: Spec) -> Spec:
+    """The spec with each family at the version that its study began with."""
+    families = [replace(each, name=version_in_study(spec.folder, each.name)) for each in spec.families]
+    return replace(spec, families=families)
 
 
 def underscored(table: Json) -> dict[str, Any]:
@@ -139,6 +150,17 @@ def _take(values: dict[str, Any], model: type[BaseModel]) -> dict[str, Any]:
     return {name: values.pop(name) for name in model.model_fields if name in values}
 
 
-def _folder_name(families: Sequence[Named]) -> str:
-    names = {re.sub(r"[^\w-]+", "-", Path(split_spec(family.name)[0]).stem) for family in families}
-    return "+".join(sorted(names))
+def _default_families(old_folder: Path) -> list[Named]:
+    """`old_folder` is where the same command kept its study when `sat` was the default."""
+    if began_with_old_default(old_folder):
+        return [Named("sat")]
+    return [Named(name) for name in _DEFAULT_FAMILIES]
+
+
+def _folder(study: StudySettings, study_file: Path | None, families: Sequence[Named]) -> Path:
+    if study.out:
+        return study.out.expanduser()
+    if study_file:
+        return Path("runs", study_file.stem)
+    names = {Path(unversioned(split_spec(family.name)[0])).stem for family in families}
+    return Path("runs", "+".join(sorted({re.sub(r"[^\w-]+", "-", name) for name in names})))

@@ -122,4 +122,5 @@ def _seat(family: Family, job: Job, brief: Brief, line: Line, world: World | Non
     """A judge has a seat too, with no world."""
     multi_turn, typing_help = family.design.multi_turn and world is not None, family.typing_help(brief)
     read_typed = partial(typed_move, family)
-    return Seat(brief, line, Random(job.seed), multi_turn, family.baseline, read_typed, world, typing_help)
+    random = Random(job.seed)
+    return Seat(job.trial, brief, line, random, multi_turn, family.baseline, read_typed, world, typing_help)

@@ -1,4 +1,4 @@
-"""From `name:option=value,...` to a family."""
+"""From `name@version:option=value,...` to a family. The version and the options may be left out."""
 
 import os
 import re
@@ -14,6 +14,8 @@ from ogive.families.plugins import family_in_file, family_of_plugin, installed_p
 
 # Imported on demand, so that a run pays only for the families that it plays.
 BUILT_IN = {
+    "digits": "digits:Digits",
+    "recall": "recall:Recall",
     "sat": "sat:Sat",
     "sat-size": "sat:SatSize",
     "arithmetic": "arithmetic:Arithmetic",
@@ -37,6 +39,26 @@ def family_names() -> list[str]:
 
 
 def family_class(name: str) -> type[Family]:
+    """The latest version, or the one that follows an @, as in `oracle@1`."""
+    plain = unversioned(name)
+    latest = _latest_class(plain)
+    if plain == name:
+        return latest
+    versions = {f"{plain}@{kind.version}": kind for kind in (*latest.earlier_versions, latest)}
+    if name not in versions:
+        raise UsageError(f"There is no version {name}. Choose from: {', '.join(versions)}.")
+    return versions[name]
+
+
+def unversioned(name: str) -> str:
+    return name if is_file(name) else name.partition("@")[0]
+
+
+def latest_version(name: str) -> int:
+    return _latest_class(name).version
+
+
+def _latest_class(name: str) -> type[Family]:
     if home := (BUILT_IN | _ADAPTERS).get(name):
         module, _, attribute = home.partition(":")
         found: type[Family] = getattr(import_module(f"ogive.families.{module}"), attribute)
@@ -85,11 +107,20 @@ def load_family(spec: str) -> Family:
 
 def installed_family(condition: Condition) -> Family | None:
     """The family that a stored condition was played with, if that version of it is here."""
+    name = condition.family_name
+    if not is_file(name):
+        name += f"@{condition.family_version}"
     try:
-        family = build_family(condition.family_name, condition.options)
+        family = build_family(name, condition.options)
     except UsageError:
         return None
     return family if family.version == condition.family_version else None
+
+
+def with_version(spec: str, version: int) -> str:
+    """`oracle:option=value` as `oracle@1:option=value`."""
+    name, colon, options = spec.partition(":")
+    return f"{name}@{version}{colon}{options}"
 
 
 def family_label(family: Family) -> str:

@@ -10,6 +10,7 @@ from ogive.core.player import Player
 from ogive.core.settings import Settings
 from ogive.core.usercode import import_extra
 from ogive.players.function import FunctionPlayer, load_function
+from ogive.players.outside.player import OutsidePlayer
 from ogive.players.scripted import Baseline
 from ogive.providers.presets import PRESETS
 
@@ -32,6 +33,8 @@ def build_player(
         return Baseline(Strength(rest))
     if provider == "python":
         return FunctionPlayer(load_function(rest), settings.concurrency)
+    if provider == "outside":
+        return OutsidePlayer(name)
     if provider == "agent":
         from ogive.players.agent.player import AgentPlayer
 
@@ -42,7 +45,8 @@ def build_player(
 
         return inspect_player(name, settings)
     if provider not in PRESETS:
-        raise UsageError.unknown("provider", provider, [*PRESETS, "agent", "baseline", "inspect", "python"])
+        others = ("agent", "baseline", "inspect", "outside", "python")
+        raise UsageError.unknown("provider", provider, [*PRESETS, *others])
 
     from ogive.players.model import ModelPlayer
 

@@ -52,6 +52,11 @@ class Reader:
             secret, created = self._db.one("SELECT secret, created FROM study")
         return secret, created
 
+    def first_release(self) -> str | None:
+        """The version of ogive that began the study."""
+        row = self._db.one("SELECT version FROM runs ORDER BY id")
+        return row["version"] if row else None
+
     def budget(self) -> float | None:
         row = self._db.one("SELECT budget_usd FROM runs ORDER BY id DESC")
         return row["budget_usd"] if row else None
@@ -110,6 +115,9 @@ class Reader:
             raise UsageError(f"Trial {trial} {state}. `ogive export {self._db.path.parent}` lists them.")
         with self._db.decoding():
             return row["condition"], _trial(row)
+
+    def has_ended(self, trial: int) -> bool:
+        return bool(self._db.one("SELECT 1 FROM endings WHERE trial = ?", trial))
 
     def seen(self, condition: str, what: Literal["models", "upstreams", "anomalies"]) -> list[str]:
         """The distinct values that a condition's replies have carried."""

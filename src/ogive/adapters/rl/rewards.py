@@ -12,7 +12,7 @@ from ogive.core.transcripts import Ending, Transcript, Turn
 from ogive.engine.blocking import LoopThread
 from ogive.engine.drawing import sample_records
 from ogive.engine.grading import judge
-from ogive.families.registry import family_class, load_family, split_spec
+from ogive.families.registry import family_class, load_family, split_spec, unversioned
 
 
 def sample(
@@ -42,7 +42,7 @@ def reward(family: str, case: Mapping[str, Any], reply: str) -> float:
         raise UsageError(f"{chosen.name} takes several turns, so one reply has no reward. Use ogive.make.")
     if not (isinstance(case, Mapping) and "prompt" in case and isinstance(case.get("key"), Mapping)):
         raise UsageError("The case has no key or no prompt. Pass a whole record of ogive.sample's.")
-    if split_spec(case.get("family", chosen.name))[0] != chosen.name:
+    if unversioned(split_spec(case.get("family", chosen.name))[0]) != chosen.name:
         raise UsageError(f"The case is one of {case['family']}, not of {chosen.name}. Name its own family.")
     played = Case(Brief(case["prompt"]), key=case["key"], tags=case.get("tags", {}))
     return judge(chosen, played, Transcript((Turn(Move(reply)),), Ending.FINISHED)).score or 0.0

@@ -24,3 +24,18 @@ def answer_controls(prompt: str, right: str, wrong: str) -> list[Control]:
         ("no reply", Outcome.UNREADABLE, ""),
     )
     return [reply_control(*reply) for reply in replies]
+
+
+def sentence_controls(statement: str, right: int, wrong: int) -> list[Control]:
+    """The same for an answer in a plain sentence. `statement` is one, with {} in place of the value."""
+    true, false = statement.format(right), statement.format(wrong)
+    replies = (
+        ("a right sentence", Outcome.PASS, true),
+        ("the right number alone", Outcome.PASS, f"{right:,}"),
+        ("a wrong sentence", Outcome.WRONG, false),
+        ("the answer within a longer number", Outcome.WRONG, statement.format(f"1{right}")),
+        ("two sentences that disagree", Outcome.UNREADABLE, f"{false} {true}"),
+        ("two candidates in a sentence", Outcome.UNREADABLE, statement.format(f"{right} or {wrong}")),
+        ("the answer denied", Outcome.UNREADABLE, statement.format(f"not {right}")),
+    )
+    return [reply_control(*reply) for reply in replies]

@@ -6,7 +6,7 @@ from ogive.families.answers.decoration import undecorated
 from ogive.families.answers.labels import hedges, offers_another, standing_lines
 from ogive.families.answers.reasoning import visible_text
 
-_MOST_DIGITS = 4000  # Python refuses to convert many more.
+MAX_DIGITS = 4000  # Python refuses to convert many more.
 _NUMBER = (
     r"(?P<sign>[-+] ?|minus |negative )?"
     r"(?P<digits>\d{1,3}(?P<comma>[, '_])\d{3}(?>(?:(?P=comma)\d{3})*)(?!\d)|\d++)(?:\.0++(?!\d))?"
@@ -79,7 +79,7 @@ def _number(text: str) -> int | None:
 
 def _value(match: re.Match[str]) -> int | None:
     digits, units = re.sub(r"\D", "", match["digits"]), match["units"]
-    if len(digits) > _MOST_DIGITS or _NOT_UNITS.search(units) or units[:1].isalpha():
+    if len(digits) > MAX_DIGITS or _NOT_UNITS.search(units) or units[:1].isalpha():
         return None
     value = int(digits) if (match["sign"] or "+").startswith("+") else -int(digits)
     # "1042 mod 1000" is a sum still to be done.

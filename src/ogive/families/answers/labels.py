@@ -86,6 +86,13 @@ def standing_lines(reply: str) -> list[str] | None:
     return [] if _WITHDRAWAL.search("\n".join(lines[:2])) else lines
 
 
+def is_labelled(reply: str) -> bool:
+    """Whether the reply marks its answer with a label or a closing box, and not only in a sentence."""
+    text = undecorated(visible_text(reply))
+    firm = any(_is_firm(label, *_context(text, label)) for label in _labels(text))
+    return firm or bool(_closing_box(reply))
+
+
 def _closing_box(reply: str) -> list[str]:
     """With no label, a box on the last line of the reply does a label's job."""
     lines = [line for line in visible_text(reply).splitlines() if any(map(str.isalnum, line))]
@@ -97,8 +104,7 @@ def _labels(text: str) -> list[re.Match[str]]:
     labels: list[re.Match[str]] = []
     committed = False
     for label in _LABEL.finditer(text):
-        before = _SENTENCE_END.split(text[max(label.start() - _CONTEXT, 0) : label.start()])[-1]
-        after = text[label.end() : label.end() + _CONTEXT]
+        before, after = _context(text, label)
         if _TEMPLATE.match(after) or _CITING.search(before):
             continue
         if _is_firm(label, before, after):
@@ -107,6 +113,12 @@ def _labels(text: str) -> list[re.Match[str]]:
         elif _is_stated(label, before, after) and (not committed or _REVISION.search(before)):
             labels.append(label)
     return labels
+
+
+def _context(text: str, label: re.Match[str]) -> tuple[str, str]:
+    """What precedes a label in its sentence, and what follows it."""
+    before = _SENTENCE_END.split(text[max(label.start() - _CONTEXT, 0) : label.start()])[-1]
+    return before, text[label.end() : label.end() + _CONTEXT]
 
 
 def _is_firm(label: re.Match[str], before: str, after: str) -> bool:

@@ -89,7 +89,10 @@ class SatOptions(Options):
 
 class Sat(_Switches):
     name = "sat"
-    summary = "Search: set switches so that every clause holds, with ever more clauses."
+    summary = (
+        "Search: set switches so that every clause holds, with ever more clauses. "
+        "At 20 variables a frontier model passes every level: sat-size reaches it."
+    )
     Options = SatOptions
     design = Design(
         harder="Try -f sat-size, which grows the puzzle itself.",
@@ -112,11 +115,14 @@ class Sat(_Switches):
 
 class SatSize(_Switches):
     name = "sat-size"
-    summary = "Search: set switches so that every clause holds, with ever more switches."
+    summary = (
+        "Search: set switches so that every clause holds, with ever more switches. "
+        "Its upper levels are beyond a frontier model."
+    )
     dial = Dial("variables", FEWEST_VARIABLES, 150, log=True)
     design = Design(
-        harder="No family here is a harder search. Try a lower --max-tokens, to see what the result costs.",
-        easier="Try -f arithmetic, which needs no search, and read a transcript with `ogive show`.",
+        harder="Try the top --levels of -f constraints, or a lower --max-tokens.",
+        easier="Try -f digits or -f recall, which need no search and ask for no format.",
     )
 
     def size(self, level: float) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""A long chain of easy sums: the control that tests bookkeeping and needs no search."""
+"""Version 1 of `arithmetic`: a long chain of easy sums on one number, modulo 1000."""
 
 import re
 from collections.abc import Sequence
@@ -7,10 +7,11 @@ from random import Random
 from ogive.core.cases import Brief, Case, Dial, Draw
 from ogive.core.family import Control, Design, Family, Script, Strength
 from ogive.core.moves import Move
-from ogive.core.text import clip, counted
+from ogive.core.text import counted
 from ogive.core.transcripts import Outcome, Transcript, Verdict
 from ogive.families.answers import read_integer
 from ogive.families.answers.controls import answer_controls, reply_control
+from ogive.families.answers.verdicts import integer_verdict
 
 _MODULUS = 1000
 # These share no factor with the modulus, so every step is one to one and no slip can heal.
@@ -52,13 +53,13 @@ def _draw_step(value: int, random: Random) -> tuple[str, int]:
             return verb, operand
 
 
-class Arithmetic(Family):
+class ArithmeticV1(Family):
     name = "arithmetic"
     summary = "Bookkeeping: follow a chain of easy sums, ever longer."
     dial = Dial("steps", 1, 2000, log=True)
     design = Design(
-        harder="Try -f sat, which needs search as well as care.",
-        easier="No task is easier than one step. Read a reply with `ogive show`, and run `ogive doctor`.",
+        harder="Try -f arithmetic@2, whose numbers grow wider.",
+        easier="Try -f digits, which starts at one sum and asks for no format.",
     )
 
     def generate(self, draw: Draw) -> Case:
@@ -73,10 +74,7 @@ class Arithmetic(Family):
         return Case(Brief(prompt), key={"answer": value})
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
-        given, answer = read_integer(transcript.reply), case.key["answer"]
-        if given is None:
-            return Verdict(Outcome.UNREADABLE, 0.0, "No final answer gives one whole number.")
-        return Verdict.of(given == answer, f"It gave {clip(str(given), 20)}, and the result is {answer}.")
+        return integer_verdict(read_integer(transcript.reply), case.key["answer"])
 
     def controls(self, case: Case) -> Sequence[Control]:
         right = case.key["answer"]

@@ -1,0 +1,30 @@
+"""Random whole numbers from `Random.random` alone, the one method whose stream Python promises to keep."""
+
+from random import Random
+
+_BITS = 53  # In one result of `Random.random`.
+
+
+def below(limit: int, random: Random) -> int:
+    """From 0 to `limit - 1`. Spare bits make the bias of the remainder negligible."""
+    number = 0
+    for _ in range((limit.bit_length() + 32) // _BITS + 1):
+        number = number << _BITS | int(random.random() * 2**_BITS)
+    return number % limit
+
+
+def with_digits(digits: int, random: Random) -> int:
+    """A number of this many digits, and at least 2: adding 0 or multiplying by 1 is no work."""
+    lowest: int = max(10 ** (digits - 1), 2)
+    return lowest + below(10**digits - lowest, random)
+
+
+def distinct_below(limit: int, count: int, random: Random) -> list[int]:
+    """`count` different numbers under `limit`, in random order. It shuffles only the places that it uses."""
+    moved: dict[int, int] = {}
+    numbers = []
+    for place in range(count):
+        chosen = place + int(random.random() * (limit - place))
+        numbers.append(moved.get(chosen, chosen))
+        moved[chosen] = moved.get(place, place)
+    return numbers

@@ -1,0 +1,117 @@
+"""The `recall` family."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+from statistics import linear_regression
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from ogive.core.cases import Brief, Case, Dial, Draw
+from ogive.core.family import Control, Design, Family, Options, Played, Script, Strength
+from ogive.core.findings import Findings
+from ogive.core.moves import Move
+from ogive.core.numbers import estimate_text
+from ogive.core.transcripts import Outcome, Transcript, Verdict
+from ogive.families.answers.controls import answer_controls, reply_control, sentence_controls
+from ogive.families.answers.sentences import Question, read_plain_integer
+from ogive.families.answers.verdicts import integer_verdict
+from ogive.families.recall.lines import (
+    asked_key,
+    draw_listing,
+    read_prompt,
+    statement,
+    without_lists,
+    write_prompt,
+)
+
+_MAX_LINES = 80_000  # Over a million tokens.
+# The latest lines that a baseline typically remembers.
+_MEMORY = {Strength.WEAK: 6, Strength.MEDIUM: 60, Strength.STRONG: 600}
+_MEMORY_SPREAD = 0.3  # In natural-log units, from one trial to the next.
+
+
+class RecallOptions(Options):
+    hops: int = Field(1, ge=1, le=100, description="The lines in the chain from the question to its answer.")
+    high: int = Field(
+        _MAX_LINES, le=_MAX_LINES, description="The most lines. Each is 13 to 18 tokens, which you pay for."
+    )
+
+    @model_validator(mode="after")
+    def _holds_two_levels(self) -> Self:
+        if self.high <= 2 * self.hops:
+            raise ValueError(f"high={self.high} must be above the {2 * self.hops} lines that two chains take")
+        return self
+
+
+class Recall(Family):
+    name = "recall"
+    summary = "Context: find one value among key-value lines, from two lines to a million tokens."
+    Options = RecallOptions
+    options: RecallOptions
+
+    def __init__(self, options: RecallOptions) -> None:
+        super().__init__(options)
+        self.dial = Dial("lines", 2 * options.hops, options.high, log=True)
+        easier = "Try -f digits:operation=add, and read a reply with `ogive show`."
+        self.design = Design(
+            harder=f"Try longer chains, as in -f recall:hops={min(4 * options.hops, 100)}.",
+            easier=easier if options.hops == 1 else "Try -f recall, which has no chain to follow.",
+        )
+
+    def generate(self, draw: Draw) -> Case:
+        listing = draw_listing(round(draw.level), self.options.hops, draw.random())
+        keys = list(listing.entries)
+        position = keys.index(listing.chain()[-1]) / (len(keys) - 1)
+        return Case(
+            Brief(write_prompt(listing)),
+            key={"answer": listing.answer()},
+            tags={"position": round(position, 3)},
+        )
+
+    def grade(self, case: Case, transcript: Transcript) -> Verdict:
+        question = Question(asked_key(case.brief.prompt), "code")
+        given = read_plain_integer(without_lists(transcript.reply), question)
+        return integer_verdict(given, case.key["answer"])
+
+    def controls(self, case: Case) -> Sequence[Control]:
+        listing, right = read_prompt(case.brief.prompt), case.key["answer"]
+        codes = [int(value) for value in listing.entries.values() if value.isdigit()]
+        wrong = next(code for code in codes if code != right)
+        copied = f"{statement('other key', str(wrong))}\n{statement(listing.asked, str(right))}"
+        return [
+            *answer_controls(case.brief.prompt, str(right), str(wrong)),
+            *sentence_controls(statement(listing.asked, "{}"), right, wrong),
+            reply_control("lines copied out", Outcome.UNREADABLE, copied),
+        ]
+
+    def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
+        """Remembers only the latest lines. Where the chain leaves them, it gives the last code of all."""
+        listing = read_prompt(brief.prompt)
+        memory = round(_MEMORY[strength] * random.lognormvariate(0, _MEMORY_SPREAD))
+        remembered = list(listing.entries)[-max(memory, 1) :]
+        if set(listing.chain()) <= set(remembered):
+            code = str(listing.answer())
+        else:
+            code = next(value for value in reversed(listing.entries.values()) if value.isdigit())
+        yield Move(statement(listing.asked, code))
+
+    def measure(self, played: Played) -> Findings:
+        """The threshold in the server's own tokens, from a straight line through its counts."""
+        counts = {t.level: t.usage.input_tokens for t in played.trials if t.usage.input_tokens}
+        threshold = played.threshold
+        if len(counts) < 2 or threshold is None:
+            return Findings(measures={"tokens_per_line": None, "threshold_tokens": None})
+        slope, intercept = linear_regression(list(counts), list(counts.values()))
+
+        def tokens(lines: float | None) -> int | None:
+            return None if lines is None else round(intercept + slope * lines)
+
+        in_tokens = replace(
+            threshold, value=tokens(threshold.value), low=tokens(threshold.low), high=tokens(threshold.high)
+        )
+        note = f"By the server's count, a line is {slope:.1f} tokens."
+        if in_tokens.value is not None:
+            note += f" The threshold is a prompt of {estimate_text(in_tokens)} tokens."
+        return Findings(measures={"tokens_per_line": slope, "threshold_tokens": in_tokens}, notes=(note,))

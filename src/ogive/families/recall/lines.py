@@ -1,0 +1,96 @@
+"""The key-value lines of a case, and its prompt."""
+
+import re
+from dataclasses import dataclass
+from random import Random
+
+from ogive.families.random_numbers import distinct_below
+
+# A key is one word from each list. Keys share words, so a line is found only by matching all three.
+_QUALITIES = """
+    big small old new long short wide thin heavy light soft hard warm cold dry wet clean dirty round
+    flat sharp smooth rough quiet loud cheap rare plain fancy empty full broken hidden lost lucky
+    strange simple strong weak tall tiny huge bright dark fresh famous ancient modern
+"""
+_MATERIALS = """
+    red blue green yellow purple orange black white brown pink gray golden silver copper iron steel
+    wooden glass paper stone plastic rubber leather cotton wool silk clay marble brass bronze tin
+    velvet amber ivory crystal coral jade pearl wax straw bamboo brick concrete nylon linen canvas
+    foam metal
+"""
+_THINGS = """
+    apple boat book bottle box bridge button cage candle car chair clock coat cup desk door drum
+    flag fork gate hammer hat horse house jar kite ladder lamp mask mirror pen piano plate ring
+    robot rocket rope shoe spoon table tent tiger tower train truck vase wheel window
+"""
+_WORDS = [words.split() for words in (_QUALITIES, _MATERIALS, _THINGS)]
+_KEYS = len(_WORDS[0]) * len(_WORDS[1]) * len(_WORDS[2])
+_LOWEST_CODE, _CODES = 100_000, 900_000
+
+_LINE = re.compile(r"^The code of the ([a-z ]+?) is (?:the code of the )?([a-z \d]+)\.$", re.MULTILINE)
+_RUN_OF_LINES = re.compile(r"(?:The code of the [a-z ]{1,80}+\d*+\.[\s*-]*+)++")
+_QUESTION = re.compile(r"What is the code of the ([a-z ]+)\?")
+
+
+@dataclass(frozen=True)
+class Listing:
+    entries: dict[str, str]  # In the prompt's order: each key's code, or the key whose code it shares.
+    asked: str
+
+    def chain(self) -> list[str]:
+        """The keys that lead from the question to its code."""
+        keys = [self.asked]
+        while self.entries[keys[-1]] in self.entries:
+            keys.append(self.entries[keys[-1]])
+        return keys
+
+    def answer(self) -> int:
+        return int(self.entries[self.chain()[-1]])
+
+
+def draw_listing(lines: int, hops: int, random: Random) -> Listing:
+    """Every line is in a chain like the one asked for, so nothing but its keys sets that one apart."""
+    keys = [_key(number) for number in distinct_below(_KEYS, lines, random)]
+    codes = distinct_below(_CODES, lines, random)
+    values = []
+    for place in range(lines):
+        ends_chain = place % hops == hops - 1 or place == lines - 1
+        values.append(str(_LOWEST_CODE + codes[place]) if ends_chain else keys[place + 1])
+    order = distinct_below(lines, lines, random)
+    return Listing({keys[place]: values[place] for place in order}, asked=keys[0])
+
+
+def _key(number: int) -> str:
+    chosen = []
+    for words in _WORDS:
+        number, place = divmod(number, len(words))
+        chosen.append(words[place])
+    return " ".join(chosen)
+
+
+def statement(key: str, value: str) -> str:
+    return f"The code of the {key} is {value}."
+
+
+def write_prompt(listing: Listing) -> str:
+    lines = []
+    for key, value in listing.entries.items():
+        lines.append(statement(key, value if value.isdigit() else f"the code of the {value}"))
+    return "\n".join([*lines, "", f"What is the code of the {listing.asked}?"])
+
+
+def without_lists(reply: str) -> str:
+    """A reply less any run of lines that give different codes: to copy them out is not to choose one."""
+
+    def kept(run: re.Match[str]) -> str:
+        return run[0] if len(set(re.findall(r"\d+", run[0]))) <= 1 else "\n"
+
+    return _RUN_OF_LINES.sub(kept, reply)
+
+
+def asked_key(prompt: str) -> str:
+    return str(_QUESTION.findall(prompt.rpartition("\n")[2])[0])
+
+
+def read_prompt(prompt: str) -> Listing:
+    return Listing(dict(_LINE.findall(prompt)), asked_key(prompt))

@@ -1,0 +1,1 @@
+"""A player that ogive cannot call, and that answers through `ogive next` and `ogive reply`."""

@@ -1,0 +1,88 @@
+"""The run's side of an outside player: it posts each message, and waits for the reply."""
+
+import asyncio
+import shlex
+import time
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from ogive.core.encoding import as_stored
+from ogive.core.errors import UsageError
+from ogive.core.moves import Json, Move
+from ogive.core.player import Mover, Player, Reply, Request, Seat, View
+from ogive.players.outside.mailbox import Answer, Mailbox, Message
+from ogive.providers.conversation import history_of
+
+_POLL_SECONDS = 0.1
+
+
+class OutsidePlayer(Player):
+    kind = "outside"
+    mailbox: Mailbox  # Set for the length of a run by `outside_messages`.
+
+    def __init__(self, name: str) -> None:
+        if name != name.strip() or not name.isprintable():
+            raise UsageError(f"Cannot read the player {name!r}. Write it as outside/NAME.")
+        self.name = name
+
+    @asynccontextmanager
+    async def join(self, seat: Seat) -> AsyncIterator[Mover]:
+        async def move(view: View) -> Move:
+            messages, tools = list(_chat_messages(seat, view)), as_stored(seat.brief.tools)
+            posted = time.monotonic()
+            self.mailbox.post(Message(seat.trial, len(view.turns), self.name, messages, tools))
+            answer, seconds = await self._answer_to(seat.trial)
+            # The episode's clock does not run while a message lies unread.
+            unread = max(time.monotonic() - posted - seconds, 0.0)
+            return replace(await _recorded(seat, answer), waited=unread)
+
+        yield move
+
+    async def _answer_to(self, trial: int) -> tuple[Answer, float]:
+        while True:
+            found = self.mailbox.answer_to(trial)
+            if found:
+                return found
+            await asyncio.sleep(_POLL_SECONDS)
+
+
+@contextmanager
+def outside_messages(
+    folder: Path, players: Sequence[Player], tell: Callable[[str], None]
+) -> Iterator[Mailbox | None]:
+    """Opens the study's mailbox for the outside players among these, if there are any."""
+    outside = [player for player in players if isinstance(player, OutsidePlayer)]
+    if not outside:
+        yield None
+        return
+    with closing(Mailbox(folder)) as mailbox:
+        mailbox.begin_run()
+        for player in outside:
+            player.mailbox = mailbox
+        path = shlex.quote(str(folder))
+        tell(f"Read each message with `ogive next {path}`, and answer it with `ogive reply {path} TRIAL`.")
+        yield mailbox
+
+
+async def _recorded(seat: Seat, answer: Answer) -> Move:
+    """Stores a reply, with any tokens and cost that it states, as a call that needs no budget."""
+
+    async def send() -> Reply:
+        return Reply(answer.move, cost_usd=answer.cost_usd)
+
+    return await seat.line(Request(send, 0, 0))
+
+
+def _chat_messages(seat: Seat, view: View) -> Iterator[Json]:
+    yield {"role": "user", "content": seat.brief.prompt}
+    for exchange in history_of(view.turns):
+        said: dict[str, object] = {"role": "assistant", "content": exchange.text}
+        if exchange.calls:
+            said["tool_calls"] = as_stored(exchange.calls)
+        yield said
+        for call, result in exchange.answered():
+            yield {"role": "tool", "tool_call_id": call.id, "content": result}
+        if exchange.told:
+            yield {"role": "user", "content": exchange.told}
