@@ -2,17 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
 from ogive.analysis.bins import mean_of_known
-from ogive.analysis.card_data import CardData, FamilyCard, Fit, LevelSummary, Row
+from ogive.analysis.card_data import CardData, ContextLimit, FamilyCard, Fit, LevelSummary, Row
 from ogive.analysis.cautions import cautions
 from ogive.analysis.fitting import curve_of, fit_arguments
 from ogive.analysis.study import Study, StudyRow
 from ogive.core.findings import Difference, Findings, Quantity, Section, Threshold
 from ogive.core.studies import Condition
 from ogive.core.transcripts import Outcome, Trial
+from ogive.families.registry import latest_version, with_version
 from ogive.stats.contrasts import narrowing, threshold_difference
 from ogive.stats.curve import Curve
 from ogive.stats.paired import holm, significant
@@ -27,10 +29,15 @@ def build_card(studies: Sequence[Study]) -> CardData:
     by_family = defaultdict(list)
     for row in (row for study in studies for row in study.rows):
         by_family[row.condition.family, row.condition.family_version].append(row)
-    return CardData(studies, [_family_card(rows) for rows in by_family.values()])
+    versions = Counter(name for name, _ in by_family)
+    cards = [
+        _family_card(with_version(name, version) if versions[name] > 1 else name, rows)
+        for (name, version), rows in by_family.items()
+    ]
+    return CardData(studies, cards)
 
 
-def _family_card(sources: Sequence[StudyRow]) -> FamilyCard:
+def _family_card(name: str, sources: Sequence[StudyRow]) -> FamilyCard:
     condition, family = sources[0].condition, sources[0].family
     played = [source.played() for source in sources]
     curves = [curve_of(source.condition, each.trials) for source, each in zip(sources, played, strict=True)]
@@ -45,9 +52,17 @@ def _family_card(sources: Sequence[StudyRow]) -> FamilyCard:
         )
     rows = [_row(source, curve) for source, curve in zip(sources, curves, strict=True)]
     summary = family.summary if family else ""
-    return FamilyCard(
-        condition.family, summary, condition.dial, rows, section.blocks, differences, section.notes
-    )
+    notes = [*section.notes, *_version_notes(sources[0])]
+    version = condition.family_version
+    return FamilyCard(name, version, summary, condition.dial, rows, section.blocks, differences, notes)
+
+
+def _version_notes(source: StudyRow) -> list[str]:
+    name, version = source.condition.family_name, source.condition.family_version
+    if source.family is None or version == latest_version(name):
+        return []
+    latest = with_version(name, latest_version(name))
+    return [f"This is version {version} of {name}. New studies play {latest}, whose results do not compare."]
 
 
 def _threshold_differences(curves: dict[str, Curve]) -> tuple[Difference, ...]:
@@ -60,12 +75,13 @@ def _threshold_differences(curves: dict[str, Curve]) -> tuple[Difference, ...]:
 
 
 def _row(source: StudyRow, curve: Curve | None) -> Row:
-    played = source.played()
+    played = replace(source.played(), threshold=curve.threshold if curve else None)
     scored = played.trials
     findings = source.family.measure(played) if source.family and scored else Findings()
     truncated = any(trial.outcome is Outcome.TRUNCATED for trial in scored)
     lenient = curve_of(source.condition, scored, _WITH_TRUNCATIONS) if truncated else None
-    found = list(cautions(source, scored, curve, lenient))
+    limit = _context_limit(source, scored)
+    found = list(cautions(source, scored, curve, lenient, limit))
     return Row(
         source=source,
         trials=len(scored),
@@ -75,11 +91,31 @@ def _row(source: StudyRow, curve: Curve | None) -> Row:
         untruncated=usual_headline(source.condition, scored, lenient, forgive_truncation=True)
         if truncated
         else None,
+        context_limit=limit,
         levels=_levels(source.trials),
         usage=total_usage([trial.usage for trial in scored]),
         measures=findings.measures,
         flags=list(dict.fromkeys([*(each.flag for each in found if each.flag), *findings.flags])),
         notes=[*(each.note for each in found), *findings.notes],
+    )
+
+
+def _context_limit(source: StudyRow, scored: Sequence[Trial]) -> ContextLimit | None:
+    """A refusal is forgotten once a later trial shows that the server takes such prompts now."""
+    refused: list[Trial] = []
+    for trial in sorted(source.trials, key=lambda trial: trial.id):
+        if trial.too_long:
+            refused.append(trial)
+        elif trial.outcome.scored:
+            refused = [each for each in refused if each.level >= trial.level and each.case != trial.case]
+    if not refused:
+        return None
+    prompts = [trial.usage.input_tokens for trial in scored if trial.turns == 1 and trial.usage.input_tokens]
+    return ContextLimit(
+        refused=len(refused),
+        lowest_refused_level=min(trial.level for trial in refused),
+        highest_scored_level=max((trial.level for trial in scored), default=None),
+        longest_input_tokens=max(prompts, default=None),
     )
 
 

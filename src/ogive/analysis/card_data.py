@@ -36,6 +36,16 @@ class Fit:
 
 
 @dataclass(frozen=True)
+class ContextLimit:
+    """Where a row's server refused prompts as too long. It says nothing of the model's skill."""
+
+    refused: int
+    lowest_refused_level: float
+    highest_scored_level: float | None
+    longest_input_tokens: int | None  # Of a prompt that it took. Unknown for an episode of several turns.
+
+
+@dataclass(frozen=True)
 class Row:
     source: StudyRow  # Its label, condition, plan, spending and trials.
     trials: int  # Scored.
@@ -45,6 +55,7 @@ class Row:
     # With truncations as successes: the threshold, or the mean score where there is no curve.
     # None where nothing was truncated.
     untruncated: Quantity | None
+    context_limit: ContextLimit | None
     levels: Sequence[LevelSummary]
     usage: Usage
     measures: Mapping[str, Any]  # The family's own.
@@ -54,7 +65,8 @@ class Row:
 
 @dataclass(frozen=True)
 class FamilyCard:
-    family: str  # With its options.
+    family: str  # With its options, and with its version where the card holds several.
+    version: int
     summary: str
     dial: Dial
     rows: Sequence[Row]

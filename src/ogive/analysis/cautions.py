@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ogive.analysis.card_data import ContextLimit
 from ogive.analysis.fitting import fit_arguments
 from ogive.analysis.study import StudyRow
 from ogive.core.cases import Dial
@@ -31,14 +32,20 @@ class Caution(NamedTuple):
 
 
 def cautions(
-    row: StudyRow, scored: Sequence[Trial], curve: Curve | None, untruncated: Curve | None
+    row: StudyRow,
+    scored: Sequence[Trial],
+    curve: Curve | None,
+    untruncated: Curve | None,
+    limit: ContextLimit | None,
 ) -> Iterator[Caution]:
     yield from _truncation(row, scored, curve, untruncated)
+    if limit:
+        yield _context(limit)
     yield from _coverage(row)
     yield from _server(row)
     if curve:
         yield from _shape(row, scored, curve)
-        yield from _next_step(row, curve)
+        yield from _next_step(row, curve, limit)
     yield from _grading(row, scored)
 
 
@@ -74,15 +81,25 @@ def _shifted(stated: Threshold, untruncated: Threshold, dial: Dial) -> bool:
     return scale(untruncated.value) - scale(stated.value) > max(error, sliver)
 
 
+def _context(limit: ContextLimit) -> Caution:
+    prompts, level = counted(limit.refused, "prompt"), level_text(limit.lowest_refused_level)
+    note = f"The server refused {prompts} as too long, from level {level} up."
+    if limit.longest_input_tokens:
+        note += f" The longest that it took was {limit.longest_input_tokens:,} tokens."
+    return Caution("context-limited", f"{note} That is the server's limit, and counts as no wrong answer.")
+
+
 def _coverage(row: StudyRow) -> Iterator[Caution]:
-    played = Counter(trial.level for trial in row.trials if trial.outcome is not Outcome.INVALID)
-    faults = Counter(trial.level for trial in row.trials if trial.outcome is Outcome.FAULT)
+    trials = [trial for trial in row.trials if trial.outcome is not Outcome.INVALID and not trial.too_long]
+    played = Counter(trial.level for trial in trials)
+    faults = Counter(trial.level for trial in trials if trial.outcome is Outcome.FAULT)
+    failed = row.spending.failed_calls - sum(trial.too_long for trial in row.trials)
     lost = f"{faults.total():,} of {played.total():,} trials ended in a fault and have no score"
     if span := _fault_cluster(played, faults):
         yield Caution("low-coverage", f"{lost}. They gather at {span}, where the result may be biased.")
     elif faults.total() > _MANY_FAULTS * played.total():
         yield Caution("low-coverage", f"{lost}. `ogive show` gives the cause of each.")
-    elif failed := row.spending.failed_calls:
+    elif failed > 0:
         yield Caution(None, f"{failed:,} of {row.spending.calls:,} calls failed. None of them was scored.")
 
 
@@ -127,18 +144,27 @@ def _shape(row: StudyRow, scored: Sequence[Trial], curve: Curve) -> Iterator[Cau
         yield Caution("drift", "Early and late trials disagree: the player may have changed during the run.")
 
 
-def _next_step(row: StudyRow, curve: Curve) -> Iterator[Caution]:
-    side, tried, dial = curve.threshold.beyond, curve.tried, row.condition.dial
-    if not (side and tried):
-        return
+def _next_step(row: StudyRow, curve: Curve, limit: ContextLimit | None) -> Iterator[Caution]:
+    side, tried = curve.threshold.beyond, curve.tried
+    if curve.too_few_trials:
+        yield Caution(None, "These trials are too few to place a threshold. Raise --trials.")
+    elif side and tried:
+        cause = f"seems not to break by level {level_text(tried.high)}"
+        if side == "below":
+            cause = f"seems to have broken already by level {level_text(tried.low)}"
+        yield Caution(None, f"It {cause}. {what_to_try(row, side, tried, limit)}".strip())
+
+
+def what_to_try(row: StudyRow, side: str, tried: tuple[float, float], limit: ContextLimit | None) -> str:
+    """For a row whose threshold lies above or below the levels tried."""
+    dial = row.condition.dial
     design = row.family.design if row.family else row.condition.design
-    if side == "above":
-        cause, at_end, hint = "seems not to break", tried.high >= dial.snap(dial.high), design.harder
-    else:
-        cause, at_end, hint = "seems to have broken already", tried.low <= dial.snap(dial.low), design.easier
-    edge = level_text(tried.high if side == "above" else tried.low)
-    further = f"Play more trials, or {'higher' if side == 'above' else 'lower'} --levels."
-    yield Caution(None, f"It {cause} by level {edge}. {hint if at_end else further}".strip())
+    lowest, highest = tried
+    if side == "below":
+        return design.easier if lowest <= dial.snap(dial.low) else "Play more trials, or lower --levels."
+    if limit:
+        return f"Give the server a larger context, or lower --max-tokens. {design.harder}".strip()
+    return design.harder if highest >= dial.snap(dial.high) else "Play more trials, or higher --levels."
 
 
 def _grading(row: StudyRow, scored: Sequence[Trial]) -> Iterator[Caution]:

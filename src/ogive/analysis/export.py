@@ -47,6 +47,7 @@ def flat_record(condition: Condition, condition_id: str, label: str, trial: Tria
         "tool_calls": trial.tool_calls,
         "reply_chars": trial.reply_chars,
         "reason": trial.reason,
+        "family_version": condition.family_version,
     }
     for name, value in {**trial.tags, **trial.measures}.items():
         if value is None or isinstance(value, str | int | float):

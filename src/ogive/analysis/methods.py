@@ -9,10 +9,11 @@ from ogive.analysis.study import Study, StudyRow, setting_text
 from ogive.core.moves import Json
 from ogive.core.numbers import level_text
 from ogive.core.transcripts import Outcome
+from ogive.families.registry import latest_version, with_version
 from ogive.providers.presets import PRESETS
 
 # The other kinds of player are Python objects or people, which no command can name.
-_NAMED_KINDS = ("model", "baseline", "agent")
+_NAMED_KINDS = ("model", "baseline", "agent", "outside")
 _SHOWN_APART = ("max_tokens", "version", "schedule")
 
 
@@ -92,7 +93,10 @@ def _rates(tariff: Json) -> str:
 def _family_argument(row: StudyRow) -> str:
     """What the family was loaded by, which need not be its own name, with its options."""
     _, colon, options = row.condition.family.partition(":")
-    return f"{row.condition.family_name}{colon}{options}"
+    argument = f"{row.condition.family_name}{colon}{options}"
+    if row.family and latest_version(row.condition.family_name) > 1:
+        return with_version(argument, row.condition.family_version)
+    return argument
 
 
 def _flags(row: StudyRow) -> Iterator[str]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ogive.analysis.card_data import CardData, FamilyCard, Row
+from ogive.analysis.cautions import what_to_try
 from ogive.core.findings import Difference, Estimate, Threshold
 from ogive.core.numbers import UNKNOWN, estimate_text
 from ogive.core.text import counted
@@ -14,6 +15,7 @@ from ogive.core.text import counted
 _MOST_NAMED = 3
 _FLAGS = {
     "budget-limited": "The token cap shapes the result",
+    "context-limited": "The server refused the longest prompts",
     "low-coverage": "Too many trials went unscored",
     "poor-fit": "The trials do not follow the curve",
     "drift": "Early and late trials disagree",
@@ -28,6 +30,7 @@ def summary(card: CardData) -> dict[str, list[str]]:
     """Sentences under their headings. A difference is claimed only where the analysis resolved it."""
     parts = {
         "Baselines": list(_baselines(card)),
+        "Played from outside": list(_outside(card)),
         "Who differs": _by_family(card.families, _resolved),
         "Not resolved": _by_family(card.families, _open),
         "Flagged": list(_flagged(card)),
@@ -56,6 +59,8 @@ def ranked(rows: Sequence[Row]) -> list[Row]:
         estimate = row.headline.estimate
         if isinstance(estimate, Threshold) and estimate.beyond:
             return False, -math.inf if estimate.beyond == "above" else math.inf
+        if estimate.value is None and estimate.low is not None and not isinstance(estimate, Threshold):
+            return False, -math.inf  # Only a lower bound, as for flawless play.
         return estimate.value is None, -(estimate.value or 0)
 
     return sorted(rows, key=standing)
@@ -86,6 +91,13 @@ def _baselines(card: CardData) -> Iterator[str]:
             yield f"{names[0]} is an algorithm of bounded effort, not a model."
         else:
             yield f"{_listed(names)} are algorithms of bounded effort, not models."
+
+
+def _outside(card: CardData) -> Iterator[str]:
+    conditions = (row.source.condition for row in card.rows)
+    names = list(dict.fromkeys(each.player for each in conditions if each.kind == "outside"))
+    if names:
+        yield f"ogive did not call {_listed(names)}, and cannot vouch for who replied, or with what help."
 
 
 def _by_family(families: Sequence[FamilyCard], findings: Callable[[FamilyCard], Iterable[str]]) -> list[str]:
@@ -183,20 +195,17 @@ def _next_steps(card: CardData) -> Iterator[str]:
 
 
 def _off_the_dial(family: FamilyCard) -> Iterator[str]:
-    dial, design = family.dial, family.rows[0].source.condition.design
-    for side, end, hint in (("above", dial.high, design.harder), ("below", dial.low, design.easier)):
-        fits = {
-            row.source.label: row.fit
-            for row in family.rows
-            if row.fit and row.headline.estimate == row.fit.threshold
-        }
-        if lost := {label: fit for label, fit in fits.items() if fit.threshold.beyond == side}:
-            at_end = all(dial.snap(end) in fit.tried for fit in lost.values())
-            further = f"Play more trials, or {'higher' if side == 'above' else 'lower'} --levels."
-            yield (
-                f"On {family.family}, no threshold was found for {_listed(list(lost))}, "
-                f"as it seems to lie {side} the levels tried. {hint if at_end else further}"
-            ).strip()
+    labels = defaultdict(list)
+    for row in family.rows:
+        fit = row.fit
+        if fit and fit.threshold.beyond and row.headline.estimate == fit.threshold:
+            side = fit.threshold.beyond
+            labels[side, what_to_try(row.source, side, fit.tried, row.context_limit)].append(row.source.label)
+    for (side, advice), names in labels.items():
+        yield (
+            f"On {family.family}, no threshold was found for {_listed(names)}, "
+            f"as it seems to lie {side} the levels tried. {advice}"
+        ).strip()
 
 
 def _narrowable(difference: Difference) -> bool:

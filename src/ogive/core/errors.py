@@ -30,6 +30,7 @@ class Trouble(StrEnum):
     THROTTLED = "throttled"  # Wait, lower concurrency, and try again.
     REJECTED = "rejected"  # This request will never work: the trial is a fault.
     OVERFLOW = "overflow"  # The context is full: the player's failure if its own episode filled it.
+    TOO_LARGE = "too-large"  # The server takes no request of this size, whatever the model's context.
     FATAL = "fatal"  # No request will work (key, quota, model): stop the player.
 
 

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from ogive.core.moves import Json, Move, Observation, Usage
 
+TOO_LONG = "prompt_too_long"  # The measure that marks a trial whose prompt the server would not take.
+
 
 class Outcome(StrEnum):
     PASS = "pass"
@@ -33,7 +35,12 @@ class Ending(StrEnum):
     TRUNCATED = "truncated"
     REFUSED = "refused"
     FAULT = "fault"
+    PROMPT_TOO_LONG = "prompt-too-long"  # For the server, before the player had said anything.
     INVALID = "invalid"  # The world was not what the case says, as when a live server's data changed.
+
+    @property
+    def scored(self) -> bool:
+        return self not in (Ending.FAULT, Ending.PROMPT_TOO_LONG, Ending.INVALID)
 
     @property
     def exhausted(self) -> bool:
@@ -110,3 +117,7 @@ class Trial:
     @property
     def passed(self) -> bool:
         return self.outcome is Outcome.PASS
+
+    @property
+    def too_long(self) -> bool:
+        return self.outcome is Outcome.FAULT and TOO_LONG in self.measures

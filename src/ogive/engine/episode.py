@@ -70,8 +70,12 @@ class Episode:
 
     def fail(self, fault: Fault) -> None:
         """End on a fault. A context that the player's own turns filled is its failure, not ours."""
-        filled = fault.trouble is Trouble.OVERFLOW and self.turns
-        self.stop(Ending.OUT_OF_CONTEXT if filled else Ending.FAULT, str(fault))
+        if not self.turns and fault.trouble in (Trouble.OVERFLOW, Trouble.TOO_LARGE):
+            self.stop(Ending.PROMPT_TOO_LONG, str(fault))
+        elif fault.trouble is Trouble.OVERFLOW:
+            self.stop(Ending.OUT_OF_CONTEXT, str(fault))
+        else:
+            self.stop(Ending.FAULT, str(fault))
 
     def add_evidence(self, evidence: Json) -> None:
         self._evidence = {**self._evidence, **evidence}
@@ -126,7 +130,7 @@ async def open_episode(family: Family, case: Case, host: Host, limits: Limits) -
     async with family.open(case, host) as world:
         episode = Episode(case, world, limits)
         yield episode
-        gradable = episode.ending not in (None, Ending.FAULT, Ending.INVALID)
+        gradable = episode.ending is not None and episode.ending.scored
         if gradable:
             episode.add_evidence(await _gathered(world.collect))
     if gradable:

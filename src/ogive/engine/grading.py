@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ogive.core.cases import Case
 from ogive.core.family import Family
-from ogive.core.transcripts import Ending, Outcome, Transcript, Verdict
+from ogive.core.transcripts import TOO_LONG, Ending, Outcome, Transcript, Verdict
 
 _UNSCORED = {Ending.FAULT: Outcome.FAULT, Ending.INVALID: Outcome.INVALID}
 _CUT_SHORT = {
@@ -15,6 +15,8 @@ _CUT_SHORT = {
 
 def judge(family: Family, case: Case, transcript: Transcript) -> Verdict:
     ending = transcript.ending
+    if ending is Ending.PROMPT_TOO_LONG:
+        return Verdict(Outcome.FAULT, None, transcript.why, {TOO_LONG: True})
     if ending in _UNSCORED:
         return Verdict(_UNSCORED[ending], None, transcript.why or "The world no longer matched the case.")
     verdict = family.grade(case, transcript)

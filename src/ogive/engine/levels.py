@@ -1,5 +1,6 @@
 """The three ways of choosing the next level: adaptive, sweep and staircase."""
 
+import math
 from typing import Protocol
 
 from ogive.engine.plan import RowPlan
@@ -9,8 +10,37 @@ _SWEEP_LEVELS = 10
 _STAIRS = 19
 
 
+class LengthLimit:
+    """Keeps a run below the lowest level whose prompt the server has refused as too long."""
+
+    def __init__(self, plan: RowPlan) -> None:
+        self.lowest_refused = math.inf
+        self._levels = sorted(set(_levels_on_offer(plan)))
+        self._accepted: set[float] = set()
+
+    @property
+    def rules_out_all(self) -> bool:
+        return self.lowest_refused <= self._levels[0]
+
+    def accepted(self, level: float) -> None:
+        self._accepted.add(level)
+
+    def refused(self, level: float) -> None:
+        self.lowest_refused = min(self.lowest_refused, level)
+
+    def allowed(self) -> list[float]:
+        return [level for level in self._levels if level < self.lowest_refused]
+
+    def highest_worth_trying(self) -> float:
+        """Halfway from the longest prompt that was taken to the shortest refused, to find the limit fast."""
+        allowed = self.allowed()
+        taken = [level for level in self._accepted if level < self.lowest_refused]
+        untried = [level for level in allowed if level > max(taken, default=-math.inf)]
+        return untried[len(untried) // 2] if untried else allowed[-1]
+
+
 class Chooser(Protocol):
-    def level(self, position: int, in_flight: list[float]) -> float: ...
+    def level(self, position: int, in_flight: list[float], limit: LengthLimit) -> float: ...
 
     def most_in_flight(self, scored: int) -> float: ...
 
@@ -21,8 +51,9 @@ class _Sweep:
     def __init__(self, levels: tuple[float, ...]) -> None:
         self._levels = levels
 
-    def level(self, position: int, in_flight: list[float]) -> float:
-        return self._levels[position % len(self._levels)]
+    def level(self, position: int, in_flight: list[float], limit: LengthLimit) -> float:
+        levels = [level for level in self._levels if level < limit.lowest_refused]
+        return levels[position % len(levels)]
 
     def most_in_flight(self, scored: int) -> float:
         return float("inf")
@@ -38,8 +69,8 @@ class _Staircase:
         self._stairs = stairs
         self._at = len(stairs) // 2 if start is None else self._nearest(start)
 
-    def level(self, position: int, in_flight: list[float]) -> float:
-        return self._stairs[self._at]
+    def level(self, position: int, in_flight: list[float], limit: LengthLimit) -> float:
+        return min(self._stairs[self._at], limit.allowed()[-1])
 
     def most_in_flight(self, scored: int) -> float:
         return 1
@@ -56,8 +87,9 @@ class _Adaptive:
         self._search = search
         self._one_at_a_time = one_at_a_time
 
-    def level(self, position: int, in_flight: list[float]) -> float:
-        return self._search.propose(in_flight)
+    def level(self, position: int, in_flight: list[float], limit: LengthLimit) -> float:
+        level = self._search.propose(in_flight)
+        return level if level < limit.lowest_refused else limit.highest_worth_trying()
 
     def most_in_flight(self, scored: int) -> float:
         return 1 if self._one_at_a_time else worth_in_flight(scored)
@@ -75,13 +107,20 @@ def search_for(plan: RowPlan) -> Search | None:
 
 
 def chooser_for(plan: RowPlan, search: Search | None) -> Chooser:
-    dial, design, chosen = plan.family.dial, plan.family.design, plan.condition.levels
     if plan.condition.schedule == "adaptive" and search:
         # A baseline gains nothing from waiting in parallel, and one at a time its runs repeat exactly.
         return _Adaptive(search, one_at_a_time=plan.player.kind == "baseline")
     if plan.condition.schedule == "staircase":
-        every = dial.levels()
-        return _Staircase(
-            chosen or (every if len(every) <= _STAIRS + 1 else dial.spread(_STAIRS)), design.start
-        )
-    return _Sweep(chosen or design.levels or dial.spread(_SWEEP_LEVELS))
+        return _Staircase(_levels_on_offer(plan), plan.family.design.start)
+    return _Sweep(_levels_on_offer(plan))
+
+
+def _levels_on_offer(plan: RowPlan) -> tuple[float, ...]:
+    dial, schedule = plan.family.dial, plan.condition.schedule
+    if plan.condition.levels:
+        return plan.condition.levels
+    if schedule == "sweep":
+        return plan.family.design.levels or dial.spread(_SWEEP_LEVELS)
+    if schedule == "staircase" and len(dial.levels()) > _STAIRS + 1:
+        return dial.spread(_STAIRS)
+    return dial.levels()

@@ -11,7 +11,7 @@ from ogive.core.errors import Fault, Stopped, UsageError
 from ogive.core.findings import Threshold
 from ogive.core.studies import Slot
 from ogive.core.text import counted
-from ogive.core.transcripts import Ending, Outcome, Transcript, Verdict
+from ogive.core.transcripts import TOO_LONG, Ending, Outcome, Transcript, Verdict
 from ogive.engine.catalogue import is_current
 from ogive.engine.episode import Limits
 from ogive.engine.grading import judge
@@ -45,7 +45,8 @@ class RowProgress:
 def resumed_schedule(plan: RowPlan, store: Reader) -> tuple[Schedule, Mapping[Slot, int]]:
     """The schedule as the stored trials leave it, and the trials that are still open."""
     entries = [entry for entry in store.entries(plan.condition.id) if is_current(entry, plan.items)]
-    schedule = Schedule(plan, ((entry.slot, entry.outcome) for entry in entries))
+    history = [(entry.slot, entry.outcome) for entry in entries]
+    schedule = Schedule(plan, history, too_long={entry.slot for entry in entries if entry.too_long})
     return schedule, {entry.slot: entry.id for entry in entries if entry.outcome is None}
 
 
@@ -64,6 +65,7 @@ class RowRun:
         self._silent_slots = 0
         self._unscored = 0
         self._last_fault = ""
+        self._last_refusal = ""
         self._fitted_at = 0
         self._threshold: Threshold | None = None
 
@@ -169,6 +171,11 @@ class RowRun:
         return f"{self.plan.condition.family} failed with {type(error).__name__}: {error}"
 
     def _settle(self, slot: Slot, verdict: Verdict) -> None:
+        if TOO_LONG in verdict.measures:
+            self.schedule.settle_too_long(slot)
+            self._unscored += 1
+            self._last_refusal = verdict.reason
+            return
         given_up = self.schedule.settle(slot, verdict.outcome)
         if verdict.outcome.scored:
             self._last_scored, self._silent_slots = time.monotonic(), 0
@@ -184,5 +191,10 @@ class RowRun:
                 self.stop(self._losses())
 
     def _losses(self) -> str:
+        if self._last_refusal and not self._last_fault:
+            return (
+                "The prompts that are left are too long for the server. Give it a larger context, or choose "
+                f"lower --levels. It said: {self._last_refusal}"
+            )
         lost = counted(self.schedule.abandoned, "case")
         return f"{lost} had no score after {MOST_PLAYS} plays. The last said: {self._last_fault}"

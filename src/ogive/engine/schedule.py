@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ogive.core.findings import Threshold
 from ogive.core.studies import Slot
 from ogive.core.transcripts import Outcome
-from ogive.engine.levels import chooser_for, search_for
+from ogive.engine.levels import LengthLimit, chooser_for, search_for
 from ogive.engine.plan import RowPlan
 
 MOST_PLAYS = 3  # Of one slot, in one run, while its trials keep ending without a score.
@@ -16,10 +16,19 @@ _TRIALS_BEFORE_STOPPING = 40
 
 
 class Schedule:
-    def __init__(self, plan: RowPlan, history: Iterable[tuple[Slot, Outcome | None]]) -> None:
-        """`history` has the stored trials in the order that they ended, and None for an open one."""
+    def __init__(
+        self, plan: RowPlan, history: Iterable[tuple[Slot, Outcome | None]], too_long: Collection[Slot] = ()
+    ) -> None:
+        """`history` has the stored trials in the order that they ended, and None for an open one.
+
+        `too_long` holds the slots whose prompts were refused. Each run finds the server's limit afresh,
+        since it may have been raised.
+        """
         self._plan = plan
         self._search = search_for(plan)
+        # A fixed mix of cases must stay the same for every player, so a lost case gets no stand-in.
+        self._fixed = plan.family.design.dealt or self._search is None or plan.items is not None
+        self._limit = LengthLimit(plan)
         self._chooser = chooser_for(plan, self._search)
         self._cases: dict[tuple[float, int], None] = {}
         self._cases_at: Counter[float] = Counter()
@@ -32,6 +41,8 @@ class Schedule:
         self._earlier_faults: Counter[Slot] = Counter()
         filled = self._replay(history)
         unfilled = [slot for slot in self._slots_so_far() if slot not in filled]
+        if not self._fixed and plan.condition.schedule != "sweep":
+            unfilled = [slot for slot in unfilled if slot not in too_long]
         self._owed = deque(slot for slot in unfilled if not self._lost_before(slot))
         # These go last, since a few cases that can never be played must not stop every later run.
         self._deferred = deque(filter(self._lost_before, unfilled))
@@ -44,12 +55,11 @@ class Schedule:
 
     def take(self) -> Slot | None:
         """The slot to play now. None means wait, or with nothing in flight, that the row is over."""
-        # A fixed mix of cases must stay the same for every player, so a lost case gets no stand-in.
-        fixed = self._plan.family.design.dealt or self._search is None or self._plan.items is not None
-        wanted = self.remaining - (self.abandoned if fixed else 0) - len(self._in_flight)
+        wanted = self.remaining - (self.abandoned if self._fixed else 0) - len(self._in_flight)
         if wanted <= 0 or len(self._in_flight) >= self._chooser.most_in_flight(self.scored):
             return None
-        if not self._owed and self._plan.items is None and wanted > len(self._deferred):
+        can_open = self._plan.items is None and not self._limit.rules_out_all
+        if not self._owed and can_open and wanted > len(self._deferred):
             self._open_case()
         if not (waiting := self._owed or self._deferred):
             return None
@@ -72,6 +82,15 @@ class Schedule:
             return False
         self.abandoned += 1
         return True
+
+    def settle_too_long(self, slot: Slot) -> None:
+        """The server refused the slot's prompt, and would again. Shorter ones take its place."""
+        self._in_flight.remove(slot)
+        if self._fixed:
+            self.abandoned += 1
+            return
+        self._limit.refused(slot.level)
+        self._owed = deque(each for each in self._owed if each.level < slot.level)
 
     def suggests_outage(self, lost: Slot) -> bool:
         """Not if the case may be to blame: it was lost before, or a sweep has scored nothing so hard."""
@@ -105,7 +124,8 @@ class Schedule:
         return [Slot(level, number, repeat) for level, number in self._cases for repeat in repeats]
 
     def _open_case(self) -> None:
-        level = self._chooser.level(len(self._cases), [slot.level for slot in self._in_flight])
+        in_flight = [slot.level for slot in self._in_flight]
+        level = self._chooser.level(len(self._cases), in_flight, self._limit)
         level = self._plan.family.dial.snap(level)
         number = len(self._cases) if self._plan.family.design.dealt else self._cases_at[level]
         while (level, number) in self._cases:  # A run that died can leave gaps in the numbering.
@@ -121,6 +141,7 @@ class Schedule:
     def _score(self, slot: Slot, outcome: Outcome) -> None:
         self.scored += 1
         self._hardest_scored = max(self._hardest_scored, slot.level)
+        self._limit.accepted(slot.level)
         self._chooser.tell(slot.level, outcome is Outcome.PASS)
         # A repeat says little that its case has not, and must not make the search surer.
         if self._search and slot.repeat == 0:

@@ -117,7 +117,7 @@ def installed_family(condition: Condition) -> Family | None:
     return family if family.version == condition.family_version else None
 
 
-def with_version(spec: str, version: int) -> str:
+def with_version(spec: str, version: int | str) -> str:
     """`oracle:option=value` as `oracle@1:option=value`."""
     name, colon, options = spec.partition(":")
     return f"{name}@{version}{colon}{options}"

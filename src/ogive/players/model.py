@@ -181,6 +181,7 @@ class ModelPlayer(Player):
             raise Fault(
                 f"The server cut the prompt: it read {read:,} tokens of at least {least:,}. "
                 "Give it a larger context window.",
+                Trouble.TOO_LARGE,
                 usage=reply.move.usage,
                 raw=reply.raw,
             )

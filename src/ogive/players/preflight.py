@@ -66,7 +66,7 @@ class Preflight:
         try:
             move = await self._line(talk)
         except Fault as fault:
-            if fault.trouble in (Trouble.REJECTED, Trouble.OVERFLOW):
+            if fault.trouble in (Trouble.REJECTED, Trouble.OVERFLOW, Trouble.TOO_LARGE):
                 return fault
             raise
         self.upstream = move.upstream or self.upstream

@@ -99,7 +99,9 @@ def _trouble(status: int, words: str, wait: float | None) -> Trouble:
     if _SPENT.search(words) or _BAD_KEY.search(words) or _NO_MODEL.search(words):
         return Trouble.FATAL
     if status == 429 and "request too large" in words:  # More tokens than a whole minute allows.
-        return Trouble.REJECTED
+        return Trouble.TOO_LARGE
+    if status == 400 and "string_above_max_length" in words:
+        return Trouble.TOO_LARGE
     if status in (429, 529) or (status == 402 and wait is not None):
         return Trouble.THROTTLED
     if status == 403 and _MODERATED.search(words):

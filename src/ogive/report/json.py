@@ -26,6 +26,7 @@ def _row(row: Row) -> dict[str, Any]:
     common = {
         "player": condition.player,
         "family": condition.family,
+        "family_version": condition.family_version,
         "label": row.source.label,
         "condition": row.source.id,
         "kind": condition.kind,
@@ -35,6 +36,7 @@ def _row(row: Row) -> dict[str, Any]:
         "threshold": fit and fit.threshold,
         "sharpness": fit and fit.sharpness,
         "untruncated": row.untruncated and _quantity(row.untruncated),
+        "context_limit": row.context_limit,
         "schedule": condition.schedule,
         "max_tokens": condition.max_tokens,
         "usage": row.usage,
@@ -67,7 +69,12 @@ def _difference(family: FamilyCard, difference: Difference) -> dict[str, Any]:
 
 
 def _family(family: FamilyCard) -> dict[str, Any]:
-    return {"family": family.family, "dial": family.dial, "notes": list(family.notes)}
+    return {
+        "family": family.family,
+        "version": family.version,
+        "dial": family.dial,
+        "notes": list(family.notes),
+    }
 
 
 def _study(study: Study) -> dict[str, Any]:

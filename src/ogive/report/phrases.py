@@ -17,6 +17,7 @@ from ogive.core.numbers import (
     level_text,
     tokens_text,
 )
+from ogive.core.player import PlayerKind
 from ogive.core.studies import Spending
 from ogive.core.text import clip, counted
 from ogive.core.transcripts import Outcome
@@ -26,6 +27,11 @@ _LONGEST_CELL = 1_500
 
 def is_baseline(row: Row) -> bool:
     return row.source.condition.kind == "baseline"
+
+
+def kind_label(kind: PlayerKind) -> str:
+    """What stands beside the name of a player that a reader could take for a model that ogive called."""
+    return {"baseline": "not a model", "outside": "played from outside"}.get(kind, "")
 
 
 def quantity_parts(row: Row, quantity: Quantity) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from ogive.core.findings import Threshold
 from ogive.core.numbers import dollars_text, estimate_text
 from ogive.core.text import clip, printable
 from ogive.engine.row import RowProgress
@@ -67,7 +68,9 @@ def _count(row: RowProgress) -> str:
 def _state(row: RowProgress) -> str:
     if row.stopped:
         return f"stopped: {clip(row.stopped, 120)}"
-    return f"threshold {estimate_text(row.threshold)}" if row.threshold else ""
+    if row.threshold is None or row.threshold == Threshold(None, None, None):
+        return ""
+    return f"threshold {estimate_text(row.threshold)}"
 
 
 def _spend(spent: float | None, budget: float | None) -> str:

@@ -54,8 +54,9 @@ def _family(family: FamilyCard, width: int) -> Iterator[Text]:
 
 def _headline(row: Row, width: int) -> list[Text]:
     name = words(INDENT + one_line(row.source.label), "bold")
-    if phrases.is_baseline(row):
-        name += words(" (not a model)", "dim")
+    kind = phrases.kind_label(row.source.condition.kind)
+    if kind:
+        name += words(f" ({kind})", "dim")
     claim = words(INDENT + phrases.claim(row, row.headline), "bold cyan")
     return [name + claim] if name.cell_len + claim.cell_len <= width else [name, Text(INDENT) + claim]
 

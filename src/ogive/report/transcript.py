@@ -9,6 +9,7 @@ from ogive.core.numbers import dollars_text, level_text, number_text
 from ogive.core.studies import Receipt
 from ogive.core.text import printable
 from ogive.core.transcripts import Turn
+from ogive.report.phrases import kind_label
 from ogive.store.records import Attempt
 
 _LOST = Receipt(fault="The run ended while this call was in flight.")
@@ -67,9 +68,10 @@ def _attempt_json(attempt: Attempt) -> dict[str, Any]:
 
 def _lines(record: TrialRecord) -> Iterator[str]:
     condition, trial, transcript = record.condition, record.trial, record.transcript
-    baseline = " (a baseline, not a model)" if condition.kind == "baseline" else ""
+    kind = kind_label(condition.kind)
+    player = f"{condition.player} ({kind})" if kind else condition.player
     task = f"{condition.family}, level {level_text(trial.level)}"
-    yield f"Trial {trial.id}: {condition.player}{baseline} on {task}"
+    yield f"Trial {trial.id}: {player} on {task}"
     yield from _part("prompt", record.case.brief.prompt)
     for number, turn in enumerate(transcript.turns):
         yield from _failed_attempts(record, number)

@@ -20,6 +20,7 @@ Weight: TypeAlias = float | Sequence[float]
 UNKNOWN = Estimate(None, None, None)
 _VALUE_LOW_HIGH = np.array([0.5, 0.025, 0.975])
 _FEWEST_FOR_SHARPNESS = 10
+_LUCK = 0.05
 
 
 class Span(NamedTuple):
@@ -50,8 +51,26 @@ class Curve:
         """Where the pass rate is halfway between guessing and 1.
 
         Past the levels tried it has a side, no value, and at most the near end of its interval. It has
-        nothing at all where there are no trials, the pass rate rises, or one level leaves the side open.
+        nothing at all where the trials are too few, the pass rate rises, or one level leaves the side open.
         """
+        if self.too_few_trials:
+            return Threshold(None, None, None)
+        return self._fitted_threshold
+
+    @property
+    def too_few_trials(self) -> bool:
+        """Whether the fit lies past the levels tried on so few trials that luck could have put it there.
+
+        A player at its threshold passes five trials in a row less than one time in twenty.
+        """
+        side = self._fitted_threshold.beyond
+        if side is None:
+            return False
+        chance = (1 + self.guess) / 2 if side == "above" else 0.5
+        return bool(chance ** self.tally.trials.sum() > _LUCK)
+
+    @cached_property
+    def _fitted_threshold(self) -> Threshold:
         tried = self.tried
         if tried is None or rises(self.tally):
             return Threshold(None, None, None)

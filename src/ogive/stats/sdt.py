@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -39,6 +39,14 @@ class Counts:
         """Whether a rate is 0 or 1, where its z would be infinite."""
         return 0 in (self.hits, self.misses, self.false_alarms, self.correct_rejections)
 
+    @property
+    def all_right(self) -> bool:
+        return self.misses == self.false_alarms == 0
+
+    @property
+    def all_wrong(self) -> bool:
+        return self.hits == self.correct_rejections == 0
+
 
 @dataclass(frozen=True)
 class Detection:
@@ -65,6 +73,21 @@ def detect(counts: Counts) -> Detection:
         balanced_accuracy=_estimate(balanced, _ends_of_sum(hits, rejections, as_z=False).clip(0, 2) / 2),
         corrected=counts.extreme,
     )
+
+
+def detect_or_bound(counts: Counts) -> Detection:
+    """As `detect`, but answers that are all right, or all wrong, only bound d' and show no bias.
+
+    There the corrected values would follow from the numbers of trials alone.
+    """
+    found = detect(counts)
+    if counts.all_right:
+        bound = Estimate(None, found.d_prime.low, None)
+    elif counts.all_wrong:
+        bound = Estimate(None, None, found.d_prime.high)
+    else:
+        return found
+    return replace(found, d_prime=bound, criterion=Estimate(None, None, None), corrected=False)
 
 
 def d_prime(counts: Counts) -> float | None:

@@ -90,15 +90,15 @@ class Reader:
 
     def entries(self, condition: str) -> Iterator[Entry]:
         """Finished trials in the order that they ended, then the open ones."""
-        sql = (
-            f"SELECT t.*, v.outcome, l.why {_TRIALS} WHERE t.condition = ? ORDER BY e.id IS NULL, e.id, t.id"
-        )
+        sql = f"""SELECT t.*, e.ending, v.outcome, l.why {_TRIALS} WHERE t.condition = ?
+            ORDER BY e.id IS NULL, e.id, t.id"""
         with self._db.decoding():
             for row in self._db.rows(sql, condition):
                 labelled = row["why"] is not None
                 outcome = Outcome.INVALID if labelled else row["outcome"] and Outcome(row["outcome"])
                 slot = Slot(row["level"], row["number"], row["repeat"])
-                yield Entry(row["id"], row["draw"], slot, row["item"], outcome, labelled)
+                too_long = row["ending"] == Ending.PROMPT_TOO_LONG
+                yield Entry(row["id"], row["draw"], slot, row["item"], outcome, labelled, too_long)
 
     def trials(self, condition: str) -> Iterator[Trial]:
         """The finished trials, in the order that they ended."""

@@ -18,6 +18,7 @@ class Entry:
     item: str | None  # Its name in the family's catalogue.
     outcome: Outcome | None  # None while it is open.
     labelled: bool
+    too_long: bool  # Whether the server refused its prompt.
 
 
 @dataclass(frozen=True)

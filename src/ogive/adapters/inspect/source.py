@@ -16,7 +16,7 @@ from ogive.core.cases import Draw
 from ogive.core.errors import Stopped
 from ogive.core.moves import Json
 from ogive.core.studies import Slot
-from ogive.core.transcripts import Outcome
+from ogive.core.transcripts import TOO_LONG, Outcome
 from ogive.engine.plan import Planner, RowPlan
 from ogive.engine.schedule import MOST_PLAYS, Schedule
 from ogive.engine.spec import make_spec
@@ -49,8 +49,14 @@ class _Run:
             raise Stopped(f"{self._plan.player.name} stopped. The last trial said: {self._last_fault}")
         return None
 
-    async def settle(self, sample: str | int, outcome: Outcome, why: str) -> list[Sample]:
+    async def settle(
+        self, sample: str | int, outcome: Outcome, why: str, too_long: bool = False
+    ) -> list[Sample]:
         self._in_flight -= 1
+        if too_long:
+            self._schedule.settle_too_long(self.dealt[sample].slot)
+            self._last_fault = why
+            return await self._deal()
         self._schedule.settle(self.dealt[sample].slot, outcome)
         if outcome.scored:
             self._unscored_in_a_row = 0
@@ -108,7 +114,8 @@ class Cases(SampleSource):
         if sample.epoch > 1:  # A repeat says little that its case has not.
             return None
         if sample.error:
-            return await self.run.settle(sample.id, Outcome.FAULT, sample.error.message)
+            too_long = TOO_LONG in sample.metadata
+            return await self.run.settle(sample.id, Outcome.FAULT, sample.error.message, too_long)
         outcome = Outcome(sample.metadata.get("outcome", Outcome.FAULT))
         return await self.run.settle(sample.id, outcome, sample.metadata.get("reason", ""))
 

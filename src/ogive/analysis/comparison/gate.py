@@ -63,6 +63,7 @@ def check_sources(old: Path, new: Path, request: Request, margin: Margin) -> Gat
         before, after = ({family: entries} for side in (before, after) for entries in side.values())
     matched, lost = [], []
     for family, entries in before.items():
+        _check_one_version(family, [*entries, *after.get(family, ())])
         olds, news = _by_player(entries), _by_player(after.get(family, ()))
         if len(olds) == len(news) == 1:
             olds = dict(zip(news, olds.values(), strict=True))
@@ -85,6 +86,15 @@ def check_sources(old: Path, new: Path, request: Request, margin: Margin) -> Gat
     notes = [f"{new} has no results for {', '.join(lost)}, so nothing is known of that."] if lost else []
     notes += dict.fromkeys(note for check in checks for note in check.comparison.notes)
     return Gate(next(finding for finding in Finding if finding in findings), checks, notes)
+
+
+def _check_one_version(family: str, entries: Sequence[Scored]) -> None:
+    versions = list(dict.fromkeys(each.run.versioned_family for each in entries if each.run.versioned_family))
+    if len(versions) > 1:
+        raise UsageError(
+            f"These are two versions of {family}, whose results do not compare: {' and '.join(versions)}. "
+            f"Run the new player with -f {versions[0]}, or the old one again."
+        )
 
 
 def _by_player(entries: Sequence[Scored]) -> dict[str, list[Scored]]:

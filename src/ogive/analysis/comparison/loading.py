@@ -42,6 +42,12 @@ def find_player(name: str, players: Sequence[str]) -> str:
 
 
 def by_family(entries: Sequence[Scored], request: Request) -> dict[str, list[Scored]]:
+    revised = sorted({entry.run.family for entry in entries if entry.run.versioned})
+    if request.pool and revised:
+        raise UsageError(
+            f"Versions of a family never pool, and these sources hold {' and '.join(revised)}. "
+            "Leave out --pool, or choose one with --where family_version=N."
+        )
     families: defaultdict[str, list[Scored]] = defaultdict(list)
     named = {entry.run.family for entry in entries} - {""}
     # A plain table beside one family's logs is taken to hold more results of that family.

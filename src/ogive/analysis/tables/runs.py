@@ -11,7 +11,7 @@ from ogive.analysis.tables import cells, names
 from ogive.analysis.tables.table import Origin, Table
 from ogive.core.errors import UsageError
 from ogive.core.family import Family
-from ogive.families.registry import load_family
+from ogive.families.registry import load_family, with_version
 from ogive.stats.spread import Floats
 
 
@@ -22,6 +22,18 @@ class Run:
     player: str
     family: str = ""
     condition: str = ""
+    versioned: bool = False  # Whether `family` says its version, because another version is here too.
+
+    @cached_property
+    def versioned_family(self) -> str | None:
+        """For ogive's own trials, as in `oracle@1`. An export without the column is of version 1."""
+        if self.table.origin is not Origin.OGIVE:
+            return None
+        return with_version(self.labels(self.table.find("family"))[0], self.version)
+
+    @cached_property
+    def version(self) -> str:
+        return self.labels(self.table.find("family_version"))[0] or "1"
 
     def labels(self, column: int | None) -> list[str]:
         every = self.table.labels(column)
@@ -45,7 +57,7 @@ class Run:
     def known_family(self) -> Family | None:
         """Where these are ogive's own trials, of a family that is installed."""
         try:
-            return load_family(self.family) if self.table.origin is Origin.OGIVE else None
+            return load_family(self.versioned_family) if self.versioned_family else None
         except UsageError:
             return None
 
@@ -88,10 +100,25 @@ def runs_of(table: Table, player: int | None, descriptions: Collection[str] = ()
 
 def told_apart(runs: Sequence[Run]) -> list[Run]:
     """Namesakes on one family stay apart, since their settings may differ, and their names say how."""
+    runs = _versions_apart(runs)
     namesakes: defaultdict[tuple[str, str], list[Run]] = defaultdict(list)
     for run in runs:
         namesakes[run.player, run.family].append(run)
     return [_marked(run, namesakes[run.player, run.family]) for run in runs]
+
+
+def _versions_apart(runs: Sequence[Run]) -> list[Run]:
+    """Two versions of a family are two tasks, and get two names."""
+    versions = defaultdict(set)
+    for run in runs:
+        if run.versioned_family:
+            versions[run.family].add(run.version)
+    named = []
+    for run in runs:
+        if run.versioned_family and len(versions[run.family]) > 1:
+            run = replace(run, family=f"{run.family} (version {run.version})", versioned=True)
+        named.append(run)
+    return named
 
 
 def _marked(run: Run, namesakes: Sequence[Run]) -> Run:

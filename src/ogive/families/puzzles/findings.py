@@ -43,9 +43,15 @@ def puzzle_findings(scores: Scores, measures: Json) -> Findings:
 def _headline(scores: Scores) -> Quantity | None:
     if not scores.comparable:
         return None
-    if scores.detection.d_prime.value is None:
+    if not scores.has_both_classes:
         return Quantity("accuracy", scores.accuracy, share=True)
     return Quantity("d'", scores.detection.d_prime)
+
+
+def _span_text(low: float | None, high: float | None) -> str:
+    if low is None:
+        return "anywhere" if high is None else f"at {high:z.2f} or below"
+    return f"at {low:z.2f} or above" if high is None else f"between {low:z.2f} and {high:z.2f}"
 
 
 def _notes(scores: Scores) -> Iterator[str]:
@@ -54,8 +60,12 @@ def _notes(scores: Scores) -> Iterator[str]:
             f"The {scores.played.schedule} schedule gives better players harder puzzles, so this d' and "
             "accuracy do not compare between players. For that, run a sweep, which is the default."
         )
-    if scores.trials and scores.detection.d_prime.value is None:
+    if scores.trials and not scores.has_both_classes:
         yield "d' needs both solvable and unsolvable puzzles, and only one kind was played."
+    elif scores.trials and scores.counts.all_right:
+        yield "With no error, d' has only a lower bound, and no bias can be seen. Try higher --levels."
+    elif scores.trials and scores.counts.all_wrong:
+        yield "With no pass, d' has only an upper bound, and no bias can be seen. Try lower --levels."
     if scores.detection.corrected or scores.decision.corrected:
         which = "d' and c" if scores.detection.corrected else "the decision's d' and c"
         also = ", as do the decision's" if scores.detection.corrected and scores.decision.corrected else ""
@@ -64,9 +74,9 @@ def _notes(scores: Scores) -> Iterator[str]:
         classes = ", ".join(f"{count} {name}" for name, count in scores.undecided.items() if count)
         yield (
             f"{counted(undecided, 'puzzle')} ended with no decision ({classes}). Counting these as wrong "
-            f"or as right puts the decision's d' between {bounds[0]:z.2f} and {bounds[1]:z.2f}."
+            f"or as right puts the decision's d' {_span_text(*bounds)}."
         )
-    if scores.undecided[Decision.TRUNCATED] and (lenient := scores.untruncated.d_prime).value is not None:
-        yield f"With truncations as passes, d' would be {estimate_text(lenient)}."
+    if scores.undecided[Decision.TRUNCATED] and scores.has_both_classes:
+        yield f"With truncations as passes, d' would be {estimate_text(scores.untruncated.d_prime)}."
     if len(scores.trials) < len(scores.played.trials):
         yield "d' and the puzzle tables use the first play of each puzzle, since repeats are not independent."

@@ -11,7 +11,7 @@ from ogive.core.findings import Estimate
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.puzzles.verdicts import Decision
 from ogive.stats.means import mean_interval
-from ogive.stats.sdt import Counts, Detection, d_prime, detect
+from ogive.stats.sdt import Counts, Detection, d_prime, detect_or_bound
 
 WEIGHTS = {"sensitivity": 40, "accuracy": 25, "speed": 15, "behaviour": 20}
 
@@ -38,15 +38,19 @@ class Scores:
         """Anything but a pass is an error."""
         return _count([(solvable(trial), said_yes(trial)) for trial in self.trials])
 
+    @property
+    def has_both_classes(self) -> bool:
+        return bool(self.counts.signals and self.counts.noises)
+
     @cached_property
     def detection(self) -> Detection:
-        return detect(self.counts)
+        return detect_or_bound(self.counts)
 
     @property
     def untruncated(self) -> Detection:
         """Had every truncated play passed."""
         passes = [(solvable(t), t.passed or t.outcome is Outcome.TRUNCATED) for t in self.trials]
-        return detect(_count([(signal, passed == signal) for signal, passed in passes]))
+        return detect_or_bound(_count([(signal, passed == signal) for signal, passed in passes]))
 
     @cached_property
     def decided(self) -> Counts:
@@ -56,7 +60,7 @@ class Scores:
 
     @cached_property
     def decision(self) -> Detection:
-        return detect(self.decided)
+        return detect_or_bound(self.decided)
 
     @property
     def undecided(self) -> dict[str, int]:
@@ -64,15 +68,20 @@ class Scores:
         return {decision.value: seen[decision] for decision in Decision if not decision.made}
 
     @property
-    def decision_bounds(self) -> tuple[float, float] | None:
-        """The decision's d' had every missing decision been wrong, and had every one been right."""
+    def decision_bounds(self) -> tuple[float | None, float | None] | None:
+        """The decision's d' had every missing decision been wrong, and had every one been right.
+
+        An end is None where the decisions would then be all right or all wrong, and so give no value.
+        """
         made = self.decided
         signals, noises = self.counts.signals - made.signals, self.counts.noises - made.noises
         worst = replace(made, misses=made.misses + signals, false_alarms=made.false_alarms + noises)
         best = replace(made, hits=made.hits + signals, correct_rejections=made.correct_rejections + noises)
         # The correction for a rate of 0 or 1 can put the three out of order.
         values = [value for value in map(d_prime, (worst, made, best)) if value is not None]
-        return (min(values), max(values)) if values else None
+        if not values or worst.all_right or best.all_wrong:
+            return None
+        return None if worst.all_wrong else min(values), None if best.all_right else max(values)
 
     @property
     def accuracy(self) -> Estimate:
@@ -100,7 +109,7 @@ class Scores:
     @property
     def components(self) -> dict[str, float] | None:
         """The parts of the composite, each from 0 to 1."""
-        if (sensitivity := self.detection.d_prime.value) is None:
+        if (sensitivity := d_prime(self.counts)) is None:
             return None
         return {
             # The area under the ROC curve that this d' implies.

@@ -34,7 +34,7 @@ def _unequal_puzzles(players: Sequence[Scores]) -> tuple[str, ...]:
 
 
 def _differences(players: Sequence[Scores]) -> tuple[Difference, ...]:
-    if all(scores.detection.d_prime.value is None for scores in players):
+    if not any(scores.has_both_classes for scores in players):
         return paired_differences({s.played.player: s.trials for s in players}, label="accuracy")
     gaps = {
         (a.played.player, b.played.player): d_prime_difference(_answers(a, b, True), _answers(a, b, False))
@@ -93,7 +93,8 @@ def _plane(players: Sequence[Scores]) -> Scatter:
         "Criterion c",
         "Sensitivity d'",
         tuple(Point(s.played.player, s.detection.criterion, s.detection.d_prime) for s in known),
-        "Higher tells the classes apart better. Right of 0 the rate of misses is above that of false alarms.",
+        "Higher tells the classes apart better. Right of 0 the rate of misses is above that of false alarms. "
+        "A player with no error, or no pass, has no point.",
     )
 
 

@@ -27,8 +27,9 @@ class Cast:
         return tag("a", content, href=self.address(row, **filters), class_="quiet")
 
 
-def baseline_badge(row: Row) -> Content:
-    return [" ", tag("span", "not a model", class_="badge")] if phrases.is_baseline(row) else None
+def kind_badge(row: Row) -> Content:
+    label = phrases.kind_label(row.source.condition.kind)
+    return [" ", tag("span", label, class_="badge")] if label else None
 
 
 def flag_badges(row: Row) -> Content:

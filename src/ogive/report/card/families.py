@@ -10,7 +10,7 @@ from ogive.core.findings import Cell, Difference, Estimate, Table
 from ogive.core.numbers import estimate_text
 from ogive.core.transcripts import Outcome
 from ogive.report import phrases
-from ogive.report.card.cast import Cast, baseline_badge, flag_badges
+from ogive.report.card.cast import Cast, flag_badges, kind_badge
 from ogive.report.card.figures import MOST_PAIRS, family_figures, outcomes
 from ogive.report.markup import Content, tag
 from ogive.report.page import bare_table, facts_html, figure_html, figures_html, notes_html, table_html
@@ -93,7 +93,7 @@ def _player(family: FamilyCard, row: Row, cast: Cast) -> Markup:
     facts = [*phrases.estimates(row), *_counts(row, cast), *phrases.expenses(row)]
     words = tag(
         "div",
-        tag("h3", cast.pen(label).swatch(), label, baseline_badge(row)),
+        tag("h3", cast.pen(label).swatch(), label, kind_badge(row)),
         tag("p", cast.link(row, phrases.claim(row, row.headline)), " ", flag_badges(row), class_="claim"),
         facts_html(facts),
         notes_html(row.notes),

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from ogive.analysis.card_data import CardData, FamilyCard, Row
 from ogive.analysis.sentences import summary
 from ogive.report import phrases
-from ogive.report.card.cast import Cast, baseline_badge, flag_badges
+from ogive.report.card.cast import Cast, flag_badges, kind_badge
 from ogive.report.card.curves import sparkline
 from ogive.report.markup import Content, tag
 from ogive.report.page import facts_html, prose
@@ -53,7 +53,7 @@ def _matrix(card: CardData, families: Sequence[FamilyCard], cast: Cast) -> Marku
     lines = [
         tag(
             "tr",
-            tag("th", player, baseline_badge(first), scope="row"),
+            tag("th", player, kind_badge(first), scope="row"),
             (_cell(f, player, cast) for f in families),
         )
         for player, first in phrases.players(families).items()

@@ -53,7 +53,9 @@ def _notes(fit: Fitted) -> Iterator[str]:
         yield f"Left out as missing, not counted as failures: {counted(fit.missing, 'row')} with no result."
     if curve.poor_fit:
         yield "Poor fit: the pass rate does not fall as one S-curve. A higher level must be a harder one."
-    if side := curve.threshold.beyond:
+    if curve.too_few_trials:
+        yield "These trials are too few to place a threshold. Add more."
+    elif side := curve.threshold.beyond:
         yield f"Nothing is extrapolated. Add {'higher' if side == 'above' else 'lower'} levels."
     elif curve.tried and curve.tried.low == curve.tried.high:
         yield "One level cannot place a curve. Add others."
