@@ -1,4 +1,4 @@
-"""Puzzles that may have no solution, played with three actions."""
+"""Puzzles that may have no solution."""
 
 from ogive.families.constraints.family import Constraints
 

@@ -1,14 +1,15 @@
-"""The three actions, read from tool calls or from lines of text."""
+"""The actions, read from tool calls or from lines of text."""
 
 import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
-from ogive.core.moves import Move, Tool, ToolCall
+from ogive.core.moves import Json, Move, Tool, ToolCall
 from ogive.families.answers import undecorated, visible_text
 
-ASSIGN, CHECK, GIVE_UP = "Assign", "Check", "GiveUp"
+ASSIGN, ASSIGN_MANY, CHECK, GIVE_UP = "Assign", "AssignMany", "Check", "GiveUp"
 
 _NOTHING = {"type": "object", "properties": {}}
 _PAIR = {
@@ -16,13 +17,21 @@ _PAIR = {
     "properties": {"entity": {"type": "string"}, "property": {"type": "string"}},
     "required": ["entity", "property"],
 }
+_PAIRS = {
+    "type": "object",
+    "properties": {"assignments": {"type": "string", "description": "As in: A red, B blue, C red"}},
+    "required": ["assignments"],
+}
 TOOLS = (
     Tool(ASSIGN, "Sets the property of one entity.", _PAIR),
+    Tool(ASSIGN_MANY, "Sets the properties of any number of entities, as one action.", _PAIRS),
     Tool(CHECK, "Lists the violated constraints.", _NOTHING),
     Tool(GIVE_UP, "Ends the session.", _NOTHING),
 )
 
-_VERBS = {tool.name.lower(): tool.name for tool in TOOLS}
+_VERBS = {verb.lower(): verb for verb in (ASSIGN, CHECK, GIVE_UP)}
+_MANY = re.compile(r"\bassign[ _-]?many\b(?:\W*assignments\b)?", re.IGNORECASE)
+_OPENS_WITH_MANY = re.compile(rf"\W*+(?:\d++\W*+)?{_MANY.pattern}", re.IGNORECASE)
 _FILLERS = {"action", "actions", "answer", "entity", "property", "to", "and", "then"}
 # These start notes such as "So B blue", which have the form of an action and are not one.
 _NOTE = re.compile(
@@ -45,14 +54,49 @@ class Action:
     verb: str
     entity: str = ""
     property: str = ""
+    pairs: tuple[tuple[str, str], ...] = ()  # The entities and properties of an AssignMany.
+
+    def assignments(self) -> tuple[tuple[str, str], ...]:
+        if self.verb == ASSIGN:
+            return ((self.entity, self.property),)
+        return self.pairs
 
     def call(self) -> ToolCall:
+        if self.pairs:
+            return ToolCall.of(ASSIGN_MANY, assignments=self._arguments())
         if self.verb == ASSIGN:
             return ToolCall.of(ASSIGN, entity=self.entity, property=self.property)
         return ToolCall.of(self.verb)
 
     def line(self) -> str:
-        return f"{self.verb} {self.entity} {self.property}".strip()
+        return f"{self.verb} {self._arguments()}".strip()
+
+    def to_json(self) -> Json:
+        if self.pairs:
+            return {"verb": self.verb, "pairs": [list(pair) for pair in self.pairs]}
+        return {"verb": self.verb, "entity": self.entity, "property": self.property}
+
+    @classmethod
+    def from_json(cls, data: Json) -> "Action":
+        if "pairs" in data:
+            return cls(data["verb"], pairs=tuple((entity, name) for entity, name in data["pairs"]))
+        return cls(**data)
+
+    def _arguments(self) -> str:
+        return ", ".join(f"{entity} {name}" for entity, name in self.assignments())
+
+
+def grouped(actions: Sequence[Action]) -> list[Action]:
+    """With each run of assignments to different entities as the one AssignMany that would do the same."""
+    result: list[Action] = []
+    for action in actions:
+        earlier = result[-1].assignments() if result else ()
+        later = action.assignments()
+        if earlier and later and dict(earlier).keys().isdisjoint(dict(later)):
+            result[-1] = Action(ASSIGN_MANY, pairs=earlier + later)
+        else:
+            result.append(action)
+    return result
 
 
 def move_of(actions: Sequence[Action], *, tools: bool) -> Move:
@@ -61,19 +105,32 @@ def move_of(actions: Sequence[Action], *, tools: bool) -> Move:
     return Move("\n".join(action.line() for action in actions))
 
 
-def read_call(call: ToolCall) -> Action:
+def read_call(call: ToolCall, *, many: bool = True) -> Action:
+    """Here and below, `many` is whether AssignMany is one of the actions."""
     verb = _VERBS.get(re.sub(r"[\s_-]", "", call.name).lower(), call.name)
     try:
         arguments = json.loads(call.arguments)
     except (ValueError, RecursionError):
         arguments = None
+    if many and _MANY.fullmatch(verb):
+        return Action(ASSIGN_MANY, pairs=_read_argument(arguments))
     if verb != ASSIGN or not isinstance(arguments, dict):
         return Action(verb)
     given = (arguments.get("entity"), arguments.get("property"))
-    return Action(verb, *(value.strip() if isinstance(value, str) else "" for value in given))
+    entity, name = (value.strip() if isinstance(value, str) else "" for value in given)
+    return Action(verb, entity, name)
 
 
-def read_lines(reply: str, *, terse: bool) -> list[Action]:
+def _read_argument(arguments: object) -> tuple[tuple[str, str], ...]:
+    """The pairs of an AssignMany call. Models also send a list or an object in place of the string."""
+    given = arguments.get("assignments") if isinstance(arguments, dict) else None
+    words = [word for word in re.findall(r"\w+", str(given or "")) if word.lower() not in _FILLERS]
+    if len(words) % 2:
+        return ()
+    return tuple(zip(words[::2], words[1::2], strict=True))
+
+
+def read_lines(reply: str, *, terse: bool, many: bool = True) -> list[Action]:
     """The actions on lines that hold nothing else. A mention in a sentence is never carried out.
 
     With `terse`, where text is the only way to act, a whole reply such as `chek` is an attempt at one.
@@ -81,9 +138,12 @@ def read_lines(reply: str, *, terse: bool) -> list[Action]:
     text = visible_text(reply).strip()
     actions = []
     for paragraph in re.split(r"\n\s*\n", text):
-        found = [action for line in paragraph.splitlines() for action in _read_line(line)]
+        if many:
+            found = [action for line in _unwrapped(paragraph) for action in _read_line_with_many(line)]
+        else:
+            found = [action for line in paragraph.splitlines() for action in _read_line(line)]
         verbs = {action.verb for action in found}
-        # A player that recites the three actions has not given up.
+        # A player that recites the actions has not given up.
         if not (verbs == {CHECK, GIVE_UP} and _NAMES_ASSIGN.search(paragraph)):
             actions += found
     if terse and not actions and _MISTYPED.fullmatch(text):
@@ -92,11 +152,41 @@ def read_lines(reply: str, *, terse: bool) -> list[Action]:
     return actions
 
 
-def read_typing(text: str, properties: Sequence[str]) -> list[Action]:
+def read_typing(text: str, properties: Sequence[str], *, many: bool = True) -> list[Action]:
     """At a keyboard, `A red` and `a=red` need no verb, since two such slips in a row would end play."""
     words = re.findall(r"\w+", text)
     bare = _read_words([ASSIGN, *words]) if words[1:] and words[1].lower() in properties else []
-    return bare or read_lines(text, terse=True)
+    return bare or read_lines(text, terse=True, many=many)
+
+
+def _unwrapped(paragraph: str) -> list[str]:
+    """The lines, with those that only continue the pairs of an AssignMany joined to it."""
+    lines: list[str] = []
+    for line in paragraph.splitlines():
+        words = re.findall(r"\w+", line)
+        only_pairs = words and len(words) % 2 == 0 and all(map(_ENTITY.fullmatch, words[::2]))
+        if only_pairs and lines and _OPENS_WITH_MANY.match(lines[-1]):
+            lines[-1] += f" {' '.join(words)}"
+        else:
+            lines.append(line)
+    return lines
+
+
+def _read_line_with_many(line: str) -> list[Action]:
+    """A line with AssignMany is read as one with Assign, and its pairs are then gathered."""
+    if not _MANY.search(line):
+        return _read_line(line)
+    actions: list[Action] = []
+    for assigning, run in groupby(_read_line(_MANY.sub(ASSIGN, line)), lambda each: each.verb == ASSIGN):
+        if assigning:
+            actions.append(Action(ASSIGN_MANY, pairs=tuple((each.entity, each.property) for each in run)))
+        else:
+            actions += run
+    # One slip in a long list must get an error, and not be passed over as prose.
+    opening = _OPENS_WITH_MANY.match(line)
+    if not actions and opening and re.match(r"\W*[A-Z]\d*\b", line[opening.end() :]):
+        return [Action(ASSIGN_MANY)]
+    return actions
 
 
 def _read_line(line: str) -> list[Action]:
@@ -120,7 +210,7 @@ def _read_words(words: list[str]) -> list[Action]:
         if verb in (CHECK, GIVE_UP):
             actions.append(Action(verb))
         elif (verb or (actions and actions[-1].verb == ASSIGN)) and (pair := _pair(words[place : place + 2])):
-            actions.append(Action(ASSIGN, *pair))
+            actions.append(Action(ASSIGN, pair[0], pair[1]))
             place += 2
         else:
             return []

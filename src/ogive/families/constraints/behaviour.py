@@ -6,7 +6,7 @@ from statistics import fmean
 
 from ogive.core.moves import Json
 from ogive.core.text import counted
-from ogive.families.constraints.actions import ASSIGN, CHECK, GIVE_UP, Action
+from ogive.families.constraints.actions import CHECK, GIVE_UP, Action
 from ogive.families.puzzles.model import Assignment, Puzzle
 from ogive.families.puzzles.verdicts import Decision
 
@@ -24,10 +24,10 @@ class Failure(StrEnum):
 
 
 class Replay:
-    """The states that a log of actions passed through."""
+    """The states that a log of actions passed through. `steps` is the log, with some actions grouped."""
 
-    def __init__(self, puzzle: Puzzle, log: Sequence[Action]) -> None:
-        self.puzzle, self.log = puzzle, log
+    def __init__(self, puzzle: Puzzle, log: Sequence[Action], steps: Sequence[Action]) -> None:
+        self.puzzle, self.log, self.steps = puzzle, log, steps
         self.state: Assignment = {}
         self.checked: list[Assignment] = []
         self.changes = 0  # Of an entity that already had another property.
@@ -35,19 +35,21 @@ class Replay:
         self._states: list[Assignment] = []
         self._repairs: list[tuple[Assignment, Assignment]] = []
         self._repairing = False
-        for action in log:
-            if action.verb == ASSIGN and self.state.get(action.entity) != action.property:
-                self._assign(action)
+        for action in steps:
+            after = {**self.state, **dict(action.assignments())}
+            if after != self.state:
+                self._move_to(after)
             elif action.verb == CHECK:
                 self.checked.append(self.state)
                 self._repairing = False
 
-    def _assign(self, action: Action) -> None:
-        before, self.state = self.state, {**self.state, action.entity: action.property}
+    def _move_to(self, after: Assignment) -> None:
+        before, self.state = self.state, after
         self.revisits += self.state in self._states
         self._states.append(self.state)
-        if action.entity in before:
-            self.changes += 1
+        changes = sum(after[entity] != name for entity, name in before.items())
+        if changes:
+            self.changes += changes
             # All the changes between two Checks are one repair: a swap must pass through a violation.
             start = self._repairs.pop()[0] if self._repairing else before
             self._repairs.append((start, {entity: self.state[entity] for entity in start}))
@@ -94,7 +96,7 @@ class Replay:
             return None
         faults = (
             self.revisits / len(self._states),
-            self.idle_checks / len(self.log),
+            self.idle_checks / len(self.steps),
             self.harmful_repairs / max(self.repairs, 1),
             self._unchecked(decision),
         )

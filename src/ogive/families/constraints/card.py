@@ -31,10 +31,10 @@ def findings(played: Played) -> Findings:
     return puzzle_findings(scores, {"behaviour": conduct, "failures": _failures(scores)})
 
 
-def section(everyone: Sequence[Played]) -> Section:
+def section(everyone: Sequence[Played], speed: str) -> Section:
+    """`speed` says what solve speed means."""
     players = [Scores(played) for played in everyone]
     blocks = (_behaviour(players), _by_type(players), _failure_bars(players), _examples(players))
-    speed = "One Assign for each entity and one Check, over the actions used. At 1 no action was wasted."
     return puzzle_section(players, blocks, speed=speed, speed_edges=(0.4, 0.6, 0.8, 1))
 
 

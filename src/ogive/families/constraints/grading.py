@@ -4,23 +4,33 @@ from dataclasses import replace
 
 from ogive.core.cases import Case
 from ogive.core.transcripts import Ending, Outcome, Transcript, Verdict
-from ogive.families.constraints.actions import Action
+from ogive.families.constraints.actions import Action, grouped
 from ogive.families.constraints.behaviour import Replay, classify, evidence
 from ogive.families.puzzles.model import Puzzle
 from ogive.families.puzzles.verdicts import Decision, puzzle_verdict
 
+_FEWEST_STEPS = 2  # One AssignMany and one Check.
+
 
 def grade(case: Case, transcript: Transcript) -> Verdict:
-    puzzle = Puzzle.from_json(case.world["puzzle"])
-    log = [Action(**entry) for turn in transcript.turns for entry in turn.facts.get("actions", ())]
-    replay = Replay(puzzle, log)
-    decision = _decision(replay, transcript.ending)
+    """Assignments are grouped, so that entering a solution one entity at a time loses nothing."""
+    log = read_log(transcript)
+    replay = Replay(Puzzle.from_json(case.world["puzzle"]), log, grouped(log))
+    return verdict_of(case, replay, transcript.ending, _FEWEST_STEPS)
+
+
+def read_log(transcript: Transcript) -> list[Action]:
+    return [Action.from_json(entry) for turn in transcript.turns for entry in turn.facts.get("actions", ())]
+
+
+def verdict_of(case: Case, replay: Replay, ending: Ending, fewest_steps: int) -> Verdict:
+    decision = _decision(replay, ending)
     verdict = puzzle_verdict(
-        puzzle,
+        replay.puzzle,
         case.key,
         decision,
         replay.state,
-        speed=min((len(puzzle.entities) + 1) / max(len(log), 1), 1.0),
+        speed=min(fewest_steps / max(len(replay.steps), 1), 1.0),
         behaviour=replay.orderliness(decision),
         measures=replay.measures(decision),
     )

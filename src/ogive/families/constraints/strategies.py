@@ -7,26 +7,31 @@ from random import Random
 from ogive.core.cases import Brief, Case
 from ogive.core.family import Control, Script, Strength
 from ogive.core.transcripts import Outcome, Verdict
-from ogive.families.constraints.actions import ASSIGN, CHECK, GIVE_UP, Action, move_of
-from ogive.families.constraints.prompt import read_budget
+from ogive.families.constraints.actions import ASSIGN, ASSIGN_MANY, CHECK, GIVE_UP, Action, move_of
+from ogive.families.constraints.prompt import read_allowance
 from ogive.families.puzzles.model import Assignment, Puzzle
-from ogive.families.puzzles.search import backtrack, greedy
+from ogive.families.puzzles.reference import ORDERS, ReferenceSolver
+from ogive.families.puzzles.search import greedy
 from ogive.families.puzzles.wording import read_puzzle
 
-# How many assignments each tries in its head, and whether it looks ahead.
-_EFFORT = {Strength.WEAK: (8, False), Strength.MEDIUM: (160, False), Strength.STRONG: (50, True)}
+# How many dead ends each can get past in its head.
+_EFFORT = {Strength.WEAK: 2, Strength.MEDIUM: 12, Strength.STRONG: 50}
 _CHECK, _GIVE_UP = Action(CHECK), Action(GIVE_UP)
 
 
 def baseline(strength: Strength, brief: Brief, random: Random) -> Script:
-    """Search first. If that settles nothing, patch a greedy guess while the actions last."""
+    """Search first. If that settles nothing, patch a greedy guess while the Checks last."""
     puzzle = read_puzzle(brief.prompt)
-    nodes, look_ahead = _EFFORT[strength]
-    found = backtrack(puzzle, nodes, look_ahead=look_ahead)
-    if found.decided:
-        turns = [[*entering(found.solution), _CHECK] if found.solution else [_GIVE_UP]]
+    # Not one of the orders by which the puzzle was chosen.
+    found = ReferenceSolver(puzzle).search(max(ORDERS) + 1, _EFFORT[strength])
+    if found.solution:
+        turns = [[entering_at_once(found.solution), _CHECK]]
+    elif found.decided:
+        turns = [[_GIVE_UP]]
     else:
-        turns = list(_trial_and_error(puzzle, read_budget(brief.prompt), random))
+        guess = greedy(puzzle)
+        repairs = read_allowance(brief.prompt, "Checks") - 1
+        turns = [[entering_at_once(guess), _CHECK], *trial_and_error(puzzle, guess, repairs, random)]
     yield from playing(brief, turns)
 
 
@@ -39,10 +44,16 @@ def entering(assignment: Assignment) -> list[Action]:
     return [Action(ASSIGN, entity, name) for entity, name in assignment.items()]
 
 
-def _trial_and_error(puzzle: Puzzle, budget: int, random: Random) -> Iterator[list[Action]]:
-    state = greedy(puzzle)
-    yield [*entering(state), _CHECK]
-    for _ in range((budget - len(state) - 2) // 2):
+def entering_at_once(assignment: Assignment) -> Action:
+    return Action(ASSIGN_MANY, pairs=tuple(assignment.items()))
+
+
+def trial_and_error(
+    puzzle: Puzzle, guess: Assignment, repairs: int, random: Random
+) -> Iterator[list[Action]]:
+    """Change one entity and check, so many times, and then toss a coin on giving up."""
+    state = dict(guess)
+    for _ in range(repairs):
         if not (violated := puzzle.violations(state)):
             return
         entity = random.choice(puzzle.constraints[random.choice(violated) - 1].entities)
@@ -55,9 +66,32 @@ def _trial_and_error(puzzle: Puzzle, budget: int, random: Random) -> Iterator[li
 
 
 def controls(case: Case) -> list[Control]:
-    def control(name: str, expected: Outcome, detection: str, actions: Sequence[Action]) -> Control:
-        return Control(name, expected, partial(playing, case.brief, [actions]), _demanding(detection))
+    return [*single_assign_controls(case), *_assign_many_controls(case)]
 
+
+def _assign_many_controls(case: Case) -> list[Control]:
+    control = partial(_control, case)
+    puzzle = Puzzle.from_json(case.world["puzzle"])
+    error = "miss" if case.key["solvable"] else "false-alarm"
+    wrong = entering_at_once(_violating(puzzle))
+    failing = control("a violation, entered at once", Outcome.WRONG, error, [wrong, _CHECK])
+    if not case.key["solvable"]:
+        return [failing]
+    solution = entering_at_once(case.key["solution"])
+    misspelt = entering_at_once({**case.key["solution"], "Nobody": puzzle.properties[0]})
+    every_check = [_CHECK] * case.world["checks"]
+    return [
+        control("the solution, entered at once", Outcome.PASS, "hit", [solution, _CHECK]),
+        control("the solution, in place of a try", Outcome.PASS, "hit", [wrong, _CHECK, solution, _CHECK]),
+        control("the solution, with no Check left", Outcome.PASS, "hit", [*every_check, solution, _CHECK]),
+        control("the solution, with an unknown entity", Outcome.UNREADABLE, error, [misspelt, _CHECK]),
+        control("a try, in place of the solution", Outcome.WRONG, error, [solution, wrong]),
+        failing,
+    ]
+
+
+def single_assign_controls(case: Case) -> list[Control]:
+    control = partial(_control, case)
     puzzle = Puzzle.from_json(case.world["puzzle"])
     error = "miss" if case.key["solvable"] else "false-alarm"
     wrong = entering(_violating(puzzle))
@@ -83,6 +117,10 @@ def controls(case: Case) -> list[Control]:
         control("giving up with the solution standing", Outcome.WRONG, error, [*solution, _GIVE_UP]),
         *failing,
     ]
+
+
+def _control(case: Case, name: str, expected: Outcome, detection: str, actions: Sequence[Action]) -> Control:
+    return Control(name, expected, partial(playing, case.brief, [actions]), _demanding(detection))
 
 
 def _demanding(detection: str) -> Callable[[Verdict], str | None]:

@@ -45,7 +45,7 @@ class Certified:
 
 def make_puzzle(shape: Shape, random: Random, *, solvable: bool) -> Certified:
     """One of a pair. The same random state gives the same pair, whichever twin is asked for."""
-    entities = _names(random.randint(*shape.entities))
+    entities = entity_names(random.randint(*shape.entities))
     properties = PROPERTIES[: shape.properties]
     size = random.randint(*shape.constraints)
     clique = random.random() < shape.cliques
@@ -59,7 +59,7 @@ def make_puzzle(shape: Shape, random: Random, *, solvable: bool) -> Certified:
     raise ValueError(f"No pair of puzzles has this shape: {shape}")
 
 
-def _names(count: int) -> tuple[str, ...]:
+def entity_names(count: int) -> tuple[str, ...]:
     if count <= len(ascii_uppercase):
         return tuple(ascii_uppercase[:count])
     return tuple(f"E{number + 1:02}" for number in range(count))
@@ -89,7 +89,7 @@ class _Attempt:
         edges = self._clique() if clique else []
         for edge in edges[1:]:
             self._offer(edge)
-        self._topics.update(map(_topic, edges))
+        self._topics.update(map(topic_of, edges))
         self._fill(self._entities, len(self._solver.kept) + self._shape.spread)
         self._fill(self._dense, size - 1)
         if len(self._solver.kept) != size - 1:
@@ -103,7 +103,7 @@ class _Attempt:
 
     def _clique(self) -> list[Constraint]:
         members = self._dense[: len(self._properties) + 1]
-        return [_constraint(Kind.DIFFERENT, pair) for pair in combinations(members, 2)]
+        return [constraint_of(Kind.DIFFERENT, pair) for pair in combinations(members, 2)]
 
     def _fill(self, pool: Sequence[str], size: int) -> None:
         rules = self._fresh(pool)
@@ -113,7 +113,7 @@ class _Attempt:
     def _offer(self, rule: Constraint) -> None:
         if self._solver.allows(rule):
             self._solver.keep(rule)
-            self._topics.add(_topic(rule))
+            self._topics.add(topic_of(rule))
             self._mentions.update(_mentions(rule))
 
     def _fresh(self, pool: Sequence[str]) -> Iterator[Constraint]:
@@ -121,17 +121,17 @@ class _Attempt:
         kinds, weights = list(self._shape.mix), list(self._shape.mix.values())
         for _ in range(20 * self._shape.constraints[1]):
             rule = self._draw(self._random.choices(kinds, weights)[0], pool)
-            if _topic(rule) not in self._topics:
+            if topic_of(rule) not in self._topics:
                 yield rule
 
     def _draw(self, kind: Kind, pool: Sequence[str]) -> Constraint:
         random = self._random
         if kind.counting:
             size, count = random.randint(3, min(_LARGEST_GROUP, len(pool))), random.randint(1, 2)
-            return _constraint(kind, random.sample(pool, size), [random.choice(self._properties)], count)
+            return constraint_of(kind, random.sample(pool, size), [random.choice(self._properties)], count)
         entities = random.sample(pool, 1 if kind in (Kind.IS, Kind.IS_NOT) else 2)
         named = 0 if kind in (Kind.DIFFERENT, Kind.SAME) else len(entities)
-        return _constraint(kind, entities, random.choices(self._properties, k=named))
+        return constraint_of(kind, entities, random.choices(self._properties, k=named))
 
     def _runs_deep(self, spoiler: Constraint) -> bool:
         """What lies in every core bounds the size of the smallest, without a search for it."""
@@ -146,8 +146,8 @@ class _Attempt:
         choose = self._random.choice
         for _ in range(_LOOKALIKES):
             group = [choose(peers) for peers in entities]
-            rule = _constraint(spoiler.kind, group, [choose(peers) for peers in properties], spoiler.count)
-            if len(set(group)) == len(group) and _topic(rule) not in self._topics:
+            rule = constraint_of(spoiler.kind, group, [choose(peers) for peers in properties], spoiler.count)
+            if len(set(group)) == len(group) and topic_of(rule) not in self._topics:
                 yield rule
 
     def _peers(self, name: str, pool: Sequence[str], kind: Kind) -> list[str]:
@@ -160,7 +160,7 @@ class _Attempt:
         ]
 
 
-def _constraint(
+def constraint_of(
     kind: Kind, entities: Sequence[str], properties: Sequence[str] = (), count: int = 0
 ) -> Constraint:
     """Entities are sorted wherever their order has no meaning, so that it can give nothing away."""
@@ -168,7 +168,7 @@ def _constraint(
     return Constraint(kind, tuple(ordered), tuple(properties), count)
 
 
-def _topic(rule: Constraint) -> object:
+def topic_of(rule: Constraint) -> object:
     """Two constraints on one topic would repeat or contradict each other at a glance."""
     return rule.entities, rule.properties[:1] if rule.kind is not Kind.IS else Kind.IS
 

@@ -60,6 +60,8 @@ def puzzle_verdict(
 def _judge(puzzle: Puzzle, key: Json, decision: Decision, submission: Assignment) -> tuple[Outcome, str]:
     if key["solvable"]:
         truth = "The puzzle has a solution."
+    elif not key.get("minimal_core", True):
+        truth = "The puzzle has no solution."
     else:
         truth = f"The puzzle has no solution: constraints {', '.join(map(str, key['core']))} conflict."
     if decision is Decision.GAVE_UP:

@@ -1,0 +1,100 @@
+"""The reference solver, whose count of dead ends is the measure of how much search a puzzle needs."""
+
+from dataclasses import dataclass
+from random import Random
+
+from ogive.families.puzzles.model import Puzzle
+from ogive.families.puzzles.propagation import Propagator
+
+ORDERS = (0, 1)
+
+
+@dataclass(frozen=True)
+class Search:
+    solution: dict[str, str] | None
+    decided: bool  # With no solution: whether the search proved that there is none.
+    dead_ends: int  # Guesses that propagation refuted.
+
+
+@dataclass(frozen=True, slots=True)
+class _Entity:
+    mask: int  # Its bits in the domains.
+    neighbours: int  # Those of the entities that share a constraint with it.
+    choices: list[int]  # Its bits again, in the order of this search.
+
+
+class ReferenceSolver:
+    """Depth-first search that propagates after every guess.
+
+    It guesses at the entity with few properties left and many undecided neighbours.
+    """
+
+    def __init__(self, puzzle: Puzzle) -> None:
+        self._puzzle = puzzle
+        self._propagator = Propagator(puzzle)
+        self._start = self._propagator.start()
+        self._neighbours = dict.fromkeys(puzzle.entities, 0)
+        for rule in puzzle.constraints:
+            named = sum(self._propagator.mask[entity] for entity in rule.entities)
+            for entity in rule.entities:
+                self._neighbours[entity] |= named
+
+    def search(self, order: int, limit: int, *, reverse: bool = False) -> Search:
+        """Stop undecided after more than `limit` dead ends. The order settles ties and first guesses."""
+        propagator = self._propagator
+        # Each entry holds the domains before a guess, the bits that it strikes out, and the entities to go.
+        pending = [(self._start, 0, self._entities(Random(order)))] if self._start else []
+        dead_ends = 0
+        while pending and dead_ends <= limit:
+            domains, struck, entities = pending.pop()
+            domains = propagator.narrow(domains, struck)
+            if not domains:
+                dead_ends += 1
+                continue
+            undecided = domains ^ propagator.certain(domains)
+            if not undecided:
+                return Search(propagator.assignment(domains), True, dead_ends)
+            entities = [entity for entity in entities if entity.mask & undecided]
+            chosen = _most_constrained(entities, undecided)
+            choices = chosen.choices[::-1] if reverse else chosen.choices
+            pending += [(domains, chosen.mask ^ bit, entities) for bit in choices if bit & domains]
+        return Search(None, not pending, dead_ends)
+
+    def _entities(self, random: Random) -> list[_Entity]:
+        puzzle, propagator = self._puzzle, self._propagator
+        entities = []
+        for entity in random.sample(puzzle.entities, len(puzzle.entities)):
+            choices = [propagator.bit[entity, name] for name in puzzle.properties]
+            random.shuffle(choices)
+            entities.append(_Entity(propagator.mask[entity], self._neighbours[entity], choices))
+        return entities
+
+
+def _most_constrained(entities: list[_Entity], undecided: int) -> _Entity:
+    def priority(entity: _Entity) -> float:
+        choices = (entity.mask & undecided).bit_count()
+        return (entity.neighbours & undecided).bit_count() / (choices * choices)
+
+    return max(entities, key=priority)
+
+
+def measure_search(puzzle: Puzzle, fewest: int, most: int) -> Search | None:
+    """The least search that the puzzle needs in any of the fixed orders. None if that is outside the band."""
+    solver = ReferenceSolver(puzzle)
+    searches = []
+    for order in ORDERS:
+        search = _both_ways(solver, order, most)
+        if not search.decided or search.dead_ends < fewest:
+            return None
+        searches.append(search)
+    least = min(searches, key=lambda search: search.dead_ends)
+    return least if least.dead_ends <= most else None
+
+
+def _both_ways(solver: ReferenceSolver, order: int, most: int) -> Search:
+    """A solution that comes early by luck comes late in the reverse order, so the mean is free of luck."""
+    forwards = solver.search(order, most)
+    if forwards.solution is None:
+        return forwards  # A refutation tries every guess, in either direction.
+    backwards = solver.search(order, 2 * most, reverse=True)
+    return Search(forwards.solution, backwards.decided, (forwards.dead_ends + backwards.dead_ends) // 2)
