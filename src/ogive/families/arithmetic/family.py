@@ -17,13 +17,13 @@ from ogive.families.arithmetic.version1 import ArithmeticV1
 
 _TOP_LEVEL = 2000
 # The products of two digits that a baseline typically manages before it stops.
-_DIGIT_PRODUCTS = {Strength.WEAK: 40, Strength.MEDIUM: 600, Strength.STRONG: 6000}
+_DIGIT_PRODUCTS = {Strength.WEAK: 90, Strength.MEDIUM: 2500, Strength.STRONG: 60_000}
 _EFFORT_SPREAD = 0.5  # In natural-log units, from one trial to the next.
 
 
 class ArithmeticOptions(Options):
     width: int | None = Field(
-        None, ge=2, le=200, description="Fix the digits of the modulus. The dial is then the number of steps."
+        None, ge=2, le=500, description="Fix the digits of the modulus. The dial is then the number of steps."
     )
     registers: int | None = Field(None, ge=1, le=26, description="Fix the number of registers.")
 
@@ -36,7 +36,7 @@ class Arithmetic(Family):
     Options = ArithmeticOptions
     options: ArithmeticOptions
     design = Design(
-        harder="Try a larger width, as in -f arithmetic:width=60.",
+        harder="Try a larger width, as in -f arithmetic:width=400.",
         easier="Try -f digits, which starts at one sum and asks for no format.",
     )
 
@@ -48,7 +48,7 @@ class Arithmetic(Family):
         if self.options.width:
             steps, width = round(level), self.options.width
         else:
-            steps, width = round(level**0.45), round(2 * level**0.36)
+            steps, width = round(level**0.4), round(1 + level**0.7)
         return Shape(steps, width, self.options.registers or steps.bit_length())
 
     def generate(self, draw: Draw) -> Case:

@@ -1,5 +1,6 @@
 """Programs of modular steps on a few registers: drawing one, running it, and its prompt."""
 
+import math
 import re
 from dataclasses import dataclass
 from random import Random
@@ -21,6 +22,7 @@ Apply the {count} below in order. Each uses the latest values.
 End your reply with one line that gives the final value of {last}, in this form:
 ANSWER: <number>"""
 
+_SMALL_FACTORS = math.factorial(50)
 _MODULUS = re.compile(r"modulo (\d+)")
 _START = re.compile(r"^([a-z]) = (\d+)$", re.MULTILINE)
 _STEP = re.compile(r"^\d+\. ([a-z]) = [a-z] \* (\d+) \+ (\w+)$", re.MULTILINE)
@@ -78,7 +80,9 @@ def _prime(width: int, random: Random) -> int:
     """A probable prime, so that no multiplier can wipe out a slip. A large one keeps guessing poor."""
     while True:
         number = with_digits(width, random)
-        if 2 * number > 10**width and all(pow(base, number - 1, number) == 1 for base in (2, 3, 5, 7)):
+        if 2 * number <= 10**width or math.gcd(number, _SMALL_FACTORS) > 1:
+            continue
+        if all(pow(base, number - 1, number) == 1 for base in (2, 3, 5, 7)):
             return number
 
 
