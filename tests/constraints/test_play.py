@@ -3,13 +3,14 @@ from random import Random
 
 import pytest
 
+import ogive
 from ogive.core.cases import Case
 from ogive.core.moves import Finish, Move, ToolCall
 from ogive.core.transcripts import Ending, Outcome
 from ogive.families.constraints.actions import read_lines
-from ogive.families.constraints.prompt import brief_of
+from ogive.families.constraints.prompt import brief_of, menu
 from ogive.families.puzzles.wording import read_puzzle
-from tests.support.play import case_of, play, prepared
+from tests.support.play import case_of, play, play_baseline, prepared
 
 FAMILY = prepared("constraints")
 CHAIN = """Entities: A, B, C, D
@@ -20,13 +21,14 @@ Properties: red, blue, green
 4. A is not green.
 """
 SOLUTION = "assign A red B blue C red D blue"
+AT_ONCE = "AssignMany A red, B blue, C red, D blue"
 
 
-def chain(*, solvable=True, budget=20, tools=True):
+def chain(*, solvable=True, budget=20, checks=6, tools=True):
     puzzle = read_puzzle(CHAIN if solvable else f"{CHAIN}5. A is green.\n")
     key = {"solvable": True} if solvable else {"solvable": False, "core": [4, 5]}
-    brief = brief_of(puzzle, budget, "explore", tools=tools)
-    return Case(brief, {"puzzle": puzzle.to_json(), "budget": budget}, key)
+    brief = brief_of(puzzle, budget, checks, "explore", tools=tools)
+    return Case(brief, {"puzzle": puzzle.to_json(), "budget": budget, "checks": checks}, key)
 
 
 def played(*moves, **options):
@@ -53,7 +55,7 @@ def test_a_clean_check_of_a_full_assignment_ends_play(tools):
     assert "Violated:\n1. A and B are different." in second
     assert "The session has ended." in last
     assert len(transcript.turns[-1].observation.results) == (6 if tools else 0)
-    assert (verdict.outcome, verdict.measures["speed"]) == (Outcome.PASS, 5 / 9)
+    assert (verdict.outcome, verdict.measures["speed"]) == (Outcome.PASS, 2 / 6)
 
 
 def test_typed_pairs_need_no_verb():
@@ -105,14 +107,20 @@ def test_each_ending_is_counted(moves, options, expected):
         (ToolCall("", "Assign", '{"entity": "A", '), "Assign takes an entity and a property."),
         (ToolCall("", "Assign", "[" * 100_000), "Assign takes an entity and a property."),
         (ToolCall.of("Solve" * 99), f"Unknown action '{'Solve' * 6}"[:-1]),
+        (ToolCall.of("AssignMany", assignments="A green, Z red"), "Unknown entity 'Z'. Nothing was set."),
+        (ToolCall.of("AssignMany", assignments="A green, B pink"), "Unknown property 'pink'."),
+        (ToolCall.of("AssignMany", assignments="A green, B"), "AssignMany takes pairs"),
+        (ToolCall.of("AssignMany", assignments=None), "AssignMany takes pairs"),
+        (ToolCall("", "AssignMany", "[" * 100_000), "AssignMany takes pairs"),
     ],
-    ids=range(6),
+    ids=range(11),
 )
 def test_a_bad_action_gets_a_short_error_and_costs_one(call, message):
     transcript, verdict = played(Move(calls=(call,)), f"{SOLUTION} check")
     (result,) = transcript.turns[0].observation.results
-    assert result.startswith(message) and result.endswith("Actions available: 19.") and len(result) < 80
-    assert (verdict.outcome, verdict.measures["speed"]) == (Outcome.PASS, 5 / 6)
+    assert result.startswith(message) and len(result) < 120
+    assert result.endswith("Actions available: 19. Checks available: 6.")
+    assert (verdict.outcome, verdict.measures["speed"]) == (Outcome.PASS, 2 / 3)
 
 
 @pytest.mark.parametrize(
@@ -146,6 +154,12 @@ def test_a_bad_action_gets_a_short_error_and_costs_one(call, message):
         ("The actions are\n- Assign <entity> <property>\n- Check\n- GiveUp", ""),
         ("1. Assign (sets a property)\n2. Check (lists violations)\n3. GiveUp (ends it)", ""),
         ("Assign, Check, GiveUp", ""),
+        ("AssignMany A red, B blue; Check", "AssignMany A red, B blue|Check"),
+        ('1. `assign_many(assignments="A=red, B=blue")`', "AssignMany A red, B blue"),
+        ("AssignMany:\nE01 red, E02 blue,\nE03 red\nCheck", "AssignMany E01 red, E02 blue, E03 red|Check"),
+        ("AssignMany A red, B, C blue\nCheck", "AssignMany|Check"),
+        ("I could AssignMany A red, B blue later.\nAssignMany sets several at once.", ""),
+        (menu(tools=False), ""),
     ],
 )
 def test_actions_are_read_from_text_and_prose_is_not(text, expected):
@@ -155,7 +169,8 @@ def test_actions_are_read_from_text_and_prose_is_not(text, expected):
 @pytest.mark.parametrize("spec", ["constraints", "constraints:actions=text"])
 def test_no_jumble_crashes_an_episode_or_outlasts_its_budget(spec):
     family, random = prepared(spec), Random(0)
-    words = ["Assign", "check", "A", "b", "red", "blue", "\n", "\n", "(", ")", "\ud800", "\0", "{", "<think>"]
+    words = ["Assign", "AssignMany", "check", "A", "b", "red", "blue", "\n", "\n", "(", ")"]
+    words += ["\ud800", "\0", "{", "<think>"]
 
     def jumble():
         return " ".join(random.choices(words, k=random.randint(0, 6)))
@@ -179,7 +194,7 @@ def test_no_jumble_crashes_an_episode_or_outlasts_its_budget(spec):
     [
         (f"{SOLUTION} check", {"solved_before_acting": True, "speed": 1, "behaviour": 1, "check_share": 0.2}),
         (SOLUTION, {"solved_before_acting": True, "speed": 1, "unchecked_submission": True}),
-        (f"check {SOLUTION} check", {"solved_before_acting": True, "speed": 5 / 6}),
+        (f"check {SOLUTION} check", {"solved_before_acting": True, "speed": 2 / 3}),
         (f"assign A red check {SOLUTION}", {"solved_before_acting": False, "revisited_states": 0}),
         ("assign A red A blue A red", {"revisited_states": 1, "unchecked_submission": None}),
         # A swap passes through a violation, and mends what it breaks.
@@ -187,9 +202,94 @@ def test_no_jumble_crashes_an_episode_or_outlasts_its_budget(spec):
         ("assign A red B red C blue check assign B blue check", {"repairs": 1, "harmful_repairs": 1}),
         ("giveup", {"failure": "giving-up-early", "failure_evidence": "Gave up after 1 action."}),
         ("assign A red B blue C red D red", {"failure": "confident-and-wrong", "unchecked_submission": True}),
+        (f"{AT_ONCE}; check", {"solved_before_acting": True, "speed": 1, "behaviour": 1, "actions": 2}),
+        (
+            f"AssignMany A blue, B red\n{AT_ONCE}; check",
+            {"repairs": 1, "revisited_states": 0, "speed": 2 / 3},
+        ),
+        (f"{AT_ONCE}\nAssignMany A blue, B red\n{AT_ONCE}", {"revisited_states": 1}),
+        (f"AssignMany A red, B red; check\n{AT_ONCE}", {"solved_before_acting": False, "harmful_repairs": 0}),
         (CUT, {"failure": "unclassed", "behaviour": None}),
     ],
 )
 def test_behaviour_is_read_from_the_log(moves, expected):
     measures = played(moves)[1].measures
     assert {name: measures[name] for name in expected} == expected
+
+
+@pytest.mark.parametrize(
+    "move",
+    [
+        AT_ONCE,
+        Move(AT_ONCE),
+        Move(calls=(ToolCall.of("AssignMany", assignments="a red, b BLUE, C: red; D=blue"),)),
+        Move(calls=(ToolCall.of("assign_many", assignments=["A red", "B blue", "C red", "D blue"]),)),
+        Move(
+            calls=(ToolCall.of("AssignMany", assignments={"A": "red", "B": "blue", "C": "red", "D": "blue"}),)
+        ),
+    ],
+    ids=range(5),
+)
+def test_many_entities_cost_one_action(move):
+    transcript, verdict = played(move, "check", budget=2)
+    assert "Set 4 of the 4 entities.\nActions available: 1." in seen(transcript.turns[0])
+    assert (verdict.outcome, verdict.measures["speed"], verdict.measures["behaviour"]) == (Outcome.PASS, 1, 1)
+
+
+def test_an_error_in_a_list_sets_nothing():
+    transcript, _ = played("AssignMany A red, Z blue; check")
+    assert "State: A unassigned" in seen(transcript.turns[0])
+
+
+def test_a_check_beyond_the_allowance_shows_nothing_and_leaves_play_open():
+    transcript, verdict = played("assign A red B red; check", "check", "giveup", checks=1, solvable=False)
+    first, second, _ = map(seen, transcript.turns)
+    assert "A and B are different" in first and "Checks available: 0." in first
+    assert second.startswith("No Checks are left.\nActions available: 16.")
+    assert (verdict.outcome, verdict.measures["checks"]) == (Outcome.PASS, 1)
+
+
+@pytest.mark.parametrize("entry", ["assign {} {}", "AssignMany {} {}"])
+def test_a_solution_entered_one_entity_a_turn_is_flawless(entry):
+    family = prepared("constraints:solvable=1")
+    case = case_of(family, 10)
+    lines = [*(entry.format(*pair) for pair in case.key["solution"].items()), "check"]
+    verdict = play(family, case, (family.read_typed(case.brief, line) for line in lines))[1]
+    assert (verdict.outcome, verdict.measures["speed"], verdict.measures["behaviour"]) == (Outcome.PASS, 1, 1)
+    assert verdict.measures["actions"] == len(lines)
+
+
+@pytest.mark.parametrize("spec", ["constraints", "constraints:actions=text"])
+def test_a_learner_is_told_one_way_to_act(spec):
+    environment = ogive.make(spec)
+    prompt, _ = environment.reset(seed=1)
+    reminder, *_ = environment.step("Let me think about it.")
+    environment.close()
+    assert "GiveUp: Ends" in reminder
+    assert "tool" not in prompt + reminder
+    assert prompt.count("Write ") == 1
+
+
+def test_stronger_baselines_pass_more_of_the_default_mix():
+    cases = [case_of(FAMILY, level, index) for index, level in enumerate(FAMILY.design.levels * 3)]
+    weak, medium, strong = (
+        sum(play_baseline(FAMILY, case, strength)[1].score for case in cases)
+        for strength in ("weak", "medium", "strong")
+    )
+    assert weak < medium < strong
+
+
+def test_version_1_has_no_assign_many_and_counts_every_assign():
+    family = prepared("constraints@1:solvable=1")
+    case = case_of(family, 3)
+    assert [tool.name for tool in case.brief.tools] == ["Assign", "Check", "GiveUp"]
+    calls = [ToolCall.of("Assign", entity=e, property=name) for e, name in case.key["solution"].items()]
+    moves = [
+        Move(calls=(ToolCall.of("AssignMany", assignments="A red"),)),
+        Move(calls=(*calls, ToolCall.of("Check"))),
+    ]
+    transcript, verdict = play(family, case, (move for move in moves))
+    assert transcript.turns[0].observation.results == (
+        "Unknown action 'AssignMany'.\nActions available: 19.",
+    )
+    assert verdict.measures["speed"] == (len(calls) + 1) / (len(calls) + 2)

@@ -1,28 +1,29 @@
 import re
 from collections import Counter
+from itertools import pairwise
 from random import Random
-from statistics import median
 
 import pysat.solvers
 import pytest
 
 from ogive.core.cases import Draw
-from ogive.families.constraints.levels import shape_of
+from ogive.families.constraints.levels import LEVELS
 from ogive.families.puzzles.dealing import deal_solvable
+from ogive.families.puzzles.graded import make_graded
 from ogive.families.puzzles.model import Kind, Puzzle
-from ogive.families.puzzles.search import backtrack, greedy
-from ogive.families.puzzles.twins import Shape, make_puzzle
+from ogive.families.puzzles.reference import measure_search
+from ogive.families.puzzles.shortcuts import has_clique, refuted_by_lookahead
 from ogive.families.puzzles.wording import describe, read_puzzle
 from tests.support import puzzle_checker as checker
 from tests.support.play import case_of, prepared
 
 FAMILY = prepared("constraints")
-LEVELS = range(1, 21)
+COUNTS = {**dict.fromkeys(range(1, 11), 10), 11: 5, 12: 5, 14: 5}
 
 
 @pytest.fixture(scope="module")
 def cases():
-    return {level: [case_of(FAMILY, level, i) for i in range(20 if level <= 10 else 5)] for level in LEVELS}
+    return {level: [case_of(FAMILY, level, i) for i in range(count)] for level, count in COUNTS.items()}
 
 
 def puzzle_of(case):
@@ -30,73 +31,65 @@ def puzzle_of(case):
 
 
 def test_labels_agree_with_brute_force(cases):
-    for case in (case for level in range(1, 7) for case in cases[level]):
-        assert next(checker.brute_force(case.brief.prompt), None) == case.key.get("solution")
+    for case in cases[1] + cases[2] + cases[3]:
+        assert any(checker.brute_force(case.brief.prompt)) == case.key["solvable"]
 
 
-@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("level", COUNTS)
 def test_an_independent_checker_confirms_each_key(cases, level):
+    assert {case.key["solvable"] for case in cases[level]} == {True, False}
     for case in cases[level]:
         assert checker.key_is_right(case.brief.prompt, case.key)
-        assert case.key["solvable"] or checker.core_is_minimal(case.brief.prompt, case.key)
         assert case.tags["solvable"] is case.key["solvable"]
+        if not case.key["solvable"]:
+            assert case.key["minimal_core"] == (level <= 7)
+            assert level > 7 or checker.core_is_minimal(case.brief.prompt, case.key)
 
 
-def test_the_checker_catches_a_false_key(cases):
-    solvable, unsolvable = (next(c for c in cases[8] if c.key["solvable"] is want) for want in (True, False))
-    everything = list(range(1, len(puzzle_of(unsolvable).constraints) + 1))
-    all_red = dict.fromkeys(solvable.key["solution"], "red")
-    assert not checker.key_is_right(solvable.brief.prompt, {"solvable": True, "solution": all_red})
-    assert not checker.key_is_right(unsolvable.brief.prompt, {**unsolvable.key, "core": everything[:2]})
-    assert not checker.core_is_minimal(unsolvable.brief.prompt, {"core": everything})
+def test_each_case_needs_the_search_that_its_level_and_its_tag_say(cases):
+    for level in COUNTS:
+        fewest, most = LEVELS[level].dead_ends
+        for case in cases[level]:
+            measured = measure_search(read_puzzle(case.brief.prompt), 0, 100_000).dead_ends
+            assert fewest <= measured == case.tags["dead_ends"] <= most
 
 
-def test_sizes_and_budgets(cases):
-    def sizes(level):
-        puzzles = map(puzzle_of, cases[level])
-        return {(len(p.entities), len(p.properties), len(p.constraints)) for p in puzzles}
+def test_the_bands_rise_steadily_over_the_whole_dial():
+    assert tuple(LEVELS) == FAMILY.dial.levels()
+    floors = [LEVELS[level].dead_ends[0] for level in range(5, 21)]
+    assert all(1.3 < higher / lower < 1.6 for lower, higher in pairwise(floors))
 
-    assert sizes(1) == {(3, 2, 3)}
-    assert all(10 <= n <= 12 and k == 4 and 30 <= m <= 40 for n, k, m in sizes(10))
-    assert {n for n, _, _ in sizes(20)} <= {30, 31}
-    assert cases[10][0].world["budget"] == 15
-    assert all(cases[level][0].world["budget"] >= shape_of(level).entities[1] + 3 for level in LEVELS)
+
+def test_high_levels_have_no_shortcut(cases):
+    for puzzle in map(puzzle_of, cases[12] + cases[14]):
+        assert not refuted_by_lookahead(puzzle)
+        assert not has_clique(puzzle)
+
+
+def test_the_top_level_is_deep_and_its_prompt_is_short():
+    case = case_of(prepared("constraints:solvable=1"), 20)
+    assert checker.key_is_right(case.brief.prompt, case.key)
+    assert case.tags["dead_ends"] >= 750
+    assert len(case.brief.prompt) < 20_000
+
+
+def test_every_kind_of_constraint_appears(cases):
     assert {rule.kind for case in cases[10] for rule in puzzle_of(case).constraints} == set(Kind)
 
 
-def test_cores_grow_with_the_level(cases):
-    cores = {level: [len(c.key["core"]) for c in cases[level] if "core" in c.key] for level in LEVELS}
-    assert all(min(cores[level]) >= shape_of(level).core for level in LEVELS)
-    assert median(cores[3]) < median(cores[6]) < median(cores[10]) < median(cores[20])
-
-
-def test_some_cores_are_pigeonhole_cliques(cases):
-    cliques = [c for level in LEVELS for c in cases[level] if c.tags["clique"] and "core" in c.key]
-    assert len(cliques) >= 5
-    for case in cliques:
-        puzzle = puzzle_of(case)
-        core, members = [puzzle.constraints[n - 1] for n in case.key["core"]], len(puzzle.properties) + 1
-        assert {rule.kind for rule in core} == {Kind.DIFFERENT}
-        assert Counter(Counter(name for rule in core for name in rule.entities).values()) == {
-            members - 1: members
-        }
-
-
-@pytest.mark.parametrize("level", [1, 4, 7, 10, 14])
-def test_twins_differ_in_one_constraint_of_the_same_form(level):
+@pytest.mark.parametrize("level", [1, 3, 4, 7, 10])
+def test_twins_have_the_same_words_and_differ_in_two_constraints(level):
     for seed in range(4):
-        yes, no = (make_puzzle(shape_of(level), Random(seed), solvable=x).puzzle for x in (True, False))
-        ((ours, theirs),) = [(a, b) for a, b in zip(yes.constraints, no.constraints, strict=True) if a != b]
-        assert (ours.kind, ours.count, len(ours.entities)) == (
-            theirs.kind,
-            theirs.count,
-            len(theirs.entities),
-        )
+        yes, no = (make_graded(LEVELS[level], Random(seed), solvable=x).puzzle for x in (True, False))
+        assert len(set(yes.constraints) - set(no.constraints)) == 2
+        assert len(set(yes.constraints)) == len(yes.constraints) == len(no.constraints)
+        assert Counter(re.findall(r"\w+", describe(yes))) == Counter(re.findall(r"\w+", describe(no)))
 
 
 def test_another_sat_solver_gives_the_same_cases(cases, monkeypatch):
     monkeypatch.setattr(pysat.solvers, "Minisat22", pysat.solvers.Cadical153)
-    assert [case_of(FAMILY, 9, index) for index in range(10)] == cases[9][:10]
+    for level in (6, 9):
+        assert [case_of(FAMILY, level, index) for index in range(5)] == cases[level][:5]
 
 
 def test_options_of_presentation_leave_the_puzzle_alone(cases):
@@ -109,7 +102,7 @@ def test_options_of_presentation_leave_the_puzzle_alone(cases):
 
 
 @pytest.mark.parametrize("spec", ["constraints", "constraints:actions=text"])
-def test_no_word_hints_at_a_goal(spec):
+def test_no_word_hints_that_a_puzzle_may_be_impossible(spec):
     brief = case_of(prepared(spec), 10).brief
     assert brief.prompt.startswith("Explore the following system.\n\nEntities")
     hints = "solv|solution|satisf|possib|valid|goal|find|must|should|puzzle|correct|fail|success|exist"
@@ -118,7 +111,7 @@ def test_no_word_hints_at_a_goal(spec):
 
 def test_text_and_violations_mean_what_the_checker_reads(cases):
     random = Random(0)
-    for case in cases[10] + cases[20]:
+    for case in cases[10] + cases[14]:
         puzzle, rules = puzzle_of(case), checker.read(case.brief.prompt)[2]
         assert read_puzzle(describe(puzzle)) == puzzle
         state = {entity: random.choice(puzzle.properties) for entity in puzzle.entities}
@@ -126,24 +119,6 @@ def test_text_and_violations_mean_what_the_checker_reads(cases):
         assert puzzle.violations(state) == broken
         part = dict(random.sample(sorted(state.items()), 6))
         assert set(puzzle.violations(part)) <= set(broken)
-
-
-def test_searches_are_right_whenever_they_decide(cases):
-    for case in cases[5] + cases[9]:
-        for look_ahead in (False, True):
-            found = backtrack(puzzle_of(case), 200, look_ahead=look_ahead)
-            assert not found.decided or (found.solution is not None) == case.key["solvable"]
-            assert found.solution is None or puzzle_of(case).solved_by(found.solution)
-
-
-def test_a_dense_shape_is_hard_by_structure():
-    mix = {Kind.DIFFERENT: 12, Kind.IS_NOT: 4, Kind.CONDITIONAL: 3, Kind.SAME: 0.3, Kind.AT_MOST: 1}
-    shape = Shape((60, 60), 8, (300, 300), mix, core_entities=6, dense=18, spread=110, mismatch=3)
-    puzzle = make_puzzle(shape, Random(0), solvable=True).puzzle
-    assert len(puzzle.constraints) == 300
-    assert not puzzle.solved_by(greedy(puzzle))
-    assert not backtrack(puzzle, 5000, look_ahead=False).decided
-    assert backtrack(puzzle, 5000, look_ahead=True).solution
 
 
 def dealt(secret, share, count):

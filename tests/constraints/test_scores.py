@@ -16,7 +16,7 @@ from ogive.report.card.cast import Cast
 from ogive.report.card.figures import family_figures
 from ogive.report.markdown import card_markdown
 from tests.support.play import case_of, play, play_baseline, prepared
-from tests.support.puzzle_checker import brute_force
+from tests.support.puzzle_checker import brute_force, read
 from tests.support.server import PLAYERS, Answer, Server
 from tests.support.studies import card_of
 
@@ -205,7 +205,7 @@ def test_too_few_trials_give_unknowns(cases, count):
 
 def test_d_prime_and_a_threshold_never_share_an_axis(tmp_path):
     def model(asked):
-        solution = next(brute_force(asked.prompt), None) if asked.prompt.count("\n") < 30 else None
+        solution = next(brute_force(asked.prompt), None) if len(read(asked.prompt)[0]) <= 7 else None
         return f"{assigning(solution)}\nCheck" if solution else "GiveUp"
 
     with Server(model) as server:

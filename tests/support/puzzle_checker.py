@@ -74,6 +74,23 @@ def _search(tables, domains, changed):
     return free is None or any(_search(tables, {**domains, free: {x}}, {free}) for x in domains[free])
 
 
+def supported(prompt):
+    """The entities and properties left once each that no row of some constraint allows has been dropped."""
+    entities, properties, rules = read(prompt)
+    left, before = set(product(entities, properties)), None
+    while left != before:
+        before = set(left)
+        for names, test in rules:
+            choices = [[name for name in properties if (entity, name) in left] for entity in names]
+            rows = [row for row in product(*choices) if test(*row)]
+            if not rows:
+                return set()
+            left -= set(product(names, properties)) - {
+                x for row in rows for x in zip(names, row, strict=True)
+            }
+    return left
+
+
 def key_is_right(prompt, key):
     entities, properties, rules = read(prompt)
     if key["solvable"]:
