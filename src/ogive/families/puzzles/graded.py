@@ -52,18 +52,16 @@ def make_graded(shape: GradedShape, random: Random, *, solvable: bool) -> Graded
                 refutation = _refutation(unsolvable, shape)
                 if refutation is None:
                     continue
-                for twin in islice(_swaps(unsolvable, random), _SWAPS):
-                    search = measure_search(twin, *shape.dead_ends)
-                    if search is None or search.solution is None:
-                        continue
-                    clique = has_clique(unsolvable)
-                    if solvable:
-                        key = {"solvable": True, "solution": search.solution}
-                        return Graded(_shuffled(twin, random), key, search.dead_ends, clique)
-                    puzzle = _shuffled(unsolvable, random)
-                    return Graded(
-                        puzzle, _conflict_key(puzzle, solver, spoiler), refutation.dead_ends, clique
-                    )
+                found = _solvable_twin(unsolvable, shape, random)
+                if found is None:
+                    continue
+                twin, search = found
+                clique = has_clique(unsolvable)
+                if solvable:
+                    key = {"solvable": True, "solution": search.solution}
+                    return Graded(_shuffled(twin, random), key, search.dead_ends, clique)
+                puzzle = _shuffled(unsolvable, random)
+                return Graded(puzzle, _conflict_key(puzzle, solver, spoiler), refutation.dead_ends, clique)
     raise ValueError(f"No pair of puzzles has this shape: {shape}")
 
 
@@ -113,6 +111,14 @@ def _refutation(puzzle: Puzzle, shape: GradedShape) -> Search | None:
     if refuted_by_lookahead(puzzle) or has_clique(puzzle):
         return None
     return search
+
+
+def _solvable_twin(puzzle: Puzzle, shape: GradedShape, random: Random) -> tuple[Puzzle, Search] | None:
+    for twin in islice(_swaps(puzzle, random), _SWAPS):
+        search = measure_search(twin, *shape.dead_ends)
+        if search and search.solution:
+            return twin, search
+    return None
 
 
 def _swaps(puzzle: Puzzle, random: Random) -> Iterator[Puzzle]:
