@@ -9,7 +9,9 @@ import pytest
 import ogive
 from ogive.core.encoding import to_json
 from ogive.core.family import Played
+from ogive.core.findings import Estimate
 from ogive.core.moves import Finish, Move, ToolCall
+from ogive.core.numbers import estimate_text
 from ogive.core.transcripts import Trial
 from ogive.families.puzzles.model import Puzzle
 from ogive.report.card.cast import Cast
@@ -115,8 +117,12 @@ def test_a_flawless_player(cases):
     findings = FAMILY.measure(played(cases, solve_first))
     measures = findings.measures
     assert measures["counts"] == {"hits": 30, "misses": 0, "false_alarms": 0, "correct_rejections": 20}
-    assert findings.headline.estimate.value == pytest.approx(4.121950518) == measures["d_prime"].value
-    assert "(k + 0.5) / (n + 1)" in findings.notes[0]
+    assert estimate_text(findings.headline.estimate) == estimate_text(measures["d_prime"]) == "at least 3.17"
+    for found in (measures, measures["decision"]):
+        assert (found["d_prime"].value, found["d_prime"].high) == (None, None)
+        assert found["criterion"] == Estimate(None, None, None)
+    assert measures["decision"]["d_prime_bounds"] is None
+    assert "only a lower bound" in findings.notes[0]
     assert measures["behaviour"]["solved_before_acting"].value == measures["solve_speed"].value == 1
     assert measures["behaviour"]["solved_before_acting_by_type"]["same"]["present"].value == 1
     assert measures["highest_level_without_error"] == measures["without_error_through"] == 10

@@ -167,3 +167,34 @@ def test_another_seed_is_refused(tmp_path):
     weak(tmp_path, trials=1)
     with pytest.raises(ogive.UsageError, match="another seed"):
         weak(tmp_path, seed="other")
+
+
+def test_repeated_levels_are_weights(tmp_path):
+    def played(levels):
+        return ogive.run("baseline/weak", "digits", out=tmp_path, levels=levels, trials=8)
+
+    assert sorted(trial["level"] for trial in played([10, 5, 10, 10]).trials) == [5] * 2 + [10] * 6
+    assert len(played([5, 5, *[10] * 6]).rows) == 1
+    with pytest.raises(ogive.UsageError, match="Name each level once"):
+        ogive.run("baseline/weak", "digits", out=tmp_path, levels=[5, 10, 10], schedule="adaptive")
+
+
+def test_with_no_family_a_small_and_a_strong_model_each_have_one(tmp_path):
+    card = ogive.run("baseline/weak", out=tmp_path, trials=1)
+    assert [row["family"] for row in card.rows] == ["digits", "sat-size"]
+
+
+@pytest.mark.parametrize("trials", [1, 2, 4])
+def test_a_few_passes_claim_nothing(trials, tmp_path):
+    card = ogive.run("baseline/strong", "digits", out=tmp_path, levels=[1, 2], trials=trials)
+    assert card.rows[0]["threshold"] == {"value": None, "low": None, "high": None, "beyond": None}
+    assert "too few" in repr(card) and "breaks" not in repr(card)
+
+
+def test_a_row_off_the_dial_names_what_to_try(tmp_path):
+    def silent(prompt):
+        return ""
+
+    card = ogive.run(silent, "sat-size", out=tmp_path, trials=10)
+    assert card.rows[0]["threshold"]["beyond"] == "below"
+    assert any("-f digits" in note for note in card.rows[0]["notes"])

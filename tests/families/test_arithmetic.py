@@ -1,5 +1,6 @@
 import re
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 
@@ -9,38 +10,48 @@ from tests.support.play import case_of
 FAMILY = load_family("arithmetic")
 
 
-def program_of(prompt):
-    """Read apart from the product's own reader."""
-    steps = re.findall(r"^\d+\. (\w+)\D+(\d+)\.$", prompt, re.MULTILINE)
-    return int(re.search(r"Start with the number (\d+)", prompt)[1]), [(verb, int(n)) for verb, n in steps]
+def result(prompt, slip_at=None):
+    """Runs the prompt's own lines as Python, apart from the product's reader."""
+    modulus, values = int(re.search(r"modulo (\d+)", prompt)[1]), {}
+    for number, name, expression in re.findall(r"^(?:(\d+)\. )?([a-z]) = (.+)$", prompt, re.MULTILINE):
+        values[name] = (eval(expression, {}, values) + (number == str(slip_at))) % modulus
+    return values[re.search(r"final value of ([a-z])", prompt)[1]]
 
 
-def result(value, steps):
-    for verb, operand in steps:
-        value = {"Add": value + operand, "Subtract": value - operand, "Multiply": value * operand}[verb]
-    return value % 1000
+@pytest.mark.parametrize(
+    ("spec", "level"),
+    [
+        *(("arithmetic", level) for level in (1, 2, 5, 77, 2000)),
+        ("arithmetic:registers=1", 50),
+        ("arithmetic:registers=26,width=3", 300),
+    ],
+)
+def test_the_key_is_the_result_of_the_prompt(spec, level):
+    for index in range(3):
+        case = case_of(load_family(spec), level, index)
+        assert case.key["answer"] == result(case.brief.prompt)
 
 
-@pytest.mark.parametrize("level", [1, 2, 5, 77, 2000])
-def test_the_key_is_the_result_of_the_prompt(level):
+def test_a_slip_at_any_step_changes_the_result():
     for index in range(10):
-        case = case_of(FAMILY, level, index)
-        start, steps = program_of(case.brief.prompt)
-        assert len(steps) == level
-        assert case.key["answer"] == result(start, steps)
+        case = case_of(FAMILY, 150, index)
+        for step in range(1, case.tags["steps"] + 1):
+            assert result(case.brief.prompt, slip_at=step) != case.key["answer"]
 
 
-def test_a_slip_or_a_skip_at_any_step_changes_the_result():
-    for index in range(10):
-        case = case_of(FAMILY, 30, index)
-        start, steps = program_of(case.brief.prompt)
-        for at in range(30):
-            assert result(start, steps[:at] + steps[at + 1 :]) != case.key["answer"]
-            for slip in (1, 10, 100, 125, 200, 500):
-                assert result(start, [*steps[:at], ("Add", slip), *steps[at:]]) != case.key["answer"]
+def test_the_numbers_widen_while_the_prompt_stays_short():
+    shapes = [FAMILY.shape(level) for level in FAMILY.dial.levels()]
+    assert all(a <= b for lower, higher in pairwise(shapes) for a, b in zip(lower, higher, strict=True))
+    assert (shapes[0], shapes[-1]) == ((1, 2, 1), (21, 206, 5))
 
 
-@pytest.mark.parametrize("level", [1, 5, 20])
-def test_no_constant_guess_passes_two_in_a_hundred(level):
+def test_a_fixed_width_makes_steps_the_dial():
+    family = load_family("arithmetic:width=4,registers=3")
+    assert family.dial.name == "steps"
+    assert case_of(family, 120).tags == {"steps": 120, "width": 4, "registers": 3}
+
+
+@pytest.mark.parametrize("level", [1, 5])
+def test_no_constant_guess_passes_three_in_a_hundred(level):
     answers = Counter(case_of(FAMILY, level, index).key["answer"] for index in range(1500))
-    assert max(answers.values()) / 1500 < 0.01
+    assert max(answers.values()) / 1500 < 0.03

@@ -20,12 +20,13 @@ def subject(request):
     family = prepared(SPECS[request.param])
     cases = golden_cases(family)
     draw, case = list(cases.items())[-1]
-    return SimpleNamespace(name=request.param, family=family, cases=cases, draw=draw, case=case)
+    return SimpleNamespace(family=family, cases=cases, draw=draw, case=case)
 
 
 def test_a_seed_gives_the_recorded_cases_until_the_version_is_raised(subject):
     advice = "Raise the family's version, then run: python -m tests.support.golden"
-    assert fingerprints(subject.cases) == recorded().get(f"{subject.name} {subject.family.version}"), advice
+    family = subject.family
+    assert fingerprints(subject.cases) == recorded().get(f"{family.name} {family.version}"), advice
 
 
 def test_a_case_survives_storage(subject):

@@ -23,7 +23,9 @@ def threshold_of(family, strength):
     return search.estimate()
 
 
-@pytest.mark.parametrize("name", ["sat", "sat-size", "arithmetic"])
+@pytest.mark.parametrize(
+    "name", ["sat", "sat-size", "arithmetic", "arithmetic@1", "digits", "digits:operation=add", "recall"]
+)
 def test_the_intervals_are_apart_and_in_order(name):
     family = load_family(name)
     thresholds = [threshold_of(family, strength) for strength in Strength]

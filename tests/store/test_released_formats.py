@@ -7,9 +7,13 @@ import pytest
 
 import ogive
 from ogive.analysis.record import read_record
+from ogive.engine.regrade import regrade_study
 from ogive.store.folder import STORE_FILE, reading
 from ogive.store.schema import FORMAT_VERSION
-from tests.store.make_fixture import FIXTURES
+from tests.store import resumable
+from tests.store.resumable import FIXTURES
+from tests.support.cli import ogive as command
+from tests.support.cli import ogive_json
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
@@ -30,3 +34,71 @@ def test_a_stored_study_opens_whole_and_resumes(version, tmp_path):
 
     resumed = ogive.run("baseline/medium", "arithmetic", out=tmp_path, levels=[1], trials=3)
     assert (len(resumed.rows), len(resumed.trials)) == (len(card.rows), len(then) + 1)
+
+
+def unpacked(version, folder):
+    """The release's own figures and later trials, for the part-played study that is now in `folder`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    stored = (FIXTURES / f"resumable-{version}.sqlite.xz").read_bytes()
+    (folder / STORE_FILE).write_bytes(lzma.decompress(stored))
+    return json.loads(lzma.decompress((FIXTURES / f"resumable-{version}.json.xz").read_bytes()))
+
+
+def assert_same_figures(now, then):
+    """Later releases may add fields, and reword notes."""
+    if isinstance(then, dict):
+        for name in then.keys() - {"notes"}:
+            assert_same_figures(now[name], then[name])
+    elif isinstance(then, list):
+        for pair in zip(now, then, strict=True):
+            assert_same_figures(*pair)
+    else:
+        assert now == (pytest.approx(then, rel=1e-6) if isinstance(then, float) else then)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_released_study_reports_the_same_regrades_and_goes_on_with_its_own_cases(version, tmp_path):
+    then = unpacked(version, tmp_path)
+    assert_same_figures(ogive.load(tmp_path).to_dict(), then["report"])
+
+    regraded = regrade_study(tmp_path)
+    assert (regraded.changed, regraded.skipped) == ([], [])
+    assert regraded.graded == sum(row["trials"] for row in then["report"]["rows"])
+
+    assert resumable.played(resumable.play(tmp_path, resumable.LATER_TRIALS)) == then["resumed"]
+
+
+def test_a_command_with_no_family_and_no_folder_resumes_the_study_that_it_began(tmp_path):
+    unpacked(1, tmp_path / "runs" / "sat")
+    rows = ogive_json("run", "baseline/medium", "--trials", 21, cwd=tmp_path)["rows"]
+    assert [row["family"] for row in rows if row["trials"] == 21] == ["sat"]
+
+
+def test_two_versions_of_a_family_never_pool(tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    unpacked(1, old)
+    ogive.run("baseline/weak", "arithmetic", out=new, seed="released", trials=20)
+    assert "two versions of arithmetic" in command("check", old, new, status=2).stderr
+    ogive.run("baseline/weak", "constraints", out=new, trials=2)
+    pooled = command("compare", old, new, "--pool", "--where", "family=constraints", status=2)
+    assert "never pool" in pooled.stderr
+    for folder in (old, new):
+        (folder / "trials.jsonl").write_text(command("export", folder).stdout)
+    for sources in ([old, new], [old / "trials.jsonl", new / "trials.jsonl"]):
+        families = {row["family"] for row in ogive_json("fit", *sources)["rows"]}
+        assert {"arithmetic (version 1)", "arithmetic (version 2)"} <= families
+
+    card = ogive.run("baseline/weak", "arithmetic@2", out=old, trials=20).to_dict()
+    rows = [row for row in card["rows"] if (row["player"], row["family"]) == ("baseline/weak", "arithmetic")]
+    assert [(row["family_version"], row["trials"]) for row in rows] == [(1, 20), (2, 20)]
+    assert {"arithmetic@1", "arithmetic@2"} <= {family["family"] for family in card["families"]}
+    assert [each for each in card["differences"] if each["family"] == "arithmetic@2"] == []
+    assert "-f arithmetic@1" in (old / "card.html").read_text()
+
+
+def test_a_level_or_a_version_that_does_not_exist_is_refused_by_name(tmp_path):
+    unpacked(1, tmp_path)
+    with pytest.raises(ogive.UsageError, match="oracle@1: Level 10 is off the dial"):
+        ogive.run("baseline/weak", "oracle", out=tmp_path, levels=[10])
+    with pytest.raises(ogive.UsageError, match="Choose from: oracle@1, oracle@2"):
+        ogive.sample("oracle@3")

@@ -5,12 +5,17 @@ from pathlib import Path
 
 from ogive.core.encoding import fingerprint
 from ogive.engine.drawing import draws
-from ogive.families.registry import BUILT_IN
+from ogive.families.registry import BUILT_IN, family_class
 from tests.support.packs import TINY, scratch_pack_cache
 from tests.support.play import prepared
 
 FILE = Path(__file__).parents[1] / "vectors" / "golden.json"
 SPECS = {name: name for name in BUILT_IN} | {"codebase": f"codebase:pack={TINY}"}
+SPECS |= {
+    f"{name}@{earlier.version}": f"{name}@{earlier.version}"
+    for name in BUILT_IN
+    for earlier in family_class(name).earlier_versions
+}
 
 
 def golden_cases(family):
@@ -29,8 +34,8 @@ def recorded():
 
 if __name__ == "__main__":
     known = recorded()
-    for name, spec in SPECS.items():
+    for spec in SPECS.values():
         with scratch_pack_cache():
             family = prepared(spec)
-        known.setdefault(f"{name} {family.version}", fingerprints(golden_cases(family)))
+        known.setdefault(f"{family.name} {family.version}", fingerprints(golden_cases(family)))
     FILE.write_text(json.dumps(known, indent=1) + "\n")

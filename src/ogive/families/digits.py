@@ -98,7 +98,7 @@ class Digits(Family):
     def _question(self, brief: Brief) -> Question:
         operands = _read_operands(brief)
         noun, signs = self._operation.noun, self._operation.signs
-        a, b = (f"{number:,}".replace(",", "[, ]?") for number in operands)
+        a, b = operands
         forms = [
             form
             for first, second in ((a, b), (b, a))

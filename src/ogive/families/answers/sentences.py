@@ -23,6 +23,8 @@ _BROKEN_STATEMENT = re.compile(r"(?:(?<=\bis)|(?<=\bequals)|(?<==)):?\n++(?=-?\d
 _IS = r" ?(?:(?:is |will be |would be )?equals?(?: to)?|is|=|gives(?: us)?|makes|comes to|:)(?: exactly)?:? ?"
 _ANSWER_IS = re.compile(rf"\banswer{_IS}", re.IGNORECASE)
 _SUM = re.compile(r"[-+×x/() ,.\d^]*+=\s?")
+_ENDS_IN_A_RESULT = re.compile(r"= ?-?\d[\d, ]*+\.?$")
+_REMARK = re.compile(r"\([a-z][^()]*+\)", re.IGNORECASE)
 _MORE_TO_DO = re.compile(r" ?(?:[-+×/] ?\(?\d|x \d|(?:times|plus|minus) \d|\.\.\.)", re.IGNORECASE)
 _CONCLUDING = re.compile(r"\W*+(?:so|thus|therefore|hence|in conclusion)\b", re.IGNORECASE)
 _DOUBT = re.compile(
@@ -41,7 +43,7 @@ _RETRACTION = re.compile(
 class Question:
     """What a reply may repeat of the question."""
 
-    subject: str  # A pattern for the thing that was asked for, as in "6 × 7".
+    subject: str  # A pattern for the thing that was asked for, as in "6 × 7". It meets no commas in numbers.
     noun: str  # What a last sentence may call it, as in "product".
     numbers: Collection[int] = ()  # Those that the question gave.
 
@@ -51,25 +53,32 @@ def read_plain_integer(reply: str, question: Question) -> int | None:
     if is_labelled(reply):
         return read_integer(reply)
     sentences = _sentences(reply)
-    stated = {place: values for place, each in enumerate(sentences) if (values := _stated(each, question))}
-    new = [[n for n in _numbers(each) if n not in question.numbers] for each in sentences]
-    places = [place for place, numbers in enumerate(new) if numbers or place in stated]
+    numbers = [[n for n in _numbers(each) if n not in question.numbers] for each in sentences]
+    stated = [_stated(each, question) for each in sentences]
+    places = [place for place in range(len(sentences)) if numbers[place] or stated[place]]
     if not places:
         return None
-    last = places[-1]
-    closing = stated.get(last) or _closing_values(sentences[last], question)
-    alone = _standing_alone(sentences, stated, question)
-    all_stated = {value for values in stated.values() for value in values}
+    last, before_last = places[-1], max(places[-1] - 1, 0)
+    standing_alone = [place for place in places if stated[place] and _opens_with(sentences[place], question)]
+    # In the middle of the working, "it is 252" is about some part of it.
+    for place in {0, before_last, last}:
+        brief = _stated_briefly(sentences[place], question)
+        stated[place] |= brief
+        if brief:
+            standing_alone.append(place)
+    candidates = set().union(*stated)
 
-    if closing and _CONCLUDING.match(sentences[last]):
-        place, candidates = last, closing
-    elif closing:
-        rivals = _closing_values(sentences[last - 1], question) if last else set()
-        place, candidates = last, closing | rivals | all_stated
-    elif alone:
-        place, candidates = alone[-1], all_stated
-    else:
-        place, candidates = last, all_stated | {number for numbers in new for number in numbers}
+    place = last
+    if stated[last] and _CONCLUDING.match(sentences[last]):
+        # A conclusion replaces the working, though not another conclusion beside it.
+        rivals = stated[before_last] if _CONCLUDING.match(sentences[before_last]) else set()
+        candidates = stated[last] | rivals
+    elif standing_alone and not stated[last]:
+        place = max(standing_alone)
+    elif not candidates and _ENDS_IN_A_RESULT.search(sentences[last]):
+        candidates = {_numbers(sentences[last])[-1]}
+    elif not stated[last]:
+        candidates = candidates.union(*numbers)
     if len(candidates) != 1 or _is_doubted(sentences, place, question):
         return None
     return candidates.pop()
@@ -78,7 +87,12 @@ def read_plain_integer(reply: str, question: Question) -> int | None:
 def _sentences(reply: str) -> list[str]:
     text = undecorated(visible_text(reply).replace(" * ", " × "))
     text = _BROKEN_STATEMENT.sub(" ", _LIST_MARK.sub("", text))
+    text = _NUMBER.sub(_ungrouped, text)
     return [sentence for line in text.split("\n") for sentence in _SENTENCE_END.split(line) if sentence]
+
+
+def _ungrouped(number: re.Match[str]) -> str:
+    return number[0].replace(number["comma"], "") if number["comma"] and not number["spoiled"] else number[0]
 
 
 def _numbers(text: str) -> list[int | None]:
@@ -97,12 +111,13 @@ def _stated(sentence: str, question: Question) -> set[int | None]:
     return {*_values_after(subject, sentence), *_values_after(_ANSWER_IS, sentence)}
 
 
-def _closing_values(sentence: str, question: Question) -> set[int | None]:
-    """A last sentence need not repeat the question: "The product is 42", or the number alone."""
+def _stated_briefly(sentence: str, question: Question) -> set[int | None]:
+    """The same without repeating the question: "The product is 42", "It is 42", or the number alone."""
     alone = _NUMBER.fullmatch(sentence.rstrip(".!"))
     if alone:
-        return {_value(alone)}
-    return set(_values_after(re.compile(rf"\b(?:{question.noun}|result){_IS}", re.IGNORECASE), sentence))
+        return {_value(alone)} - {*question.numbers}
+    lead = re.compile(rf"(?:\b(?:{question.noun}|result)|^(?:\w+,? )?it){_IS}", re.IGNORECASE)
+    return set(_values_after(lead, sentence))
 
 
 def _values_after(lead: re.Pattern[str], sentence: str) -> Iterator[int | None]:
@@ -117,12 +132,10 @@ def _values_after(lead: re.Pattern[str], sentence: str) -> Iterator[int | None]:
             yield _value(number)
 
 
-def _standing_alone(sentences: list[str], stated: Collection[int], question: Question) -> list[int]:
-    """The statements that are whole sentences, and so no step of some longer working."""
-    opening = re.compile(
-        rf"(?:{_CONCLUDING.pattern},? )?(?:the )?(?:(?:final )?answer|{question.subject})", re.IGNORECASE
-    )
-    return [place for place in stated if opening.match(sentences[place])]
+def _opens_with(sentence: str, question: Question) -> bool:
+    """Whether the sentence is about what was asked from its start, and so no step of some longer working."""
+    opening = rf"(?:{_CONCLUDING.pattern},? )?(?:the )?(?:(?:final )?answer|{question.subject})"
+    return bool(re.match(opening, sentence, re.IGNORECASE))
 
 
 def _is_doubted(sentences: list[str], place: int, question: Question) -> bool:
@@ -130,5 +143,5 @@ def _is_doubted(sentences: list[str], place: int, question: Question) -> bool:
     sentence = sentences[place]
     if _DOUBT.search(sentence) or any(map(_RETRACTION.match, sentences[place + 1 :])):
         return True
-    after_working = sentence.rpartition("=")[2]
+    after_working = _REMARK.sub("", sentence).rpartition("=")[2]
     return len({number for number in _numbers(after_working) if number not in question.numbers}) > 1

@@ -71,7 +71,7 @@ class Recall(Family):
         )
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
-        question = Question(asked_key(case.brief.prompt), "code")
+        question = Question(f"(?:code (?:of|for) the )?{asked_key(case.brief.prompt)}", "code")
         given = read_plain_integer(without_lists(transcript.reply), question)
         return integer_verdict(given, case.key["answer"])
 

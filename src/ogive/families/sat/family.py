@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 from typing import Self
 
@@ -113,17 +114,24 @@ class Sat(_Switches):
         return self.options.variables, round(level * self.options.variables)
 
 
-class SatSize(_Switches):
+class SatSizeV1(_Switches):
     name = "sat-size"
-    summary = (
-        "Search: set switches so that every clause holds, with ever more switches. "
-        "Its upper levels are beyond a frontier model."
-    )
+    summary = "Search: set switches so that every clause holds, with ever more switches."
     dial = Dial("variables", FEWEST_VARIABLES, 150, log=True)
     design = Design(
-        harder="Try the top --levels of -f constraints, or a lower --max-tokens.",
+        harder="Try -f sat-size@2, which has more switches.",
         easier="Try -f digits or -f recall, which need no search and ask for no format.",
     )
 
     def size(self, level: float) -> tuple[int, int]:
         return round(level), round(level * _HARDEST_RATIO)
+
+
+class SatSize(SatSizeV1):
+    """Only the dial is longer, but a schedule's levels follow from the dial."""
+
+    summary = f"{SatSizeV1.summary} Its top level is beyond a frontier model."
+    version = 2
+    earlier_versions = (SatSizeV1,)
+    dial = Dial("variables", FEWEST_VARIABLES, 250, log=True)
+    design = replace(SatSizeV1.design, harder="Try -f oracle, or a lower --max-tokens.")
