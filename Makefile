@@ -3,7 +3,7 @@ PINS := pyproject.toml constraints.txt
 # The tests start the program hundreds of times, which is slow without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo setup lint test test-real bench picture reference
+.PHONY: demo setup lint test test-real bench small-models picture reference
 
 demo: .venv/.base
 	$(BIN)/ogive demo
@@ -27,9 +27,13 @@ test-real: .venv/.all
 bench: .venv/.all
 	$(BIN)/python -m benchmarks $(ARGS)
 
-picture: demo .venv/.dev
+small-models: .venv/.base
+	$(BIN)/python -m scripts.small_models runs/small-models "$$SERVE"
+
+picture: .venv/.dev
 	@sh scripts/system-packages.sh test
-	$(BIN)/python -m scripts.card_picture runs/demo/card.html docs/card.png
+	$(BIN)/ogive report runs/small-models
+	$(BIN)/python -m scripts.card_picture runs/small-models/card.html docs/card.png
 
 reference: .venv/.base
 	$(BIN)/python -m scripts.command_reference
