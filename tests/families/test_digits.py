@@ -20,7 +20,7 @@ def outcome(reply, a=36, b=47):
 
 
 @pytest.mark.parametrize(
-    ("spec", "level"), [("digits", 1), ("digits", 7), ("digits", 1000), ("digits:operation=add", 3000)]
+    ("spec", "level"), [("digits", 1), ("digits", 7), ("digits", 2000), ("digits:operation=add", 3000)]
 )
 def test_both_numbers_have_the_levels_digits_and_the_key_is_their_result(spec, level):
     for case in ogive.sample(spec, level, seed=1, count=5):

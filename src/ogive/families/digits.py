@@ -29,7 +29,7 @@ _OPERATIONS = {
     "multiply": _Operation(
         "product",
         "[×x·]|times|multiplied by",
-        1000,
+        2000,
         harder="Try -f arithmetic, which chains such products, or -f sat-size, which needs search.",
         easier="Try -f digits:operation=add, or -f recall, which needs no calculation.",
     ),

@@ -6,7 +6,7 @@ from ogive.families.answers.decoration import undecorated
 from ogive.families.answers.labels import hedges, offers_another, standing_lines
 from ogive.families.answers.reasoning import visible_text
 
-MAX_DIGITS = 4000  # Python refuses to convert many more.
+MAX_DIGITS = 4200  # Python refuses to convert many more.
 _NUMBER = (
     r"(?P<sign>[-+] ?|minus |negative )?"
     r"(?P<digits>\d{1,3}(?P<comma>[, '_])\d{3}(?>(?:(?P=comma)\d{3})*)(?!\d)|\d++)(?:\.0++(?!\d))?"
