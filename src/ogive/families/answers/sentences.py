@@ -12,7 +12,7 @@ from ogive.families.answers.reasoning import visible_text
 # Digits in groups of three are one number. Letters, a point or a power beside them make them no whole number.
 _NUMBER = re.compile(
     r"(?<![\w.^])(?:(?<![\d)] )(?<![\d)])-)?"
-    r"(?>\d{1,3}(?P<comma>[, '_])\d{3}(?>(?:(?P=comma)\d{3})*)(?!\d)|\d++)(?:\.0++(?!\d))?+"
+    r"(?>\d{1,3}(?P<comma>[, '_])\d{3}(?>(?:(?P=comma)\d{3})*)(?!\d)|\d++)(?>(?:\.0++(?!\d))?)"
     r"(?P<spoiled>\.\d++|,\d++|[a-z%^]| ?× ?10\^| (?:hundred|thousand|[mb]illion|trillion|percent)\b)?",
     re.IGNORECASE,
 )

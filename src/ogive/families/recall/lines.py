@@ -28,7 +28,7 @@ _KEYS = len(_WORDS[0]) * len(_WORDS[1]) * len(_WORDS[2])
 _LOWEST_CODE, _CODES = 100_000, 900_000
 
 _LINE = re.compile(r"^The code of the ([a-z ]+?) is (?:the code of the )?([a-z \d]+)\.$", re.MULTILINE)
-_RUN_OF_LINES = re.compile(r"(?:The code of the [a-z ]{1,80}+\d*+\.[\s*-]*+)++")
+_RUN_OF_LINES = re.compile(r"(?>(?:The code of the [a-z ]{1,80}+\d*+\.[\s*-]*+)+)")
 _QUESTION = re.compile(r"What is the code of the ([a-z ]+)\?")
 
 
