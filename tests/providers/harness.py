@@ -55,7 +55,7 @@ class Table:
         return self.replies[-1].move
 
     async def moving(self, prompt="What is 2 + 2?", turns=(), tools=()):
-        seat = Seat(Brief(prompt, tools), self.line, Random(0), bool(tools), None, None, None)
+        seat = Seat(1, Brief(prompt, tools), self.line, Random(0), bool(tools), None, None, None)
         async with self.player.join(seat) as mover:
             return await mover(View(turns))
 
