@@ -1,6 +1,7 @@
-"""Whether the puzzles' labels are right, whether their surface gives them away, and how d' intervals hold."""
+"""Whether the puzzles' labels are right and hidden, what search they need, and how d' intervals hold."""
 
 import os
+import sys
 import time
 from functools import cache
 from itertools import product
@@ -13,36 +14,79 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import binom
 
 from benchmarks.surface import surface_auc
+from ogive.families.constraints.levels import LEVELS
+from ogive.families.puzzles.reference import ReferenceSolver
+from ogive.families.puzzles.shortcuts import has_clique, refuted_by_lookahead, refuted_by_propagation
 from ogive.families.puzzles.wording import read_puzzle
 from ogive.stats.sdt import Counts, d_prime_difference, detect
 from tests.support.play import case_of, prepared
 from tests.support.puzzle_checker import brute_force, core_is_minimal, key_is_right
 
-CASES, CHECKED, SMALL = 2000, 250, 6
-AUC_TARGETS = {6: 0.60, 10: 0.55, 20: 0.55}
+CASES = 2000  # At each level up to the top of the default mix.
+SLOW_CASES = 30  # At each level above it.
+CHECKED, SLOW_CHECKED = 100, 5
+MOST_ENTITIES_FOR_BRUTE_FORCE = 7
+FRESH_ORDER = 1000  # No puzzle was chosen by it.
 SIGNALS, NOISES = 30, 20
 STUDIES = 1000
 
 
-def level_row(family, level):
-    started = time.process_time()
-    cases = [case_of(family, level, index, secret="benchmark") for index in range(CASES)]
-    milliseconds = (time.process_time() - started) / CASES * 1000
-    labels = [case.key["solvable"] for case in cases]
-    auc = surface_auc([read_puzzle(case.brief.prompt) for case in cases], labels)
-    cores = [len(case.key["core"]) for case in cases if not case.key["solvable"]]
-    checked = [(case.brief.prompt, case.key) for case in cases[:CHECKED]]
-    right = sum(key_is_right(*c) and (c[1]["solvable"] or core_is_minimal(*c)) for c in checked)
-    agreed = sum(any(brute_force(p)) == key["solvable"] for p, key in checked) if level <= SMALL else None
+def generate(family, level, count):
+    """Cases, and the CPU seconds that each took."""
+    cases, seconds = [], []
+    for index in range(count):
+        started = time.process_time()
+        cases.append(case_of(family, level, index, secret="benchmark"))
+        seconds.append(time.process_time() - started)
+    return cases, seconds
+
+
+def label_row(level, cases, seconds):
+    auc = ""
+    if len(cases) == CASES:
+        labels = [case.key["solvable"] for case in cases]
+        auc = f"{surface_auc([read_puzzle(case.brief.prompt) for case in cases], labels):.3f}"
+    checked = cases[: CHECKED if len(cases) == CASES else SLOW_CHECKED]
+    right = sum(map(confirmed, checked))
+    by_brute_force = ""
+    if LEVELS[level].entities <= MOST_ENTITIES_FOR_BRUTE_FORCE:
+        agreed = sum(any(brute_force(case.brief.prompt)) == case.key["solvable"] for case in checked)
+        by_brute_force = f"{agreed} of {len(checked)}"
     return (
         level,
-        f"{auc:.3f}",
-        f"at most {AUC_TARGETS[level]:.2f}" if level in AUC_TARGETS else "",
-        f"{right} of {CHECKED}",
-        "" if agreed is None else f"{agreed} of {CHECKED}",
-        f"{min(cores)}, {median(cores):.0f}",
-        f"{milliseconds:.0f}",
+        f"{len(cases):,}",
+        auc,
+        f"{right} of {len(checked)}",
+        by_brute_force,
+        f"{max(len(case.brief.prompt) for case in cases):,}",
+        f"{fmean(seconds) * 1000:,.0f}",
+        f"{max(seconds) * 1000:,.0f}",
     )
+
+
+def confirmed(case):
+    if case.key.get("minimal_core") and not core_is_minimal(case.brief.prompt, case.key):
+        return False
+    return key_is_right(case.brief.prompt, case.key)
+
+
+def search_row(level, cases):
+    solvable = [read_puzzle(case.brief.prompt) for case in cases if case.key["solvable"]]
+    unsolvable = [read_puzzle(case.brief.prompt) for case in cases if not case.key["solvable"]]
+    fewest, most = LEVELS[level].dead_ends
+    shortcuts = (refuted_by_propagation, refuted_by_lookahead, has_clique)
+    return (
+        level,
+        f"{fewest:,} to {most:,}",
+        f"{median(map(fresh_dead_ends, solvable)):,.0f}",
+        f"{median(map(fresh_dead_ends, unsolvable)):,.0f}",
+        len(unsolvable),
+        *(sum(map(shortcut, unsolvable)) for shortcut in shortcuts),
+    )
+
+
+def fresh_dead_ends(puzzle):
+    return ReferenceSolver(puzzle).search(FRESH_ORDER, limit=1_000_000).dead_ends
 
 
 @cache
@@ -90,18 +134,32 @@ def print_table(columns, rows):
 
 
 def main():
+    family = prepared("constraints")
+    top = max(family.design.levels)
+    label_rows, search_rows = [], []
+    for level in family.dial.levels():
+        print(f"Level {level}", file=sys.stderr)
+        cases, seconds = generate(family, level, CASES if level <= top else SLOW_CASES)
+        label_rows.append(label_row(level, cases, seconds))
+        search_rows.append(search_row(level, cases))
     print("## Constraint puzzles\n")
     print(
-        f"AUC: the better of a logistic regression and boosted trees on word counts, constraint types and "
-        f"degrees, five-fold cross-validated on {CASES:,} cases a level (0.5 is chance; standard error "
-        "0.013).\nThe independent checker reads the prompt alone, and confirms the key's solution, or that "
-        "its core conflicts and is minimal. Every label must agree."
+        f"Version {family.version}. AUC: the better of a logistic regression and boosted trees on "
+        f"word counts, constraint types and degrees, five-fold cross-validated on {CASES:,} cases a level "
+        f"(0.5 is chance; standard error 0.013; target at most 0.55). Levels above {top}, the top of the "
+        f"default mix, are slower to generate and have {SLOW_CASES} cases, too few for an AUC.\n"
+        "The independent checker reads the prompt alone, and confirms the key's solution, or that its "
+        "core conflicts and, where the key says so, is minimal. Every label must agree."
     )
-    family = prepared("constraints")
-    print_table(
-        ("Level", "AUC", "Target", "Checker agrees", "Brute force agrees", "Core: least, median", "CPU ms"),
-        (level_row(family, level) for level in family.dial.levels()),
+    columns = ("Level", "Cases", "AUC", "Checker agrees", "Brute force agrees", "Longest prompt, characters")
+    print_table((*columns, "Mean CPU ms", "Most CPU ms"), label_rows)
+    print(
+        "\nThe search that the same cases need. The medians are the reference solver's dead ends in an order "
+        "that played no part in choosing them. The last three columns count the unsolvable cases that each "
+        "shortcut refutes."
     )
+    columns = ("Level", "Band of dead ends", "Median, solvable", "Median, unsolvable", "Unsolvable cases")
+    print_table((*columns, "Propagation", "Lookahead", "Clique"), search_rows)
     print_table(
         (f"Interval at {SIGNALS + NOISES} puzzles", "Target", "Mean coverage", "Worst"), interval_rows()
     )
