@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from random import Random
 
-from ogive.core.cases import Brief, Case, Draw
+from ogive.core.cases import Brief, Case, Dial, Draw
 from ogive.core.family import Control, Host, Script, Strength, World
 from ogive.core.moves import Move
 from ogive.core.transcripts import Transcript, Verdict
@@ -25,8 +25,9 @@ class Constraints(ConstraintsBase):
     version = 2
     earlier_versions = (ConstraintsV1,)
 
+    dial = Dial("level", 1, max(LEVELS))
     default_levels = tuple(range(3, 13))
-    harder = "Try --levels 12,14,16,18,20, or -f constraints-shell, where the player may write a program."
+    harder = "Try --levels 16,18,20,22,24, or -f constraints-shell, where the player may write a program."
     easier = "Try --levels 1,2,3, and read a transcript with `ogive show`: the player may need actions=text."
     speed_caption = (
         "Two steps, to assign and to check, over the steps used. A run of assignments is one step. "

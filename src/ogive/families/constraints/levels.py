@@ -41,6 +41,11 @@ LEVELS = {
     18: GradedShape(68, 4, _ALL, (340, 1360)),
     19: GradedShape(74, 4, _ALL, (500, 2000)),
     20: GradedShape(80, 4, _ALL, (750, 3000)),
+    21: GradedShape(88, 4, _ALL, (1100, None)),
+    22: GradedShape(97, 4, _ALL, (1700, None)),
+    23: GradedShape(107, 4, _ALL, (2500, None)),
+    24: GradedShape(118, 4, _ALL, (3800, None)),
+    25: GradedShape(130, 4, _ALL, (5700, None)),
 }
 
 

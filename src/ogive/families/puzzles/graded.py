@@ -11,7 +11,7 @@ from random import Random
 
 from ogive.core.moves import Json
 from ogive.families.puzzles.model import Constraint, Kind, Puzzle
-from ogive.families.puzzles.reference import Search, measure_search
+from ogive.families.puzzles.reference import Search, measure_search, outlasts
 from ogive.families.puzzles.shortcuts import has_clique, refuted_by_lookahead
 from ogive.families.puzzles.solver import Solver
 from ogive.families.puzzles.twins import PROPERTIES, constraint_of, entity_names, topic_of
@@ -29,7 +29,8 @@ class GradedShape:
     entities: int
     properties: int
     mix: Mapping[Kind, float]  # The weight of each kind.
-    dead_ends: tuple[int, int]  # The fewest and the most, for both twins.
+    # The fewest and the most, for both twins. With no most, the search is stopped once it passes the fewest.
+    dead_ends: tuple[int, int | None]
     shortcuts: bool = False  # Whether lookahead or a clique may show that there is no solution.
 
 
@@ -105,7 +106,10 @@ def _spoilers(solver: Solver, rules: Iterator[Constraint]) -> Iterator[Constrain
 def _refutation(puzzle: Puzzle, shape: GradedShape) -> Search | None:
     """A solution turns up about halfway through a search, so the foot of the band is left for the twin."""
     fewest, most = shape.dead_ends
-    search = measure_search(puzzle, 2 * fewest, most)
+    if most is None:
+        search = Search(None, False, fewest) if outlasts(puzzle, fewest) else None
+    else:
+        search = measure_search(puzzle, 2 * fewest, most)
     if search is None or shape.shortcuts:
         return search
     if refuted_by_lookahead(puzzle) or has_clique(puzzle):
@@ -114,10 +118,21 @@ def _refutation(puzzle: Puzzle, shape: GradedShape) -> Search | None:
 
 
 def _solvable_twin(puzzle: Puzzle, shape: GradedShape, random: Random) -> tuple[Puzzle, Search] | None:
+    fewest, most = shape.dead_ends
     for twin in islice(_swaps(puzzle, random), _SWAPS):
-        search = measure_search(twin, *shape.dead_ends)
+        search = _long_search(twin, fewest) if most is None else measure_search(twin, fewest, most)
         if search and search.solution:
             return twin, search
+    return None
+
+
+def _long_search(puzzle: Puzzle, fewest: int) -> Search | None:
+    """Where the reference solver would take too long to finish, the SAT solver finds the solution."""
+    with Solver(puzzle.entities, puzzle.properties) as solver:
+        *rules, last = puzzle.constraints
+        solver.require(rules)
+        if solver.can_add(last) and outlasts(puzzle, fewest):
+            return Search(solver.solution(last), False, fewest)
     return None
 
 

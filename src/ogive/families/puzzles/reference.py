@@ -91,6 +91,12 @@ def measure_search(puzzle: Puzzle, fewest: int, most: int) -> Search | None:
     return least if least.dead_ends <= most else None
 
 
+def outlasts(puzzle: Puzzle, dead_ends: int) -> bool:
+    """Whether the search is still undecided after so many dead ends, in every fixed order."""
+    solver = ReferenceSolver(puzzle)
+    return not any(solver.search(order, dead_ends).decided for order in ORDERS)
+
+
 def _both_ways(solver: ReferenceSolver, order: int, most: int) -> Search:
     """A solution that comes early by luck comes late in the reverse order, so the mean is free of luck."""
     forwards = solver.search(order, most)

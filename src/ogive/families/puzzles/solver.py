@@ -39,7 +39,7 @@ class Solver:
         """Whether there is still a solution with this constraint."""
         if not rule.violated(self._witness):
             return True
-        if not self._sat.solve([*self._kept_switches, self._switch(rule)]):
+        if not self._solve([*self._kept_switches, self._switch(rule)]):
             return False
         self._witness = self._model()
         return True
@@ -49,12 +49,21 @@ class Solver:
         self.kept.append(rule)
         self._kept_switches.append(self._switch(rule))
 
+    def require(self, rules: Sequence[Constraint]) -> None:
+        """Add constraints for good, without asking whether they leave a solution."""
+        for rule in rules:
+            self._sat.append_formula(list(self._clauses(rule)))
+
+    def can_add(self, rule: Constraint) -> bool:
+        """As `allows`, for use after `require`."""
+        return self._solve([*self._kept_switches, self._switch(rule)])
+
     def solution(self, last: Constraint) -> dict[str, str]:
         """The first solution in dictionary order, given an allowed last constraint."""
         fixed = [*self._kept_switches, self._switch(last)]
         solution = {}
         for entity in self._entities:
-            name = next(p for p in self._properties if self._sat.solve([*fixed, self._has[entity, p]]))
+            name = next(p for p in self._properties if self._solve([*fixed, self._has[entity, p]]))
             solution[entity] = name
             fixed.append(self._has[entity, name])
         return solution
@@ -80,9 +89,13 @@ class Solver:
                 core, suspects = rest, conflict
         return [rule for rule in (*self.kept, last) if self._switch(rule) in core]
 
+    def _solve(self, assumptions: list[int]) -> bool:
+        # Only this way of solving lets other threads run meanwhile.
+        return bool(self._sat.solve_limited(assumptions, expect_interrupt=True))
+
     def _conflict(self, switches: list[int]) -> set[int]:
         """Some of these that cannot all hold, or none if all can."""
-        return set() if self._sat.solve(switches) else set(self._sat.get_core())
+        return set() if self._solve(switches) else set(self._sat.get_core())
 
     def _model(self) -> Assignment:
         values = self._sat.get_model()
