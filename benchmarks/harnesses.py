@@ -37,6 +37,7 @@ def ogive_run(server: Server, trials: int, *options: object, in_flight: int = IN
     server.requests.clear()
     with tempfile.TemporaryDirectory() as folder:
         command = ["run", PLAYERS["chat"], "--base-url", server.url, "--out", "study", "--seed", "bench"]
+        command += ["-f", "sat"]
         use = _metered(folder, _OGIVE, *command, "--trials", trials, "--concurrency", in_flight, *options)
         assert Path(folder, "study", "card.html").exists()
         export = subprocess.check_output([_OGIVE, "export", "study"], cwd=folder)

@@ -24,6 +24,7 @@ from tests.support.puzzle_checker import brute_force, core_is_minimal, key_is_ri
 
 CASES = 2000  # At each level up to the top of the default mix.
 SLOW_CASES = 30  # At each level above it.
+TOP_LEVEL = 20  # Above it the reference solver cannot finish.
 CHECKED, SLOW_CHECKED = 100, 5
 MOST_ENTITIES_FOR_BRUTE_FORCE = 7
 FRESH_ORDER = 1000  # No puzzle was chosen by it.
@@ -137,7 +138,7 @@ def main():
     family = prepared("constraints")
     top = max(family.design.levels)
     label_rows, search_rows = [], []
-    for level in family.dial.levels():
+    for level in range(1, TOP_LEVEL + 1):
         print(f"Level {level}", file=sys.stderr)
         cases, seconds = generate(family, level, CASES if level <= top else SLOW_CASES)
         label_rows.append(label_row(level, cases, seconds))

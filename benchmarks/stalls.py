@@ -14,7 +14,7 @@ from ogive.engine.spec import make_spec
 # A family, the level that is the most work, and how many trials.
 WORKLOADS = (
     ("sat-size", 150, 100),
-    ("constraints", 20, 60),
+    ("constraints@1", 20, 60),
     ("constraints-shell", 10, 16),
     ("clone", 12, 8),
     ("inventory", 4, 60),

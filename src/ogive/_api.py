@@ -72,14 +72,14 @@ def run(
 
     A player may be a function from text to text. `settings` are that command's flags, with
     underscores. It works inside a running event loop. A run that stops early warns, and says why in
-    `card.stopped`.
+    `card.stopped`. With no family it plays `sat`, as programs written for the first release expect.
 
     >>> import ogive, tempfile
     >>> card = ogive.run(["baseline/weak"], ["sat"], out=tempfile.mkdtemp(), trials=10)
     >>> card.rows[0]["trials"]
     10
     """
-    spec = make_spec(_listed(players), _listed(families), settings)
+    spec = make_spec(_listed(players), _listed(families), settings, default_family="sat")
     with LoopThread() as loop:
         stopped = loop.wait(_play(spec))
     for reason in stopped:

@@ -11,7 +11,7 @@ from ogive.families.constraints.levels import LEVELS
 from ogive.families.puzzles.dealing import deal_solvable
 from ogive.families.puzzles.graded import make_graded
 from ogive.families.puzzles.model import Kind, Puzzle
-from ogive.families.puzzles.reference import measure_search
+from ogive.families.puzzles.reference import ReferenceSolver, measure_search
 from ogive.families.puzzles.shortcuts import has_clique, refuted_by_lookahead
 from ogive.families.puzzles.wording import describe, read_puzzle
 from tests.support import puzzle_checker as checker
@@ -56,7 +56,7 @@ def test_each_case_needs_the_search_that_its_level_and_its_tag_say(cases):
 
 def test_the_bands_rise_steadily_over_the_whole_dial():
     assert tuple(LEVELS) == FAMILY.dial.levels()
-    floors = [LEVELS[level].dead_ends[0] for level in range(5, 21)]
+    floors = [LEVELS[level].dead_ends[0] for level in range(5, 26)]
     assert all(1.3 < higher / lower < 1.6 for lower, higher in pairwise(floors))
 
 
@@ -66,10 +66,11 @@ def test_high_levels_have_no_shortcut(cases):
         assert not has_clique(puzzle)
 
 
-def test_the_top_level_is_deep_and_its_prompt_is_short():
-    case = case_of(prepared("constraints:solvable=1"), 20)
+def test_a_level_with_no_upper_bound_outlasts_its_search_and_has_a_right_key():
+    case = case_of(prepared("constraints:solvable=1"), 21)
     assert checker.key_is_right(case.brief.prompt, case.key)
-    assert case.tags["dead_ends"] >= 750
+    assert case.tags["dead_ends"] == 1100
+    assert not ReferenceSolver(puzzle_of(case)).search(0, 1100).decided
     assert len(case.brief.prompt) < 20_000
 
 

@@ -241,5 +241,7 @@ def test_a_served_model_is_measured_from_end_to_end(tmp_path, spec):
         card = ogive.run(PLAYERS["chat"], spec, out=tmp_path, base_url=server.url, trials=10, levels=[3, 4])
     (result,) = card.rows
     assert result["counts"] == {"hits": 6, "misses": 0, "false_alarms": 0, "correct_rejections": 4}
-    assert result["d_prime"]["value"] == pytest.approx(z(6.5 / 7) - z(0.5 / 5))
-    assert result["criterion"]["low"] < 0 < result["criterion"]["high"]
+    assert (result["d_prime"]["value"], result["d_prime"]["high"]) == (None, None)
+    assert 0 < result["d_prime"]["low"] < z(6.5 / 7) - z(0.5 / 5)
+    assert result["criterion"] == {"value": None, "low": None, "high": None}
+    assert "d' at least" in repr(card)

@@ -19,7 +19,7 @@ def test_kills_lose_nothing_and_buy_again_only_what_was_in_flight(tmp_path):
 
 def test_an_episode_resumes_part_way_without_buying_its_turns_again(tmp_path):
     def script(asked):
-        tool = asked.tools[1] if asked.turn < 2 else asked.tools[2]  # Check twice, then give up.
+        tool = "Check" if asked.turn < 2 else "GiveUp"
         return FAILURES["quota"] if asked.number == 2 else Answer(calls=(ToolCall("", tool, "{}"),))
 
     with Server(script) as server:
@@ -81,7 +81,7 @@ def test_a_key_is_in_no_file_and_no_message_even_when_the_server_echoes_it(tmp_p
         return f"Your key is {key}." if asked.number == 0 else Failure(401, f"Incorrect API key: {key}")
 
     with Server(script) as server:
-        flags = ["--base-url", server.url, "--out", tmp_path, "--concurrency", 1]
+        flags = ["-f", "sat", "--base-url", server.url, "--out", tmp_path, "--concurrency", 1]
         done = ogive("run", PLAYERS["responses"], *flags, env=KEYS, status=3)
     shown = ogive("show", tmp_path, 1, "--json").stdout
     assert "Your key is" in shown and "Incorrect API key" in done.stderr

@@ -127,7 +127,7 @@ def test_levels_that_never_fit_the_context_are_no_outage(tmp_path):
     with Server(script) as server:
         card = measure(server, tmp_path, trials=16, schedule="sweep", concurrency=1)
     assert (card.stopped, card.rows[0]["trials"]) == ([], 16)
-    assert "low-coverage" in card.rows[0]["flags"]
+    assert card.rows[0]["flags"] == ["context-limited"]
 
 
 def test_cases_that_can_never_be_played_do_not_stop_every_resume(tmp_path):

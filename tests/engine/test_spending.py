@@ -115,7 +115,7 @@ def test_the_worst_case_covers_the_preflight_too(tmp_path):
         return Answer("Hmm.", output_tokens=asked.cap - 1)
 
     with Server(wordy, probe=wordy) as server:
-        flags = ["--base-url", server.url, "--out", tmp_path, "--trials", 1, "--price", "3,15"]
+        flags = ["-f", "sat", "--base-url", server.url, "--out", tmp_path, "--trials", 1, "--price", "3,15"]
         plan = json.loads(ogive("run", PLAYERS["chat"], *flags, "--dry-run", "--json").stdout)
         (study,) = measure(server, tmp_path, trials=1, price=(3, 15)).to_dict()["studies"]
     assert study["cost_usd"] <= plan["worst_case_usd"] < 1.05 * study["cost_usd"]

@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 import ogive
+from tests.support.cli import ogive_json
 from tests.support.server import Server
 from tests.support.simulated import measure, observer, solving
 
@@ -180,8 +181,15 @@ def test_repeated_levels_are_weights(tmp_path):
 
 
 def test_with_no_family_a_small_and_a_strong_model_each_have_one(tmp_path):
-    card = ogive.run("baseline/weak", out=tmp_path, trials=1)
-    assert [row["family"] for row in card.rows] == ["digits", "sat-size"]
+    def families(*flags):
+        rows = ogive_json("run", "baseline/weak", "--trials", 1, *flags, cwd=tmp_path)["rows"]
+        return [row["family"] for row in rows]
+
+    assert families("--levels", 4) == ["sat"]
+    assert families() == ["digits", "sat-size"]
+    assert [row["family"] for row in ogive.run("baseline/weak", out=tmp_path / "py", trials=1).rows] == [
+        "sat"
+    ]
 
 
 @pytest.mark.parametrize("trials", [1, 2, 4])

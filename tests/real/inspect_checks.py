@@ -216,7 +216,7 @@ def test_reasoning_goes_back_after_a_resume_and_the_key_is_not_stored(model):
     key = KEYS[f"{model.partition('/')[0].upper()}_API_KEY"]
     thinking = Answer(f"I saw {key}.", (ToolCall.of("check"),), reasoning="Hmm.")
     refusal = Failure(401, f"Bad key {key}.", "authentication_error")
-    with Server(in_turn(thinking, refusal, Answer(calls=(ToolCall.of(TOOLS[2].name),)))) as server:
+    with Server(in_turn(thinking, refusal, Answer(calls=(ToolCall.of("GiveUp"),)))) as server:
         stopped = measure(server, model, "constraints", max_tokens=40_000, reasoning_effort="low").stopped
         card = measure(server, model, "constraints", max_tokens=40_000, reasoning_effort="low")
     assert "Bad key [redacted]" in str(stopped)

@@ -21,7 +21,7 @@ from tests.support.simulated import measure, solving
 
 def scripted(asked):
     if asked.tools:
-        return Answer(calls=(ToolCall("", asked.tools[min(asked.turn + 1, 2)], "{}"),), reasoning="Hmm.")
+        return Answer(calls=(ToolCall("", "GiveUp" if asked.turn else "Check", "{}"),), reasoning="Hmm.")
     unusual = {0: FAILURES["cut"], 1: Answer(finish="length"), 2: Answer("No.", finish="refusal")}
     return unusual.get(asked.number) or solving(asked)
 

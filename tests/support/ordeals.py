@@ -27,7 +27,8 @@ def wait_until(happened, seconds=120):
 
 
 def start(server, out, *flags, **options):
-    command = [*OGIVE, "run", PLAYERS["chat"], "--base-url", server.url, "--out", str(out), *map(str, flags)]
+    command = [*OGIVE, "run", PLAYERS["chat"], "-f", "sat", "--base-url", server.url, "--out", str(out)]
+    command += map(str, flags)
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen(command, env=environment(), text=True, **{**pipes, **options})
 

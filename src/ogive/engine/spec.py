@@ -64,7 +64,9 @@ class Spec:
         return validated(Settings, values if player.is_agent else {**values, "model": None}, "setting")
 
 
-def make_spec(players: Sequence[PlayerSpec], families: Sequence[str], given: Json) -> Spec:
+def make_spec(
+    players: Sequence[PlayerSpec], families: Sequence[str], given: Json, default_family: str | None = None
+) -> Spec:
     """`players` may be the path of a study file instead. A value of None in `given` is no value."""
     path = next((Path(p) for p in players if isinstance(p, str) and p.lower().endswith(".toml")), None)
     if path and len(players) > 1:
@@ -82,8 +84,11 @@ def make_spec(players: Sequence[PlayerSpec], families: Sequence[str], given: Jso
     _check_model_has_an_agent(chosen_players, {**file, **overrides})
     study = validated(StudySettings, _take(file, StudySettings) | _take(overrides, StudySettings), "setting")
     chosen_families = [Named(name) for name in families] or listed_families
+    if default_family and not chosen_families:
+        chosen_families = [Named(default_family)]
     if not chosen_families:
-        chosen_families = _default_families(_folder(study, path, [Named("sat")]))
+        settings = [file, overrides, *(player.settings for player in chosen_players)]
+        chosen_families = _default_families(_folder(study, path, [Named("sat")]), settings)
     return Spec(
         chosen_players, chosen_families, study, _folder(study, path, chosen_families), file, overrides
     )
@@ -150,9 +155,13 @@ def _take(values: dict[str, Any], model: type[BaseModel]) -> dict[str, Any]:
     return {name: values.pop(name) for name in model.model_fields if name in values}
 
 
-def _default_families(old_folder: Path) -> list[Named]:
-    """`old_folder` is where the same command kept its study when `sat` was the default."""
-    if began_with_old_default(old_folder):
+def _default_families(old_folder: Path, settings: Sequence[Json]) -> list[Named]:
+    """`old_folder` is where the same command kept its study when `sat` was the default.
+
+    Levels and a precision are in the units of one dial, and with no family they have always been `sat`'s.
+    """
+    in_dial_units = any("levels" in each or "precision" in each for each in settings)
+    if in_dial_units or began_with_old_default(old_folder):
         return [Named("sat")]
     return [Named(name) for name in _DEFAULT_FAMILIES]
 
