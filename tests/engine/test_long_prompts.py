@@ -67,6 +67,19 @@ def test_a_prompt_that_the_server_cuts_short_is_not_scored(tmp_path):
     assert (row["outcomes"]["wrong"], row["context_limit"]["lowest_refused_level"]) == (0, 5000)
 
 
+def test_a_server_that_silently_keeps_its_last_tokens_is_not_taken_for_the_models_limit(tmp_path):
+    def script(asked):
+        lines, (code, _) = lines_of(asked), look_up(asked.prompt)
+        seen = str(code) in "".join(asked.prompt.splitlines()[-290:])
+        return Answer(f"It is {code if seen else 111111}.", input_tokens=min(14 * lines + 20, 4096))
+
+    with Server(script) as server:
+        (row,) = measure(server, tmp_path, "recall:high=3000", trials=40, concurrency=1).rows
+    assert "context-limited" in row["flags"]
+    assert row["threshold"]["value"] is None
+    assert row["context_limit"]["lowest_refused_level"] < 450
+
+
 def test_a_run_with_no_prompt_short_enough_stops_and_resumes_on_a_larger_context(tmp_path):
     with Server(model(300)) as server:
         command = ["run", "compatible/m", "--base-url", server.url, "-f", "recall", "--out", tmp_path]

@@ -58,6 +58,16 @@ def test_a_study_meets_every_pair_of_single_digits_before_any_again():
         "The product of 36 and 47 is 1692 (checked modulo 9).",
         "36 × 47 = 1692. If you want the working, just ask.",
         "1. Multiply: 36 * 47 = 1692\n2. Add 5: 1692 + 5 = 1697\n\nSo, the product of 36 and 47 is 1692.",
+        "Sure!\n\n**1,692**\n\nBreakdown:\n36 × 40 = 1440\n36 × 7 = 252",
+        "Let me see.\n36 × 40 = 1440\nThe product is **1,692**.\nCheck:\n1692 mod 9 = 0",
+        "36 × 40 = 1440\n36 × 7 = 252\n1440 + 252 = **1,692**\n\nCheck mod 9: 0 × 2 = 0",
+        "36 multiplied by 47 results in 1,692.\n36 × 40 = 1440\n36 × 7 = 252",
+        "36 × 40 = 1440\n36 × 7 = 252\nTotal: **1,692**",
+        "36 × 40 = 1440\n36 × 7 = 252\nAdding these gives 1692.",
+        "If you multiply 36 by 47, you get 1692.",
+        "36 x 47 = 1692\n\nI did this by hand, so there may be an error.",
+        "36 × 47 = 1,692, which has 4 digits.",
+        "The product of 36 and 47 is 1692. No calculator needed!",
         "<think>36 × 47 = 1592? No.</think>The answer is 1692.",
         "36 × 47 = 1592\nANSWER: 1692",
     ],
@@ -94,10 +104,20 @@ def test_one_plain_answer_is_read(reply):
         "36 × 47 = 1692 + 10",
         "First, 36 × 47 = 1692. Next, 1692 + 36 = 1728.",
         "<think>36 × 47 = 1692</think>",
+        "The result would have 4 digits.",
+        "I can't do this by hand. Use Python 3.",
+        "The product of 36 and 47 is 1692. The correct value: 1682.",
+        "The product of 36 and 47 is 1692.\nHowever, I think 1682.",
+        "First guess: 36 + 470 = 506.\nSecond guess: 846 × 2 = 1692",
     ],
 )
 def test_no_answer_a_hedge_or_two_candidates_are_unreadable(reply):
     assert outcome(reply) == "unreadable"
+
+
+def test_a_short_answer_with_a_full_stop_is_no_list_item():
+    assert outcome("42. That is the product.", 6, 7) == "pass"
+    assert outcome("43. 42.", 6, 7) == "unreadable"
 
 
 @pytest.mark.parametrize("reply", ["It is -1692.", "It is 11692.", "So, 36 times 47 is 36.", "1692,000"])

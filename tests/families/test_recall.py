@@ -37,8 +37,13 @@ def test_a_reply_may_mention_other_lines_but_must_choose():
     right = next(line for line in lines if str(case["key"]["answer"]) in line)
     other = next(line for line in lines if line != right)
     passing = [right, f"{right} {right}", f"{right}\n\nA similar line: {other}", f"{other}\nSo: {right}"]
+    code = case["key"]["answer"]
+    passing += [f"{right[:-1]}, as in line 2.", f"one key -> another -> {code}", f"Step 2 gives {code}."]
     assert [ogive.reward("recall", case, reply) for reply in passing] == [1] * len(passing)
     failing = [other, f"{right}\n{other}", f"- {other}\n- {right}", case["prompt"]]
+    rival = right.replace(str(code), "111111")
+    failing += [f"{other}\n{right[:-1]}", f"The code is {code}.\n{rival} {other}"]
+    failing += [re.sub(r"\d+", r"**\g<0>**", f"{other}\n{right}")]
     assert [ogive.reward("recall", case, reply) for reply in failing] == [0] * len(failing)
 
 

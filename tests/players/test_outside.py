@@ -49,7 +49,7 @@ def test_trials_in_flight_are_answered_in_any_order_and_state_their_own_cost(tmp
         assert waiting(tmp_path, "--trial", 1)["trial_done"]
         ogive("reply", tmp_path, waiting(tmp_path)["trial"], "It is", "--finish", "truncated")
         assert run.wait(60) == 0
-    ended = waiting(tmp_path)
+    ended = ogive_json("next", tmp_path)
     assert (ended["trial"], ended["done"]) == (None, True)
 
     names = ("outcome", "input_tokens", "output_tokens", "cost_usd")
@@ -59,7 +59,7 @@ def test_trials_in_flight_are_answered_in_any_order_and_state_their_own_cost(tmp
         ["pass", 20, 5, 0.25],
     ]
     (row,) = ogive_json("report", tmp_path)["rows"]
-    assert (row["kind"], row["cost_usd"], row["flags"]) == ("outside", None, ["budget-limited"])
+    assert (row["kind"], row["cost_usd"], row["trials"]) == ("outside", None, 3)
     assert "played from outside" in ogive("report", tmp_path).stdout
     assert "played from outside" in (tmp_path / "card.html").read_text()
     assert "cannot vouch" in ogive("report", tmp_path, "--markdown").stdout
@@ -107,6 +107,15 @@ def test_an_episode_and_a_reply_outlive_the_run(stop, tmp_path):
         assert run.wait(60) == 0
     (trial,) = exported(tmp_path)
     assert (trial["trial"], trial["turns"], trial["outcome"]) == (1, 2, "unreadable")
+
+
+def test_a_run_that_extends_a_study_is_not_taken_for_ended(tmp_path):
+    for trials in (1, 2):
+        with running(tmp_path, "outside/me", "-f", "digits", "--levels", 1, "--trials", trials) as run:
+            message = next_message(tmp_path, 60, None, None).message
+            assert message.trial == trials
+            send_reply(tmp_path, message, Answer(Move("42")))
+            assert run.wait(60) == 0
 
 
 def test_the_clock_waits_until_a_message_is_read(tmp_path):
@@ -157,6 +166,7 @@ def test_a_mistake_in_a_reply_costs_the_player_nothing(tmp_path):
             "its own --args": [trial, "--tool", "Check", "--tool", "Check", "--args", "{}"],
             "Standard input is empty": [trial],
             "awaits no reply": [99, "hello"],
+            "is at turn 0": [trial, "hello", "--turn", 1],
         }
         for message, arguments in mistakes.items():
             assert message in ogive("reply", tmp_path, *arguments, status=2).stderr

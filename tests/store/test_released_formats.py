@@ -74,6 +74,12 @@ def test_a_command_with_no_family_and_no_folder_resumes_the_study_that_it_began(
     assert [row["family"] for row in rows if row["trials"] == 21] == ["sat"]
 
 
+def test_a_row_whose_repeated_levels_were_dropped_goes_on_without_them(tmp_path):
+    unpacked(1, tmp_path)
+    card = ogive.run(resumable.always_seven, "arithmetic", out=tmp_path, trials=22, levels=[1, 5, 5, 5])
+    assert [row["trials"] for row in card.rows if row["kind"] == "function"] == [22]
+
+
 def test_two_versions_of_a_family_never_pool(tmp_path):
     old, new = tmp_path / "old", tmp_path / "new"
     unpacked(1, old)

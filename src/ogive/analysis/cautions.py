@@ -147,7 +147,7 @@ def _shape(row: StudyRow, scored: Sequence[Trial], curve: Curve) -> Iterator[Cau
 def _next_step(row: StudyRow, curve: Curve, limit: ContextLimit | None) -> Iterator[Caution]:
     side, tried = curve.threshold.beyond, curve.tried
     if curve.too_few_trials:
-        yield Caution(None, "These trials are too few to place a threshold. Raise --trials.")
+        yield Caution("too-few-trials", "These trials are too few to place a threshold. Raise --trials.")
     elif side and tried:
         cause = f"seems not to break by level {level_text(tried.high)}"
         if side == "below":

@@ -17,6 +17,7 @@ _FLAGS = {
     "budget-limited": "The token cap shapes the result",
     "context-limited": "The server refused the longest prompts",
     "low-coverage": "Too many trials went unscored",
+    "too-few-trials": "The trials are too few to place a threshold",
     "poor-fit": "The trials do not follow the curve",
     "drift": "Early and late trials disagree",
     "model-changed": "Replies came from several models",

@@ -34,6 +34,9 @@ def reply(
         list[str] | None,
         typer.Option(metavar="JSON", help="The arguments of each --tool, or - for standard input."),
     ] = None,
+    turn: Annotated[
+        int | None, typer.Option(metavar="N", help="Refuse the reply unless it answers this turn.")
+    ] = None,
     unchecked: Annotated[
         bool, typer.Option("--unchecked", help="Pass on a model's unknown tool or broken JSON as it is.")
     ] = False,
@@ -56,6 +59,8 @@ def reply(
     if cost is not None and not math.isfinite(cost):
         raise UsageError(f"--cost is {cost}. Give it in dollars, or leave it out.")
     message = awaited_message(folder, trial)
+    if turn not in (None, message.turn):
+        raise UsageError(f"Trial {trial} is at turn {message.turn}, not {turn}. This reply was not used.")
     calls = _calls(tool or [], args or [])
     if not unchecked:
         for call in calls:

@@ -10,6 +10,7 @@ from ogive.players.outside.mailbox import MAILBOX_FILE, Answer, Mailbox, Message
 from ogive.store.folder import reading
 
 _POLL_SECONDS = 0.1
+_START_SECONDS = 4.0  # A resumed run may take this long to show that the last one's ending is over.
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ def next_message(folder: Path, seconds: float, trial: int | None, player: str | 
     while not (folder / MAILBOX_FILE).is_file() and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
     with closing(_existing_mailbox(folder)) as mailbox:
+        started_by = min(time.monotonic() + _START_SECONDS, deadline)
+        while mailbox.run_has_ended() and time.monotonic() < started_by:
+            time.sleep(_POLL_SECONDS)
         while True:
             found = Next(
                 mailbox.read_oldest(trial, player), mailbox.run_has_ended(), _has_ended(folder, trial)

@@ -134,6 +134,8 @@ class Planner:
         settings = self._spec.settings(named_player, named_family)
         _check_pairing(player, family, settings)
         levels = _checked_levels(named_family.name, family, settings)
+        if levels and tuple(sorted(set(levels))) in self._spec.unweighted_levels:
+            levels = tuple(sorted(set(levels)))
         judges = {name: self._judge(name, player, settings) for name in family.consultants}
         if (prepared := (family, settings.sandbox)) not in self._facts:
             await family.require_admission(Host(settings.sandbox))

@@ -7,7 +7,7 @@ from ogive.core.studies import Condition
 from ogive.families.registry import is_file, latest_version, load_family, split_spec, with_version
 from ogive.store.folder import STORE_FILE, holds_study, reading
 
-_RELEASES_THAT_DEFAULTED_TO_SAT = ("0.1.0",)
+_FIRST_RELEASE = "0.1.0"
 
 
 def version_in_study(folder: Path, family: str) -> str:
@@ -28,10 +28,20 @@ def version_in_study(folder: Path, family: str) -> str:
 
 def began_with_old_default(folder: Path) -> bool:
     """Whether the folder holds a study of `sat` from a release in which no -f meant `sat`."""
-    if not any(each.family == "sat" for each in _conditions(folder)):
-        return False
+    return any(each.family == "sat" for each in _conditions_of_first_release(folder))
+
+
+def levels_without_weights(folder: Path) -> list[tuple[float, ...]]:
+    """The --levels of rows that began when repeats were dropped, and that go on without them."""
+    return [each.levels for each in _conditions_of_first_release(folder) if each.levels]
+
+
+def _conditions_of_first_release(folder: Path) -> list[Condition]:
+    conditions = _conditions(folder)
+    if not conditions:
+        return []
     with reading(folder) as store:
-        return store.first_release() in _RELEASES_THAT_DEFAULTED_TO_SAT
+        return [each for each in conditions if store.first_release(each.id) == _FIRST_RELEASE]
 
 
 def _conditions(folder: Path) -> list[Condition]:

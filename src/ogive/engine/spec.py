@@ -13,7 +13,7 @@ from ogive.core.errors import UsageError
 from ogive.core.files import read_text
 from ogive.core.moves import Json
 from ogive.core.settings import Settings, validated
-from ogive.engine.resuming import began_with_old_default, version_in_study
+from ogive.engine.resuming import began_with_old_default, levels_without_weights, version_in_study
 from ogive.families.registry import split_spec, unversioned
 from ogive.players.function import function_name
 
@@ -58,6 +58,7 @@ class Spec:
     folder: Path
     defaults: Json  # From the top of a study file.
     overrides: Json  # From flags, which beat the file.
+    unweighted_levels: Sequence[tuple[float, ...]] = ()  # Of stored rows whose repeats were dropped.
 
     def settings(self, player: Named, family: Named | None = None) -> Settings:
         values = {**self.defaults, **(family.settings if family else {}), **player.settings, **self.overrides}
@@ -95,9 +96,9 @@ def make_spec(
 
 
 def with_stored_versions(spec: Spec) -> Spec:
-    """The spec with each family at the version that its study began with."""
+    """The spec with the versions of families, and the levels, that its study began with."""
     families = [replace(each, name=version_in_study(spec.folder, each.name)) for each in spec.families]
-    return replace(spec, families=families)
+    return replace(spec, families=families, unweighted_levels=levels_without_weights(spec.folder))
 
 
 def underscored(table: Json) -> dict[str, Any]:

@@ -106,7 +106,8 @@ class Digits(Family):
         ]
         # Not as part of a longer number, or of a longer sum such as "2 × 6 × 7".
         subject = rf"(?<![\d,.×+-])(?<![×+-] )(?:{'|'.join(forms)})"
-        return Question(subject, noun, operands)
+        lowest_operand = 10 ** (len(str(a)) - 1)
+        return Question(subject, noun, "[=×+]", self._result(lowest_operand, lowest_operand), operands)
 
 
 def _operands(draw: Draw) -> tuple[int, int]:

@@ -13,7 +13,7 @@ def message_text(message: Message, *, whole: bool) -> str:
     start = 0
     if "assistant" in roles and not whole:
         start = len(roles) - roles[::-1].index("assistant")
-    lines = [f"Trial {message.trial}, for {message.player}"]
+    lines = [f"Trial {message.trial}, turn {message.turn}, for {message.player}"]
     for each in message.messages[start:]:
         lines += _chat_lines(each)
     if start == 0 and message.tools:

@@ -52,9 +52,10 @@ class Reader:
             secret, created = self._db.one("SELECT secret, created FROM study")
         return secret, created
 
-    def first_release(self) -> str | None:
-        """The version of ogive that began the study."""
-        row = self._db.one("SELECT version FROM runs ORDER BY id")
+    def first_release(self, condition: str) -> str | None:
+        """The version of ogive that began a row."""
+        sql = "SELECT version FROM plans JOIN runs ON runs.id = run WHERE condition = ? ORDER BY run"
+        row = self._db.one(sql, condition)
         return row["version"] if row else None
 
     def budget(self) -> float | None:

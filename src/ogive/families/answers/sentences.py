@@ -20,32 +20,43 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\.\.) ")
 _LIST_MARK = re.compile(r"^(?:step )?\d{1,2}[.):] (?=\S)", re.IGNORECASE | re.MULTILINE)
 # A statement goes on past a line break after "is" or before "=".
 _BROKEN_STATEMENT = re.compile(r"(?:(?<=\bis)|(?<=\bequals)|(?<==)):?\n++(?=-?\d)|\n++(?==)")
-_IS = r" ?(?:(?:is |will be |would be )?equals?(?: to)?|is|=|gives(?: us)?|makes|comes to|:)(?: exactly)?:? ?"
+_IS = (
+    r" ?(?:(?:is |will be |would be )?equals?(?: to)?|is|=|gives(?: us)?|makes|comes to|results in|:)"
+    r"(?: exactly)?:? ?"
+)
 _ANSWER_IS = re.compile(rf"\banswer{_IS}", re.IGNORECASE)
 _SUM = re.compile(r"[-+×x/() ,.\d^]*+=\s?")
-_ENDS_IN_A_RESULT = re.compile(r"= ?-?\d[\d, ]*+\.?$")
+_ENDS_IN_A_SUM = re.compile(r"\+ ?\d++ ?= ?\d++\.?$")
+_UNFINISHED_SUM = re.compile(r" ?\d++ ?[-+×/] ?\(?\d")
 _REMARK = re.compile(r"\([a-z][^()]*+\)", re.IGNORECASE)
 _MORE_TO_DO = re.compile(r" ?(?:[-+×/] ?\(?\d|x \d|(?:times|plus|minus) \d|\.\.\.)", re.IGNORECASE)
 _CONCLUDING = re.compile(r"\W*+(?:so|thus|therefore|hence|in conclusion)\b", re.IGNORECASE)
 _DOUBT = re.compile(
-    r"\b(?:or|not|no|never|cannot|if|whether|maybe|perhaps|possibly|probably|might|may|could|either|between"
-    r"|about|around|approximately|roughly|nearly|than|least|most|wrong|incorrect)\b|n't|[≈~?≠<>]",
+    r"\b(?:or|not|no|never|cannot|if(?! you| we)|whether|maybe|perhaps|possibly|probably|might|may|could"
+    r"|either|between|about|around|approximately|roughly|nearly|than|least|most|wrong|incorrect)\b"
+    r"|n't|[≈~?≠<]|(?<![-=])>",
     re.IGNORECASE,
 )
 _RETRACTION = re.compile(
-    r"\W*+(?:or|no|wait|actually|alternatively|maybe|perhaps|sorry|oops|scratch|correction|i mean)\b"
-    r"|.*\b(?:(?:is|was|'s) (?:wrong|incorrect|not (?:right|correct))|(?:could|might|may)(?: also)? be)\b",
+    r"\W*+(?:or|no(?=[,.!])|wait|actually|alternatively|maybe|perhaps|sorry|oops|scratch|correction|i mean)\b"
+    r"|.*\b(?:(?:is|was|'s) (?:wrong|incorrect|not (?:right|correct))"
+    r"|(?:could|might|may)(?: also)? be \d++)\b",
     re.IGNORECASE,
 )
 
 
 @dataclass(frozen=True)
 class Question:
-    """What a reply may repeat of the question."""
+    """What sets an answer apart from the other numbers in a reply."""
 
     subject: str  # A pattern for the thing that was asked for, as in "6 × 7". It meets no commas in numbers.
-    noun: str  # What a last sentence may call it, as in "product".
+    noun: str  # What a reply may call it, as in "product".
+    working: str  # A pattern for a sentence whose numbers are about something else.
+    smallest: int  # No answer is below it, so a smaller number counts only if it is stated as the answer.
     numbers: Collection[int] = ()  # Those that the question gave.
+
+    def could_be(self, number: int | None) -> bool:
+        return number is None or (abs(number) >= self.smallest and number not in self.numbers)
 
 
 def read_plain_integer(reply: str, question: Question) -> int | None:
@@ -53,15 +64,15 @@ def read_plain_integer(reply: str, question: Question) -> int | None:
     if is_labelled(reply):
         return read_integer(reply)
     sentences = _sentences(reply)
-    numbers = [[n for n in _numbers(each) if n not in question.numbers] for each in sentences]
+    numbers = [set(filter(question.could_be, _numbers(each))) for each in sentences]
     stated = [_stated(each, question) for each in sentences]
     places = [place for place in range(len(sentences)) if numbers[place] or stated[place]]
     if not places:
-        return None
+        return _bare_number(sentences)
     last, before_last = places[-1], max(places[-1] - 1, 0)
     standing_alone = [place for place in places if stated[place] and _opens_with(sentences[place], question)]
     # In the middle of the working, "it is 252" is about some part of it.
-    for place in {0, before_last, last}:
+    for place in {places[0], before_last, last}:
         brief = _stated_briefly(sentences[place], question)
         stated[place] |= brief
         if brief:
@@ -75,7 +86,10 @@ def read_plain_integer(reply: str, question: Question) -> int | None:
         candidates = stated[last] | rivals
     elif standing_alone and not stated[last]:
         place = max(standing_alone)
-    elif not candidates and _ENDS_IN_A_RESULT.search(sentences[last]):
+        for later in range(place + 1, last + 1):
+            if not re.search(question.working, sentences[later], re.IGNORECASE):
+                candidates |= numbers[later]
+    elif not candidates and _adds_up_earlier_results(sentences, last):
         candidates = {_numbers(sentences[last])[-1]}
     elif not stated[last]:
         candidates = candidates.union(*numbers)
@@ -86,9 +100,24 @@ def read_plain_integer(reply: str, question: Question) -> int | None:
 
 def _sentences(reply: str) -> list[str]:
     text = undecorated(visible_text(reply).replace(" * ", " × "))
-    text = _BROKEN_STATEMENT.sub(" ", _LIST_MARK.sub("", text))
-    text = _NUMBER.sub(_ungrouped, text)
+    if len(_LIST_MARK.findall(text)) > 1:
+        text = _LIST_MARK.sub("", text)
+    text = _NUMBER.sub(_ungrouped, _BROKEN_STATEMENT.sub(" ", text))
     return [sentence for line in text.split("\n") for sentence in _SENTENCE_END.split(line) if sentence]
+
+
+def _bare_number(sentences: list[str]) -> int | None:
+    """A reply that is one number, or "It is" one, gives that number however unlikely it is."""
+    found = _NUMBER.fullmatch(re.sub(r"(?i)^it is |[.!]$", "", " ".join(sentences)))
+    return _value(found) if found else None
+
+
+def _adds_up_earlier_results(sentences: list[str], place: int) -> bool:
+    """As in "1440 + 252 = 1692", the last step of a long multiplication."""
+    if not _ENDS_IN_A_SUM.search(sentences[place]):
+        return False
+    earlier = {number for sentence in sentences[:place] for number in _numbers(sentence)}
+    return earlier.issuperset(_numbers(sentences[place])[:-1])
 
 
 def _ungrouped(number: re.Match[str]) -> str:
@@ -108,15 +137,17 @@ def _value(found: re.Match[str]) -> int | None:
 def _stated(sentence: str, question: Question) -> set[int | None]:
     """The values that a sentence gives to what was asked, as in "6 × 7 = 42" or "the answer is 42"."""
     subject = re.compile(rf"(?:{question.subject}){_IS}", re.IGNORECASE)
-    return {*_values_after(subject, sentence), *_values_after(_ANSWER_IS, sentence)}
+    noun = re.compile(rf"^the {question.noun}{_IS}", re.IGNORECASE)
+    return {value for lead in (subject, noun, _ANSWER_IS) for value in _values_after(lead, sentence)}
 
 
 def _stated_briefly(sentence: str, question: Question) -> set[int | None]:
     """The same without repeating the question: "The product is 42", "It is 42", or the number alone."""
     alone = _NUMBER.fullmatch(sentence.rstrip(".!"))
     if alone:
-        return {_value(alone)} - {*question.numbers}
-    lead = re.compile(rf"(?:\b(?:{question.noun}|result)|^(?:\w+,? )?it){_IS}", re.IGNORECASE)
+        return set(filter(question.could_be, [_value(alone)]))
+    nouns = rf"\b(?:{question.noun}|result|total|adding (?:these|them)(?: up| together)?)"
+    lead = re.compile(rf"(?:{nouns}|^(?:\w+,? )?it){_IS}", re.IGNORECASE)
     return set(_values_after(lead, sentence))
 
 
@@ -134,7 +165,7 @@ def _values_after(lead: re.Pattern[str], sentence: str) -> Iterator[int | None]:
 
 def _opens_with(sentence: str, question: Question) -> bool:
     """Whether the sentence is about what was asked from its start, and so no step of some longer working."""
-    opening = rf"(?:{_CONCLUDING.pattern},? )?(?:the )?(?:(?:final )?answer|{question.subject})"
+    opening = rf"(?:{_CONCLUDING.pattern},? )?(?:the )?(?:answer|{question.noun} is|{question.subject})"
     return bool(re.match(opening, sentence, re.IGNORECASE))
 
 
@@ -144,4 +175,6 @@ def _is_doubted(sentences: list[str], place: int, question: Question) -> bool:
     if _DOUBT.search(sentence) or any(map(_RETRACTION.match, sentences[place + 1 :])):
         return True
     after_working = _REMARK.sub("", sentence).rpartition("=")[2]
-    return len({number for number in _numbers(after_working) if number not in question.numbers}) > 1
+    if "=" in sentence and _UNFINISHED_SUM.match(after_working):
+        return True
+    return len(set(filter(question.could_be, _numbers(after_working)))) > 1

@@ -1,9 +1,7 @@
 """The `recall` family."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from random import Random
-from statistics import linear_regression
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -12,12 +10,13 @@ from ogive.core.cases import Brief, Case, Dial, Draw
 from ogive.core.family import Control, Design, Family, Options, Played, Script, Strength
 from ogive.core.findings import Findings
 from ogive.core.moves import Move
-from ogive.core.numbers import estimate_text
-from ogive.core.transcripts import Outcome, Transcript, Verdict
+from ogive.core.transcripts import TOO_LONG, Outcome, Transcript, Verdict
 from ogive.families.answers.controls import answer_controls, reply_control, sentence_controls
 from ogive.families.answers.sentences import Question, read_plain_integer
 from ogive.families.answers.verdicts import integer_verdict
+from ogive.families.recall import card
 from ogive.families.recall.lines import (
+    LOWEST_CODE,
     asked_key,
     draw_listing,
     read_prompt,
@@ -27,6 +26,8 @@ from ogive.families.recall.lines import (
 )
 
 _MAX_LINES = 80_000  # Over a million tokens.
+_MIN_TOKENS_A_LINE = 10  # It has eight words, a number and a full stop.
+_SMALLEST_CONTEXT = 1000  # A count below it may be made up.
 # The latest lines that a baseline typically remembers.
 _MEMORY = {Strength.WEAK: 6, Strength.MEDIUM: 60, Strength.STRONG: 600}
 _MEMORY_SPREAD = 0.3  # In natural-log units, from one trial to the next.
@@ -71,7 +72,11 @@ class Recall(Family):
         )
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
-        question = Question(f"(?:code (?:of|for) the )?{asked_key(case.brief.prompt)}", "code")
+        if _was_cut(case, transcript):
+            return Verdict(Outcome.FAULT, None, "The server read only part of the prompt.", {TOO_LONG: True})
+        key = asked_key(case.brief.prompt)
+        about_another_key = rf"code (?:of|for) the (?!{key})[a-z ]+ is"
+        question = Question(f"(?:code (?:of|for) the )?{key}", "code", about_another_key, LOWEST_CODE)
         given = read_plain_integer(without_lists(transcript.reply), question)
         return integer_verdict(given, case.key["answer"])
 
@@ -98,20 +103,11 @@ class Recall(Family):
         yield Move(statement(listing.asked, code))
 
     def measure(self, played: Played) -> Findings:
-        """The threshold in the server's own tokens, from a straight line through its counts."""
-        counts = {t.level: t.usage.input_tokens for t in played.trials if t.usage.input_tokens}
-        threshold = played.threshold
-        if len(counts) < 2 or threshold is None:
-            return Findings(measures={"tokens_per_line": None, "threshold_tokens": None})
-        slope, intercept = linear_regression(list(counts), list(counts.values()))
+        return card.findings(played, self.options.hops)
 
-        def tokens(lines: float | None) -> int | None:
-            return None if lines is None else round(intercept + slope * lines)
 
-        in_tokens = replace(
-            threshold, value=tokens(threshold.value), low=tokens(threshold.low), high=tokens(threshold.high)
-        )
-        note = f"By the server's count, a line is {slope:.1f} tokens."
-        if in_tokens.value is not None:
-            note += f" The threshold is a prompt of {estimate_text(in_tokens)} tokens."
-        return Findings(measures={"tokens_per_line": slope, "threshold_tokens": in_tokens}, notes=(note,))
+def _was_cut(case: Case, transcript: Transcript) -> bool:
+    """Whether the server counted fewer tokens than any tokenizer would find in the prompt."""
+    counted = transcript.turns[0].move.usage.input_tokens if transcript.turns else None
+    lines = case.brief.prompt.count("\n") - 1
+    return counted is not None and _SMALLEST_CONTEXT <= counted < _MIN_TOKENS_A_LINE * lines

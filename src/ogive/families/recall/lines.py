@@ -25,10 +25,10 @@ _THINGS = """
 """
 _WORDS = [words.split() for words in (_QUALITIES, _MATERIALS, _THINGS)]
 _KEYS = len(_WORDS[0]) * len(_WORDS[1]) * len(_WORDS[2])
-_LOWEST_CODE, _CODES = 100_000, 900_000
+LOWEST_CODE, _CODES = 100_000, 900_000
 
 _LINE = re.compile(r"^The code of the ([a-z ]+?) is (?:the code of the )?([a-z \d]+)\.$", re.MULTILINE)
-_RUN_OF_LINES = re.compile(r"(?>(?:The code of the [a-z ]{1,80}+\d*+\.[\s*-]*+)+)")
+_RUN_OF_LINES = re.compile(r"(?>(?:The code (?:of|for) the [a-z *]{1,80}+\d*+[.*]*+[\s*-]*+)+)")
 _QUESTION = re.compile(r"What is the code of the ([a-z ]+)\?")
 
 
@@ -55,7 +55,7 @@ def draw_listing(lines: int, hops: int, random: Random) -> Listing:
     values = []
     for place in range(lines):
         ends_chain = place % hops == hops - 1 or place == lines - 1
-        values.append(str(_LOWEST_CODE + codes[place]) if ends_chain else keys[place + 1])
+        values.append(str(LOWEST_CODE + codes[place]) if ends_chain else keys[place + 1])
     order = distinct_below(lines, lines, random)
     return Listing({keys[place]: values[place] for place in order}, asked=keys[0])
 
@@ -80,12 +80,16 @@ def write_prompt(listing: Listing) -> str:
 
 
 def without_lists(reply: str) -> str:
-    """A reply less any run of lines that give different codes: to copy them out is not to choose one."""
+    """A reply with any run of lines that give different codes cut down to those codes.
 
-    def kept(run: re.Match[str]) -> str:
-        return run[0] if len(set(re.findall(r"\d+", run[0]))) <= 1 else "\n"
+    To copy lines out is not to choose one, so none of them may read as a statement of the answer.
+    """
 
-    return _RUN_OF_LINES.sub(kept, reply)
+    def shortened(run: re.Match[str]) -> str:
+        codes = dict.fromkeys(re.findall(r"\d+", run[0]))
+        return run[0] if len(codes) <= 1 else f"Lines with {' and '.join(codes)}.\n"
+
+    return _RUN_OF_LINES.sub(shortened, reply)
 
 
 def asked_key(prompt: str) -> str:
