@@ -22,7 +22,7 @@ STUDIES = (
 def write(folder: Path, trials: int, characters: int) -> None:
     from dataclasses import replace
 
-    from tests.support.studies import crowd, write_study
+    from testkit.studies import crowd, write_study
 
     text = Random(0).randbytes(characters).hex(" ", 3)
 

@@ -22,9 +22,9 @@ from ogive.families.clone.diagnosis import explain, missed
 from ogive.families.clone.file_kinds import FILE_KINDS
 from ogive.families.clone.forest import Forest
 from ogive.families.clone.programs.disk import write_tree
-from ogive.families.clone.tools import Tool, invent
-from tests.support.cli import OGIVE
-from tests.support.play import case_of, play, play_baseline, prepared
+from ogive.families.clone.tools import HiddenTool, invent
+from testkit.cli import OGIVE
+from testkit.play import case_of, play, play_baseline, prepared
 
 SEEDS, LEVEL, CASES, ROUNDS = 1000, 6, 10, 5
 COMMON_SYNTAX = {"rule_file": "rules", "comment": "//", "keep": "keep ", "any": "{", "one": "}"}
@@ -65,7 +65,7 @@ def count_distinct(tools):
 def variety_rows(family):
     draws = (Draw.of(str(seed), family.name, family.version, LEVEL, 0) for seed in range(SEEDS))
     tools = [invent(draw.random(), LEVEL, path_only=False)[0] for draw in draws]
-    alike = [Tool(tool.program, COMMON_SYNTAX, tool.behaviours) for tool in tools]
+    alike = [HiddenTool(tool.program, COMMON_SYNTAX, tool.behaviours) for tool in tools]
     yield (
         f"Tools that some tree tells apart, of {SEEDS:,} seeds",
         "at least 990",
@@ -97,10 +97,10 @@ def baseline_rows(family, cases):
 def diagnosis_row(cases):
     random, exact, tried = Random(0), 0, 0
     for case in cases:
-        tool, hidden = Tool(**case.world["tool"]), case.key["hidden"]
+        tool, hidden = HiddenTool(**case.world["tool"]), case.key["hidden"]
         for count in range(1, LEVEL + 1):
             gone = sorted(random.sample(sorted(tool.behaviours), count))
-            lesser = Tool(
+            lesser = HiddenTool(
                 tool.program, tool.syntax, {k: v for k, v in tool.behaviours.items() if k not in gone}
             )
             answers = lesser.answers([entry["tree"] for entry in hidden])

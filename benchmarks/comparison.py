@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.support.pairs import Population
+from testkit.pairs import Population
 
 KINDS = {"pass or fail": (0, 2.5), "graded": (0, 2.5), "cost": (0,)}  # Skills: middling, and near full marks.
 

@@ -6,10 +6,10 @@ from random import Random
 
 import numpy as np
 
-from ogive.stats.contrasts import drifted, threshold_difference
 from ogive.stats.curve import fit_counts, fit_curve
+from ogive.stats.curve_comparison import drifted, threshold_difference
 from ogive.stats.search import Search
-from tests.support.observers import STANDARD, adaptive, covers, sweep
+from testkit.observers import STANDARD, adaptive, covers, sweep
 
 DIAL = STANDARD.dial
 SHIFT = 0.8

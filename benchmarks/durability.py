@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from tests.support.ordeals import capped_run, flaky_run, killed_run
+from testkit.fault_scenarios import capped_run, flaky_run, killed_run
 
 THRESHOLD = 3.8
 FLAKY_RUNS = 20

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from inspect_ai.log import read_eval_log
 
-from tests.support.programs import installed
-from tests.support.server import PLAYERS, Server
-from tests.support.simulated import clauses_of
+from testkit.programs import installed
+from testkit.server import PLAYERS, Server
+from testkit.simulated import clauses_of
 
 IN_FLIGHT = 32
 _HERE = Path(__file__).parent

@@ -19,8 +19,8 @@ from ogive.families.puzzles.reference import ReferenceSolver
 from ogive.families.puzzles.shortcuts import has_clique, refuted_by_lookahead, refuted_by_propagation
 from ogive.families.puzzles.wording import read_puzzle
 from ogive.stats.sdt import Counts, d_prime_difference, detect
-from tests.support.play import case_of, prepared
-from tests.support.puzzle_checker import brute_force, core_is_minimal, key_is_right
+from testkit.play import case_of, prepared
+from testkit.puzzle_checker import brute_force, core_is_minimal, key_is_right
 
 CASES = 2000  # At each level up to the top of the default mix.
 SLOW_CASES = 30  # At each level above it.

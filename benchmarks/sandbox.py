@@ -3,8 +3,8 @@
 import asyncio
 import os
 
-from ogive.sandbox import MB, Spec, describe, open_sandbox
-from ogive.sandbox.root import ready_root
+from ogive.sandbox import MB, SandboxSpec, describe, open_sandbox
+from ogive.sandbox.root_folder import ready_root
 
 REPEATS = 50
 
@@ -12,7 +12,7 @@ REPEATS = 50
 async def milliseconds(*commands, trace=False):
     """The CPU time of one sandbox's life, outside and inside."""
     before = sum(os.times()[:4])
-    async with open_sandbox("bubblewrap", Spec(trace=trace)) as box:
+    async with open_sandbox("bubblewrap", SandboxSpec(trace=trace)) as box:
         for command in (*commands, "exit"):
             await box.run(command)
         # Time is counted only for processes that exit before the sandbox closes.

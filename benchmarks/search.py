@@ -12,7 +12,7 @@ from scipy.special import entr
 
 from ogive.stats.curve import fit_curve
 from ogive.stats.search import LAPSES, LOG_SCALES, THRESHOLDS, Search
-from tests.support.observers import LOG_DIAL, SHALLOW, STANDARD, adaptive, covers, sweep
+from testkit.observers import LOG_DIAL, SHALLOW, STANDARD, adaptive, covers, sweep
 
 TRIALS = 60
 LEVELS = np.linspace(STANDARD.ruler.low, STANDARD.ruler.high, 121)

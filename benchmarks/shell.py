@@ -9,9 +9,9 @@ from benchmarks.surface import surface_auc
 from ogive.families.puzzles.model import Kind, Puzzle
 from ogive.families.puzzles.search import backtrack, constraints_on, greedy
 from ogive.families.puzzles.wording import describe
-from tests.support.labelled_programs import labelled
-from tests.support.play import case_of, play_baseline, prepared
-from tests.support.puzzle_checker import key_is_right
+from testkit.labelled_programs import labelled
+from testkit.play import case_of, play_baseline, prepared
+from testkit.puzzle_checker import key_is_right
 
 AUC_CASES = {1: 2000, 6: 2000, 10: 2000}
 BACKTRACKED, PLAYED, CHECKED = 60, 60, 20

@@ -7,9 +7,9 @@ from pathlib import Path
 from statistics import quantiles
 
 from ogive.cli.app import tune_interpreter
-from ogive.engine.plan import planned
+from ogive.engine.launch import planned
 from ogive.engine.run import opened_run
-from ogive.engine.spec import make_spec
+from ogive.engine.study_spec import make_spec
 
 # A family, the level that is the most work, and how many trials.
 WORKLOADS = (

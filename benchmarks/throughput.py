@@ -8,9 +8,9 @@ from statistics import median
 
 from benchmarks import stalls
 from benchmarks.harnesses import IN_FLIGHT, inspect_eval, inspect_program, ogive_run
-from tests.support.programs import LOOPBACK_ALONE
-from tests.support.server import Server
-from tests.support.simulated import observer
+from testkit.programs import LOOPBACK_ALONE
+from testkit.server import Server
+from testkit.simulated import observer
 
 MODEL = observer(threshold=3.8)
 STARTS = 5

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from tests.support.browser import DESKTOP, chromium
+from testkit.browser import DESKTOP, chromium
 
 MARGIN = 16
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.packs import scratch_pack_cache
+from testkit.packs import scratch_pack_cache
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -13,7 +13,7 @@ import pytest
 
 import ogive
 from scripts import command_reference
-from tests.support.cli import environment
+from testkit.cli import environment
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

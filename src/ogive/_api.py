@@ -14,11 +14,11 @@ from rich.console import Console
 from ogive.analysis.card import build_card
 from ogive.analysis.export import trial_records
 from ogive.analysis.study import load_studies
-from ogive.core.encoding import as_stored
-from ogive.engine.blocking import LoopThread
-from ogive.engine.plan import planned
+from ogive.core.json_encoding import as_stored
+from ogive.engine.launch import planned
 from ogive.engine.run import opened_run
-from ogive.engine.spec import PlayerSpec, Spec, make_spec
+from ogive.engine.study_spec import PlayerSpec, StudySpec, make_spec
+from ogive.engine.sync_bridge import LoopThread
 from ogive.report.html import CARD_FILE, card_html, write_card
 from ogive.report.json import card_json
 from ogive.report.terminal import print_card
@@ -94,7 +94,7 @@ def load(folder: str | os.PathLike[str], *more: str | os.PathLike[str]) -> Card:
     return Card([Path(each) for each in (folder, *more)])
 
 
-async def _play(spec: Spec) -> list[str]:
+async def _play(spec: StudySpec) -> list[str]:
     async with planned(spec) as plan:
         with opened_run(plan, _log.warning) as running:
             await running.play()

@@ -11,9 +11,9 @@ import pytest
 
 import ogive as library
 from ogive.families.registry import BUILT_IN
-from tests.support.cli import exported, ogive, ogive_json
-from tests.support.server import FAILURES, PLAYERS, Server
-from tests.support.simulated import answer, measure, solving
+from testkit.cli import exported, ogive, ogive_json
+from testkit.server import FAILURES, PLAYERS, Server
+from testkit.simulated import answer, measure, solving
 
 EXPORTED = {"player", "family", "trial", "case", "level", "outcome", "score", "cost_usd"}
 EXPORTED |= {"input_tokens", "output_tokens", "reasoning_tokens"}

@@ -8,7 +8,7 @@ import pytest
 from typer.main import get_command
 
 from ogive.cli.app import build_app, explained
-from tests.comparison.running import json_of, refusal, saved
+from tests.analysis.running import json_of, refusal, saved
 
 
 @pytest.mark.parametrize(

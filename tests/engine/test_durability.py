@@ -5,10 +5,10 @@ import pytest
 
 import ogive as library
 from ogive.core.moves import ToolCall
-from tests.support.cli import ogive
-from tests.support.ordeals import killed_run, start, wait_until
-from tests.support.server import FAILURES, KEYS, PLAYERS, Answer, Failure, Server
-from tests.support.simulated import answer, measure, solving
+from testkit.cli import ogive
+from testkit.fault_scenarios import killed_run, start, wait_until
+from testkit.server import FAILURES, KEYS, PLAYERS, Answer, Failure, Server
+from testkit.simulated import answer, measure, solving
 
 
 def test_kills_lose_nothing_and_buy_again_only_what_was_in_flight(tmp_path):

@@ -1,12 +1,12 @@
 import time
-from pathlib import Path
 
 import pytest
 
-from tests.support.cli import ogive
-from tests.support.ordeals import flaky_run
-from tests.support.server import FAILURES, Answer, Server, in_turn, throttled
-from tests.support.simulated import answer, level_of, measure, observer, solving
+from testkit import ROOT
+from testkit.cli import ogive
+from testkit.fault_scenarios import flaky_run
+from testkit.server import FAILURES, Answer, Server, in_turn, throttled
+from testkit.simulated import answer, level_of, measure, observer, solving
 
 
 def test_threshold_is_recovered_through_mixed_failures_and_no_fault_is_scored(tmp_path):
@@ -178,7 +178,7 @@ BREAKING_EXAMINER = """
     ("failures", "stops", "faults"), [(1, [False], 0), (3, [True, False], 0), (6, [True, False], 1)]
 )
 def test_a_paid_episode_outlives_a_fault_in_examining_it(tmp_path, failures, stops, faults):
-    example = (Path(__file__).parents[2] / "examples" / "sorting.py").read_text()
+    example = (ROOT / "examples" / "sorting.py").read_text()
     family = tmp_path / "mine.py"
     family.write_text(example.replace("    def check(", BREAKING_EXAMINER) + "\nfrom pathlib import Path\n")
     for number in range(failures):

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.support.cli import ogive
-from tests.support.recall import look_up
-from tests.support.server import Answer, Failure, Server
-from tests.support.simulated import measure
+from testkit.cli import ogive
+from testkit.recall import look_up
+from testkit.server import Answer, Failure, Server
+from testkit.simulated import measure
 
 REFUSALS = {
     "context": Failure(400, "This model's maximum context length is 8192 tokens.", "invalid_request_error"),

@@ -1,9 +1,9 @@
 import asyncio
 
 import ogive
-from ogive.engine.plan import planned
+from ogive.engine.launch import planned
 from ogive.engine.run import opened_run
-from ogive.engine.spec import make_spec
+from ogive.engine.study_spec import make_spec
 
 
 def test_progress_fits_seldom_and_ends_at_the_threshold_of_the_card(tmp_path):

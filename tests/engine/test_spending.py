@@ -5,10 +5,10 @@ import pty
 import pytest
 
 import ogive as library
-from tests.support.cli import ogive
-from tests.support.ordeals import capped_run, start
-from tests.support.server import PLAYERS, Answer, Server
-from tests.support.simulated import measure, solving
+from testkit.cli import ogive
+from testkit.fault_scenarios import capped_run, start
+from testkit.server import PLAYERS, Answer, Server
+from testkit.simulated import measure, solving
 
 
 def at_cap(asked):

@@ -6,9 +6,9 @@ from itertools import pairwise
 import pytest
 
 import ogive
-from tests.support.cli import ogive_json
-from tests.support.server import Server
-from tests.support.simulated import measure, observer, solving
+from testkit.cli import ogive_json
+from testkit.server import Server
+from testkit.simulated import measure, observer, solving
 
 
 def weak(out, families="sat", **settings):

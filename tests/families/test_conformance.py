@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from ogive.core.encoding import to_json
+from ogive.core.json_encoding import to_json
 from ogive.core.moves import Finish, Move, ToolCall
 from ogive.core.transcripts import Outcome
-from tests.support.golden import SPECS, fingerprints, golden_cases, recorded
-from tests.support.play import play, prepared
+from testkit.play import play, prepared
+from tests.families.golden import SPECS, fingerprints, golden_cases, recorded
 
 GARBAGE = ("", "{", "[]", "null", '{"command": 3}', '{"entity": {"a": []}}', "[" * 5000, "\x00\ud800\x1b[2J")
 
@@ -24,7 +24,7 @@ def subject(request):
 
 
 def test_a_seed_gives_the_recorded_cases_until_the_version_is_raised(subject):
-    advice = "Raise the family's version, then run: python -m tests.support.golden"
+    advice = "Raise the family's version, then run: python -m tests.families.golden"
     family = subject.family
     assert fingerprints(subject.cases) == recorded().get(f"{family.name} {family.version}"), advice
 

@@ -9,7 +9,7 @@ from ogive.core.family import Strength
 from ogive.core.transcripts import Ending, Transcript, Turn
 from ogive.families.registry import load_family
 from ogive.stats.search import Search
-from tests.support.play import case_of
+from testkit.play import case_of
 
 
 def threshold_of(family, strength):

@@ -9,7 +9,7 @@ from ogive.core.cases import Brief, Case
 from ogive.core.moves import Move
 from ogive.core.transcripts import Ending, Transcript, Turn
 from ogive.families.registry import load_family
-from tests.support.play import case_of
+from testkit.play import case_of
 
 FAMILY = load_family("digits")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ogive.providers.presets import PRESETS
-from tests.support.server import KEYS
+from testkit.server import KEYS
 
 
 @pytest.fixture(autouse=True)

@@ -8,14 +8,14 @@ from random import Random
 import pytest
 
 from ogive.core.cases import Brief
-from ogive.core.encoding import to_json
 from ogive.core.errors import Fault
+from ogive.core.json_encoding import to_json
 from ogive.core.moves import Observation, Tool
-from ogive.core.player import Seat, View
+from ogive.core.player import PlayerContext, View
 from ogive.core.settings import Settings
 from ogive.core.transcripts import Turn
 from ogive.players.model import ModelPlayer
-from tests.support.server import PLAYERS, Server, in_turn, pass_probe
+from testkit.server import PLAYERS, Server, in_turn, pass_probe
 
 BASH = Tool("bash", "Runs a command.", {"type": "object", "properties": {"command": {"type": "string"}}})
 every_protocol = pytest.mark.parametrize("protocol", PLAYERS)
@@ -55,8 +55,8 @@ class Table:
         return self.replies[-1].move
 
     async def moving(self, prompt="What is 2 + 2?", turns=(), tools=()):
-        seat = Seat(1, Brief(prompt, tools), self.line, Random(0), bool(tools), None, None, None)
-        async with self.player.join(seat) as mover:
+        context = PlayerContext(1, Brief(prompt, tools), self.line, Random(0), bool(tools), None, None, None)
+        async with self.player.join(context) as mover:
             return await mover(View(turns))
 
     def move(self, *arguments, **options):

@@ -2,12 +2,12 @@
 
 import pytest
 
-from ogive.core.errors import Trouble
+from ogive.core.errors import FaultKind
 from ogive.core.moves import Finish, ToolCall, Usage
 from ogive.families.answers import read_integer
-from ogive.providers.reader import ONLY_REASONING, RAN_OVER, STOPPED_SHORT
+from ogive.providers.response_reader import ONLY_REASONING, RAN_OVER, STOPPED_SHORT
+from testkit.server import FAILURES, Answer, Failure, Raw
 from tests.providers.harness import Table, chunk, every_protocol, fault_for, move_for
-from tests.support.server import FAILURES, Answer, Failure, Raw
 
 LONG_PROMPT = "(x1 ON) or (x7 OFF) or (x12 ON)\n" * 1000
 
@@ -32,7 +32,7 @@ def test_no_failure_becomes_a_reply_and_none_is_retried_here(protocol):
     assert len(table.server.requests) == len(FAILURES)
     billed = {"error-in-200", "empty-200", "cut", "reset", "stream-error", "unknown-finish"}
     assert {name for name, fault in faults.items() if not fault.free} == billed
-    assert all(faults[name].trouble in (Trouble.TRANSIENT, Trouble.THROTTLED) for name in billed)
+    assert all(faults[name].kind in (FaultKind.TRANSIENT, FaultKind.THROTTLED) for name in billed)
 
 
 @every_protocol
@@ -46,17 +46,17 @@ def test_a_finished_blank_is_the_models_reply(protocol):
     "body", [{}, {"choices": []}, {"id": "x", "choices": None}, b" \n", b"<html>", b"[]", [], ["7"]]
 )
 def test_a_success_without_a_reply_is_tried_again(protocol, body):
-    assert fault_for(protocol, Raw(body)).trouble is Trouble.TRANSIENT
+    assert fault_for(protocol, Raw(body)).kind is FaultKind.TRANSIENT
 
 
 @pytest.mark.parametrize("streamed", [False, True])
 @pytest.mark.parametrize(
-    ("code", "trouble"), [(429, "throttled"), (502, "transient"), (402, "fatal"), (400, "rejected")]
+    ("code", "kind"), [(429, "throttled"), (502, "transient"), (402, "fatal"), (400, "rejected")]
 )
-def test_an_error_inside_a_success_is_sorted_by_its_own_code(code, trouble, streamed):
+def test_an_error_inside_a_success_is_sorted_by_its_own_code(code, kind, streamed):
     body = {"error": {"code": code, "message": "The host's words."}}
     fault = fault_for("chat", Raw([chunk(content="AN"), body] if streamed else body))
-    assert (fault.trouble, fault.free) == (trouble, False)
+    assert (fault.kind, fault.free) == (kind, False)
     assert "The host's words." in str(fault)
 
 
@@ -68,12 +68,12 @@ def test_a_failed_response_keeps_its_usage():
         "usage": usage,
     }
     fault = fault_for("responses", Raw([{"type": "response.failed", "response": failed}]))
-    assert (fault.trouble, fault.usage) == (Trouble.THROTTLED, Usage(9, 5))
+    assert (fault.kind, fault.usage) == (FaultKind.THROTTLED, Usage(9, 5))
 
 
 def test_an_overload_in_mid_stream_slows_us_down_and_its_output_is_unknown():
     fault = fault_for("messages", Answer("ANSWER: 4", broken="error", input_tokens=20))
-    assert (fault.trouble, fault.usage) == (Trouble.THROTTLED, Usage(20, None))
+    assert (fault.kind, fault.usage) == (FaultKind.THROTTLED, Usage(20, None))
 
 
 @every_protocol
@@ -87,7 +87,7 @@ def test_a_stream_with_no_ending_is_a_fault_that_keeps_its_text(protocol, broken
 @every_protocol
 @pytest.mark.parametrize("plain", [False, True])
 def test_a_missing_finish_reason_is_never_taken_for_a_stop(protocol, plain):
-    assert fault_for(protocol, Answer("ANSWER: 4", finish=None, plain=plain)).trouble is Trouble.TRANSIENT
+    assert fault_for(protocol, Answer("ANSWER: 4", finish=None, plain=plain)).kind is FaultKind.TRANSIENT
 
 
 @pytest.mark.parametrize(
@@ -193,7 +193,7 @@ def test_a_prompt_that_the_server_cut_is_a_fault(protocol, probed):
             table.preflight()
         fault = table.fault(LONG_PROMPT)
         assert table.move(LONG_PROMPT).text == "ANSWER: 4"
-    assert (fault.trouble, fault.usage.input_tokens) == (Trouble.REJECTED, 2050)
+    assert (fault.kind, fault.usage.input_tokens) == (FaultKind.REJECTED, 2050)
     assert "cut the prompt" in str(fault)
 
 
@@ -214,5 +214,5 @@ def test_text_that_packs_into_few_tokens_has_not_been_cut():
 
 def test_an_error_beside_the_models_words_is_not_sorted_by_them():
     body = {"choices": [{"message": {"content": "insufficient_quota"}, "error": {"message": "Oops."}}]}
-    assert fault_for("chat", Raw(body)).trouble is Trouble.TRANSIENT
-    assert fault_for("chat", Failure(200, kind="insufficient_quota")).trouble is Trouble.FATAL
+    assert fault_for("chat", Raw(body)).kind is FaultKind.TRANSIENT
+    assert fault_for("chat", Failure(200, kind="insufficient_quota")).kind is FaultKind.FATAL

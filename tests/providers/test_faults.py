@@ -6,9 +6,9 @@ from email.utils import formatdate
 
 import pytest
 
-from ogive.core.errors import Trouble
+from ogive.core.errors import FaultKind
+from testkit.server import FAILURES, Failure, Raw, Server, throttled
 from tests.providers.harness import Table, every_protocol, fault_for
-from tests.support.server import FAILURES, Failure, Raw, Server, throttled
 
 
 def error(status, message="Words.", headers=None, **fields):
@@ -21,17 +21,17 @@ def google_quota(quota):
 
 
 SORTED = {
-    Trouble.TRANSIENT: [
+    FaultKind.TRANSIENT: [
         *map(error, (408, 409, 500, 502, 503, 504)),
         error(400, headers={"x-should-retry": "true"}),
     ],
-    Trouble.THROTTLED: [
+    FaultKind.THROTTLED: [
         error(429),
         error(529),
         error(402, headers={"Retry-After": "3"}),
         google_quota("GenerateRequestsPerMinutePerProjectPerModel"),
     ],
-    Trouble.FATAL: [
+    FaultKind.FATAL: [
         *map(error, (401, 402, 403, 404)),
         error(429, type="insufficient_quota", headers={"x-should-retry": "true"}),
         error(429, code="credit_balance_exhausted"),
@@ -44,14 +44,14 @@ SORTED = {
         Raw(b'[{"error": {"code": 400, "message": "API key not valid."}}]', 400),
         google_quota("GenerateRequestsPerDayPerProjectPerModel"),
     ],
-    Trouble.OVERFLOW: [
+    FaultKind.OVERFLOW: [
         error(400, code="context_length_exceeded"),
         error(400, type="exceed_context_size_error"),
         error(400, "prompt is too long: 250000 tokens > 200000 maximum"),
         error(400, "This model's maximum context length is 4096 tokens."),
         error(413),
     ],
-    Trouble.REJECTED: [
+    FaultKind.REJECTED: [
         error(400),
         error(422),
         error(429, "Request too large on tokens per min: Limit 30000, Requested 32010."),
@@ -62,18 +62,18 @@ SORTED = {
 }
 
 
-@pytest.mark.parametrize("trouble", SORTED)
-def test_errors_are_sorted(trouble):
-    with Table("chat", *SORTED[trouble]) as table:
-        assert [table.fault().trouble for _ in SORTED[trouble]] == [trouble] * len(SORTED[trouble])
+@pytest.mark.parametrize("kind", SORTED)
+def test_errors_are_sorted(kind):
+    with Table("chat", *SORTED[kind]) as table:
+        assert [table.fault().kind for _ in SORTED[kind]] == [kind] * len(SORTED[kind])
 
 
 @every_protocol
 def test_spent_quota_stops_the_player_and_throttling_waits(protocol):
     with Table(protocol, FAILURES["quota"], throttled(7)) as table:
         quota, slow = table.fault(), table.fault()
-    assert (quota.trouble, str(quota)) == (Trouble.FATAL, "HTTP 429: You exceeded your current quota.")
-    assert (slow.trouble, slow.retry_after) == (Trouble.THROTTLED, 7)
+    assert (quota.kind, str(quota)) == (FaultKind.FATAL, "HTTP 429: You exceeded your current quota.")
+    assert (slow.kind, slow.retry_after) == (FaultKind.THROTTLED, 7)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_a_refused_connection_is_free_and_names_the_address(protocol):
         deaf.bind(("127.0.0.1", 0))
         address = f"http://127.0.0.1:{deaf.getsockname()[1]}"
         fault = fault_for(protocol, "", url=address)
-    assert (fault.trouble, fault.free) == (Trouble.TRANSIENT, True)
+    assert (fault.kind, fault.free) == (FaultKind.TRANSIENT, True)
     assert address in str(fault)
 
 
@@ -115,7 +115,7 @@ def test_a_refused_connection_is_free_and_names_the_address(protocol):
 def test_a_redirect_is_not_followed(protocol):
     with Server(lambda _: "elsewhere") as other:
         fault = fault_for(protocol, Raw(b"", 307, {"Location": f"{other.url}/chat/completions"}))
-    assert (fault.trouble, other.requests) == (Trouble.FATAL, [])
+    assert (fault.kind, other.requests) == (FaultKind.FATAL, [])
 
 
 def test_a_message_is_short_and_safe_to_print():
@@ -132,4 +132,4 @@ def test_a_lone_surrogate_in_an_error_can_be_stored():
 
 def test_an_address_that_the_client_cannot_use_stops_the_player():
     fault = fault_for("chat", "", url="http://127.0.0.999/v1")
-    assert (fault.trouble, fault.free) == (Trouble.FATAL, True)
+    assert (fault.kind, fault.free) == (FaultKind.FATAL, True)

@@ -7,15 +7,15 @@ from random import Random
 
 import pytest
 
-from ogive.core.encoding import to_json
-from ogive.core.errors import Fault, Trouble
+from ogive.core.errors import Fault, FaultKind
+from ogive.core.json_encoding import to_json
 from ogive.core.moves import Finish, ToolCall
 from ogive.providers.endpoint import Endpoint
 from ogive.providers.presets import PRESETS
-from ogive.providers.reader import RAN_OVER, Reader
+from ogive.providers.response_reader import RAN_OVER, ResponseReader
+from testkit.dialects import DIALECTS
+from testkit.server import PLAYERS, Answer, Raw
 from tests.providers.harness import Table, chunk, every_protocol, fault_for, move_for
-from tests.support.dialects import DIALECTS
-from tests.support.server import PLAYERS, Answer, Raw
 
 RICH = Answer("Héllo 世界 😀", (ToolCall("c", "bash", '{"a": 1}'),), "Hm.", "stop", 9, 5, model="m", pieces=3)
 ODD_VALUES = [None, 7, -1.5, float("nan"), True, "", "text", [], [None], [[]], {}, {"type": 3}]
@@ -34,7 +34,7 @@ def stream_of(events, newline="\n"):
 
 def read(protocol, chunks):
     preset = PRESETS[PLAYERS[protocol].partition("/")[0]]
-    reader = Reader(Endpoint.of(preset, "http://127.0.0.1/v1"), 100)
+    reader = ResponseReader(Endpoint.of(preset, "http://127.0.0.1/v1"), 100)
     for piece in chunks:
         reader.feed(piece)
     return reader.reply()
@@ -81,7 +81,7 @@ def test_any_damaged_field_gives_a_fault_or_a_reply_that_can_be_stored(protocol)
         try:
             move = read(protocol, [stream_of(events)]).move
         except Fault as fault:
-            assert fault.trouble is Trouble.TRANSIENT
+            assert fault.kind is FaultKind.TRANSIENT
         else:
             assert to_json(move).encode()
             assert all(isinstance(text, str) for text in (move.text, move.reasoning, move.model))
@@ -104,7 +104,7 @@ def test_an_enormous_reply_is_not_kept(plain):
         "chat", Answer("a" * 3_000_000, plain=plain), Answer("a" * 9_000_000, plain=plain), max_tokens=9
     ) as table:
         move, fault = table.move(), table.fault()
-    assert (move.finish, fault.trouble) == (Finish.TRUNCATED, Trouble.REJECTED)
+    assert (move.finish, fault.kind) == (Finish.TRUNCATED, FaultKind.REJECTED)
     assert max(len(move.text), len(fault.raw), len(table.replies[0].raw)) < 2_100_000
 
 
@@ -118,13 +118,13 @@ def test_an_endless_stream_of_nothing_is_a_fault():
 def test_silence_is_a_fault_that_may_have_been_billed(protocol, answer, monkeypatch):
     monkeypatch.setenv("OGIVE_IDLE_SECONDS", "0.05")
     fault = fault_for(protocol, answer)
-    assert (fault.trouble, fault.free) == (Trouble.TRANSIENT, False)
+    assert (fault.kind, fault.free) == (FaultKind.TRANSIENT, False)
     assert "OGIVE_IDLE_SECONDS" in str(fault)
 
 
 def test_signs_of_life_alone_do_not_keep_a_call_open_for_ever(monkeypatch):
     monkeypatch.setenv("OGIVE_IDLE_SECONDS", "0.05")
-    assert fault_for("chat", Answer("", broken="endless")).trouble is Trouble.TRANSIENT
+    assert fault_for("chat", Answer("", broken="endless")).kind is FaultKind.TRANSIENT
 
 
 @every_protocol
@@ -134,12 +134,12 @@ def test_lone_surrogates_are_replaced_and_split_pairs_rejoined(protocol):
 
 
 def test_deep_nesting_is_a_fault():
-    assert fault_for("chat", Raw([chunk(content="a"), "[" * 100_000])).trouble is Trouble.TRANSIENT
+    assert fault_for("chat", Raw([chunk(content="a"), "[" * 100_000])).kind is FaultKind.TRANSIENT
 
 
 def test_hundreds_of_calls_can_be_in_flight():
     async def crowded(asked):
-        while table.server.most_in_flight < 200:
+        while table.server.max_in_flight < 200:
             await asyncio.sleep(0.1)
         return replace(RICH, text=asked.prompt)
 

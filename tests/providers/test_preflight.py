@@ -3,8 +3,8 @@
 import pytest
 
 from ogive.core.errors import Fault
+from testkit.server import FAILURES, Answer, Failure, pass_probe
 from tests.providers.harness import Table, every_protocol
-from tests.support.server import FAILURES, Answer, Failure, pass_probe
 
 
 def checks_with(probe, player="chat", tools=False, **settings):

@@ -9,8 +9,8 @@ from genai_prices.data import providers
 from ogive.core.moves import Usage
 from ogive.core.settings import Settings
 from ogive.players.model import DEARER_HOST, ModelPlayer
+from testkit.server import Raw
 from tests.providers.harness import chunk, move_for
-from tests.support.server import Raw
 
 CLAUDE = "anthropic/claude-sonnet-4-5"
 

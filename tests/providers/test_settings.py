@@ -7,15 +7,15 @@ from base64 import b64encode
 
 import pytest
 
-from ogive.core.encoding import to_json
-from ogive.core.errors import Trouble, UsageError
+from ogive.core.errors import FaultKind, UsageError
+from ogive.core.json_encoding import to_json
 from ogive.core.moves import ToolCall
 from ogive.core.settings import Settings
 from ogive.players.model import ModelPlayer
 from ogive.providers.presets import PRESETS
+from testkit.cli import environment
+from testkit.server import Answer, Failure, Raw, Server
 from tests.providers.harness import BASH, Table, every_protocol, move_for
-from tests.support.cli import environment
-from tests.support.server import Answer, Failure, Raw, Server
 
 SECRET = "sk-very/secret-0123456789"
 every_provider = pytest.mark.parametrize("provider", PRESETS)
@@ -78,7 +78,7 @@ def test_a_temperature_of_zero_is_sent_and_recorded(protocol):
 def test_a_server_that_wants_the_newer_cap_name_gets_it_on_the_retry():
     refusal = Failure(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
     with Table("chat", lambda asked: refusal if "max_tokens" in asked.body else "a") as table:
-        assert table.fault().trouble is Trouble.TRANSIENT
+        assert table.fault().kind is FaultKind.TRANSIENT
         assert table.run(table.requests[0].send()).move.text == "a"
     assert table.sent.body["max_completion_tokens"] == 32_000
 
@@ -110,7 +110,7 @@ def test_a_router_left_to_choose_is_kept_to_its_first_choice():
         ("compatible/m", {"base_url": "http://user:hunter2@host:port/v1"}, "http://"),
         ("openai/m", {"base_url": ""}, "http://"),
         ("anthropic/m", {"temperature": 0}, "temperature"),
-        ("openai/m", {"upstream": "host"}, "openrouter/"),
+        ("openai/m", {"upstream": "host"}, "cannot take --upstream"),
         ("openai/m", {"reasoning_effort": ""}, "empty"),
     ],
 )

@@ -6,9 +6,9 @@ import pytest
 
 from ogive.core.moves import Move, Observation, ToolCall
 from ogive.core.transcripts import Turn
+from testkit.dialects import SIGNATURE
+from testkit.server import Answer, Raw
 from tests.providers.harness import BASH, Table, chunk, every_protocol
-from tests.support.dialects import SIGNATURE
-from tests.support.server import Answer, Raw
 
 LS = ToolCall("c1", "bash", '{"command": "ls"}')
 LISTED = Observation(("a.py",))
@@ -158,11 +158,11 @@ def test_the_input_bound_holds_even_at_a_token_a_byte(protocol, usage):
     with Table(protocol, script) as table:
         table.loop(*[Observation(("世界" * 2000,))] * 5)
     for request, asked in zip(table.requests, table.server.requests, strict=True):
-        assert asked.size <= request.most_input_tokens <= asked.size + 2500
-        assert request.most_output_tokens == asked.cap
+        assert asked.size <= request.max_input_tokens <= asked.size + 2500
+        assert request.max_output_tokens == asked.cap
 
 
 def test_the_input_bound_of_a_long_episode_follows_the_reported_count():
     with Table("chat", Answer(calls=(LS,))) as table:
         table.loop(*[Observation(("word " * 1000,))] * 20)
-    assert table.requests[-1].most_input_tokens < 1.3 * table.sent.billed[0]
+    assert table.requests[-1].max_input_tokens < 1.3 * table.sent.billed[0]

@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.server import Failure, Server
+from testkit.server import Failure, Server
 
 ITEMS = 24
 KNOWS = {"big": 20, "small": 8}  # Each model answers the items below this number.

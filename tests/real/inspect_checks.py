@@ -21,10 +21,10 @@ from ogive.core.family import Strength
 from ogive.core.moves import Observation, ToolCall
 from ogive.families.constraints.actions import TOOLS
 from ogive.families.registry import load_family
-from tests.support.browser import chromium
-from tests.support.cli import environment, ogive_json
-from tests.support.dialects import SIGNATURE
-from tests.support.server import FAILURES, KEYS, Answer, Failure, Server, in_turn
+from testkit.browser import chromium
+from testkit.cli import environment, ogive_json
+from testkit.dialects import SIGNATURE
+from testkit.server import FAILURES, KEYS, Answer, Failure, Server, in_turn
 
 INSPECT = Path(sys.executable).with_name("inspect")
 MODEL = "openai-api/local/scripted"

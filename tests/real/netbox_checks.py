@@ -18,9 +18,9 @@ from ogive.families.inventory.netbox.live import WRITE_TOKEN, Live
 from ogive.families.inventory.netbox.schema import KINDS
 from ogive.families.inventory.netbox.shapes import ROOT
 from ogive.families.inventory.netbox.tools import OBJECT_TYPES
-from tests.inventory.queries import QUIRKS, sample_queries
-from tests.support.cli import exported, ogive, ogive_json
-from tests.support.play import case_of, play, prepared
+from testkit.cli import exported, ogive, ogive_json
+from testkit.play import case_of, play, prepared
+from tests.families.inventory.queries import QUIRKS, sample_queries
 
 SEED, URL = "1", "http://127.0.0.1:8000"
 assert os.environ.get("NETBOX_ROOT") and os.environ.get("NETBOX_URL") == URL, "Run test_netbox.py instead."

@@ -10,9 +10,9 @@ import pytest
 
 from ogive.core.moves import ToolCall
 from ogive.core.transcripts import Ending, Outcome
-from tests.agents.support import SOLVE, bash, record_of, solver
-from tests.support.cli import ogive
-from tests.support.server import KEYS, PLAYERS, Answer, Server
+from testkit.cli import ogive
+from testkit.server import KEYS, PLAYERS, Answer, Server
+from tests.players.agent.support import SOLVE, bash, record_of, solver
 
 pytestmark = [pytest.mark.real, pytest.mark.timeout(1800)]
 

@@ -14,12 +14,12 @@ from random import Random
 import pytest
 
 from ogive.core.family import Strength
-from ogive.engine.trial import MOST_LOSSES
+from ogive.engine.trial import MAX_LOSSES
 from ogive.families.constraints_shell.plays import baseline
 from ogive.families.terminal import bash
-from tests.support.cli import OGIVE, environment, exported, ogive
-from tests.support.server import KEYS, PLAYERS, Answer, Server
-from tests.support.simulated import solving
+from testkit.cli import OGIVE, environment, exported, ogive
+from testkit.server import KEYS, PLAYERS, Answer, Server
+from testkit.simulated import solving
 
 pytestmark = [pytest.mark.real, pytest.mark.timeout(900)]
 
@@ -122,11 +122,11 @@ def test_a_study_survives_a_killed_worker(cluster, tmp_path):
 
 def test_a_trial_that_keeps_losing_its_worker_is_a_fault(cluster, tmp_path):
     cluster.scheduler()
-    keys = [f"sk-worker-{number}-0123456789" for number in range(MOST_LOSSES + 2)]
+    keys = [f"sk-worker-{number}-0123456789" for number in range(MAX_LOSSES + 2)]
     workers = {f"Bearer {key}": cluster.worker(OPENAI_API_KEY=key) for key in keys}
 
     async def retiring(asked):
-        if asked.number <= MOST_LOSSES:
+        if asked.number <= MAX_LOSSES:
             worker = workers[asked.headers["authorization"]]
             worker.terminate()
             await asyncio.to_thread(worker.wait)
@@ -136,7 +136,7 @@ def test_a_trial_that_keeps_losing_its_worker_is_a_fault(cluster, tmp_path):
         study = ["run", PLAYERS["responses"], "--base-url", server.url, "--trials", 1, "--levels", 3]
         ogive(*study, "--out", tmp_path / "study", "--scheduler", cluster.address)
     assert stored(tmp_path / "study", "SELECT outcome FROM verdicts") == [("fault",), ("pass",)]
-    assert stored(tmp_path / "study", "SELECT count(fault) FROM receipts") == [(MOST_LOSSES + 1,)]
+    assert stored(tmp_path / "study", "SELECT count(fault) FROM receipts") == [(MAX_LOSSES + 1,)]
 
 
 def test_late_workers_are_checked_before_they_play(cluster, tmp_path):

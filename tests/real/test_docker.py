@@ -14,10 +14,10 @@ from pathlib import Path
 
 import pytest
 
-from ogive.sandbox import Spec, describe, open_sandbox
+from ogive.sandbox import SandboxSpec, describe, open_sandbox
 from ogive.sandbox.backend import Unavailable
 from ogive.sandbox.docker import IMAGE_VARIABLE, Docker
-from ogive.sandbox.root import ALIASES, ready_root
+from ogive.sandbox.root_folder import ALIASES, ready_root
 from tests.sandbox.support import eventually, in_loop, said
 from tests.sandbox.test_floods import *  # noqa: F403
 from tests.sandbox.test_isolation import *  # noqa: F403
@@ -91,7 +91,7 @@ def backend():
 @in_loop
 async def test_these_sandboxes_are_containers(backend):
     assert (await describe(backend))["image"].startswith("sha256:")
-    async with open_sandbox(backend, Spec()) as box:
+    async with open_sandbox(backend, SandboxSpec()) as box:
         assert await said(box, "ls /.dockerenv") == "/.dockerenv\n"
         limits = json.loads(docker("inspect", docker("ps", "--quiet").split()[0]))[0]["HostConfig"]
     assert (limits["NetworkMode"], limits["PidsLimit"], limits["ReadonlyRootfs"]) == ("none", 160, True)

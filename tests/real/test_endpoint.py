@@ -12,7 +12,7 @@ import os
 import pytest
 
 from ogive.providers.presets import PRESETS
-from tests.support.cli import exported, ogive, ogive_json
+from testkit.cli import exported, ogive, ogive_json
 
 URL, MODEL = os.environ.get("OGIVE_TEST_URL"), os.environ.get("OGIVE_TEST_MODEL")
 PROTOCOLS = os.environ.get("OGIVE_TEST_PROTOCOLS", "chat,responses,messages").split(",")

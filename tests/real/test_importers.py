@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from tests.comparison.running import means
+from testkit.cli import ogive_json
+from testkit.programs import LOOPBACK_ALONE, installed
+from tests.analysis.running import means
 from tests.real.harness_logs import ITEMS, KNOWS
-from tests.support.cli import ogive_json
-from tests.support.programs import LOOPBACK_ALONE, installed
 
 pytestmark = [pytest.mark.real, pytest.mark.timeout(1800)]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.programs import LOOPBACK_ALONE
+from testkit.programs import LOOPBACK_ALONE
 
 pytestmark = [pytest.mark.real, pytest.mark.timeout(1800)]
 

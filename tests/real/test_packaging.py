@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.cli import environment
+from testkit.cli import environment
 
 pytestmark = [pytest.mark.real, pytest.mark.timeout(1800)]
 

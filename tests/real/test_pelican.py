@@ -8,9 +8,9 @@ import pytest
 import ogive.families.codebase
 from ogive.families.codebase.pack import read_packs
 from ogive.families.codebase.sources import fetch
-from tests.support.cli import ogive_json
-from tests.support.packs import opened, typing
-from tests.support.play import play
+from testkit.cli import ogive_json
+from testkit.packs import opened, typing
+from testkit.play import play
 
 pytestmark = [pytest.mark.real, pytest.mark.timeout(3600)]
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 import ogive as library
-from tests.support.cli import ogive_json
+from testkit.cli import ogive_json
 
 pytestmark = pytest.mark.real
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ogive.store.folder import amending
-from tests.support.studies import Simulated, card_of, troubled, write_study
+from testkit.studies import Simulated, card_of, troubled, write_study
 
 HOSTILE = (
     "<script>window.hacked = 1</script><!--<script> <img src=//x.invalid onerror=hacked=1> \x1b[2J &amp;"

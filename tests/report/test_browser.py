@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 
 from ogive.core.findings import Bars, Difference, Estimate, Point, Quantity, Scatter, Table
 from ogive.report.html import card_html
+from testkit.browser import DESKTOP, PHONE, chromium, layout_faults
+from testkit.studies import KEY, Simulated, card_of, crowd, write_study
 from tests.report.conftest import HOSTILE
-from tests.support.browser import DESKTOP, PHONE, chromium, layout_faults
-from tests.support.studies import KEY, Simulated, card_of, crowd, write_study
 
 expect.set_options(timeout=60_000)
 

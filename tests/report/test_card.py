@@ -10,13 +10,13 @@ from xml.etree import ElementTree
 import pytest
 from rich.console import Console
 
-from ogive.analysis.bins import level_bins
+from ogive.analysis.level_bins import level_bins
 from ogive.core.findings import Difference, Estimate, Quantity
 from ogive.core.transcripts import Outcome
+from ogive.report.figure_files import card_figures, save_figures
 from ogive.report.html import card_html
 from ogive.report.json import card_json
 from ogive.report.markdown import card_markdown
-from ogive.report.pictures import card_figures, save_figures
 from ogive.report.terminal import print_card
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from ogive.analysis.card_data import CardData
-from ogive.analysis.sentences import summary
+from ogive.analysis.summary import summary
 from ogive.core.findings import Difference, Estimate, Quantity
 
 

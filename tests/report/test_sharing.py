@@ -10,15 +10,15 @@ from typer.testing import CliRunner
 
 import ogive
 from ogive.analysis.methods import repeat_commands
-from ogive.analysis.public import public_card
+from ogive.analysis.public_card import public_card
 from ogive.cli.app import build_app
 from ogive.core.errors import UsageError
 from ogive.core.findings import Table
 from ogive.core.moves import ToolCall
 from ogive.report.html import card_html
-from tests.support.server import Server
-from tests.support.simulated import measure, observer
-from tests.support.studies import KEY, SEED, Simulated, card_of, write_study
+from testkit.server import Server
+from testkit.simulated import measure, observer
+from testkit.studies import KEY, SEED, Simulated, card_of, write_study
 
 
 def command(*arguments):

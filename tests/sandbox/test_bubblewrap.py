@@ -12,7 +12,7 @@ import pytest
 from ogive.core.errors import Fault, UsageError
 from ogive.core.transcripts import Ending
 from ogive.families.terminal import Terminal, bash
-from ogive.sandbox import Spec, Stop, check_machine, compile_c, describe, open_sandbox
+from ogive.sandbox import SandboxSpec, Stop, check_machine, compile_c, describe, open_sandbox
 from ogive.sandbox.bubblewrap import namespace_advice
 from tests.sandbox.support import PATIENT, in_loop, own_children, said
 
@@ -62,7 +62,9 @@ async def test_commands_run_where_they_cannot_be_traced(tmp_path):
     refusing = tmp_path / "strace"
     refusing.write_text("#!/bin/sh\necho 'ptrace: Operation not permitted' >&2; exit 1\n")
     refusing.chmod(0o755)
-    async with open_sandbox("bubblewrap", Spec(mounts={"/usr/libexec/strace": refusing}, trace=True)) as box:
+    async with open_sandbox(
+        "bubblewrap", SandboxSpec(mounts={"/usr/libexec/strace": refusing}, trace=True)
+    ) as box:
         result = await box.run("echo ran", PATIENT)
     assert (result.output, result.trace) == ("ran\n", None)
 
@@ -70,7 +72,7 @@ async def test_commands_run_where_they_cannot_be_traced(tmp_path):
 @in_loop
 async def test_a_launcher_killed_from_outside_is_a_fault():
     before = own_children()
-    async with open_sandbox("bubblewrap", Spec()) as box:
+    async with open_sandbox("bubblewrap", SandboxSpec()) as box:
         await said(box, "true")
         (launcher,) = own_children() - before
         os.kill(launcher, signal.SIGKILL)
@@ -82,7 +84,7 @@ async def test_a_launcher_killed_from_outside_is_a_fault():
 @in_loop
 async def test_a_dead_supervisor_is_scored_once_the_player_has_run_anything(played):
     before = own_children()
-    async with open_sandbox("bubblewrap", Spec(files={"a": ""})) as box:
+    async with open_sandbox("bubblewrap", SandboxSpec(files={"a": ""})) as box:
         if played:
             await said(box, "true")
         (launcher,) = own_children() - before

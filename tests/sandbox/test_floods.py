@@ -2,7 +2,7 @@
 
 import pytest
 
-from ogive.sandbox import MB, Quota, Spec, Stop, open_sandbox
+from ogive.sandbox import MB, Quota, SandboxSpec, Stop, open_sandbox
 from tests.sandbox.support import PATIENT, in_loop, said
 
 SMALL = Quota(memory=48 * MB, processes=24, disk=4 * MB, files=300, output=MB)
@@ -28,7 +28,7 @@ FLOODS = {
 @pytest.mark.parametrize(("flood", "stop"), FLOODS.values(), ids=FLOODS)
 @in_loop
 async def test_a_flood_ends_its_command_and_no_more(backend, flood, stop):
-    async with open_sandbox(backend, Spec(quota=SMALL, trace=True)) as box:
+    async with open_sandbox(backend, SandboxSpec(quota=SMALL, trace=True)) as box:
         await said(box, "kept=yes")
         result = await box.run(flood, PATIENT)
         assert (result.stopped, result.status) == (stop, None)
@@ -39,7 +39,7 @@ async def test_a_flood_ends_its_command_and_no_more(backend, flood, stop):
 
 @in_loop
 async def test_the_disk_fills_as_a_whole_and_the_shell_lives_on(backend):
-    async with open_sandbox(backend, Spec(quota=SMALL)) as box:
+    async with open_sandbox(backend, SandboxSpec(quota=SMALL)) as box:
         for folder in ["/task", "/tmp", "/run", "/dev/shm"]:
             fill = f"for i in $(seq 10); do head -c 2M /dev/zero >{folder}/$i || break; done"
             assert "No space left" in await said(box, fill)
@@ -49,14 +49,14 @@ async def test_the_disk_fills_as_a_whole_and_the_shell_lives_on(backend):
 
 @in_loop
 async def test_shared_memory_counts_once(backend):
-    async with open_sandbox(backend, Spec(quota=SMALL)) as box:
+    async with open_sandbox(backend, SandboxSpec(quota=SMALL)) as box:
         forks = 'import os, time; x = b"x" * (16 << 20); os.fork(); os.fork(); time.sleep(0.3)'
         assert (await box.execute(["python3", "-S", "-c", forks], timeout=PATIENT)).status == 0
 
 
 @in_loop
 async def test_a_process_survives_its_childs_flood_and_not_its_own(backend):
-    async with open_sandbox(backend, Spec(quota=SMALL)) as box:
+    async with open_sandbox(backend, SandboxSpec(quota=SMALL)) as box:
         hog = FLOODS["memory"][0]
         parent = await box.execute(["sh", "-c", f"{hog}; echo $?"], timeout=PATIENT)
         assert (parent.stdout, parent.status) == (b"137\n", 0)

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from ogive.sandbox import Service, Spec, answering, open_sandbox
+from ogive.sandbox import SandboxSpec, Service, answering, open_sandbox
 from tests.sandbox.support import CLIENT, PATIENT, eventually, in_loop, running, said
 
 CONNECT = """import socket, sys
@@ -30,7 +30,7 @@ def host_file(tmp_path):
 async def test_a_player_reads_no_host_file_and_no_variable(backend, host_file, monkeypatch):
     secret = host_file.read_text()
     monkeypatch.setenv("SOME_API_KEY", secret)
-    async with open_sandbox(backend, Spec(environment={"VISIBLE": "shown"})) as box:
+    async with open_sandbox(backend, SandboxSpec(environment={"VISIBLE": "shown"})) as box:
         for path in [host_file, __file__, f"/proc/self/root/../..{host_file}"]:
             assert "No such file" in await said(box, f"cat {path}")
         await said(box, "cat /proc/[0-9]*/{environ,cmdline,mountinfo} >/tmp/seen")
@@ -52,7 +52,7 @@ async def test_a_player_reaches_no_listener(backend, tmp_path_factory):
     ):
         arguments = ["-S", "-c", CONNECT, str(loopback.getsockname()[1]), path, name]
         assert subprocess.check_output([sys.executable, *arguments]) == b"True\n" * 3
-        async with open_sandbox(backend, Spec()) as box:
+        async with open_sandbox(backend, SandboxSpec()) as box:
             assert (await box.execute(["python3", *arguments], timeout=PATIENT)).stdout == b"False\n" * 3
 
 
@@ -64,7 +64,7 @@ async def test_a_player_forges_no_verdict_and_cannot_touch_the_supervisor(backen
         verdicts.append(line.decode() == key)
         return b"noted"
 
-    spec = Spec(files={"submit": CLIENT}, services={"referee": Service(answering(referee))})
+    spec = SandboxSpec(files={"submit": CLIENT}, services={"referee": Service(answering(referee))})
     async with open_sandbox(backend, spec) as box:
         assert await said(box, f"grep -rl {key} /task /tmp /run /etc 2>/dev/null") == ""
         assert await said(box, "python3 -S submit guess") == "noted\n"
@@ -88,7 +88,7 @@ async def test_a_player_forges_no_verdict_and_cannot_touch_the_supervisor(backen
 
 @in_loop
 async def test_nothing_is_collected_through_a_link_or_a_pipe(backend, host_file):
-    async with open_sandbox(backend, Spec(files={"real/file": "mine"})) as box:
+    async with open_sandbox(backend, SandboxSpec(files={"real/file": "mine"})) as box:
         links = {"answer": host_file, "folder": host_file.parent, "near": "real", "zero": "/dev/zero"}
         await said(box, "mkfifo pipe;" + "".join(f"ln -s {to} {name};" for name, to in links.items()))
         got = await box.collect([".", "folder/key.txt", "near/file"])
@@ -99,7 +99,7 @@ async def test_nothing_is_collected_through_a_link_or_a_pipe(backend, host_file)
 @in_loop
 async def test_nothing_outlives_its_episode(backend):
     marker = f"linger-{secrets.token_hex(6)}"
-    async with open_sandbox(backend, Spec(trace=True)) as box:
+    async with open_sandbox(backend, SandboxSpec(trace=True)) as box:
         await said(box, LINGER.format(marker))
         assert len(running(marker)) == 2
     assert running(marker) == []

@@ -4,14 +4,14 @@ from random import Random
 import pytest
 
 from ogive.core.errors import Fault, UsageError
-from ogive.sandbox import MB, File, Quota, Spec, Stop, open_sandbox
+from ogive.sandbox import MB, File, Quota, SandboxSpec, Stop, open_sandbox
 from tests.sandbox.support import PATIENT, in_loop, said
 
 
 @in_loop
 async def test_one_off_processes(backend):
     data = Random(1).randbytes(3 * MB)
-    async with open_sandbox(backend, Spec(environment={"A": "1"})) as box:
+    async with open_sandbox(backend, SandboxSpec(environment={"A": "1"})) as box:
         assert (await box.execute(["cat"], data, timeout=PATIENT)).stdout == data
         assert (await box.execute(["true"], data, timeout=PATIENT)).status == 0
         script = "echo $A $B $PWD; echo bad >&2; setsid sleep 1000 & exit 4"
@@ -27,7 +27,7 @@ async def test_one_off_processes(backend):
 
 @in_loop
 async def test_a_long_running_process_lives_beside_the_shell(backend):
-    async with open_sandbox(backend, Spec(files={"note": "n"}, trace=True)) as box:
+    async with open_sandbox(backend, SandboxSpec(files={"note": "n"}, trace=True)) as box:
         process = await box.start(["sh", "-c", "while read name; do cat $name; done; printf end"], piped=True)
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(process.read(), 0.05)
@@ -47,7 +47,7 @@ async def test_a_long_running_process_lives_beside_the_shell(backend):
 @in_loop
 async def test_files_come_out_within_bounds(backend):
     files = {"a": File(b"12", 0o700), "d/b": "345", "d/c": b"\xff", "d/x.pyc": "", "e": "6789"}
-    async with open_sandbox(backend, Spec(files=files)) as box:
+    async with open_sandbox(backend, SandboxSpec(files=files)) as box:
         await box.write({"e": "new!"})
         await said(box, r"touch $'bad\xff' locked; chmod 0 locked")
         got = await box.collect([".", "a", "none"], ignore=["*.pyc"])
@@ -67,7 +67,7 @@ async def test_a_refit_adds_a_read_only_mount_and_keeps_the_rest(backend, tmp_pa
     (tools / "hello").write_text("#!/bin/sh\ncat /task/b\n")
     (tools / "hello").chmod(0o777)
     tools.chmod(0o777)
-    spec = Spec(files={"a": "hi"}, setup="cp a b", path=("/opt/tools",), quota=Quota(disk=500 * MB))
+    spec = SandboxSpec(files={"a": "hi"}, setup="cp a b", path=("/opt/tools",), quota=Quota(disk=500 * MB))
     async with open_sandbox(backend, spec) as box:
         await box.refit(mounts={"/opt/tools": tools}, quota=Quota(processes=300))
         assert box.spec.quota == Quota(disk=500 * MB, processes=300)
@@ -78,12 +78,12 @@ async def test_a_refit_adds_a_read_only_mount_and_keeps_the_rest(backend, tmp_pa
     tools.chmod(0o700)
     for source, message in [(tools, "chmod"), (tmp_path / "none", "does not exist")]:
         with pytest.raises(UsageError, match=message):
-            async with open_sandbox(backend, Spec(mounts={"/opt/tools": source})):
+            async with open_sandbox(backend, SandboxSpec(mounts={"/opt/tools": source})):
                 pass
 
 
 @in_loop
 async def test_our_own_failed_setup_is_a_fault(backend):
     with pytest.raises(Fault, match="exit status 1: oops"):
-        async with open_sandbox(backend, Spec(setup="echo oops >&2; false; true")):
+        async with open_sandbox(backend, SandboxSpec(setup="echo oops >&2; false; true")):
             pass

@@ -1,13 +1,13 @@
 import pytest
 
-from ogive.core.encoding import as_stored
-from ogive.sandbox import File, Link, Quota, Spec, Stop, Trace, compile_c, open_sandbox
+from ogive.core.json_encoding import as_stored
+from ogive.sandbox import File, Quota, SandboxSpec, Stop, Symlink, Trace, compile_c, open_sandbox
 from tests.sandbox.support import PATIENT, in_loop, said
 
 
 @in_loop
 async def test_the_shell_persists_through_mistakes_and_is_fresh_after_exit(backend):
-    async with open_sandbox(backend, Spec()) as box:
+    async with open_sandbox(backend, SandboxSpec()) as box:
         await said(box, "cd /tmp; x='a b'; export y=2; f() { echo \"$x $y $PWD\"; }")
         for mistake in [
             "echo 'open",
@@ -36,7 +36,7 @@ async def test_the_shell_persists_through_mistakes_and_is_fresh_after_exit(backe
 @pytest.mark.parametrize("trace", [False, True])
 @in_loop
 async def test_a_hung_command_is_ended_with_its_processes_and_no_others(backend, trace):
-    async with open_sandbox(backend, Spec(trace=trace)) as box:
+    async with open_sandbox(backend, SandboxSpec(trace=trace)) as box:
         await said(box, "cd /tmp; x=$'1\\n2'; a=(p q); f() { echo $x ${a[1]} $PWD; }; sleep 1001 &")
         for hang in [
             "setsid sleep 1002 & (sleep 1003 &); trap '' TERM; sleep 1004; touch after",
@@ -49,14 +49,14 @@ async def test_a_hung_command_is_ended_with_its_processes_and_no_others(backend,
 
 @in_loop
 async def test_long_output_keeps_its_start_and_its_end(backend):
-    async with open_sandbox(backend, Spec(quota=Quota(shown=8))) as box:
+    async with open_sandbox(backend, SandboxSpec(quota=Quota(shown=8))) as box:
         assert await said(box, "printf 12345678") == "12345678"
         assert await said(box, "seq 100000") == "1\n2\n\n[588887 bytes left out]\n000\n"
 
 
 @in_loop
 async def test_a_replay_sees_the_same(backend):
-    spec = Spec(files={"a/b.txt": "text", "run": File(b"", 0o755), "l": Link("run"), "empty/": ""})
+    spec = SandboxSpec(files={"a/b.txt": "text", "run": File(b"", 0o755), "l": Symlink("run"), "empty/": ""})
     look = "ls -lR --full-time; hostname; whoami; env; python3 -c 'print(set(\"abcdef\"))'"
     seen = []
     for _ in range(2):
@@ -68,7 +68,7 @@ async def test_a_replay_sees_the_same(backend):
 
 @in_loop
 async def test_the_tools_are_there_and_nothing_more(backend):
-    async with open_sandbox(backend, Spec()) as box:
+    async with open_sandbox(backend, SandboxSpec()) as box:
         usual = "bash sh python3 python gcc cc strings objdump awk sed grep find sort xargs timeout file ps"
         assert (await box.run(f"type {usual}", PATIENT)).status == 0
         assert await said(box, "type -p pip pip3 git node java perl z3 minisat curl ogive strace") == ""
@@ -81,7 +81,9 @@ async def test_the_tools_are_there_and_nothing_more(backend):
 
 @in_loop
 async def test_gcc_takes_the_flags_that_players_reach_for(backend):
-    async with open_sandbox(backend, Spec(files={"a.c": "int main(void) { return 7; }"}, trace=True)) as box:
+    async with open_sandbox(
+        backend, SandboxSpec(files={"a.c": "int main(void) { return 7; }"}, trace=True)
+    ) as box:
         for flags in ["-O3 -flto -fopenmp -pthread -fsanitize=address,undefined", "-static -lm"]:
             result = await box.run(f"gcc a.c {flags} && ./a.out", PATIENT)
             assert (result.output, result.status) == ("", 7)
@@ -91,8 +93,8 @@ async def test_gcc_takes_the_flags_that_players_reach_for(backend):
 async def test_tracing_tells_running_a_program_from_reading_it(backend):
     source = '#include <math.h>\n#include <stdio.h>\nint main(int n, char **v) { printf("%g", sqrt(n + 2)); }'
     binary = await compile_c(backend, source, ["-O2", "-lm"])
-    files = {"program": File(binary, 0o755), "alias": Link("program")}
-    async with open_sandbox(backend, Spec(files=files, trace=True)) as box:
+    files = {"program": File(binary, 0o755), "alias": Symlink("program")}
+    async with open_sandbox(backend, SandboxSpec(files=files, trace=True)) as box:
 
         async def activities(command):
             trace = (await box.run(command, PATIENT)).trace

@@ -3,7 +3,7 @@ import json
 from ogive.core.moves import Move, Observation, ToolCall
 from ogive.core.transcripts import Ending, Step
 from ogive.families.terminal import Terminal, bash
-from ogive.sandbox import Inhabitable, Result, Service, Spec, answering, open_sandbox
+from ogive.sandbox import CommandResult, Inhabitable, SandboxSpec, Service, answering, open_sandbox
 from tests.sandbox.support import CLIENT, in_loop
 
 
@@ -27,7 +27,7 @@ def calls(*commands):
 
 @in_loop
 async def test_every_call_gets_an_answer(backend):
-    async with open_sandbox(backend, Spec(trace=True)) as box:
+    async with open_sandbox(backend, SandboxSpec(trace=True)) as box:
         world = Terminal(box)
         step = await world.act(
             calls("echo a", "ls none 2>/dev/null", "printf b; exit 4", "echo \ud800"), None
@@ -78,9 +78,9 @@ async def test_a_referee_ends_the_episode_whoever_runs_the_commands(backend):
 
     async def carry_out(move, seconds_left):
         done = await box.execute(["python3", "-S", "submit", move.text])
-        return Step(Observation(("seen",)), {"commands": [Result("", done.status).facts("submit")]})
+        return Step(Observation(("seen",)), {"commands": [CommandResult("", done.status).facts("submit")]})
 
-    spec = Spec(files={"submit": CLIENT}, services={"referee": Service(answering(referee))})
+    spec = SandboxSpec(files={"submit": CLIENT}, services={"referee": Service(answering(referee))})
     async with open_sandbox(backend, spec) as box:
         world = Refereed(box, heard)
         step = await world.act(calls("true", "python3 -S submit a", "python3 -S submit b"), None)

@@ -1,6 +1,5 @@
 import json
 import math
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -9,14 +8,15 @@ import pytest
 from ogive.core.errors import UsageError
 from ogive.core.findings import Estimate, Threshold
 from ogive.stats import logistic
-from ogive.stats.contrasts import drifted, narrowing, threshold_difference
 from ogive.stats.curve import fit_counts, fit_curve
-from tests.support.observers import STANDARD, Observer, adaptive, covers, sweep
+from ogive.stats.curve_comparison import drifted, narrowing, threshold_difference
+from testkit import VECTOR_FOLDER
+from testkit.observers import STANDARD, Observer, adaptive, covers, sweep
 
 DIAL = STANDARD.dial
 LEVELS = np.linspace(2, 5.6, 10)
 UNKNOWN = Estimate(None, None, None)
-VECTORS = json.loads((Path(__file__).parents[1] / "vectors/curve.json").read_text())["cases"]
+VECTORS = json.loads((VECTOR_FOLDER / "curve.json").read_text())["cases"]
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,10 +8,11 @@ from ogive.core.findings import Estimate
 from ogive.core.transcripts import Outcome, Trial
 from ogive.stats.means import mean_interval
 from ogive.stats.paired import compare_paired, holm
-from ogive.stats.spread import clustered, student, wald
-from ogive.stats.trials import mean_of_trials, paired_differences
+from ogive.stats.standard_errors import clustered, student, wald
+from ogive.stats.trial_means import mean_of_trials, paired_differences
+from testkit import VECTOR_FOLDER
 
-VECTORS = json.loads((Path(__file__).parents[1] / "vectors" / "paired.json").read_text())
+VECTORS = json.loads((VECTOR_FOLDER / "paired.json").read_text())
 PAIRS = [
     pytest.param(
         *(case["input"]["scores"][p] for p in name.split("-")), case, want, id=f"{case['name']}-{name}"

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -8,9 +7,10 @@ from typer.testing import CliRunner
 from ogive.cli.app import build_app
 from ogive.core.errors import UsageError
 from ogive.stats.sdt import Counts, d_prime_difference, detect
-from tests.support.cli import ogive
+from testkit import VECTOR_FOLDER
+from testkit.cli import ogive
 
-VECTORS = json.loads((Path(__file__).parents[1] / "vectors/sdt.json").read_text())["cases"]
+VECTORS = json.loads((VECTOR_FOLDER / "sdt.json").read_text())["cases"]
 FLAGS = ("--hits", "--misses", "--false-alarms", "--correct-rejections")
 
 

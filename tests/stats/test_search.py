@@ -10,7 +10,7 @@ from ogive.core.findings import Threshold
 from ogive.stats import search as module
 from ogive.stats.curve import fit_curve
 from ogive.stats.search import Search
-from tests.support.observers import SHALLOW, STANDARD, Observer, adaptive, covers
+from testkit.observers import SHALLOW, STANDARD, Observer, adaptive, covers
 
 
 def run(search, rate, trials, seed=0):

@@ -12,11 +12,11 @@ from ogive.core.moves import ToolCall
 from ogive.families.registry import BUILT_IN, load_family
 from ogive.store.folder import STORE_FILE, amending
 from ogive.store.schema import FORMAT_VERSION
+from testkit.cli import ogive as command
+from testkit.packs import TINY, scratch_pack_cache
+from testkit.server import FAILURES, Answer, Server
+from testkit.simulated import measure, solving
 from tests.store.resumable import FIXTURES
-from tests.support.cli import ogive as command
-from tests.support.packs import TINY, scratch_pack_cache
-from tests.support.server import FAILURES, Answer, Server
-from tests.support.simulated import measure, solving
 
 
 def scripted(asked):

@@ -6,14 +6,14 @@ import lzma
 import pytest
 
 import ogive
-from ogive.analysis.record import read_record
+from ogive.analysis.trial_record import read_record
 from ogive.engine.regrade import regrade_study
 from ogive.store.folder import STORE_FILE, reading
 from ogive.store.schema import FORMAT_VERSION
+from testkit.cli import ogive as command
+from testkit.cli import ogive_json
 from tests.store import resumable
 from tests.store.resumable import FIXTURES
-from tests.support.cli import ogive as command
-from tests.support.cli import ogive_json
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))

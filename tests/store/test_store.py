@@ -7,7 +7,7 @@ import pytest
 import ogive
 from ogive.core.cases import Brief, Case
 from ogive.core.moves import Move, Observation, ToolCall
-from ogive.core.studies import Slot
+from ogive.core.study_records import Slot
 from ogive.core.transcripts import Ending, Transcript, Turn, Verdict
 from ogive.store.folder import STORE_FILE, running
 

@@ -6,19 +6,19 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
-from ogive.analysis.bins import mean_of_known
 from ogive.analysis.card_data import CardData, ContextLimit, FamilyCard, Fit, LevelSummary, Row
-from ogive.analysis.cautions import cautions
-from ogive.analysis.fitting import curve_of, fit_arguments
+from ogive.analysis.curve_fitting import curve_of, fit_arguments
+from ogive.analysis.flags import cautions
+from ogive.analysis.level_bins import mean_of_known
 from ogive.analysis.study import Study, StudyRow
 from ogive.core.findings import Difference, Findings, Quantity, Section, Threshold
-from ogive.core.studies import Condition
+from ogive.core.study_records import Condition
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.registry import latest_version, with_version
-from ogive.stats.contrasts import narrowing, threshold_difference
 from ogive.stats.curve import Curve
+from ogive.stats.curve_comparison import narrowing, threshold_difference
 from ogive.stats.paired import holm, significant
-from ogive.stats.trials import mean_of_trials, paired_differences
+from ogive.stats.trial_means import mean_of_trials, paired_differences
 from ogive.store.records import total_usage
 
 _BAND_POINTS = 49

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ogive.analysis.study import Study, StudyRow
-from ogive.core.studies import Condition
+from ogive.core.study_records import Condition
 from ogive.core.transcripts import Trial
 
 COLUMNS = (

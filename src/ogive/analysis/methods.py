@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from ogive.analysis.card_data import Row
 from ogive.analysis.study import Study, StudyRow, setting_text
 from ogive.core.moves import Json
-from ogive.core.numbers import level_text
+from ogive.core.number_format import level_text
 from ogive.core.transcripts import Outcome
 from ogive.families.registry import latest_version, with_version
 from ogive.providers.presets import PRESETS

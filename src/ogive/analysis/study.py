@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ogive.core.family import Family, Played
-from ogive.core.studies import Condition, Notice, Spending
+from ogive.core.study_records import Condition, Notice, Spending
 from ogive.core.text import clip
 from ogive.core.transcripts import Trial
 from ogive.families.registry import installed_family, is_file
 from ogive.store.folder import reading
-from ogive.store.reader import Reader
-from ogive.store.records import Plan
+from ogive.store.reader import StoreReader
+from ogive.store.records import StoredPlan
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class StudyRow:
     label: str  # The player, and whatever sets this row apart from its others on the same family.
     folder: Path
     condition: Condition
-    plan: Plan
+    plan: StoredPlan
     family: Family | None  # None where that version of it is not installed.
     trials: Sequence[Trial]  # Unscored ones too, in the order that they ended.
     spending: Spending
@@ -77,7 +77,7 @@ def _read(folder: Path) -> Study:
         return Study(folder, *store.origin(), store.budget(), store.spending(), notices, rows)
 
 
-def _read_row(store: Reader, folder: Path, row: str, condition: Condition) -> StudyRow:
+def _read_row(store: StoreReader, folder: Path, row: str, condition: Condition) -> StudyRow:
     trials, spending = list(store.trials(row)), store.spending(row)
     if condition.kind == "baseline":
         trials = [replace(trial, cost_usd=0.0) for trial in trials]

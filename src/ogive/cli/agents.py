@@ -71,7 +71,7 @@ def _named(name: str) -> tuple[list[str], Mapping[str, Json]]:
     if not name.lower().endswith(".toml"):
         return [name.removeprefix("agent/")], {}
 
-    from ogive.engine.spec import make_spec
+    from ogive.engine.study_spec import make_spec
 
     spec = make_spec([name], [], {})
     names = [player.name.removeprefix("agent/") for player in spec.players if player.is_agent]

@@ -63,7 +63,7 @@ async def _audit(
 ) -> list["Subject"]:
     from ogive.core.family import Host
     from ogive.engine.audit import audit
-    from ogive.engine.drawing import draws
+    from ogive.engine.case_sampling import draws
     from ogive.families.registry import load_family
 
     family, host = load_family(spec), Host(sandbox)

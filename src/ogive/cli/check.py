@@ -33,13 +33,13 @@ def check(
     The result is a regression (exit status 1), no regression (0), or too little data to know (0, or 1
     with --strict).
     """
-    from ogive.analysis.comparison.gate import Finding, Margin, check_sources
-    from ogive.analysis.comparison.loading import Request
-    from ogive.analysis.tables.layout import Columns
-    from ogive.report.comparison.gate import gate_json, gate_lines
+    from ogive.analysis.comparison.loading import CompareRequest
+    from ogive.analysis.comparison.regression import Finding, Margin, check_sources
+    from ogive.analysis.importers.column_layout import Columns
+    from ogive.report.comparison.regression import gate_json, gate_lines
 
     columns = Columns(player, item, score, cluster)
-    request = Request(
+    request = CompareRequest(
         options.reading(where, decimal), columns, options.full_marks(out_of), pool, lower_is_better
     )
     gate = check_sources(old, new, request, Margin(options.amount(margin, "--margin"), "%" in margin))

@@ -44,11 +44,11 @@ def compare(
     from rich.console import Console
 
     from ogive.analysis.comparison.compare import compare_sources
-    from ogive.analysis.comparison.loading import Request
+    from ogive.analysis.comparison.loading import CompareRequest
     from ogive.analysis.comparison.routing import Routes
-    from ogive.analysis.tables.layout import Columns
-    from ogive.report.comparison.data import comparisons_json, pairs_csv
+    from ogive.analysis.importers.column_layout import Columns
     from ogive.report.comparison.html import comparisons_html
+    from ogive.report.comparison.json_and_csv import comparisons_json, pairs_csv
     from ogive.report.comparison.terminal import print_comparisons
     from ogive.report.files import write_whole
 
@@ -56,7 +56,7 @@ def compare(
         raise UsageError("Routing needs --cheap, --strong and a column to route by, as in --by tier.")
     _check_outputs(sources, [path for path in (html, csv) if path])
     columns = Columns(player, item, score, cluster, list(dict.fromkeys(by or ())), cost, _names(players))
-    request = Request(
+    request = CompareRequest(
         options.reading(where, decimal),
         columns,
         options.full_marks(out_of),

@@ -17,6 +17,6 @@ def demo(
 ) -> None:
     """Measure the built-in baselines and write the card. No key, no network."""
     from ogive.cli.running import measure
-    from ogive.engine.spec import make_spec
+    from ogive.engine.study_spec import make_spec
 
     measure(make_spec(_PLAYERS, _FAMILIES, {"out": out, "seed": "demo"}), json=json)

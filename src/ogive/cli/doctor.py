@@ -1,6 +1,6 @@
 """`ogive doctor`: check the machine and an endpoint."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,17 +10,15 @@ from ogive.core.errors import UsageError
 from ogive.core.text import printable
 
 
+@options.with_sampling_flags
 def doctor(
     player: Annotated[
         str | None, typer.Argument(metavar="PLAYER", help="A player to check with a few tiny calls.")
     ] = None,
     model: options.Model = None,
-    max_tokens: options.MaxTokens = None,
-    temperature: options.Temperature = None,
-    reasoning_effort: options.ReasoningEffort = None,
     base_url: options.BaseUrl = None,
-    upstream: options.Upstream = None,
     json: JsonFlag = False,
+    **sampling: Any,
 ) -> None:
     """Check that this machine can sandbox commands, and that a player's endpoint can be measured."""
     import asyncio
@@ -32,11 +30,8 @@ def doctor(
 
     given = {
         "model": model,
-        "max_tokens": max_tokens,
-        "temperature": temperature,
-        "reasoning_effort": reasoning_effort,
         "base_url": base_url,
-        "upstream": upstream,
+        **sampling,
     }
     if player is None and (flags := [name for name, value in given.items() if value is not None]):
         flag = flags[0].replace("_", "-")

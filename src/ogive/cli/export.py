@@ -14,7 +14,7 @@ from ogive.cli import options
 from ogive.cli.output import JsonFlag, print_json, tell
 from ogive.core.errors import UsageError
 from ogive.core.text import printable, spreadsheet_safe
-from ogive.core.usercode import import_extra
+from ogive.core.user_code import import_extra
 
 if TYPE_CHECKING:
     from ogive.analysis.study import Study

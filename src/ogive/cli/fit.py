@@ -29,10 +29,12 @@ def fit(
     json: JsonFlag = False,
 ) -> None:
     """Find where the pass rate falls to one half, for each player in a table."""
-    from ogive.analysis.tables.curves import Shape, fit_sources
+    from ogive.analysis.table_fits import FitOptions, fit_sources
     from ogive.report.comparison.fits import fit_lines, fits_json
 
-    shape = Shape(log, None if guess is None else options.amount(guess, "--guess"), level, passed, player)
+    shape = FitOptions(
+        log, None if guess is None else options.amount(guess, "--guess"), level, passed, player
+    )
     fits = fit_sources(files, options.reading(where, decimal), shape)
     if json:
         print_json(fits_json(fits))

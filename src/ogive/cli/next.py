@@ -11,7 +11,7 @@ from ogive.core.errors import UsageError
 from ogive.core.text import printable
 
 if TYPE_CHECKING:
-    from ogive.engine.outside import Next
+    from ogive.engine.outside_replies import Next
 
 
 def next(
@@ -31,8 +31,8 @@ def next(
     json: JsonFlag = False,
 ) -> None:
     """Print the oldest message that awaits an outside player's reply, with the tools on offer."""
-    from ogive.engine.outside import next_message
-    from ogive.report.messages import message_text
+    from ogive.engine.outside_replies import next_message
+    from ogive.report.outside_message import message_text
 
     if math.isnan(wait):
         raise UsageError("--wait is not a number. Give it in seconds.")

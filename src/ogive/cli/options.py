@@ -1,11 +1,15 @@
 """Arguments and flags that several commands take, under the same name and with the same meaning."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ogive.core.errors import UsageError
+from ogive.core.sampling import Sampling
 
 MAX_TRIAL = 2**63 - 1  # SQLite's largest integer.
 _SANDBOXES = ("bubblewrap", "docker")
@@ -44,18 +48,9 @@ Sandbox = Annotated[
 ]
 Minutes = Annotated[float | None, typer.Option(metavar="M", help="The time limit of each episode.")]
 Model = Annotated[str | None, typer.Option(metavar="PROVIDER/MODEL", help="The model that an agent calls.")]
-MaxTokens = Annotated[
-    int | None,
-    typer.Option(metavar="N", help="The cap on each reply: 32,000, or the model's maximum if lower."),
-]
-Temperature = Annotated[float | None, typer.Option(metavar="T", help="Sent only when given.")]
-ReasoningEffort = Annotated[
-    str | None, typer.Option(metavar="E", help="Such as low or high. Sent only when given.")
-]
 BaseUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="The server to call, in place of the provider's.")
 ]
-Upstream = Annotated[str | None, typer.Option(metavar="HOST", help="The one host that OpenRouter may use.")]
 
 
 def numbers(flag: str, text: str | None, example: str) -> tuple[float, ...] | None:
@@ -64,3 +59,19 @@ def numbers(flag: str, text: str | None, example: str) -> tuple[float, ...] | No
         return None if text is None else tuple(float(part) for part in text.split(","))
     except ValueError:
         raise UsageError(f"Cannot read {flag} {text!r}. Write numbers, as in {flag} {example}.") from None
+
+
+def with_sampling_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command a flag for each sampling setting. Their values arrive in its `**sampling`."""
+    signature = inspect.signature(command)
+    parameters = [each for each in signature.parameters.values() if each.kind is not each.VAR_KEYWORD]
+    for setting in fields(Sampling):
+        flag = typer.Option(metavar=setting.metadata["metavar"], help=setting.metadata["description"])
+        annotation = Annotated[setting.type, flag]  # type: ignore[name-defined]
+        parameters.append(
+            inspect.Parameter(
+                setting.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+            )
+        )
+    command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    return command

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ogive.core.encoding import to_json
+from ogive.core.json_encoding import to_json
 from ogive.core.text import printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]

@@ -30,7 +30,7 @@ def play(
 
     from ogive.core.family import Host
     from ogive.core.settings import Settings, validated
-    from ogive.engine.drawing import draws
+    from ogive.engine.case_sampling import draws
     from ogive.families.registry import load_family
 
     settings = validated(Settings, {"minutes": minutes, "sandbox": sandbox}, "setting")

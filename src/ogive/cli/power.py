@@ -44,10 +44,10 @@ def power(
     json: JsonFlag = False,
 ) -> None:
     """The items needed to find an --effect, or the effect that so many --items can find."""
-    from ogive.analysis.comparison.loading import Request
-    from ogive.analysis.comparison.planning import piloted, plan
-    from ogive.analysis.tables.layout import Columns
-    from ogive.report.comparison.plans import plan_lines, plans_json
+    from ogive.analysis.comparison.loading import CompareRequest
+    from ogive.analysis.comparison.power import piloted, plan
+    from ogive.analysis.importers.column_layout import Columns
+    from ogive.report.comparison.power import plan_lines, plans_json
 
     if pilot and discordance:
         raise UsageError("A pilot and --discordance both say how much players disagree. Give one of them.")
@@ -56,7 +56,7 @@ def power(
     size = None if effect is None else _share(effect, "--effect")
     if pilot:
         columns = Columns(player, item, score, cluster)
-        request = Request(options.reading(where, decimal), columns, options.full_marks(out_of), pool)
+        request = CompareRequest(options.reading(where, decimal), columns, options.full_marks(out_of), pool)
         test = piloted(pilot, request)
     else:
         test = _assumed(discordance, size)

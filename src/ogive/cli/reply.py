@@ -53,8 +53,8 @@ def reply(
     json: JsonFlag = False,
 ) -> None:
     """Answer a message from `ogive next`, with text or with tool calls."""
-    from ogive.engine.outside import awaited_message, send_reply
-    from ogive.players.outside.mailbox import Answer
+    from ogive.engine.outside_replies import awaited_message, send_reply
+    from ogive.players.outside.mailbox import OutsideReply
 
     if cost is not None and not math.isfinite(cost):
         raise UsageError(f"--cost is {cost}. Give it in dollars, or leave it out.")
@@ -68,7 +68,7 @@ def reply(
     if text is None and not calls:
         text = _standard_input()
     move = Move(text or "", calls, finish=finish, usage=Usage(input_tokens, output_tokens))
-    send_reply(folder, message, Answer(move, cost))
+    send_reply(folder, message, OutsideReply(move, cost))
     if json:
         print_json({"trial": trial, "turn": message.turn})
     else:

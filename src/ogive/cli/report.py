@@ -29,12 +29,12 @@ def report(
     from rich.console import Console
 
     from ogive.analysis.card import build_card
-    from ogive.analysis.public import public_card
+    from ogive.analysis.public_card import public_card
     from ogive.analysis.study import load_studies
+    from ogive.report.figure_files import card_figures, save_figures
     from ogive.report.html import write_card
     from ogive.report.json import card_json
     from ogive.report.markdown import card_markdown
-    from ogive.report.pictures import card_figures, save_figures
     from ogive.report.terminal import print_card
 
     if json and markdown:

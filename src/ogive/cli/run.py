@@ -1,7 +1,7 @@
 """`ogive run`: measure players on families."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,6 +9,7 @@ from ogive.cli import options
 from ogive.cli.output import JsonFlag
 
 
+@options.with_sampling_flags
 def run(
     players: Annotated[
         list[str], typer.Argument(metavar="PLAYER", help="Such as anthropic/MODEL; or one study.toml.")
@@ -43,9 +44,6 @@ def run(
     ] = None,
     repeats: Annotated[int | None, typer.Option(metavar="K", help="Play each case this many times.")] = None,
     model: options.Model = None,
-    max_tokens: options.MaxTokens = None,
-    temperature: options.Temperature = None,
-    reasoning_effort: options.ReasoningEffort = None,
     minutes: options.Minutes = None,
     episode_tokens: Annotated[
         int | None,
@@ -62,7 +60,6 @@ def run(
         int | None, typer.Option(metavar="N", help="How often a failed call is tried again. By default 5.")
     ] = None,
     base_url: options.BaseUrl = None,
-    upstream: options.Upstream = None,
     sandbox: options.Sandbox = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
@@ -72,10 +69,11 @@ def run(
         bool, typer.Option("--dry-run", help="Print the plan and its worst-case cost, and call no model.")
     ] = False,
     json: JsonFlag = False,
+    **sampling: Any,
 ) -> None:
     """Measure players on families. The same command again resumes the study, or extends it."""
     from ogive.cli.running import measure
-    from ogive.engine.spec import make_spec
+    from ogive.engine.study_spec import make_spec
 
     given = {
         "out": out,
@@ -86,9 +84,6 @@ def run(
         "levels": options.numbers("--levels", levels, "2,3,4"),
         "repeats": repeats,
         "model": model,
-        "max_tokens": max_tokens,
-        "temperature": temperature,
-        "reasoning_effort": reasoning_effort,
         "minutes": minutes,
         "episode_tokens": episode_tokens,
         "budget": budget,
@@ -96,7 +91,7 @@ def run(
         "concurrency": concurrency,
         "retries": retries,
         "base_url": base_url,
-        "upstream": upstream,
+        **sampling,
         "sandbox": sandbox,
         "scheduler": scheduler,
     }

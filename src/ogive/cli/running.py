@@ -13,14 +13,15 @@ from rich.console import Console
 from ogive.analysis.card import build_card
 from ogive.analysis.study import load_study
 from ogive.cli.output import Status, print_json, tell
-from ogive.core.numbers import dollars_text
+from ogive.core.number_format import dollars_text
 from ogive.core.text import counted
-from ogive.engine.forecast import forecast
-from ogive.engine.plan import StudyPlan, planned
+from ogive.engine.cost_forecast import forecast
+from ogive.engine.launch import planned
+from ogive.engine.plan import StudyPlan
 from ogive.engine.run import Run, opened_run
-from ogive.engine.spec import Spec
+from ogive.engine.study_spec import StudySpec
 from ogive.providers.endpoint import without_secrets
-from ogive.report.forecast import forecast_text
+from ogive.report.cost_forecast import forecast_text
 from ogive.report.html import CARD_FILE, write_card
 from ogive.report.json import card_json
 from ogive.report.progress import progress_display
@@ -31,7 +32,7 @@ from ogive.store.database import StoreFailure
 _GRACE_SECONDS = 3.0
 
 
-def measure(spec: Spec, *, json: bool, ask: bool = False, dry_run: bool = False) -> None:
+def measure(spec: StudySpec, *, json: bool, ask: bool = False, dry_run: bool = False) -> None:
     try:
         status = asyncio.run(_dry_run(spec, json) if dry_run else _run(spec, ask))
     except StoreFailure as failure:
@@ -44,7 +45,7 @@ def measure(spec: Spec, *, json: bool, ask: bool = False, dry_run: bool = False)
     raise typer.Exit(status)
 
 
-async def _dry_run(spec: Spec, json: bool) -> Status:
+async def _dry_run(spec: StudySpec, json: bool) -> Status:
     async with planned(spec) as plan:
         expected = forecast(plan)
     if json:
@@ -54,7 +55,7 @@ async def _dry_run(spec: Spec, json: bool) -> Status:
     return Status.DONE
 
 
-async def _run(spec: Spec, ask: bool) -> Status:
+async def _run(spec: StudySpec, ask: bool) -> Status:
     async with planned(spec) as plan:
         if ask and plan.budget is None and sys.stdin.isatty() and sys.stderr.isatty():
             _confirm(plan)
@@ -97,10 +98,10 @@ async def _watch(run: Run) -> None:
         while True:
             # A row's progress may take a fit, so the loop gets a turn after each.
             rows = [await asyncio.sleep(0, row) for row in run.progress()]
-            display.show(rows, run.ledger.spent if priced else None, run.plan.budget)
+            display.show(rows, run.budget.spent if priced else None, run.plan.budget)
             await asyncio.sleep(display.seconds_between)
     finally:
-        display.show(list(run.progress()), run.ledger.spent if priced else None, run.plan.budget)
+        display.show(list(run.progress()), run.budget.spent if priced else None, run.plan.budget)
         display.close()
 
 
@@ -114,10 +115,10 @@ async def _play_until_interrupted(run: Run) -> bool:
     if interrupted := signalled.done():
         run.wind_down()
         attended = signalled.result() == signal.SIGINT and sys.stdin.isatty() and sys.stderr.isatty()
-        if flying := run.ledger.calls_in_flight:
-            reserved = f", worth up to {dollars_text(run.ledger.reserved)}" if run.ledger.reserved else ""
+        if flying := run.budget.calls_in_flight:
+            reserved = f", worth up to {dollars_text(run.budget.reserved)}" if run.budget.reserved else ""
             tell(f"Waiting for {counted(flying, 'call')} in flight{reserved}. Ctrl-C again drops them.")
-        endings = [asyncio.create_task(run.ledger.drained()), asyncio.create_task(signals.get())]
+        endings = [asyncio.create_task(run.budget.drained()), asyncio.create_task(signals.get())]
         await asyncio.wait(
             endings, timeout=None if attended else _GRACE_SECONDS, return_when=asyncio.FIRST_COMPLETED
         )

@@ -21,7 +21,7 @@ def sample(
     import asyncio
 
     from ogive.core.family import Host
-    from ogive.engine.drawing import sample_records
+    from ogive.engine.case_sampling import sample_records
     from ogive.families.registry import load_family
 
     chosen = load_family(family)

@@ -7,7 +7,7 @@ import typer
 from ogive.cli.output import JsonFlag, print_json
 from ogive.core.errors import UsageError
 from ogive.core.findings import Estimate
-from ogive.core.numbers import estimate_text
+from ogive.core.number_format import estimate_text
 
 _MOST = 10**9
 

@@ -15,7 +15,7 @@ def show(
     json: JsonFlag = False,
 ) -> None:
     """Print a trial's transcript and its verdict."""
-    from ogive.analysis.record import read_record
+    from ogive.analysis.trial_record import read_record
     from ogive.report.transcript import transcript_json, transcript_text
     from ogive.store.folder import reading
 

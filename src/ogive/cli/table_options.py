@@ -9,7 +9,7 @@ import typer
 from ogive.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from ogive.analysis.tables.sources import Reading
+    from ogive.analysis.importers.sources import ImportOptions
 
 
 class Mark(StrEnum):
@@ -46,10 +46,10 @@ Direction = Annotated[
 ]
 
 
-def reading(where: list[str] | None, decimal: Mark | None) -> "Reading":
-    from ogive.analysis.tables.sources import Reading
+def reading(where: list[str] | None, decimal: Mark | None) -> "ImportOptions":
+    from ogive.analysis.importers.sources import ImportOptions
 
-    return Reading(where or (), None if decimal is None else "." if decimal is Mark.POINT else ",")
+    return ImportOptions(where or (), None if decimal is None else "." if decimal is Mark.POINT else ",")
 
 
 def full_marks(out_of: float | None) -> float | None:

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import SupportsFloat
 
-from ogive.core.encoding import fingerprint
 from ogive.core.errors import UsageError
+from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json, Tool
 
-_MOST_LEVELS = 121
+_MAX_LEVELS = 121
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Dial:
 
     def levels(self) -> tuple[float, ...]:
         """The levels that a search chooses among: all of them, or an even sample of a long dial."""
-        return self.spread(_MOST_LEVELS)
+        return self.spread(_MAX_LEVELS)
 
 
 @dataclass(frozen=True)

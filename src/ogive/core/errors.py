@@ -23,7 +23,7 @@ class Stopped(Exception):
     """Play cannot go on for now, as at the spend cap. Unfinished trials stay open for a resume."""
 
 
-class Trouble(StrEnum):
+class FaultKind(StrEnum):
     """What to do about a fault."""
 
     TRANSIENT = "transient"  # Try the call again.
@@ -43,7 +43,7 @@ class Fault(Exception):
     def __init__(
         self,
         message: str,
-        trouble: Trouble = Trouble.REJECTED,
+        kind: FaultKind = FaultKind.REJECTED,
         *,
         retry_after: float | None = None,
         free: bool = False,
@@ -51,7 +51,7 @@ class Fault(Exception):
         raw: str = "",
     ) -> None:
         super().__init__(message)
-        self.trouble = trouble
+        self.kind = kind
         self.retry_after = retry_after
         self.free = free
         self.usage = usage or Usage()

@@ -13,8 +13,8 @@ from pydantic import BaseModel, ConfigDict
 from ogive.core.cases import Brief, Case, Dial, Draw, Item
 from ogive.core.findings import Findings, Section, Threshold
 from ogive.core.moves import Json, Move, Observation
+from ogive.core.text_moves import read_text_move, typing_help
 from ogive.core.transcripts import Ending, Outcome, Step, Transcript, Trial, Verdict
-from ogive.core.typed import read_typed_move, typing_help
 
 ScheduleName: TypeAlias = Literal["adaptive", "sweep", "staircase"]
 
@@ -167,7 +167,7 @@ class Family(ABC):
 
     def read_typed(self, brief: Brief, text: str) -> Move:
         """The move that a person, or a learner with no tool calls, means by some text."""
-        return read_typed_move(brief, text)
+        return read_text_move(brief, text)
 
     def typing_help(self, brief: Brief) -> str:
         """How to write what `read_typed` reads, where the prompt does not say."""

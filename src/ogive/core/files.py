@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ogive.core.errors import UsageError
 
-_MOST_MEGABYTES = 4
+_MAX_MEGABYTES = 4
 
 
 def cache_folder(name: str) -> Path:
@@ -16,8 +16,8 @@ def cache_folder(name: str) -> Path:
 
 
 def refuse_huge(path: Path, kind: str) -> None:
-    if path.stat().st_size > _MOST_MEGABYTES * 10**6:
-        raise UsageError(f"{path} is over {_MOST_MEGABYTES} MB, too large for a {kind}. Check its path.")
+    if path.stat().st_size > _MAX_MEGABYTES * 10**6:
+        raise UsageError(f"{path} is over {_MAX_MEGABYTES} MB, too large for a {kind}. Check its path.")
 
 
 def read_text(path: Path, kind: str) -> str:

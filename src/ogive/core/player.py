@@ -27,8 +27,8 @@ class Request:
     """One paid call, not yet sent."""
 
     send: Callable[[], Awaitable[Reply]]  # One attempt, with no retries. Raises Fault.
-    most_input_tokens: int  # Bounds that hold for certain: the spend cap rests on them.
-    most_output_tokens: int
+    max_input_tokens: int  # Bounds that hold for certain: the spend cap rests on them.
+    max_output_tokens: int
 
 
 class Tariff(Protocol):
@@ -44,7 +44,7 @@ class Tariff(Protocol):
         """The `input` and `output` prices per million tokens, any others, and their `source`."""
 
 
-Line: TypeAlias = Callable[[Request], Awaitable[Move]]
+PaidCall: TypeAlias = Callable[[Request], Awaitable[Move]]
 """The one way to make a paid call: it reserves the cost, sends, stores and retries. Raises Fault."""
 
 
@@ -60,12 +60,12 @@ Mover: TypeAlias = Callable[[View], Awaitable[Move]]
 
 
 @dataclass(frozen=True)
-class Seat:
+class PlayerContext:
     """What a player is given for one episode."""
 
     trial: int
     brief: Brief
-    line: Line
+    call: PaidCall
     random: Random
     multi_turn: bool
     baseline: Callable[[Strength, Brief, Random], Script]
@@ -97,7 +97,7 @@ class Player(ABC):
         """Every setting that could change its moves. Never a key."""
         return {}
 
-    async def preflight(self, line: Line, *, tools: bool) -> Sequence[Check]:
+    async def preflight(self, call: PaidCall, *, tools: bool) -> Sequence[Check]:
         """A few tiny calls that show whether measuring would be sound."""
         return ()
 
@@ -109,7 +109,7 @@ class Player(ABC):
         """Play as if this copy had been through that preflight."""
 
     @abstractmethod
-    def join(self, seat: Seat) -> AbstractAsyncContextManager[Mover]: ...
+    def join(self, context: PlayerContext) -> AbstractAsyncContextManager[Mover]: ...
 
     async def close(self) -> None:  # noqa: B027
         """Release connections."""

@@ -1,16 +1,19 @@
 """What a user can set, by flag or in a study file."""
 
+from dataclasses import fields
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ogive.core.errors import UsageError
 from ogive.core.family import ScheduleName
+from ogive.core.sampling import Sampling
 from ogive.core.text import clip
 
 DEFAULT_MAX_TOKENS = 32_000
 
 _Model = TypeVar("_Model", bound=BaseModel)
+_SAMPLING_NAMES = [each.name for each in fields(Sampling)]
 _Price = Annotated[float, Field(ge=0, le=1e9)]
 
 
@@ -31,12 +34,26 @@ class Settings(BaseModel):
     retries: int = Field(5, ge=0, le=20)
 
     model: str | None = None  # The one that an agent calls, as PROVIDER/MODEL.
-    max_tokens: int | None = Field(None, ge=1, le=10**9)
-    temperature: float | None = Field(None, ge=0, le=2)
-    reasoning_effort: str | None = None
+    sampling: Sampling = Sampling()  # A user writes its fields beside the others.
     base_url: str | None = None
     price: tuple[_Price, _Price] | None = None  # Dollars per million tokens, in and out.
-    upstream: str | None = None  # The one host that a router may use.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_sampling(cls, values: dict[str, Any]) -> dict[str, Any]:
+        sampling = {name: value for name, value in values.items() if name in _SAMPLING_NAMES}
+        others = {name: value for name, value in values.items() if name not in _SAMPLING_NAMES}
+        return {**others, "sampling": sampling}
+
+    @classmethod
+    def names(cls) -> list[str]:
+        """Every setting, as a user writes it."""
+        return [name for name in (*cls.model_fields, *_SAMPLING_NAMES) if name != "sampling"]
+
+    def changed(self) -> dict[str, Any]:
+        """The settings that differ from their defaults, as a user writes them."""
+        others = self.model_dump(mode="json", exclude_defaults=True, exclude={"sampling"})
+        return others | self.sampling.given()
 
 
 def validated(model: type[_Model], values: dict[str, Any], kind: str) -> _Model:
@@ -46,9 +63,10 @@ def validated(model: type[_Model], values: dict[str, Any], kind: str) -> _Model:
     except ValidationError as error:
         first = error.errors()[0]
         name = ".".join(part for part in first["loc"] if isinstance(part, str))
+        name = name.removeprefix("sampling.")
         if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
             known = [field.alias or key for key, field in model.model_fields.items()]
-            raise UsageError.unknown(kind, name, known) from None
+            raise UsageError.unknown(kind, name, Settings.names() if model is Settings else known) from None
         cause = first["msg"].removeprefix("Value error, ").rstrip(".")
         if first["type"] == "missing" and isinstance(first["loc"][-1], int):
             raise UsageError(f"The {kind} {name!r} has too few values. Separate them with commas.") from None

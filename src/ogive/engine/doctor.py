@@ -6,9 +6,9 @@ from functools import partial
 
 from ogive.core.errors import Fault, Stopped
 from ogive.core.player import Check, Player
-from ogive.core.studies import Call, Receipt
-from ogive.engine.gate import Gate
-from ogive.engine.line import Caller
+from ogive.core.study_records import Call, Receipt
+from ogive.engine.calls.caller import Caller
+from ogive.engine.calls.rate_limiter import RateLimiter
 
 _RETRIES = 2
 
@@ -22,9 +22,9 @@ class _NoJournal:
 
 
 async def check_player(player: Player) -> Sequence[Check]:
-    line = partial(Caller(player, Gate(1), _RETRIES).call, _NoJournal(), purpose="preflight")
+    call = partial(Caller(player, RateLimiter(1), _RETRIES).call, _NoJournal(), purpose="preflight")
     try:
-        checks = [_in_general(check) for check in await player.preflight(line, tools=True)]
+        checks = [_in_general(check) for check in await player.preflight(call, tools=True)]
     except (Fault, Stopped) as reason:
         return [Check("endpoint", "failed", str(reason))]
     finally:

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from ogive.core.cases import Case
-from ogive.core.errors import Fault, Trouble
+from ogive.core.errors import Fault, FaultKind
 from ogive.core.family import Family, Host, World
 from ogive.core.moves import Finish, Json, Move
 from ogive.core.player import Mover, View
@@ -70,9 +70,9 @@ class Episode:
 
     def fail(self, fault: Fault) -> None:
         """End on a fault. A context that the player's own turns filled is its failure, not ours."""
-        if not self.turns and fault.trouble in (Trouble.OVERFLOW, Trouble.TOO_LARGE):
+        if not self.turns and fault.kind in (FaultKind.OVERFLOW, FaultKind.TOO_LARGE):
             self.stop(Ending.PROMPT_TOO_LONG, str(fault))
-        elif fault.trouble is Trouble.OVERFLOW:
+        elif fault.kind is FaultKind.OVERFLOW:
             self.stop(Ending.OUT_OF_CONTEXT, str(fault))
         else:
             self.stop(Ending.FAULT, str(fault))

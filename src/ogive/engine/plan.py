@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,14 +16,12 @@ from ogive.core.family import Family, Host
 from ogive.core.moves import Json
 from ogive.core.player import Player
 from ogive.core.settings import Settings, validated
-from ogive.core.studies import Condition
+from ogive.core.study_records import Condition
 from ogive.core.transcripts import Transcript
-from ogive.core.usercode import import_extra
-from ogive.engine.spec import Named, Spec, underscored, with_stored_versions
-from ogive.engine.trial import Clerk, Job, Table, play_trial
+from ogive.engine.study_spec import Named, StudySpec, underscored
+from ogive.engine.trial import TrialContext, TrialJob, TrialRecorder, play_trial
 from ogive.families.registry import family_label, load_family, split_spec, unversioned
 from ogive.players.registry import build_player
-from ogive.store.folder import holds_study, reading
 
 # With --precision alone, a row may take this many times the family's usual trials.
 _PRECISION_ALLOWANCE = 10
@@ -63,8 +61,8 @@ class RowPlan:
     async def generate(self, draw: Draw) -> Case:
         return await asyncio.get_running_loop().run_in_executor(self.threads, self.family.generate, draw)
 
-    async def play(self, clerk: Clerk, job: Job) -> Transcript:
-        return await play_trial(Table(self.family, self.player, self.judges, clerk), job)
+    async def play(self, recorder: TrialRecorder, job: TrialJob) -> Transcript:
+        return await play_trial(TrialContext(self.family, self.player, self.judges, recorder), job)
 
 
 @dataclass(frozen=True)
@@ -85,28 +83,7 @@ def players_of(rows: Sequence[RowPlan]) -> list[Player]:
 
 
 @asynccontextmanager
-async def planned(spec: Spec) -> AsyncIterator[StudyPlan]:
-    seed, budget = _seed_and_budget(spec)
-    async with _rows(with_stored_versions(spec)) as rows:
-        plan = StudyPlan(spec.folder, seed, budget, rows)
-        _check_prices(plan)
-        yield plan
-
-
-def _rows(spec: Spec) -> AbstractAsyncContextManager[Sequence[RowPlan]]:
-    if spec.study.scheduler is None:
-        return local_rows(spec)
-    for player in spec.players:
-        if player.name.startswith("outside/"):
-            raise UsageError(f"{player.name} replies through this machine's folder. Leave out --scheduler.")
-    import_extra("distributed", "cluster")
-    from ogive.engine.cluster.rows import cluster_rows
-
-    return cluster_rows(spec.study.scheduler, spec)
-
-
-@asynccontextmanager
-async def local_rows(spec: Spec) -> AsyncIterator[Sequence[RowPlan]]:
+async def local_rows(spec: StudySpec) -> AsyncIterator[Sequence[RowPlan]]:
     """The rows as this machine would play them. The study's folder is not looked at."""
     async with AsyncExitStack() as stack:
         planner = Planner(spec, stack)
@@ -118,7 +95,7 @@ async def local_rows(spec: Spec) -> AsyncIterator[Sequence[RowPlan]]:
 
 
 class Planner:
-    def __init__(self, spec: Spec, stack: AsyncExitStack) -> None:
+    def __init__(self, spec: StudySpec, stack: AsyncExitStack) -> None:
         self._spec = spec
         self._stack = stack
         self._facts: dict[tuple[Family, str | None], Json] = {}
@@ -232,33 +209,9 @@ def _listed_items(family: Family, condition: Condition) -> Sequence[Item] | None
     return items
 
 
-def _seed_and_budget(spec: Spec) -> tuple[str | None, float | None]:
-    """A resumed study keeps its seed, and its spend cap until another is given."""
-    seed, budget = spec.study.seed, spec.study.budget
-    if not holds_study(spec.folder):
-        return seed, budget
-    with reading(spec.folder) as store:
-        stored_seed, _ = store.origin()
-        if seed not in (None, stored_seed):
-            raise UsageError(
-                f"The study in {spec.folder} has another seed. Leave out --seed to resume it, "
-                "or give --out a new folder."
-            )
-        return stored_seed, store.budget() if budget is None else budget
-
-
 def _check_functions(players: Sequence[Player]) -> None:
     """Two closures of one function look alike from here, and must not be taken for one player."""
     names = [player.name for player in players if player.kind == "function"]
     for name in names:
         if names.count(name) > 1:
             raise UsageError(f"Two players are named {name}. Give each function a __name__ of its own.")
-
-
-def _check_prices(plan: StudyPlan) -> None:
-    for player in plan.players:
-        if plan.budget is not None and player.paid and player.tariff is None:
-            raise UsageError(
-                f"The price of {player.name} is unknown, so --budget cannot be kept. "
-                "Give --price IN,OUT in dollars per million tokens."
-            )

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ogive.core.encoding import fingerprint
 from ogive.core.family import Family
+from ogive.core.json_encoding import fingerprint
 from ogive.core.transcripts import Outcome
 from ogive.engine.grading import judge
 from ogive.families.registry import installed_family
 from ogive.store.folder import amending
-from ogive.store.writer import Writer
+from ogive.store.writer import StoreWriter
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def regrade_study(folder: Path) -> Regrading:
     return result
 
 
-def _label_replays(store: Writer, row: str, result: Regrading) -> None:
+def _label_replays(store: StoreWriter, row: str, result: Regrading) -> None:
     """A fault that now has a score may have been played again since. Only the first play counts."""
     counted: dict[tuple[str, int], int] = {}
     for entry in sorted(store.entries(row), key=lambda entry: entry.id):
@@ -56,7 +56,7 @@ def _label_replays(store: Writer, row: str, result: Regrading) -> None:
             counted[place] = entry.id
 
 
-def _regrade(store: Writer, family: Family, trial: int, result: Regrading) -> None:
+def _regrade(store: StoreWriter, family: Family, trial: int, result: Regrading) -> None:
     old, old_version = store.verdict(trial)
     case, transcript = store.case_of(trial), store.transcript(trial)
     try:

@@ -7,25 +7,25 @@ from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
 
-from ogive.core.errors import Fault, Stopped, Trouble
+from ogive.core.errors import Fault, FaultKind, Stopped
 from ogive.core.moves import Move
 from ogive.core.player import Player, Request
 from ogive.core.settings import Settings
-from ogive.core.studies import Notice, Purpose
+from ogive.core.study_records import Notice, Purpose
 from ogive.core.transcripts import Turn
-from ogive.engine.catalogue import retire_outdated
-from ogive.engine.gate import Gate
-from ogive.engine.ledger import Ledger, spent_so_far
-from ogive.engine.line import Caller
+from ogive.engine.calls.budget import Budget, spent_so_far
+from ogive.engine.calls.caller import Caller
+from ogive.engine.calls.rate_limiter import RateLimiter
+from ogive.engine.case_cache import CaseCache
+from ogive.engine.edited_cases import retire_outdated
 from ogive.engine.plan import RowPlan, StudyPlan
-from ogive.engine.row import RowProgress, RowRun
-from ogive.engine.schedule import MOST_PLAYS
-from ogive.engine.supply import Supply
+from ogive.engine.row_runner import RowProgress, RowRunner
+from ogive.engine.trial_queue import MAX_PLAYS
 from ogive.players.outside.player import outside_messages
 from ogive.store.database import StoreFailure
 from ogive.store.folder import running
-from ogive.store.records import Plan
-from ogive.store.writer import Writer
+from ogive.store.records import StoredPlan
+from ogive.store.writer import StoreWriter
 
 _INTERRUPTED = "Interrupted."
 
@@ -40,11 +40,11 @@ def opened_run(plan: StudyPlan, tell: Callable[[str], None]) -> Iterator["Run"]:
 class Run:
     """It is the clerk of every trial, wherever that is played."""
 
-    def __init__(self, plan: StudyPlan, store: Writer, tell: Callable[[str], None]) -> None:
+    def __init__(self, plan: StudyPlan, store: StoreWriter, tell: Callable[[str], None]) -> None:
         spent = spent_so_far(store, {p.name: p.tariff for p in plan.players}, capped=plan.budget is not None)
         store.begin_run(plan.budget, [(row.condition, _stored_plan(row)) for row in plan.rows])
         self.plan = plan
-        self.ledger = Ledger(store, plan.budget, spent)
+        self.budget = Budget(store, plan.budget, spent)
         self._store = store
         self._tell = tell
         self._interrupted = False
@@ -53,25 +53,25 @@ class Run:
         for row in plan.rows:
             for change in retire_outdated(store, row.condition.id, row.items) if row.items else ():
                 tell(f"{row.player.name} on {row.condition.family}: {change}")
-        supply = Supply(store)
-        self._rows = [RowRun(row, store, supply) for row in plan.rows]
+        cases = CaseCache(store)
+        self._rows = [RowRunner(row, store, cases) for row in plan.rows]
 
     def progress(self) -> Iterator[RowProgress]:
         return (row.progress() for row in self._rows)
 
     def stops(self) -> list[str]:
         """Why the study is unfinished: one line for each player and reason."""
-        unfinished = (row for row in self._rows if row.stopped and row.schedule.remaining)
+        unfinished = (row for row in self._rows if row.stopped and row.queue.remaining)
         return list(dict.fromkeys(f"{row.plan.player.name}: {row.stopped}" for row in unfinished))
 
     def wind_down(self) -> None:
         """Start nothing more, and let the calls in flight come home."""
         self._interrupted = True
-        self.ledger.close(_INTERRUPTED)
+        self.budget.close(_INTERRUPTED)
         for row in self._rows:
             row.stop(_INTERRUPTED)
         for caller in self._callers.values():
-            caller.gate.close(_INTERRUPTED)
+            caller.limiter.close(_INTERRUPTED)
 
     async def play(self) -> None:
         """Raises StoreFailure if the store cannot be written. Any other stop is in `stops`."""
@@ -84,7 +84,7 @@ class Run:
         try:
             async with asyncio.TaskGroup() as group:
                 for player in dict.fromkeys(row.plan.player for row in self._rows):
-                    rows = [r for r in self._rows if r.plan.player is player and r.schedule.remaining]
+                    rows = [r for r in self._rows if r.plan.player is player and r.queue.remaining]
                     if rows:
                         group.create_task(self._play_player(rows))
         except ExceptionGroup as failures:  # Before Python 3.11.4, except* would wrap it up again.
@@ -93,12 +93,12 @@ class Run:
     async def call(
         self, player: Player, request: Request, purpose: Purpose, trial: int | None = None, turn: int = 0
     ) -> Move:
-        return await self._callers[player].call(self.ledger, request, purpose, trial, turn)
+        return await self._callers[player].call(self.budget, request, purpose, trial, turn)
 
     async def add_turn(self, trial: int, number: int, turn: Turn) -> None:
         self._store.add_turn(trial, number, turn)
 
-    async def _play_player(self, rows: Sequence[RowRun]) -> None:
+    async def _play_player(self, rows: Sequence[RowRunner]) -> None:
         player, settings = rows[0].plan.player, rows[0].plan.settings
         try:
             tools = player.paid and await asyncio.to_thread(_need_tools, [row.plan for row in rows])
@@ -110,16 +110,16 @@ class Run:
         except Exception as error:
             for row in rows:
                 row.fail(error)
-        seats = asyncio.Semaphore(settings.concurrency)
+        in_flight_limit = asyncio.Semaphore(settings.concurrency)
         async with asyncio.TaskGroup() as group:
             for row in rows:
-                group.create_task(row.play(seats, partial(row.plan.play, self)))
-        for reason_given in dict.fromkeys(row.stopped for row in rows if row.schedule.remaining):
+                group.create_task(row.play(in_flight_limit, partial(row.plan.play, self)))
+        for reason_given in dict.fromkeys(row.stopped for row in rows if row.queue.remaining):
             self._store.add_notice(Notice(player.name, "stopped", reason_given or ""))
 
     def _caller(self, player: Player, settings: Settings) -> Caller:
         if player not in self._callers:
-            self._callers[player] = Caller(player, Gate(settings.concurrency), settings.retries)
+            self._callers[player] = Caller(player, RateLimiter(settings.concurrency), settings.retries)
         return self._callers[player]
 
     async def _cleared(self, caller: Caller, tools: bool) -> None:
@@ -140,21 +140,22 @@ class Run:
 
     async def _probe(self, caller: Caller, request: Request) -> Move:
         """A server that answers with errors gets as many chances as it would for a trial."""
-        for _ in range(MOST_PLAYS - 1):
+        for _ in range(MAX_PLAYS - 1):
             try:
-                return await caller.call(self.ledger, request, "preflight")
+                return await caller.call(self.budget, request, "preflight")
             except Fault as fault:
                 unreachable = fault.free and not fault.raw  # Most likely a wrong address.
-                if unreachable or fault.trouble not in (Trouble.TRANSIENT, Trouble.THROTTLED):
+                if unreachable or fault.kind not in (FaultKind.TRANSIENT, FaultKind.THROTTLED):
                     raise
                 self._tell(f"Trying the preflight of {caller.player.name} again: {fault}")
-        return await caller.call(self.ledger, request, "preflight")
+        return await caller.call(self.budget, request, "preflight")
 
 
-def _stored_plan(row: RowPlan) -> Plan:
+def _stored_plan(row: RowPlan) -> StoredPlan:
     # The address is left to the condition, which holds it without any password.
-    settings = row.settings.model_dump(mode="json", exclude_defaults=True, exclude={"base_url"})
-    return Plan(settings, row.player.tariff.describe() if row.player.tariff else None, version("ogive"))
+    settings = row.settings.changed()
+    settings.pop("base_url", None)
+    return StoredPlan(settings, row.player.tariff.describe() if row.player.tariff else None, version("ogive"))
 
 
 def _need_tools(rows: Sequence[RowPlan]) -> bool:

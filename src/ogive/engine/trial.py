@@ -11,20 +11,20 @@ from ogive.core.cases import Brief, Case
 from ogive.core.errors import Fault, Stopped
 from ogive.core.family import Family, Host, World
 from ogive.core.moves import Move
-from ogive.core.player import Line, Player, Request, Seat, View
-from ogive.core.studies import Purpose
+from ogive.core.player import PaidCall, Player, PlayerContext, Request, View
+from ogive.core.study_records import Purpose
 from ogive.core.transcripts import Ending, Transcript, Turn
 from ogive.engine.episode import Episode, Limits, open_episode, play_out
-from ogive.engine.typed import typed_move
+from ogive.engine.text_moves import text_move
 
-MOST_LOSSES = 3
-
-
-class Lost(Fault):
-    """The machine that was at work is gone. Another takes the work up, at most `MOST_LOSSES` times."""
+MAX_LOSSES = 3
 
 
-class Clerk(Protocol):
+class WorkerLost(Fault):
+    """The machine that was at work is gone. Another takes the work up, at most `MAX_LOSSES` times."""
+
+
+class TrialRecorder(Protocol):
     """All that a trial in play needs of its study."""
 
     async def call(
@@ -36,7 +36,7 @@ class Clerk(Protocol):
 
 
 @dataclass(frozen=True)
-class Job:
+class TrialJob:
     """One trial's work, as plain data."""
 
     trial: int
@@ -50,77 +50,81 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Table:
+class TrialContext:
     """Who plays what, and where it is written down."""
 
     family: Family
     player: Player
     judges: Mapping[str, Player]
-    clerk: Clerk
+    recorder: TrialRecorder
 
 
-async def play_trial(table: Table, job: Job) -> Transcript:
+async def play_trial(trial: TrialContext, job: TrialJob) -> Transcript:
     """Raises Fault if the world cannot be opened, and Stopped to leave the trial open."""
-    host = Host(job.sandbox, partial(_consult, table, job, deque(job.consulted)))
+    host = Host(job.sandbox, partial(_consult, trial, job, deque(job.consulted)))
     episode = None
     try:
-        async with open_episode(table.family, job.case, host, job.limits) as episode:
+        async with open_episode(trial.family, job.case, host, job.limits) as episode:
             try:
-                await _restore(table, job, episode)
-                await _play(table, job, episode)
+                await _restore(trial, job, episode)
+                await _play(trial, job, episode)
             except Fault as fault:
                 episode.fail(fault)
     except Fault as fault:
         if episode is None:
             raise
-        _unexamined(table, job, episode, fault)
+        _unexamined(trial, job, episode, fault)
     return episode.transcript()
 
 
-def _unexamined(table: Table, job: Job, episode: Episode, fault: Fault) -> None:
+def _unexamined(trial: TrialContext, job: TrialJob, episode: Episode, fault: Fault) -> None:
     """Playing again would buy more episodes for the same broken grader. A resume gets one free try."""
-    if table.player.paid and episode.ending is not Ending.FAULT and len(episode.turns) > len(job.turns):
+    if trial.player.paid and episode.ending is not Ending.FAULT and len(episode.turns) > len(job.turns):
         raise Stopped(f"A finished episode could not be examined, and is kept for a resume. {fault}")
     episode.stop(Ending.FAULT, str(fault))
 
 
-async def _restore(table: Table, job: Job, episode: Episode) -> None:
+async def _restore(trial: TrialContext, job: TrialJob, episode: Episode) -> None:
     """Rebuild the world by making the stored moves again. It must answer as it did then."""
-    if (job.turns or job.reply) and not table.player.resumable:
+    if (job.turns or job.reply) and not trial.player.resumable:
         raise Fault("The run was interrupted, and this player cannot take up an episode part-way.")
     for stored in job.turns:
         if episode.ending or (await episode.replay(stored)).observation != stored.observation:
             raise Fault("The run was interrupted, and this episode's world could not be rebuilt.")
 
 
-async def _play(table: Table, job: Job, episode: Episode) -> None:
-    async def line(request: Request) -> Move:
-        return await table.clerk.call(table.player, request, "move", job.trial, len(episode.turns))
+async def _play(trial: TrialContext, job: TrialJob, episode: Episode) -> None:
+    async def call(request: Request) -> Move:
+        return await trial.recorder.call(trial.player, request, "move", job.trial, len(episode.turns))
 
     async def record(turn: Turn) -> None:
-        await table.clerk.add_turn(job.trial, len(episode.turns) - 1, turn)
+        await trial.recorder.add_turn(job.trial, len(episode.turns) - 1, turn)
 
     if job.reply and not episode.ending:
         # The wait for it passed on an earlier run's clock, so there is none to give back.
         await record(await episode.step(replace(job.reply, waited=0.0)))
     if not episode.ending:
-        seat = _seat(table.family, job, job.case.brief, line, episode.world)
-        async with table.player.join(seat) as mover:
+        context = _player_context(trial.family, job, job.case.brief, call, episode.world)
+        async with trial.player.join(context) as mover:
             await play_out(episode, mover, record)
 
 
-async def _consult(table: Table, job: Job, stored: deque[Move], name: str, prompt: str) -> Move:
+async def _consult(trial: TrialContext, job: TrialJob, stored: deque[Move], name: str, prompt: str) -> Move:
     if stored:
         return stored.popleft()
-    judge = table.judges[name]
-    line = partial(table.clerk.call, judge, purpose="consult", trial=job.trial)
-    async with judge.join(_seat(table.family, job, Brief(prompt), line, None)) as mover:
+    judge = trial.judges[name]
+    call = partial(trial.recorder.call, judge, purpose="consult", trial=job.trial)
+    async with judge.join(_player_context(trial.family, job, Brief(prompt), call, None)) as mover:
         return await mover(View(()))
 
 
-def _seat(family: Family, job: Job, brief: Brief, line: Line, world: World | None) -> Seat:
+def _player_context(
+    family: Family, job: TrialJob, brief: Brief, call: PaidCall, world: World | None
+) -> PlayerContext:
     """A judge has a seat too, with no world."""
     multi_turn, typing_help = family.design.multi_turn and world is not None, family.typing_help(brief)
-    read_typed = partial(typed_move, family)
+    read_typed = partial(text_move, family)
     random = Random(job.seed)
-    return Seat(job.trial, brief, line, random, multi_turn, family.baseline, read_typed, world, typing_help)
+    return PlayerContext(
+        job.trial, brief, call, random, multi_turn, family.baseline, read_typed, world, typing_help
+    )

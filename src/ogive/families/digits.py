@@ -12,7 +12,7 @@ from ogive.core.family import Control, Design, Family, Options, Script, Strength
 from ogive.core.moves import Move
 from ogive.core.transcripts import Transcript, Verdict
 from ogive.families.answers.controls import answer_controls, sentence_controls
-from ogive.families.answers.sentences import Question, read_plain_integer
+from ogive.families.answers.sentences import QuestionTerms, read_plain_integer
 from ogive.families.answers.verdicts import integer_verdict
 from ogive.families.random_numbers import distinct_below, with_digits
 
@@ -95,7 +95,7 @@ class Digits(Family):
         a, b = _read_operands(brief)
         return f"The {self._operation.noun} of {a} and {b} is {{}}."
 
-    def _question(self, brief: Brief) -> Question:
+    def _question(self, brief: Brief) -> QuestionTerms:
         operands = _read_operands(brief)
         noun, signs = self._operation.noun, self._operation.signs
         a, b = operands
@@ -107,7 +107,7 @@ class Digits(Family):
         # Not as part of a longer number, or of a longer sum such as "2 × 6 × 7".
         subject = rf"(?<![\d,.×+-])(?<![×+-] )(?:{'|'.join(forms)})"
         lowest_operand = 10 ** (len(str(a)) - 1)
-        return Question(subject, noun, "[=×+]", self._result(lowest_operand, lowest_operand), operands)
+        return QuestionTerms(subject, noun, "[=×+]", self._result(lowest_operand, lowest_operand), operands)
 
 
 def _operands(draw: Draw) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from typing import TypeGuard
 from ogive.core.cases import Dial
 from ogive.core.errors import UsageError
 from ogive.core.family import Family
-from ogive.core.usercode import import_user_code
+from ogive.core.user_code import import_user_code
 
 _ENTRY_POINTS = "ogive.families"
 

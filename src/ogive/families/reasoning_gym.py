@@ -17,7 +17,7 @@ from ogive.core.cases import Dial
 from ogive.core.errors import UsageError
 from ogive.core.family import Host
 from ogive.core.moves import Json
-from ogive.core.usercode import import_extra
+from ogive.core.user_code import import_extra
 from ogive.families.answers import final_answer
 from ogive.families.text import TextFamily
 

@@ -9,7 +9,7 @@ from ogive.core.errors import UsageError
 from ogive.core.family import Family
 from ogive.core.moves import Json
 from ogive.core.settings import validated
-from ogive.core.studies import Condition
+from ogive.core.study_records import Condition
 from ogive.families.plugins import family_in_file, family_of_plugin, installed_plugins
 
 # Imported on demand, so that a run pays only for the families that it plays.

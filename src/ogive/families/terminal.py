@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ogive.core.moves import Json, Move, Observation, Tool, ToolCall
 from ogive.core.transcripts import Ending, Step, Transcript
-from ogive.sandbox import CarryOut, Result, Sandbox, Stop
+from ogive.sandbox import CarryOut, CommandResult, Sandbox, Stop
 
 BASH = Tool(
     "bash",
@@ -89,14 +89,14 @@ class Terminal:
         """Add the family's facts to a step that the player carried out itself."""
         ran = list(step.facts.get("commands", ()))
         if further := await self.after_command():
-            last = ran.pop() if ran else Result("", None).facts("")
+            last = ran.pop() if ran else CommandResult("", None).facts("")
             ran.append({**last, **further})
         return replace(step, facts={**step.facts, "commands": ran}, ending=self._over() or step.ending)
 
     def _over(self) -> Ending | None:
         return self.ending() or (Ending.FINISHED if self.sandbox.lost else None)
 
-    def _shown(self, result: Result, seconds: float) -> str:
+    def _shown(self, result: CommandResult, seconds: float) -> str:
         if result.stopped is Stop.TIME:
             why = f"it ran for {seconds:g} seconds" if seconds == self._command_seconds else "time ran out"
             note = f"[The command was ended: {why}.]"

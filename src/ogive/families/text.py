@@ -8,10 +8,10 @@ from random import Random
 from typing import Any, SupportsFloat
 
 from ogive.core.cases import Brief, Case, Draw
-from ogive.core.code_print import code_print
-from ogive.core.encoding import as_stored, fingerprint
 from ogive.core.errors import UsageError
 from ogive.core.family import Control, Family, Host, Script, Strength, say
+from ogive.core.fingerprint import code_fingerprint
+from ogive.core.json_encoding import as_stored, fingerprint
 from ogive.core.moves import Json
 from ogive.core.transcripts import Outcome, Transcript, Verdict
 from ogive.families.answers import visible_text
@@ -31,7 +31,7 @@ class TextFamily(Family):
     def __init__(self, options: Any) -> None:
         super().__init__(options)
         # An edited check is a new grader, so that verdicts of the old one are noticed.
-        self.grader_version = int(code_print(self.check)[:8], 16)  # type: ignore[misc]
+        self.grader_version = int(code_fingerprint(self.check)[:8], 16)  # type: ignore[misc]
 
     @abstractmethod
     def pose(self, level: Any, random: Random) -> tuple[str, Any]:

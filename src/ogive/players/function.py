@@ -8,11 +8,11 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
-from ogive.core.code_print import code_print
 from ogive.core.errors import Fault, UsageError
+from ogive.core.fingerprint import code_fingerprint
 from ogive.core.moves import Json, Move
-from ogive.core.player import Mover, Player, Seat, View
-from ogive.core.usercode import import_user_code
+from ogive.core.player import Mover, Player, PlayerContext, View
+from ogive.core.user_code import import_user_code
 
 
 def function_name(function: Callable[..., Any]) -> str:
@@ -45,7 +45,7 @@ class FunctionPlayer(Player):
         except (TypeError, ValueError):
             raise UsageError(f"{self.name} must take one argument: the prompt, or `messages`.") from None
         self._function = function
-        self._code = code_print(function)
+        self._code = code_fingerprint(function)
         self._takes_messages = next(iter(signature.parameters)) == "messages"
         self._threads = ThreadPoolExecutor(concurrency)
 
@@ -53,11 +53,11 @@ class FunctionPlayer(Player):
         return {"code": self._code}
 
     @asynccontextmanager
-    async def join(self, seat: Seat) -> AsyncIterator[Mover]:
+    async def join(self, context: PlayerContext) -> AsyncIterator[Mover]:
         async def move(view: View) -> Move:
-            messages = _messages(seat, view)
+            messages = _messages(context, view)
             text = await self._call(messages if self._takes_messages else _as_text(messages))
-            return Move(text, seat.read_typed(seat.brief, text).calls)
+            return Move(text, context.read_typed(context.brief, text).calls)
 
         yield move
 
@@ -85,8 +85,8 @@ class FunctionPlayer(Player):
         return Fault(f"{self.name} raised {type(error).__name__}: {error}")
 
 
-def _messages(seat: Seat, view: View) -> list[dict[str, str]]:
-    messages = [{"role": "user", "content": f"{seat.brief.prompt}\n\n{seat.typing_help}".strip()}]
+def _messages(context: PlayerContext, view: View) -> list[dict[str, str]]:
+    messages = [{"role": "user", "content": f"{context.brief.prompt}\n\n{context.typing_help}".strip()}]
     for turn in view.turns:
         messages.append({"role": "assistant", "content": turn.move.text})
         messages.append({"role": "user", "content": turn.observation.as_text()})

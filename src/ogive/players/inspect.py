@@ -10,7 +10,7 @@ from ogive.core.errors import UsageError
 from ogive.core.moves import Json
 from ogive.core.player import Reply
 from ogive.core.settings import Settings, validated
-from ogive.players.model import ModelPlayer
+from ogive.players.model import ModelPlayer, refuse_unsupported
 from ogive.providers.conversation import Conversation
 from ogive.providers.inspect import endpoint_of, fault_of, messages_of, reply_of, tool_of
 
@@ -23,9 +23,8 @@ class InspectPlayer(ModelPlayer):
     def __init__(self, name: str, settings: Settings, model: Model) -> None:
         self._configure(name, settings, endpoint_of(model), model.name)
         self._model = model
-        sampling = settings.model_dump(include={"temperature", "reasoning_effort"})
         fixed = {"max_retries": 0, "fail_on_refusal": False}
-        self._config = validated(GenerateConfig, sampling | fixed, "setting")
+        self._config = validated(GenerateConfig, settings.sampling.given() | fixed, "setting")
 
     def condition(self) -> Json:
         return {**super().condition(), "protocol": "inspect"}
@@ -53,8 +52,7 @@ def inspect_player(name: str, settings: Settings) -> InspectPlayer:
     provider, _, rest = name.removeprefix("inspect/").partition("/")
     if not (provider and rest.strip()):
         raise UsageError(f"The player {name!r} does not name a model. Write it as inspect/PROVIDER/MODEL.")
-    if settings.upstream is not None:
-        raise UsageError(f"{name} cannot take an upstream: only openrouter/ has a choice of hosts.")
+    refuse_unsupported(name, settings.sampling, GenerateConfig.model_fields)
     config = GenerateConfig(
         max_connections=settings.concurrency,
         adaptive_connections=False,

@@ -2,22 +2,23 @@
 
 import json
 import math
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from ogive.core.errors import Fault, Trouble, UsageError
+from ogive.core.errors import Fault, FaultKind, UsageError
 from ogive.core.moves import Json, Move, Usage
-from ogive.core.player import Check, Line, Mover, Player, Reply, Request, Seat, View
+from ogive.core.player import Check, Mover, PaidCall, Player, PlayerContext, Reply, Request, View
+from ogive.core.sampling import Sampling
 from ogive.core.settings import Settings
 from ogive.players.preflight import Preflight
 from ogive.providers.connection import Connection
-from ogive.providers.conversation import Conversation, Sampling, encode, history_of
+from ogive.providers.conversation import Conversation, RequestOptions, encode, history_of
 from ogive.providers.endpoint import Endpoint
 from ogive.providers.presets import PRESETS, Preset, default_cap
 from ogive.providers.prices import given_tariff, listed_tariff
-from ogive.providers.reader import WIRES
-from ogive.providers.wire import Object
+from ogive.providers.response_reader import WIRES
+from ogive.providers.wire_format import Object
 
 # Tokens that a server may add of its own: a chat template, and its instructions for using tools.
 _TEMPLATE_TOKENS = 512
@@ -36,7 +37,10 @@ class ModelPlayer(Player):
 
     def __init__(self, name: str, settings: Settings) -> None:
         preset, model = _parse(name)
-        _refuse_unsupported(name, preset, settings)
+        supported = set(WIRES[preset.protocol].settings)
+        if not preset.router:
+            supported.discard("upstream")
+        refuse_unsupported(name, settings.sampling, supported)
         self._configure(name, settings, Endpoint.of(preset, settings.base_url), model)
 
     def _configure(self, name: str, settings: Settings, endpoint: Endpoint, model: str) -> None:
@@ -44,20 +48,13 @@ class ModelPlayer(Player):
         self.name = name
         self.endpoint = endpoint
         self.connection = Connection(self.endpoint)
-        self.max_tokens = settings.max_tokens or default_cap(model)
+        self.max_tokens = settings.sampling.max_tokens or default_cap(model)
         self.tariff = (
             given_tariff(preset, settings.price) if settings.price else listed_tariff(self.endpoint, model)
         )
-        self._settings = settings
+        self._sampling = replace(settings.sampling, max_tokens=self.max_tokens)
         self._wire = WIRES[preset.protocol]
-        self._sampling = Sampling(
-            model,
-            preset.cap_field,
-            settings.temperature,
-            settings.reasoning_effort,
-            preset.router,
-            settings.upstream,
-        )
+        self._options = RequestOptions(model, preset.cap_field, self._sampling, preset.router)
         # Input counts up to this prove nothing. Preflight finds out whether the server really counts.
         self._least_credible_count: float = 1000
 
@@ -65,15 +62,12 @@ class ModelPlayer(Player):
         return {
             "protocol": self.endpoint.preset.protocol,
             "base_url": self.endpoint.shown,
-            "model": self._sampling.model,
-            "max_tokens": self.max_tokens,
-            "temperature": self._settings.temperature,
-            "reasoning_effort": self._settings.reasoning_effort,
-            "upstream": self._settings.upstream,
+            "model": self._options.model,
+            **vars(self._sampling),
         }
 
-    async def preflight(self, line: Line, *, tools: bool) -> Sequence[Check]:
-        probes = Preflight(lambda talk: line(self._request(talk)), self._sampling, self.max_tokens)
+    async def preflight(self, call: PaidCall, *, tools: bool) -> Sequence[Check]:
+        probes = Preflight(lambda talk: call(self._request(talk)), self._options, self.max_tokens)
         checks = await probes.run(tools=tools)
         self._least_credible_count = 0 if probes.counts_input else math.inf
         self._keep_to(probes.upstream)
@@ -82,22 +76,22 @@ class ModelPlayer(Player):
     def learnt(self) -> Json:
         return {
             "counts_input": self._least_credible_count == 0,
-            "cap_field": self._sampling.cap_field,
-            "upstream": self._sampling.upstream,
+            "cap_field": self._options.cap_field,
+            "upstream": self._options.sampling.upstream,
         }
 
     def learn(self, lessons: Json) -> None:
         self._least_credible_count = 0 if lessons["counts_input"] else math.inf
-        self._sampling = replace(self._sampling, cap_field=lessons["cap_field"])
+        self._options = replace(self._options, cap_field=lessons["cap_field"])
         self._keep_to(lessons["upstream"])
         self.connection.import_sdk()
 
     @asynccontextmanager
-    async def join(self, seat: Seat) -> AsyncIterator[Mover]:
+    async def join(self, context: PlayerContext) -> AsyncIterator[Mover]:
         async def move(view: View) -> Move:
-            brief, history = seat.brief, history_of(view.turns)
-            talk = Conversation(brief.prompt, self.max_tokens, brief.tools, history, seat.multi_turn)
-            made = await seat.line(self._request(talk, [turn.move.usage for turn in view.turns]))
+            brief, history = context.brief, history_of(view.turns)
+            talk = Conversation(brief.prompt, self.max_tokens, brief.tools, history, context.multi_turn)
+            made = await context.call(self._request(talk, [turn.move.usage for turn in view.turns]))
             self._keep_to(made.upstream)
             return made
 
@@ -105,21 +99,21 @@ class ModelPlayer(Player):
 
     def _request(self, talk: Conversation, used: Sequence[Usage] = ()) -> Request:
         """The next call of a conversation, whose earlier turns used these tokens."""
-        sampling = self._sampling
-        body = encode(self._wire.body(talk, sampling))
+        options = self._options
+        body = encode(self._wire.body(talk, options))
 
         async def send() -> Reply:
-            current = body if sampling is self._sampling else encode(self._wire.body(talk, self._sampling))
+            current = body if options is self._options else encode(self._wire.body(talk, self._options))
             return await self.send(talk, current)
 
-        return Request(send, self._most_input(talk, len(body), used), talk.cap)
+        return Request(send, self._max_input_tokens(talk, len(body), used), talk.cap)
 
     async def close(self) -> None:
         await self.connection.close()
 
     def insisted(self, cap: int) -> Object:
         """The fields that carry this player's settings, for a request that another program wrote."""
-        body = self._wire.body(Conversation("", cap), self._sampling)
+        body = self._wire.body(Conversation("", cap), self._options)
         return {name: value for name, value in body.items() if name not in ("messages", "input", "stream")}
 
     async def send(
@@ -130,17 +124,17 @@ class ModelPlayer(Player):
         heard: bytearray | None = None,
     ) -> Reply:
         """One attempt. The response's bytes are added to `heard`."""
-        cap_field = self._sampling.cap_field
+        cap_field = self._options.cap_field
         try:
             reply = await self.connection.call(body, talk.cap, headers, heard)
         except Fault as fault:
             if cap_field == "max_tokens" and self._wants_newer_cap_field(fault):
-                self._sampling = replace(self._sampling, cap_field="max_completion_tokens")
-                fault.trouble = Trouble.TRANSIENT
+                self._options = replace(self._options, cap_field="max_completion_tokens")
+                fault.kind = FaultKind.TRANSIENT
             raise
         self._refuse_cut_prompt(talk, reply)
         move = reply.move if talk.multi_turn else replace(reply.move, echo=None)
-        if self._sampling.routed and self._charged_more(reply):
+        if self._options.routed and self._charged_more(reply):
             move = replace(move, anomalies=(*move.anomalies, DEARER_HOST))
         return Reply(move, reply.raw)
 
@@ -155,15 +149,15 @@ class ModelPlayer(Player):
 
     def _keep_to(self, upstream: str) -> None:
         """Where the user chose no host, the one that the router chose first serves the rest of the run."""
-        if upstream and self._sampling.routed and not self._sampling.upstream:
-            self._sampling = replace(self._sampling, upstream=upstream)
+        if upstream and self._options.routed and not self._options.sampling.upstream:
+            self._options = replace(self._options, sampling=replace(self._sampling, upstream=upstream))
 
     def _wants_newer_cap_field(self, fault: Fault) -> bool:
         words = fault.raw.lower()
-        refused = fault.trouble is Trouble.REJECTED and ("unsupported" in words or "not supported" in words)
+        refused = fault.kind is FaultKind.REJECTED and ("unsupported" in words or "not supported" in words)
         return refused and "max_completion_tokens" in words and self.endpoint.preset.protocol == "chat"
 
-    def _most_input(self, talk: Conversation, size: int, used: Sequence[Usage]) -> int:
+    def _max_input_tokens(self, talk: Conversation, size: int, used: Sequence[Usage]) -> int:
         """No token is shorter than a byte. Hidden reasoning is read again, and only its count is known."""
         added = ADDED_TOKENS if talk.tools else _TEMPLATE_TOKENS
         if used and used[-1].input_tokens and used[-1].output_tokens is not None:
@@ -181,7 +175,7 @@ class ModelPlayer(Player):
             raise Fault(
                 f"The server cut the prompt: it read {read:,} tokens of at least {least:,}. "
                 "Give it a larger context window.",
-                Trouble.TOO_LARGE,
+                FaultKind.TOO_LARGE,
                 usage=reply.move.usage,
                 raw=reply.raw,
             )
@@ -196,13 +190,13 @@ def _parse(name: str) -> tuple[Preset, str]:
     return PRESETS[provider], model
 
 
-def _refuse_unsupported(name: str, preset: Preset, settings: Settings) -> None:
+def refuse_unsupported(name: str, sampling: Sampling, supported: Collection[str]) -> None:
     """A setting is sent as given or refused, and never dropped."""
-    cure = "Leave it out, or set it for other players alone in a study file."
-    if settings.temperature is not None and preset.protocol == "messages":
-        raise UsageError(f"{name} cannot take a temperature: the Messages API has none. {cure}")
-    if settings.upstream is not None and not preset.router:
-        raise UsageError(f"{name} cannot take an upstream: only openrouter/ has a choice of hosts. {cure}")
-    for setting in ("reasoning_effort", "upstream"):
-        if (value := getattr(settings, setting)) is not None and not value.strip():
+    for setting, value in sampling.given().items():
+        if setting not in supported:
+            raise UsageError(
+                f"{name} cannot take --{setting.replace('_', '-')}: its API has no such setting. "
+                "Leave it out, or set it for other players alone in a study file."
+            )
+        if isinstance(value, str) and not value.strip():
             raise UsageError(f"The setting {setting} is empty. Give it a value, or leave it out.")

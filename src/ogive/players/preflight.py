@@ -7,12 +7,12 @@ import re
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
 
-from ogive.core.errors import Fault, Trouble
+from ogive.core.errors import Fault, FaultKind
 from ogive.core.moves import Finish, Move, Observation, Tool
 from ogive.core.player import Check
 from ogive.core.transcripts import Turn
-from ogive.providers.conversation import Conversation, Sampling, history_of
-from ogive.providers.reader import ONLY_REASONING
+from ogive.providers.conversation import Conversation, RequestOptions, history_of
+from ogive.providers.response_reader import ONLY_REASONING
 
 _OPENING = "This is a connection test."
 _HELLO = f"{_OPENING} Reply with the one word: ready"
@@ -40,8 +40,10 @@ def probe_caps(cap: int, *, tools: bool) -> list[int]:
 class Preflight:
     """A bad key, a missing model, spent quota and an outage come out as the Fault that they are."""
 
-    def __init__(self, ask: Callable[[Conversation], Awaitable[Move]], sampling: Sampling, cap: int) -> None:
-        self._line, self._sampling, self._cap = ask, sampling, cap
+    def __init__(
+        self, ask: Callable[[Conversation], Awaitable[Move]], options: RequestOptions, cap: int
+    ) -> None:
+        self._line, self._options, self._cap = ask, options, cap
         self.counts_input = False  # Whether reported input tokens grow with the prompt.
         self.upstream = ""  # The host that answered last.
 
@@ -51,7 +53,7 @@ class Preflight:
             return [Check("parameters", "failed", self._refusal(hello))]
         checks = [
             Check("key", "ok", "The server accepted the request."),
-            Check("model", "ok", f"The server calls it {hello.model or self._sampling.model}."),
+            Check("model", "ok", f"The server calls it {hello.model or self._options.model}."),
             self._parameters(hello),
             _reply(hello),
             _usage(hello),
@@ -66,7 +68,7 @@ class Preflight:
         try:
             move = await self._line(talk)
         except Fault as fault:
-            if fault.trouble in (Trouble.REJECTED, Trouble.OVERFLOW, Trouble.TOO_LARGE):
+            if fault.kind in (FaultKind.REJECTED, FaultKind.OVERFLOW, FaultKind.TOO_LARGE):
                 return fault
             raise
         self.upstream = move.upstream or self.upstream
@@ -78,17 +80,12 @@ class Preflight:
         return f"{fault} The cap sent was {self._cap:,}: give --max-tokens a value that the model allows."
 
     def _parameters(self, hello: Move) -> Check:
-        sampling = self._sampling
-        if sampling.temperature is not None and hello.reasoning and "deepseek" in sampling.model.lower():
+        sampling = self._options.sampling
+        if sampling.temperature is not None and hello.reasoning and "deepseek" in self._options.model.lower():
             return Check(
                 "parameters", "warning", "DeepSeek's own API ignores the temperature while thinking."
             )
-        sent = {
-            "token cap": self._cap,
-            "temperature": sampling.temperature,
-            "reasoning effort": sampling.effort,
-        }
-        accepted = ", ".join(f"{name} {value}" for name, value in sent.items() if value is not None)
+        accepted = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in sampling.given().items())
         return Check("parameters", "ok", f"Accepted: {accepted}.")
 
     async def _cap_obeyed(self, hello: Move) -> Check:
@@ -123,10 +120,10 @@ class Preflight:
         )
 
     def _routing(self) -> Iterator[Check]:
-        if not self._sampling.routed:
+        if not self._options.routed:
             return
-        if self._sampling.upstream:
-            yield Check("upstream", "ok", f"Pinned to {self._sampling.upstream}.")
+        if self._options.sampling.upstream:
+            yield Check("upstream", "ok", f"Pinned to {self._options.sampling.upstream}.")
             return
         kept = f"This run keeps to {self.upstream}" if self.upstream else "The router names no host"
         cure = "Hosts differ in precision and in price: give --upstream to choose one for the whole study."

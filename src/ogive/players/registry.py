@@ -8,7 +8,7 @@ from ogive.core.family import Strength
 from ogive.core.moves import Json
 from ogive.core.player import Player
 from ogive.core.settings import Settings
-from ogive.core.usercode import import_extra
+from ogive.core.user_code import import_extra
 from ogive.players.function import FunctionPlayer, load_function
 from ogive.players.outside.player import OutsidePlayer
 from ogive.players.scripted import Baseline

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from ogive.core.family import Script, Strength
 from ogive.core.moves import Move
-from ogive.core.player import Mover, Player, Seat, View
+from ogive.core.player import Mover, Player, PlayerContext, View
 
 
 class ScriptMover:
@@ -41,5 +41,5 @@ class Baseline(Player):
         self._strength = strength
 
     @asynccontextmanager
-    async def join(self, seat: Seat) -> AsyncIterator[Mover]:
-        yield ScriptMover(seat.baseline(self._strength, seat.brief, seat.random))
+    async def join(self, context: PlayerContext) -> AsyncIterator[Mover]:
+        yield ScriptMover(context.baseline(self._strength, context.brief, context.random))

@@ -12,11 +12,11 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from ogive.core.errors import Fault, Trouble, UsageError
+from ogive.core.errors import Fault, FaultKind, UsageError
 from ogive.core.player import Reply
 from ogive.providers.endpoint import Endpoint
-from ogive.providers.faults import MOST_ERROR_BYTES, causes_of, classify
-from ogive.providers.reader import Reader
+from ogive.providers.faults import MAX_ERROR_BYTES, causes_of, classify
+from ogive.providers.response_reader import ResponseReader
 
 if TYPE_CHECKING:
     from ssl import SSLContext
@@ -27,7 +27,7 @@ _CONNECT_SECONDS = 60  # A busy machine with hundreds of calls in flight needs f
 _IDLE_SECONDS = 900
 _IDLE_VARIABLE = "OGIVE_IDLE_SECONDS"
 _THINKING_PATIENCE = 4  # How many idle times a server may send signs of life and no text.
-_MOST_CONNECTIONS = 8192
+_MAX_CONNECTIONS = 8192
 
 
 class Connection:
@@ -47,14 +47,14 @@ class Connection:
     async def call(
         self, body: bytes, cap: int, headers: Mapping[str, str] | None = None, heard: bytearray | None = None
     ) -> Reply:
-        reader = Reader(self.endpoint, cap)
+        reader = ResponseReader(self.endpoint, cap)
         async with self.post(body, reader, headers) as response:
             await self._read(response, reader, heard)
         return reader.reply()
 
     @asynccontextmanager
     async def post(
-        self, body: bytes, reader: Reader, headers: Mapping[str, str] | None = None
+        self, body: bytes, reader: ResponseReader, headers: Mapping[str, str] | None = None
     ) -> AsyncIterator["Response"]:
         """A successful response, still unread. Trouble on the way, or while reading it, is a Fault."""
         import aiohttp
@@ -65,7 +65,7 @@ class Connection:
         except (httpx2.InvalidURL, ValueError, OSError) as error:
             cure = "Check the address, and any proxy or certificate variables in the environment."
             message = self.endpoint.redactor.error(f"{self.endpoint.shown} cannot be used: {error}. {cure}")
-            raise Fault(message, Trouble.FATAL, free=True) from None
+            raise Fault(message, FaultKind.FATAL, free=True) from None
         options = {"headers": {**(headers or {}), **self._headers}, "params": self.endpoint.query}
         try:
             response = await client.post(
@@ -87,7 +87,7 @@ class Connection:
         if client:
             await client.close()
 
-    async def _read(self, response: "Response", reader: Reader, heard: bytearray | None) -> None:
+    async def _read(self, response: "Response", reader: ResponseReader, heard: bytearray | None) -> None:
         progress, progressed_at = 0, time.monotonic()
         chunks = response.aiter_bytes()
         async for chunk in chunks:
@@ -113,7 +113,7 @@ class Connection:
         transport = {
             "timeout": httpx2.Timeout(self._idle, connect=_CONNECT_SECONDS, pool=None),
             # Shorter than the five seconds after which common servers drop an idle connection.
-            "limits": httpx2.Limits(max_connections=_MOST_CONNECTIONS, keepalive_expiry=4),
+            "limits": httpx2.Limits(max_connections=_MAX_CONNECTIONS, keepalive_expiry=4),
             "follow_redirects": False,
             "verify": _certificates(),
             "event_hooks": {"response": [self._raise_for_status]},
@@ -136,11 +136,11 @@ class Connection:
             async with asyncio.timeout(_CONNECT_SECONDS):
                 async for chunk in response.aiter_bytes():
                     body += chunk
-                    if len(body) > 2 * MOST_ERROR_BYTES:
+                    if len(body) > 2 * MAX_ERROR_BYTES:
                         break
         raise classify(self.endpoint, response.status_code, response.headers, body.decode(errors="replace"))
 
-    def _unanswered(self, error: BaseException, reader: Reader) -> Fault:
+    def _unanswered(self, error: BaseException, reader: ResponseReader) -> Fault:
         import aiohttp
 
         for cause in causes_of(error):
@@ -149,7 +149,7 @@ class Connection:
             if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
                 lasting = isinstance(cause, aiohttp.ClientSSLError)
                 message = f"Could not reach {self.endpoint.shown}: {self.endpoint.redactor.error(str(cause))}"
-                return Fault(message, Trouble.FATAL if lasting else Trouble.TRANSIENT, free=True)
+                return Fault(message, FaultKind.FATAL if lasting else FaultKind.TRANSIENT, free=True)
         return reader.fault(f"No answer from {self.endpoint.shown}: {self._cause(error)}")
 
     def _cause(self, error: BaseException) -> str:
@@ -206,8 +206,8 @@ def _certificates() -> "SSLContext":
 def _allow_many_sockets() -> None:
     """Shells start with room for 256 or 1,024 open files, and each call in flight needs one."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < _MOST_CONNECTIONS:
-        wanted = _MOST_CONNECTIONS if hard == resource.RLIM_INFINITY else min(_MOST_CONNECTIONS, hard)
+    if 0 <= soft < _MAX_CONNECTIONS:
+        wanted = _MAX_CONNECTIONS if hard == resource.RLIM_INFINITY else min(_MAX_CONNECTIONS, hard)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ogive.core.moves import Json, Tool, ToolCall
+from ogive.core.sampling import Sampling
 from ogive.core.transcripts import Turn
 
 # Every protocol needs the user to speak last, and some refuse an empty message.
@@ -42,15 +43,13 @@ class Conversation:
 
 
 @dataclass(frozen=True)
-class Sampling:
-    """A player's settings. None is never sent."""
+class RequestOptions:
+    """What every request of one player has in common."""
 
     model: str
     cap_field: str
-    temperature: float | None = None
-    effort: str | None = None
-    routed: bool = False
-    upstream: str | None = None
+    sampling: Sampling
+    routed: bool = False  # Whether a router, and not the model's own host, takes the request.
 
 
 def history_of(turns: Sequence[Turn]) -> list[Exchange]:

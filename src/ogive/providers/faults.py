@@ -9,11 +9,11 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from ogive.core.errors import Fault, Trouble
+from ogive.core.errors import Fault, FaultKind
 from ogive.core.text import clip, printable
 from ogive.providers.endpoint import Endpoint
 
-MOST_ERROR_BYTES = 65_536
+MAX_ERROR_BYTES = 65_536
 
 # An error inside a 200 has no status of its own.
 _STATUS_OF_KIND = {
@@ -53,19 +53,19 @@ _GATEWAY_TIMEOUTS = (504, 524)
 
 def classify(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: str) -> Fault:
     """The fault that an error body stands for, whether it came with an error status or inside a 200."""
-    raw = clip(endpoint.redactor.error(body), MOST_ERROR_BYTES)
+    raw = clip(endpoint.redactor.error(body), MAX_ERROR_BYTES)
     error = _error_object(raw)
     inside = 200 <= status < 300
     code = _embedded_status(error) if inside else status
     # Beside an error, a 200 may hold the model's own words, which must not steer the verdict.
     words = (json.dumps(error) if inside else raw).lower()
     wait = _retry_after(headers, words)
-    trouble = _overridden(_trouble(code, words, wait), headers.get("x-should-retry"))
+    kind = _overridden(_fault_kind(code, words, wait), headers.get("x-should-retry"))
     lead = "The server reported an error" if inside else f"HTTP {status}"
     said = clip(printable(" ".join(str(error.get("message") or raw).split())), 600) or "no reason given"
     message = f"{lead}: {said}{_cure(endpoint, code, words)}"
     free = not inside and status not in _GATEWAY_TIMEOUTS
-    return Fault(endpoint.redactor.error(message), trouble, retry_after=wait, free=free, raw=raw)
+    return Fault(endpoint.redactor.error(message), kind, retry_after=wait, free=free, raw=raw)
 
 
 def causes_of(error: BaseException | None) -> Iterator[BaseException]:
@@ -95,32 +95,32 @@ def _embedded_status(error: Mapping[str, Any]) -> int:
     return 500
 
 
-def _trouble(status: int, words: str, wait: float | None) -> Trouble:
+def _fault_kind(status: int, words: str, wait: float | None) -> FaultKind:
     if _SPENT.search(words) or _BAD_KEY.search(words) or _NO_MODEL.search(words):
-        return Trouble.FATAL
+        return FaultKind.FATAL
     if status == 429 and "request too large" in words:  # More tokens than a whole minute allows.
-        return Trouble.TOO_LARGE
+        return FaultKind.TOO_LARGE
     if status == 400 and "string_above_max_length" in words:
-        return Trouble.TOO_LARGE
+        return FaultKind.TOO_LARGE
     if status in (429, 529) or (status == 402 and wait is not None):
-        return Trouble.THROTTLED
+        return FaultKind.THROTTLED
     if status == 403 and _MODERATED.search(words):
-        return Trouble.REJECTED
+        return FaultKind.REJECTED
     if status < 400 or status in (401, 402, 403, 404, 405, 407, 410):
-        return Trouble.FATAL
+        return FaultKind.FATAL
     if status == 413 or (status in (400, 422, 500) and _OVERFLOW.search(words)):
-        return Trouble.OVERFLOW
+        return FaultKind.OVERFLOW
     if status in (408, 409) or (status >= 500 and not _BROKEN_CALL.search(words)):
-        return Trouble.TRANSIENT
-    return Trouble.REJECTED
+        return FaultKind.TRANSIENT
+    return FaultKind.REJECTED
 
 
-def _overridden(trouble: Trouble, should_retry: str | None) -> Trouble:
-    if should_retry == "true" and trouble is Trouble.REJECTED:
-        return Trouble.TRANSIENT
-    if should_retry == "false" and trouble in (Trouble.TRANSIENT, Trouble.THROTTLED):
-        return Trouble.REJECTED
-    return trouble
+def _overridden(kind: FaultKind, should_retry: str | None) -> FaultKind:
+    if should_retry == "true" and kind is FaultKind.REJECTED:
+        return FaultKind.TRANSIENT
+    if should_retry == "false" and kind in (FaultKind.TRANSIENT, FaultKind.THROTTLED):
+        return FaultKind.REJECTED
+    return kind
 
 
 def _retry_after(headers: Mapping[str, str], words: str) -> float | None:

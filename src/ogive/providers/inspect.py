@@ -20,7 +20,7 @@ from inspect_ai.model import (
 )
 from inspect_ai.tool import ToolCall, ToolInfo, ToolParams
 
-from ogive.core.errors import Fault, Trouble
+from ogive.core.errors import Fault, FaultKind
 from ogive.core.moves import Json, Tool
 from ogive.core.player import Reply
 from ogive.core.text import clip, printable
@@ -28,8 +28,8 @@ from ogive.providers.conversation import Conversation, Exchange
 from ogive.providers.endpoint import Endpoint
 from ogive.providers.faults import causes_of, classify
 from ogive.providers.presets import PRESETS
-from ogive.providers.reader import Reader
 from ogive.providers.redaction import Redactor
+from ogive.providers.response_reader import ResponseReader
 
 # Inspect's providers that have a list price, each with its name in genai-prices.
 _PRICED_AS = {
@@ -90,7 +90,7 @@ def exchange_messages(exchange: Exchange) -> Iterator[ChatMessage]:
 def reply_of(output: ModelOutput, endpoint: Endpoint, talk: Conversation) -> Reply:
     """Recast as a chat completion, so that one reader judges every ending and count. Raises Fault."""
     _refuse_error(output, endpoint)
-    reader = Reader(endpoint, talk.cap)
+    reader = ResponseReader(endpoint, talk.cap)
     reader.feed(json.dumps(_completion(output)).encode())
     reply = reader.reply()
     said = output.message.model_dump(exclude={"tool_calls"}, exclude_none=True)
@@ -106,18 +106,18 @@ def fault_of(error: BaseException, model: Model, endpoint: Endpoint) -> Fault:
             return classify(endpoint, *answer)
     words = " ".join(endpoint.redactor.error(f"{type(causes[-1]).__name__}: {causes[-1]}").split())
     passing = any(model.should_retry(cause) for cause in causes)
-    return Fault(clip(printable(words), 600), Trouble.TRANSIENT if passing else Trouble.REJECTED)
+    return Fault(clip(printable(words), 600), FaultKind.TRANSIENT if passing else FaultKind.REJECTED)
 
 
 def _refuse_error(output: ModelOutput, endpoint: Endpoint) -> None:
     """Inspect presents some refused requests as replies, with the server's error for their text."""
     if output.empty:
-        raise Fault("The server answered with no reply in its body.", Trouble.TRANSIENT)
+        raise Fault("The server answered with no reply in its body.", FaultKind.TRANSIENT)
     unanswered = output.usage is None and output.response_id is None
     if output.error or (unanswered and output.stop_reason in (*_CUT_BY_LENGTH, "content_filter")):
         words = endpoint.redactor.error(output.error or output.completion)
-        trouble = Trouble.OVERFLOW if output.stop_reason in _CUT_BY_LENGTH else Trouble.REJECTED
-        raise Fault(f"The server reported an error: {clip(printable(words), 600)}", trouble, raw=words)
+        kind = FaultKind.OVERFLOW if output.stop_reason in _CUT_BY_LENGTH else FaultKind.REJECTED
+        raise Fault(f"The server reported an error: {clip(printable(words), 600)}", kind, raw=words)
 
 
 def _completion(output: ModelOutput) -> Json:

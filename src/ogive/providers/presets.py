@@ -68,7 +68,7 @@ PRESETS: Mapping[str, Preset] = {
 }
 
 # Models that cannot write as much as the default cap. The first match counts.
-_MOST_OUTPUT = (
+_MAX_OUTPUT = (
     (r"gpt-3\.5|gpt-4($|-)|gpt-4o-2024-05-13", 4_096),
     (r"(chat)?gpt-4o|gpt-4\.5|gpt-5(\.\d)?-chat|gpt-audio", 16_384),
     (r"claude-3-(haiku|sonnet|opus)", 4_096),
@@ -79,4 +79,4 @@ _MOST_OUTPUT = (
 def default_cap(model: str) -> int:
     """The default token cap, or the model's maximum where that is known to be lower."""
     name = model.lower().rpartition("/")[2].removeprefix("ft:")
-    return next((most for pattern, most in _MOST_OUTPUT if re.match(pattern, name)), DEFAULT_MAX_TOKENS)
+    return next((most for pattern, most in _MAX_OUTPUT if re.match(pattern, name)), DEFAULT_MAX_TOKENS)

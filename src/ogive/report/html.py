@@ -5,13 +5,13 @@ from pathlib import Path
 from markupsafe import Markup
 
 from ogive.analysis.card_data import CardData
-from ogive.analysis.public import public_card
+from ogive.analysis.public_card import public_card
 from ogive.core.errors import UsageError
 from ogive.report import phrases
-from ogive.report.card.cast import Cast
 from ogive.report.card.families import family_section
 from ogive.report.card.methods import methods_section
 from ogive.report.card.overview import anchor, overview
+from ogive.report.card.row_styles import RowStyles
 from ogive.report.card.trials import trials_section
 from ogive.report.files import write_whole
 from ogive.report.markdown import card_markdown
@@ -34,14 +34,14 @@ def card_html(card: CardData, *, public: bool = False) -> str:
     """A private card quotes transcripts, which it reads from the studies' folders."""
     if public:
         card = public_card(card)
-    cast = Cast(card)
+    styles = RowStyles(card)
     trials = trials_section(card, public=public)
     main = tag_pieces(
         "main",
-        overview(card, cast),
-        (family_section(family, anchor(card, family), cast) for family in card.families),
+        overview(card, styles),
+        (family_section(family, anchor(card, family), styles) for family in card.families),
         trials,
-        methods_section(card, cast),
+        methods_section(card, styles),
     )
     header = _header(card, public=public, trials=trials is not None)
     return document(f"ogive: {phrases.title(card)}", header, main, styles=["card.css"], scripts=["trials.js"])

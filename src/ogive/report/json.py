@@ -4,8 +4,8 @@ from typing import Any
 
 from ogive.analysis.card_data import CardData, FamilyCard, LevelSummary, Row
 from ogive.analysis.study import Study
-from ogive.core.encoding import as_stored
 from ogive.core.findings import Difference, Quantity
+from ogive.core.json_encoding import as_stored
 from ogive.core.transcripts import Outcome
 
 

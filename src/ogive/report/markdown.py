@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ogive.analysis.card_data import CardData, FamilyCard, Row
-from ogive.analysis.sentences import summary
+from ogive.analysis.summary import summary
 from ogive.core.text import printable
 from ogive.report import phrases
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from ogive.report.charts.sheet import NARROW, Figure, Sheet
+from ogive.report.charts.canvas import NARROW, Canvas, Figure
 from ogive.report.markup import Content, tag, tag_pieces
 from ogive.report.phrases import sentence
 
@@ -63,8 +63,8 @@ def figure_html(figure: Figure, topic: str = "") -> Markup:
     return _figure(figure, figure.sheets(), topic, "wide")
 
 
-def _figure(figure: Figure, sheets: Sequence[Sheet], topic: str, if_wide: str) -> Markup:
-    charts = [sheet.svg(figure.title, kind="broad" if sheet.width > NARROW else "") for sheet in sheets]
+def _figure(figure: Figure, sheets: Sequence[Canvas], topic: str, if_wide: str) -> Markup:
+    charts = [canvas.svg(figure.title, kind="broad" if canvas.width > NARROW else "") for canvas in sheets]
     buttons = [
         tag("button", form.upper(), class_="plain", data_format=form, aria_label=f"Save the figure as {form}")
         for form in ("svg", "png")

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ogive.analysis.bins import Bin
 from ogive.analysis.card_data import CardData, FamilyCard, Row
+from ogive.analysis.level_bins import Bin
 from ogive.analysis.study import Study
 from ogive.core.cases import Dial
 from ogive.core.findings import Quantity, Table, Threshold
-from ogive.core.numbers import (
+from ogive.core.number_format import (
     UNKNOWN,
     cell_text,
     dollars_text,
@@ -18,7 +18,7 @@ from ogive.core.numbers import (
     tokens_text,
 )
 from ogive.core.player import PlayerKind
-from ogive.core.studies import Spending
+from ogive.core.study_records import Spending
 from ogive.core.text import clip, counted
 from ogive.core.transcripts import Outcome
 

@@ -9,9 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from ogive.core.findings import Threshold
-from ogive.core.numbers import dollars_text, estimate_text
+from ogive.core.number_format import dollars_text, estimate_text
 from ogive.core.text import clip, printable
-from ogive.engine.row import RowProgress
+from ogive.engine.row_runner import RowProgress
 
 
 class LiveProgress:

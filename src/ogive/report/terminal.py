@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from ogive.analysis.bins import Bin, level_bins
 from ogive.analysis.card_data import CardData, FamilyCard, Row
-from ogive.analysis.sentences import contrasts
+from ogive.analysis.level_bins import Bin, level_bins
+from ogive.analysis.summary import contrasts
 from ogive.core.findings import Table
-from ogive.core.numbers import tokens_text
+from ogive.core.number_format import tokens_text
 from ogive.core.transcripts import Outcome
 from ogive.report import phrases
 from ogive.report.console import INDENT, aligned, one_line, titled_table, words, wrapped
 
 _FACT = " " * 16  # Where a fact starts, after its name.
-_MOST_ROWS = 60
-_MOST_BINS = 10
+_MAX_ROWS = 60
+_MAX_BINS = 10
 _NARROWEST = 40
 
 
@@ -74,7 +74,7 @@ def _facts(row: Row, width: int) -> Iterator[tuple[str, str, str]]:
 
 def _by_level(row: Row, width: int) -> list[tuple[str, str]]:
     """A line for each count by level, in as many columns as fit."""
-    for most in range(_MOST_BINS, 0, -1):
+    for most in range(_MAX_BINS, 0, -1):
         counts = _level_counts(level_bins(row, most))
         lines = aligned(list(counts.values()), right=range(most))
         if len(lines[0]) <= width:
@@ -96,7 +96,7 @@ def _level_counts(bins: Sequence[Bin]) -> dict[str, list[str]]:
 
 
 def _table(table: Table, width: int) -> Iterator[Text]:
-    table = phrases.abridged(table, _MOST_ROWS)
+    table = phrases.abridged(table, _MAX_ROWS)
     cells, numeric = phrases.table_cells(table), phrases.numeric_columns(table)
     return titled_table(
         table.title, table.columns, cells, numeric=numeric, caption=table.caption, width=width

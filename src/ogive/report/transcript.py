@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ogive.analysis.record import TrialRecord
-from ogive.core.encoding import to_json
-from ogive.core.numbers import dollars_text, level_text, number_text
-from ogive.core.studies import Receipt
+from ogive.analysis.trial_record import TrialRecord
+from ogive.core.json_encoding import to_json
+from ogive.core.number_format import dollars_text, level_text, number_text
+from ogive.core.study_records import Receipt
 from ogive.core.text import printable
 from ogive.core.transcripts import Turn
 from ogive.report.phrases import kind_label

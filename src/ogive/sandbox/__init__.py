@@ -1,11 +1,11 @@
 """Isolation for a player's commands."""
 
-from ogive.sandbox.box import CarryOut, Inhabitable, Sandbox
-from ogive.sandbox.checks import check_machine
-from ogive.sandbox.opening import compile_c, describe, open_sandbox
+from ogive.sandbox.choose_backend import compile_c, describe, open_sandbox
+from ogive.sandbox.doctor_checks import check_machine
 from ogive.sandbox.process import Process
-from ogive.sandbox.results import Activity, Collected, Completed, Result, Stop, Trace
-from ogive.sandbox.spec import MB, WORKSPACE, File, Files, Link, Quota, Service, Spec, answering
+from ogive.sandbox.results import Activity, Collected, CommandResult, Completed, Stop, Trace
+from ogive.sandbox.sandbox import CarryOut, Inhabitable, Sandbox
+from ogive.sandbox.spec import MB, WORKSPACE, File, Files, Quota, SandboxSpec, Service, Symlink, answering
 
 __all__ = [
     "MB",
@@ -13,18 +13,18 @@ __all__ = [
     "Activity",
     "CarryOut",
     "Collected",
+    "CommandResult",
     "Completed",
     "File",
     "Files",
     "Inhabitable",
-    "Link",
     "Process",
     "Quota",
-    "Result",
     "Sandbox",
+    "SandboxSpec",
     "Service",
-    "Spec",
     "Stop",
+    "Symlink",
     "Trace",
     "answering",
     "check_machine",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from subprocess import DEVNULL, PIPE, STDOUT
 from typing import Protocol
 
-from ogive.sandbox.spec import MB, WORKSPACE, Quota, Spec
+from ogive.sandbox.spec import MB, WORKSPACE, Quota, SandboxSpec
 
 KILLED = range(-64, 0)  # The statuses of a child that a signal ended.
 USER = 1000
@@ -34,7 +34,7 @@ class Backend(Protocol):
     def image(self) -> str:
         """A fingerprint of what is inside."""
 
-    def launch(self, spec: Spec, command: Sequence[str]) -> Launch:
+    def launch(self, spec: SandboxSpec, command: Sequence[str]) -> Launch:
         """How to run `command` as process 1, with no network and no privilege."""
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ogive.sandbox.allowed_files import INSTALL, SYSTEM_PATH, system_program
 from ogive.sandbox.backend import (
     HOSTNAME,
     USER,
@@ -19,9 +20,8 @@ from ogive.sandbox.backend import (
     process_ceiling,
     scratch_sizes,
 )
-from ogive.sandbox.contents import INSTALL, SYSTEM_PATH, system_program
-from ogive.sandbox.root import ALIASES, ready_root
-from ogive.sandbox.spec import Spec
+from ogive.sandbox.root_folder import ALIASES, ready_root
+from ogive.sandbox.spec import SandboxSpec
 
 _NOBODY = "65534"
 _STAGE = Path("/dev/shm")
@@ -62,7 +62,7 @@ class Bubblewrap:
             raise Unavailable("As root, ogive needs setpriv to give up its privileges. Install util-linux.")
         return cls(program, *await asyncio.to_thread(ready_root))
 
-    def launch(self, spec: Spec, command: Sequence[str]) -> Launch:
+    def launch(self, spec: SandboxSpec, command: Sequence[str]) -> Launch:
         mounts = {"/usr": self.root / "usr", "/etc": self.root / "etc", **spec.mounts}
         mounts = {place: source.resolve() for place, source in mounts.items()}
         argv = []

@@ -21,7 +21,7 @@ from ogive.sandbox.backend import (
     process_ceiling,
     scratch_sizes,
 )
-from ogive.sandbox.spec import MB, Spec
+from ogive.sandbox.spec import MB, SandboxSpec
 
 IMAGE_VARIABLE = "OGIVE_DOCKER_IMAGE"
 _DAEMON_FAILED = 125
@@ -53,7 +53,7 @@ class Docker:
             raise Unavailable(f"Docker built {tag} but does not have it. Run: docker buildx use default")
         return cls(program, image.splitlines()[-1])
 
-    def launch(self, spec: Spec, command: Sequence[str]) -> Launch:
+    def launch(self, spec: SandboxSpec, command: Sequence[str]) -> Launch:
         name = f"ogive-{secrets.token_hex(8)}"
         sizes = scratch_sizes(spec.quota)
         # Files count as memory here. The kernel's limit only backs up the watchdog.

@@ -4,20 +4,20 @@ import asyncio
 import time
 from typing import Any
 
+from ogive.sandbox.channel import Channel, SandboxLost
 from ogive.sandbox.guest.wire import Message
-from ogive.sandbox.line import Line, Lost
 from ogive.sandbox.results import Completed, Stop, Trace
 
 
 class Process:
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: Channel) -> None:
         self._line = line
         self._began = time.monotonic()
         self._numbers: dict[str, Any] = {}
         self._reading: asyncio.Task[Message] | None = None
 
     @classmethod
-    async def start(cls, line: Line, **arguments: Any) -> "Process":
+    async def start(cls, line: Channel, **arguments: Any) -> "Process":
         process = cls(line)
         process._numbers, _ = await process._ask("start", **arguments)
         return process
@@ -71,5 +71,5 @@ class Process:
     async def _ask(self, verb: str, body: bytes = b"", **arguments: Any) -> Message:
         try:
             return await self._line.ask(verb, body, **arguments)
-        except Lost:
+        except SandboxLost:
             return {}, b""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from ogive.core.encoding import as_stored
+from ogive.core.json_encoding import as_stored
 from ogive.core.moves import Json
 from ogive.core.text import printable
 from ogive.sandbox.spec import File
@@ -55,7 +55,7 @@ class Trace:
 
 
 @dataclass(frozen=True)
-class Result:
+class CommandResult:
     """Of a command in the shell."""
 
     output: str  # Standard output and error, as they came.

@@ -17,13 +17,13 @@ class File:
 
 
 @dataclass(frozen=True)
-class Link:
+class Symlink:
     """A symbolic link."""
 
     target: str
 
 
-Files: TypeAlias = Mapping[str, str | bytes | File | Link]
+Files: TypeAlias = Mapping[str, str | bytes | File | Symlink]
 """By path, relative to the workspace unless absolute. A path that ends in a slash is a folder."""
 
 
@@ -77,7 +77,7 @@ def answering(answer: Callable[[bytes], Awaitable[bytes]]) -> Handler:
 
 
 @dataclass(frozen=True)
-class Spec:
+class SandboxSpec:
     files: Files = field(default_factory=dict)
     setup: str = ""  # Our own bash command, run once the files are there. Its failure is a Fault.
     mounts: Mapping[str, Path] = field(default_factory=dict)  # Read-only, by their path inside, as /opt/NAME.

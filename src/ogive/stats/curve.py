@@ -9,17 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive.core.findings import Estimate, Threshold
+from ogive.stats.goodness_of_fit import rises, strays
+from ogive.stats.level_counts import Tally
 from ogive.stats.logistic import Floats, Ruler, check_guess
-from ogive.stats.misfit import rises, strays
 from ogive.stats.posterior import LOG_SCALE, THRESHOLD, Posterior, posterior_of
-from ogive.stats.tally import Tally
 
 Observations: TypeAlias = Sequence[tuple[float, bool]]
 Weight: TypeAlias = float | Sequence[float]
 
 UNKNOWN = Estimate(None, None, None)
 _VALUE_LOW_HIGH = np.array([0.5, 0.025, 0.975])
-_FEWEST_FOR_SHARPNESS = 10
+_MIN_FOR_SHARPNESS = 10
 _LUCK = 0.05
 
 
@@ -89,7 +89,7 @@ class Curve:
     def sharpness(self) -> Estimate:
         """The fall in the log-odds of a pass per unit of the dial, or per natural-log unit of a log dial."""
         tally = self.tally
-        if self.threshold.value is None or tally.trials.sum() < _FEWEST_FOR_SHARPNESS or tally.trend() >= 0:
+        if self.threshold.value is None or tally.trials.sum() < _MIN_FOR_SHARPNESS or tally.trend() >= 0:
             return UNKNOWN
         if tally.levels[tally.passes > 0][-1] <= tally.levels[tally.failures > 0][0]:
             return UNKNOWN  # No pass lies above a failure, so a sheer drop fits as well as any slope.

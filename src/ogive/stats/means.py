@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ogive.core.findings import Estimate
-from ogive.stats.spread import (
+from ogive.stats.standard_errors import (
     Z95,
     Clusters,
     Floats,

@@ -8,7 +8,7 @@ import numpy as np
 
 from ogive.core.findings import Estimate
 from ogive.stats.means import widest
-from ogive.stats.spread import (
+from ogive.stats.standard_errors import (
     Clusters,
     Floats,
     Scores,

@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ogive.stats.level_counts import Tally
 from ogive.stats.logistic import Floats, lapse_prior, pass_rate, scale_prior, threshold_prior
-from ogive.stats.tally import Tally
 
 THRESHOLD, LOG_SCALE, LAPSE = AXES = range(3)
 
@@ -16,7 +16,7 @@ _PRIORS = (threshold_prior, scale_prior, lapse_prior)
 _LIMITS = ((-6.0, 7.0), (math.log(1e-6), math.log(50)), (0.0, 0.45))
 _SCOUTING_CELLS = (21, 11, 7)
 _FINAL_CELLS = (61, 21, 9)
-_MOST_ROUNDS = 24
+_MAX_ROUNDS = 24
 _USUAL_LEVELS = 24  # The counts of cells above are for this many levels or more.
 _LIVE = 0.8  # The fewest cells that must share the mass, as a share of one side of the grid.
 _WORTHWHILE = 1.3  # Rounds go on while each spreads the mass over this many times more cells.
@@ -55,7 +55,7 @@ def posterior_of(tally: Tally, guess: float) -> Posterior:
         [round(count * fineness) for count in cells] for cells in (_SCOUTING_CELLS, _FINAL_CELLS)
     )
     posterior = _evaluate(_first_edges(), tally, guess)
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         previous, posterior = posterior, _evaluate(_closer_edges(posterior, scouting), tally, guess)
         gain = _live_cells(posterior.mass) / _live_cells(previous.mass)
         if previous.resolved and posterior.resolved and gain < _WORTHWHILE:

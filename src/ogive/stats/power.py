@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 USUAL_POWER = 0.8
-MOST_ITEMS = 10**9
-_MOST_ENUMERATED = 20_000  # With more discordant items than this, the normal formula is as good.
+MAX_ITEMS = 10**9
+_MAX_ENUMERATED = 20_000  # With more discordant items than this, the normal formula is as good.
 _STEPS = 10**6
 _NORMAL = NormalDist()
 
@@ -33,7 +33,7 @@ class PairedTest:
         """The chance of finding a true difference of this size."""
         n = items / self.design_effect
         discordance = max(self.discordance, effect) if self.exact else self.discordance
-        if self.exact and n * discordance <= _MOST_ENUMERATED:
+        if self.exact and n * discordance <= _MAX_ENUMERATED:
             return _mcnemar_power(math.floor(n), discordance, effect, self.alpha)
         variance = discordance - effect**2 if self.exact else discordance
         if variance <= 0:
@@ -44,7 +44,7 @@ class PairedTest:
         """None where it would take more than a billion."""
         most = 2
         while self.chance(most, effect) < self.power:
-            if (most := most * 2) > MOST_ITEMS:
+            if (most := most * 2) > MAX_ITEMS:
                 return None
         return _first(lambda items: self.chance(items, effect) >= self.power, most // 2, most)
 

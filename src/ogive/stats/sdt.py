@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import betainc, betaincinv, ndtr, ndtri
 
 from ogive.core.findings import Estimate
-from ogive.stats.spread import Floats
+from ogive.stats.standard_errors import Floats
 
 Answers: TypeAlias = Sequence[tuple[bool, bool]]
 """For each case of one class, whether each of two players said yes."""

@@ -23,7 +23,7 @@ _CELLS = [axis.ravel() for axis in np.meshgrid(THRESHOLDS, LOG_SCALES, LAPSES, i
 _SHAPES = LOG_SCALES.size * LAPSES.size
 _STEP = THRESHOLDS[1] - THRESHOLDS[0]
 _EDGES = np.append(THRESHOLDS - _STEP / 2, THRESHOLDS[-1] + _STEP / 2)
-_MOST_LEVELS = 121
+_MAX_LEVELS = 121
 _STRADDLE = (0.0, -0.8, 0.8)  # Scales from the threshold.
 
 
@@ -133,7 +133,7 @@ def _choices(ruler: Ruler, levels: Iterable[float] | None) -> list[float]:
     if levels is None:
         if ruler.low == ruler.high:
             raise UsageError(f"The dial starts and ends at {ruler.low:g}. Give a `high` above `low`.")
-        inner = ruler.level(np.linspace(0, 1, _MOST_LEVELS)[1:-1])
+        inner = ruler.level(np.linspace(0, 1, _MAX_LEVELS)[1:-1])
         return [float(ruler.low), *(float(f"{level:.14g}") for level in inner), float(ruler.high)]
     given = list(levels)
     for level in given:
@@ -144,9 +144,9 @@ def _choices(ruler: Ruler, levels: Iterable[float] | None) -> list[float]:
         raise UsageError(
             f"The levels are missing or off the dial. Give some, all from {ruler.low:g} to {ruler.high:g}."
         )
-    if len(ordered) <= _MOST_LEVELS:
+    if len(ordered) <= _MAX_LEVELS:
         return ordered
-    spread = np.searchsorted(ruler.position(ordered)[:-1], np.linspace(0, 1, _MOST_LEVELS))
+    spread = np.searchsorted(ruler.position(ordered)[:-1], np.linspace(0, 1, _MAX_LEVELS))
     return [ordered[index] for index in np.unique(spread)]
 
 

@@ -7,7 +7,7 @@ from statistics import fmean, variance
 import numpy as np
 
 from ogive.core.findings import Estimate
-from ogive.stats.spread import Z95
+from ogive.stats.standard_errors import Z95
 
 
 def rate_difference(a: Sequence[float], b: Sequence[float]) -> tuple[Estimate, float | None]:

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ogive.core.encoding import to_json
 from ogive.core.errors import Stopped, UsageError
+from ogive.core.json_encoding import to_json
 from ogive.store.schema import APPLICATION_ID, FORMAT_VERSION, migrate
 
 _CANNOT_WRITE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ogive.core.errors import UsageError
 from ogive.store.database import Database
-from ogive.store.reader import Reader
+from ogive.store.reader import StoreReader
 from ogive.store.schema import FORMAT_VERSION
-from ogive.store.writer import Writer
+from ogive.store.writer import StoreWriter
 
 STORE_FILE = "study.sqlite"
 _LOCK_FILE = "run.lock"
@@ -28,21 +28,21 @@ def holds_study(folder: Path) -> bool:
 
 
 @contextmanager
-def reading(folder: Path) -> Iterator[Reader]:
+def reading(folder: Path) -> Iterator[StoreReader]:
     """One consistent view of a study, even while it runs."""
     with _existing(folder) as database, database.transaction(write=False):
-        yield Reader(database)
+        yield StoreReader(database)
 
 
 @contextmanager
-def amending(folder: Path) -> Iterator[Writer]:
+def amending(folder: Path) -> Iterator[StoreWriter]:
     """A study to add labels or verdicts to, even while it runs."""
     with _existing(folder) as database:
-        yield Writer(database)
+        yield StoreWriter(database)
 
 
 @contextmanager
-def running(folder: Path, secret: str) -> Iterator[Writer]:
+def running(folder: Path, secret: str) -> Iterator[StoreWriter]:
     """A study for this run alone, created with `secret` if it is new."""
     from filelock import FileLock, Timeout
 
@@ -55,7 +55,7 @@ def running(folder: Path, secret: str) -> Iterator[Writer]:
         ) from None
     with held, closing(Database(folder / STORE_FILE)) as database:
         database.prepare_to_write()
-        writer = Writer(database)
+        writer = StoreWriter(database)
         if database.version < FORMAT_VERSION:
             writer.set_up(secret)
         yield writer

@@ -13,10 +13,11 @@ from pydantic import TypeAdapter
 from ogive.core.cases import Brief, Case
 from ogive.core.errors import UsageError
 from ogive.core.moves import Move, Observation, Usage
-from ogive.core.studies import Call, Condition, Notice, Receipt, Slot, Spending
+from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot, Spending
 from ogive.core.transcripts import Ending, Outcome, Transcript, Trial, Turn, Verdict
 from ogive.store.database import Database
-from ogive.store.records import Attempt, Entry, Plan
+from ogive.store.records import Attempt, StoredPlan, StoredSlot
+from ogive.store.schema import CALL_COLUMNS
 
 _Record = TypeVar("_Record")
 
@@ -42,7 +43,7 @@ _TRIAL_COLUMNS = f"""
 """
 
 
-class Reader:
+class StoreReader:
     def __init__(self, database: Database) -> None:
         self._db = database
 
@@ -73,12 +74,12 @@ class Reader:
             AND id NOT IN (SELECT condition FROM plans WHERE run = (SELECT max(id) FROM runs))"""
         return {row["id"] for row in self._db.rows(sql)}
 
-    def plan(self, condition: str) -> Plan:
+    def plan(self, condition: str) -> StoredPlan:
         row = self._db.one(
             "SELECT * FROM plans JOIN runs ON runs.id = run WHERE condition = ? ORDER BY run DESC", condition
         )
         with self._db.decoding():
-            return Plan(json.loads(row["settings"]), json.loads(row["tariff"]), row["version"])
+            return StoredPlan(json.loads(row["settings"]), json.loads(row["tariff"]), row["version"])
 
     def notices(self) -> list[Notice]:
         """All of them, except the stops that a later run of that player has put behind it."""
@@ -89,7 +90,7 @@ class Reader:
         )
         return list(dict.fromkeys(Notice(*row) for row in rows))
 
-    def entries(self, condition: str) -> Iterator[Entry]:
+    def entries(self, condition: str) -> Iterator[StoredSlot]:
         """Finished trials in the order that they ended, then the open ones."""
         sql = f"""SELECT t.*, e.ending, v.outcome, l.why {_TRIALS} WHERE t.condition = ?
             ORDER BY e.id IS NULL, e.id, t.id"""
@@ -99,7 +100,7 @@ class Reader:
                 outcome = Outcome.INVALID if labelled else row["outcome"] and Outcome(row["outcome"])
                 slot = Slot(row["level"], row["number"], row["repeat"])
                 too_long = row["ending"] == Ending.PROMPT_TOO_LONG
-                yield Entry(row["id"], row["draw"], slot, row["item"], outcome, labelled, too_long)
+                yield StoredSlot(row["id"], row["draw"], slot, row["item"], outcome, labelled, too_long)
 
     def trials(self, condition: str) -> Iterator[Trial]:
         """The finished trials, in the order that they ended."""
@@ -219,7 +220,7 @@ def _trial(row: sqlite3.Row) -> Trial:
 
 
 def _call(row: sqlite3.Row) -> Call:
-    return Call(**{field.name: row[field.name] for field in fields(Call)})
+    return Call(**{field.name: row[CALL_COLUMNS.get(field.name, field.name)] for field in fields(Call)})
 
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

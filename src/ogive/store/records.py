@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 
 from ogive.core.moves import Json, Move, Usage
-from ogive.core.studies import Call, Receipt, Slot
+from ogive.core.study_records import Call, Receipt, Slot
 from ogive.core.transcripts import Outcome, Transcript
 
 
 @dataclass(frozen=True)
-class Entry:
+class StoredSlot:
     """A trial's place in its schedule."""
 
     id: int
@@ -22,7 +22,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Plan:
+class StoredPlan:
     """What the latest run asked of a condition."""
 
     settings: Json

@@ -36,6 +36,8 @@ _TABLES_1 = {
         measures TEXT NOT NULL""",
     "labels": "id INTEGER PRIMARY KEY, trial INTEGER NOT NULL REFERENCES trials, why TEXT NOT NULL, at TEXT",
 }
+# The fields of a `Call` whose columns have another name.
+CALL_COLUMNS = {"max_input_tokens": "most_input_tokens", "max_output_tokens": "most_output_tokens"}
 _INDEXES_1 = (("trials", "condition"), ("calls", "trial"), ("verdicts", "trial"), ("labels", "trial"))
 
 

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from ogive.core.cases import Case
-from ogive.core.encoding import to_json
-from ogive.core.studies import Call, Condition, Notice, Receipt, Slot
+from ogive.core.json_encoding import to_json
+from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot
 from ogive.core.transcripts import Transcript, Turn, Verdict
-from ogive.store.reader import Reader
-from ogive.store.records import Digest, Plan
+from ogive.store.reader import StoreReader
+from ogive.store.records import Digest, StoredPlan
+from ogive.store.schema import CALL_COLUMNS
 
 
-class Writer(Reader):
+class StoreWriter(StoreReader):
     _run: int
 
     def set_up(self, secret: str) -> None:
@@ -20,7 +21,7 @@ class Writer(Reader):
             if not self._db.one("SELECT 1 FROM study"):
                 self._db.insert("study", secret=secret, created=_now())
 
-    def begin_run(self, budget: float | None, plans: Sequence[tuple[Condition, Plan]]) -> None:
+    def begin_run(self, budget: float | None, plans: Sequence[tuple[Condition, StoredPlan]]) -> None:
         version = plans[0][1].version
         with self._db.transaction():
             self._run = self._db.insert("runs", started=_now(), version=version, budget_usd=budget)
@@ -53,7 +54,8 @@ class Writer(Reader):
         )
 
     def add_call(self, call: Call) -> int:
-        return self._db.insert("calls", run=self._run, sent=_now(), **vars(call))
+        columns = {CALL_COLUMNS.get(name, name): value for name, value in vars(call).items()}
+        return self._db.insert("calls", run=self._run, sent=_now(), **columns)
 
     def add_receipt(self, call: int, receipt: Receipt) -> None:
         with self._db.transaction():

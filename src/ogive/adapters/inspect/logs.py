@@ -27,7 +27,7 @@ from ogive.analysis.export import trial_record
 from ogive.analysis.study import Study, StudyRow
 from ogive.core.transcripts import Outcome, Trial
 from ogive.store.folder import reading
-from ogive.store.reader import Reader
+from ogive.store.reader import StoreReader
 
 _SCORER = "verdict"
 
@@ -42,7 +42,7 @@ def eval_files(study: Study) -> Iterator[tuple[str, bytes]]:
             yield name, Path(scratch, name).read_bytes()
 
 
-def _log(study: Study, row: StudyRow, store: Reader) -> EvalLog:
+def _log(study: Study, row: StudyRow, store: StoreReader) -> EvalLog:
     condition, samples = row.condition, [_sample(row, trial, store) for trial in row.trials]
     spec = EvalSpec(
         created=study.created,
@@ -78,7 +78,7 @@ def _results(row: StudyRow) -> EvalResults:
     return EvalResults(total_samples=len(row.trials), completed_samples=len(scored), scores=[score])
 
 
-def _sample(row: StudyRow, trial: Trial, store: Reader) -> EvalSample:
+def _sample(row: StudyRow, trial: Trial, store: StoreReader) -> EvalSample:
     """Without the case's world or key."""
     brief, transcript = store.case_of(trial.id).brief, store.transcript(trial.id)
     fault = trial.outcome is Outcome.FAULT

@@ -9,12 +9,12 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value,
 from inspect_ai.solver import TaskState
 from pydantic import TypeAdapter
 
-from ogive.core.encoding import as_stored
 from ogive.core.errors import UsageError
 from ogive.core.family import Family, Played
 from ogive.core.findings import Threshold
+from ogive.core.json_encoding import as_stored
 from ogive.core.moves import Json
-from ogive.core.studies import Condition
+from ogive.core.study_records import Condition
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.registry import installed_family
 
@@ -40,7 +40,7 @@ def score_of(stored: Json) -> Score:
 def headline_values(condition: Condition, family: Family | None, trials: Sequence[Trial]) -> dict[str, float]:
     """For scored trials: the card's headline first, then its interval and the failures of form."""
     from ogive.analysis.card import usual_headline
-    from ogive.analysis.fitting import curve_of
+    from ogive.analysis.curve_fitting import curve_of
 
     own = family.measure(Played(condition.player, condition.schedule, trials)) if family and trials else None
     quantity = (own and own.headline) or usual_headline(condition, trials, curve_of(condition, trials))

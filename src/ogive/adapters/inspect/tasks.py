@@ -28,7 +28,7 @@ def any_family(family: str | list[str] | None = None, **arguments: Any) -> Task:
 
 
 def _family_task(name: str, arguments: dict[str, Any]) -> Task:
-    from ogive.adapters.inspect.source import Cases, episode
+    from ogive.adapters.inspect.sample_source import Cases, episode
 
     given = {key: value for key, value in arguments.items() if value is not None}
     _check_names(name, given)

@@ -16,11 +16,11 @@ from ogive.core.moves import Move
 from ogive.core.player import View
 from ogive.core.settings import Settings, validated
 from ogive.core.transcripts import Transcript, Verdict
-from ogive.engine.blocking import LoopThread
-from ogive.engine.drawing import nth_draw
+from ogive.engine.case_sampling import nth_draw
 from ogive.engine.episode import Limits, open_episode, play_out
 from ogive.engine.grading import judge
-from ogive.engine.typed import typed_move
+from ogive.engine.sync_bridge import LoopThread
+from ogive.engine.text_moves import text_move
 from ogive.families.registry import load_family
 
 _Result = TypeVar("_Result")
@@ -89,7 +89,7 @@ class Environment:
         if (session := self._session) is None:
             raise UsageError("No episode is in play. Call reset() first.")
         self._session = None
-        seen = _wait(session.advance(typed_move(self._family, session.case.brief, action)))
+        seen = _wait(session.advance(text_move(self._family, session.case.brief, action)))
         if isinstance(seen, View):
             self._session = session
             return seen.turns[-1].observation.as_text(), 0.0, False, False, dict(self._about)

@@ -9,9 +9,9 @@ from ogive.core.errors import UsageError
 from ogive.core.family import Family, Host
 from ogive.core.moves import Move
 from ogive.core.transcripts import Ending, Transcript, Turn
-from ogive.engine.blocking import LoopThread
-from ogive.engine.drawing import sample_records
+from ogive.engine.case_sampling import sample_records
 from ogive.engine.grading import judge
+from ogive.engine.sync_bridge import LoopThread
 from ogive.families.registry import family_class, load_family, split_spec, unversioned
 
 

@@ -7,18 +7,18 @@ from statistics import fmean
 
 from ogive.analysis.comparison.pairs import corrected, paired, standings
 from ogive.analysis.comparison.results import Breakdown, Group, Reversal
-from ogive.analysis.comparison.scores import Grouping, Scores
+from ogive.analysis.comparison.score_matrix import Grouping, ScoreMatrix
 from ogive.core.findings import Estimate
 
-MOST_GROUP_PAIRS = 20_000
+MAX_GROUP_PAIRS = 20_000
 
 
-def pairs_fit(scores: Scores, grouping: Grouping) -> bool:
+def pairs_fit(scores: ScoreMatrix, grouping: Grouping) -> bool:
     count = len(scores.players)
-    return count * (count - 1) // 2 * len(grouping.groups) <= MOST_GROUP_PAIRS
+    return count * (count - 1) // 2 * len(grouping.groups) <= MAX_GROUP_PAIRS
 
 
-def break_down(scores: Scores, grouping: Grouping, *, wald: bool) -> Breakdown:
+def break_down(scores: ScoreMatrix, grouping: Grouping, *, wald: bool) -> Breakdown:
     """Holm's correction runs over the pairs of all the groups together."""
     couples = list(combinations(range(len(scores.players)), 2)) if pairs_fit(scores, grouping) else []
     by_level = grouping.name == "level"

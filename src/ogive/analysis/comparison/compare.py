@@ -7,28 +7,28 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
+from ogive.analysis.comparison.align import align
 from ogive.analysis.comparison.breakdown import break_down, pairs_fit
-from ogive.analysis.comparison.health import health_of
-from ogive.analysis.comparison.lineup import line_up
-from ogive.analysis.comparison.loading import Request, by_family, load_entries
+from ogive.analysis.comparison.item_quality import health_of
+from ogive.analysis.comparison.loading import CompareRequest, by_family, load_entries
 from ogive.analysis.comparison.pairs import corrected, paired, standings
 from ogive.analysis.comparison.results import Comparison, Pair, Standing
 from ogive.analysis.comparison.routing import Routes, routing_of
-from ogive.analysis.comparison.scores import Scores
+from ogive.analysis.comparison.score_matrix import ScoreMatrix
 from ogive.analysis.comparison.thresholds import curves_of, with_threshold, with_thresholds
-from ogive.analysis.tables.table import Origin
+from ogive.analysis.importers.table import Origin
 from ogive.core.errors import UsageError
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome
 from ogive.stats.curve import Curve
-from ogive.stats.spread import FEWEST_CLUSTERS
+from ogive.stats.standard_errors import MIN_CLUSTERS
 
 
-def compare_sources(sources: Sequence[Path], request: Request, routes: Routes) -> list[Comparison]:
+def compare_sources(sources: Sequence[Path], request: CompareRequest, routes: Routes) -> list[Comparison]:
     entries = load_entries(sources, request)
     if request.pool and any(entry.run.adaptive for entry in entries):
         raise UsageError("Adaptive runs cannot be pooled, since everyone scores about half. Drop --pool.")
-    families = [line_up(family, runs, request) for family, runs in by_family(entries, request).items()]
+    families = [align(family, runs, request) for family, runs in by_family(entries, request).items()]
     compared = [compare(scores, routes, wald=request.wald) for scores in scored_families(families)]
     if len(compared) > 1 and compared[-1].pairs:
         note = f"Holm's correction is within each family, and not across all {len(compared):,}."
@@ -36,7 +36,7 @@ def compare_sources(sources: Sequence[Path], request: Request, routes: Routes) -
     return compared
 
 
-def scored_families(families: Sequence[Scores]) -> list[Scores]:
+def scored_families(families: Sequence[ScoreMatrix]) -> list[ScoreMatrix]:
     """A family's own measure is empty in the others, which are then left out."""
     if scored := [scores for scores in families if scores.present.any()]:
         return scored
@@ -44,7 +44,7 @@ def scored_families(families: Sequence[Scores]) -> list[Scores]:
     raise UsageError(f"{path} has no values of {families[0].name}. Name another column with --score.")
 
 
-def compare(scores: Scores, routes: Routes, *, wald: bool = False) -> Comparison:
+def compare(scores: ScoreMatrix, routes: Routes, *, wald: bool = False) -> Comparison:
     players = standings(scores, wald=wald)
     couples = list(combinations(range(len(players)), 2))
     pairs = [paired(scores, a, b, wald=wald) for a, b in couples]
@@ -93,7 +93,7 @@ def _merit(standing: Standing, on_thresholds: bool) -> float | None:
     return None if standing.mean is None or standing.mean.value is None else round(standing.mean.value, 12)
 
 
-def _run_notes(scores: Scores, curves: Sequence[Curve] | None) -> Iterator[str]:
+def _run_notes(scores: ScoreMatrix, curves: Sequence[Curve] | None) -> Iterator[str]:
     """What could make a player's figure mean something other than its ability."""
     for run in scores.runs:
         if truncated := run.outcomes.count(Outcome.TRUNCATED):
@@ -103,7 +103,7 @@ def _run_notes(scores: Scores, curves: Sequence[Curve] | None) -> Iterator[str]:
             yield f"The trials of {player} do not follow one falling curve, so its threshold says little."
 
 
-def _sharing_notes(scores: Scores, pairs: Sequence[Pair], on_thresholds: bool) -> Iterator[str]:
+def _sharing_notes(scores: ScoreMatrix, pairs: Sequence[Pair], on_thresholds: bool) -> Iterator[str]:
     if on_thresholds:
         yield "An adaptive schedule holds every player near half marks, so only thresholds are compared."
     elif any(run.adaptive for run in scores.runs):
@@ -120,7 +120,7 @@ def _sharing_notes(scores: Scores, pairs: Sequence[Pair], on_thresholds: bool) -
         )
 
 
-def _why_apart(scores: Scores, pair: Pair, on_thresholds: bool) -> tuple[str, str] | None:
+def _why_apart(scores: ScoreMatrix, pair: Pair, on_thresholds: bool) -> tuple[str, str] | None:
     first, second = (scores.runs[scores.players.index(player)].table for player in (pair.a, pair.b))
     if not (pair.only_a and pair.only_b):
         return "items", ": one of them has no scores."
@@ -133,10 +133,10 @@ def _why_apart(scores: Scores, pair: Pair, on_thresholds: bool) -> tuple[str, st
     return "cases", f", {likely}because their studies' seeds differ. {cure}"
 
 
-def _method_notes(scores: Scores, wald: bool) -> Iterator[str]:
+def _method_notes(scores: ScoreMatrix, wald: bool) -> Iterator[str]:
     if clusters := scores.clusters:
         count = counted(len(clusters.groups), "cluster")
-        if len(clusters.groups) < FEWEST_CLUSTERS:
+        if len(clusters.groups) < MIN_CLUSTERS:
             yield (
                 f"{clusters.name} makes {count}: too few to estimate anything, so there are no intervals. "
                 f"Choose a finer column, or use --cluster none --by {clusters.name}."

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ogive.analysis.comparison.results import Comparison
-from ogive.stats.spread import Floats
+from ogive.stats.standard_errors import Floats
 
 SHADES = 5
 MISSING = -1

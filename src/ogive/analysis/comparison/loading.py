@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ogive.analysis.tables import cells
-from ogive.analysis.tables.layout import Columns, Scored, scored_runs
-from ogive.analysis.tables.runs import told_apart
-from ogive.analysis.tables.sources import Reading, read_sources
+from ogive.analysis.importers import cell_values
+from ogive.analysis.importers.column_layout import Columns, Scored, scored_runs
+from ogive.analysis.importers.player_runs import told_apart
+from ogive.analysis.importers.sources import ImportOptions, read_sources
 from ogive.core.errors import UsageError
 
 
 @dataclass(frozen=True)
-class Request:
-    reading: Reading = field(default_factory=Reading)
+class CompareRequest:
+    reading: ImportOptions = field(default_factory=ImportOptions)
     columns: Columns = field(default_factory=Columns)
     out_of: float | None = None  # Full marks, where they are not 1.
     pool: bool = False  # Treat several families as one set of items.
@@ -22,7 +22,7 @@ class Request:
     wald: bool = False  # Plain intervals of 1.96 standard errors.
 
 
-def load_entries(sources: Sequence[Path], request: Request) -> list[Scored]:
+def load_entries(sources: Sequence[Path], request: CompareRequest) -> list[Scored]:
     tables = read_sources(sources, request.reading)
     entries = [entry for table in tables for entry in scored_runs(table, request.columns)]
     runs = told_apart([entry.run for entry in entries])
@@ -35,13 +35,17 @@ def load_entries(sources: Sequence[Path], request: Request) -> list[Scored]:
 
 
 def find_player(name: str, players: Sequence[str]) -> str:
-    alike = [name] if name in players else [each for each in players if cells.key(each) == cells.key(name)]
+    alike = (
+        [name]
+        if name in players
+        else [each for each in players if cell_values.key(each) == cell_values.key(name)]
+    )
     if len(alike) != 1:
         raise UsageError.unknown("player", name, players)
     return alike[0]
 
 
-def by_family(entries: Sequence[Scored], request: Request) -> dict[str, list[Scored]]:
+def by_family(entries: Sequence[Scored], request: CompareRequest) -> dict[str, list[Scored]]:
     revised = sorted({entry.run.family for entry in entries if entry.run.versioned})
     if request.pool and revised:
         raise UsageError(

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ogive.analysis.comparison.results import Pair, Standing
-from ogive.analysis.comparison.scores import Scores
+from ogive.analysis.comparison.score_matrix import ScoreMatrix
 from ogive.core.findings import Estimate
 from ogive.stats.means import mean_interval
 from ogive.stats.paired import PADDED_T, compare_paired, differences, holm, significant
-from ogive.stats.spread import student
+from ogive.stats.standard_errors import student
 
 
-def standings(scores: Scores, *, wald: bool, with_adaptive: bool = False) -> list[Standing]:
+def standings(scores: ScoreMatrix, *, wald: bool, with_adaptive: bool = False) -> list[Standing]:
     """`with_adaptive` gives a mean to adaptive runs too, which is fair within one level."""
     return [
         Standing(
@@ -28,7 +28,7 @@ def standings(scores: Scores, *, wald: bool, with_adaptive: bool = False) -> lis
     ]
 
 
-def paired(scores: Scores, a: int, b: int, *, wald: bool) -> Pair:
+def paired(scores: ScoreMatrix, a: int, b: int, *, wald: bool) -> Pair:
     shared = scores.shared(a, b)
     first, second = scores.values[a, shared], scores.values[b, shared]
     test = compare_paired(first, second, scores.clusters_of(shared), bounded=scores.bounded, plain=wald)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from ogive.analysis.comparison.scores import Scores
+from ogive.analysis.comparison.score_matrix import ScoreMatrix
 from ogive.core.findings import Estimate, Threshold
 
 
@@ -153,7 +153,7 @@ class Routing:
 class Comparison:
     """One family's."""
 
-    scores: Scores
+    scores: ScoreMatrix
     on: Literal["score", "threshold"]
     players: Sequence[Standing]
     ranking: Sequence[int]  # Places in `players`, the best first.

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from ogive.analysis.comparison.loading import find_player
 from ogive.analysis.comparison.results import Route, Routing
-from ogive.analysis.comparison.scores import Scores
+from ogive.analysis.comparison.score_matrix import ScoreMatrix
 from ogive.core.errors import UsageError
 from ogive.stats.means import mean_interval
 from ogive.stats.paired import compare_paired
-from ogive.stats.spread import Flags, Floats
+from ogive.stats.standard_errors import Flags, Floats
 
 _FOLDS = 5
 _SHUFFLES = 20
@@ -26,7 +26,7 @@ class Routes:
     tolerance: float = 0.02  # The most that the cheap player may trail by on a group that it is given.
 
 
-def routing_of(scores: Scores, asked: Routes) -> Routing | None:
+def routing_of(scores: ScoreMatrix, asked: Routes) -> Routing | None:
     if (players := _players(scores, asked)) is None:
         return None
     shared = scores.shared(*players)
@@ -74,7 +74,7 @@ def routing_of(scores: Scores, asked: Routes) -> Routing | None:
     )
 
 
-def _players(scores: Scores, asked: Routes) -> list[int] | None:
+def _players(scores: ScoreMatrix, asked: Routes) -> list[int] | None:
     """The cheap and the strong one: as named, or else two players' costs decide."""
     adaptive = any(run.adaptive for run in scores.runs)
     if asked.cheap and asked.strong:

@@ -3,22 +3,22 @@
 from dataclasses import replace
 
 from ogive.analysis.comparison.results import Pair, Standing
-from ogive.analysis.comparison.scores import Scores
-from ogive.analysis.tables.curves import Shape, fit_run
-from ogive.analysis.tables.runs import Run
-from ogive.analysis.tables.table import Origin
-from ogive.stats.contrasts import threshold_difference
+from ogive.analysis.comparison.score_matrix import ScoreMatrix
+from ogive.analysis.importers.player_runs import PlayerRun
+from ogive.analysis.importers.table import Origin
+from ogive.analysis.table_fits import FitOptions, fit_run
 from ogive.stats.curve import Curve
+from ogive.stats.curve_comparison import threshold_difference
 
 
-def curves_of(scores: Scores) -> list[Curve] | None:
+def curves_of(scores: ScoreMatrix) -> list[Curve] | None:
     """One for each player, if the score is the trials' own and the family has a curve."""
     if scores.name != "score" or not scores.family or not all(map(_has_curve, scores.runs)):
         return None
-    return [fit_run(run, Shape()).curve for run in scores.runs]
+    return [fit_run(run, FitOptions()).curve for run in scores.runs]
 
 
-def _has_curve(run: Run) -> bool:
+def _has_curve(run: PlayerRun) -> bool:
     if run.table.origin is not Origin.OGIVE:
         return False
     return run.known_family.design.curve if run.known_family else run.adaptive

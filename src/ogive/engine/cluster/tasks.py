@@ -10,28 +10,28 @@ from typing import Any, NoReturn
 from distributed import KilledWorker
 
 from ogive.core.errors import Stopped
-from ogive.engine.cluster.link import Link, cancel_all, first_of
-from ogive.engine.cluster.mail import Letter, opened_queue, task_key
+from ogive.engine.cluster.queues import Letter, opened_queue, task_key
+from ogive.engine.cluster.rpc import RpcConnection, cancel_all, first_of
 from ogive.engine.cluster.worker import serve
-from ogive.engine.trial import Lost
+from ogive.engine.trial import WorkerLost
 
 
-class Unclaimed(Lost):
+class Unclaimed(WorkerLost):
     """No worker had begun, so nothing was done."""
 
 
 class _Task:
-    def __init__(self, workers: Collection[str], link: Link) -> None:
+    def __init__(self, workers: Collection[str], link: RpcConnection) -> None:
         self.workers = set(workers)  # Those that may claim it, and then the one that did.
         self.link = link
         self.mailbox: str | None = None
         self.claimed = asyncio.Event()
         self.abandoned = asyncio.Event()
 
-    def loss(self) -> Lost:
+    def loss(self) -> WorkerLost:
         if self.mailbox is None:
             return Unclaimed("A worker left before it began.")
-        return Lost(f"The worker {min(self.workers)} was lost.")
+        return WorkerLost(f"The worker {min(self.workers)} was lost.")
 
 
 class Tasks:
@@ -42,7 +42,9 @@ class Tasks:
         self._live: dict[str, _Task] = {}
         self._farewells: set[asyncio.Task[None]] = set()
 
-    async def ask(self, workers: Collection[str], link: Link, service: str, *arguments: object) -> Any:
+    async def ask(
+        self, workers: Collection[str], link: RpcConnection, service: str, *arguments: object
+    ) -> Any:
         """Have one of `workers` answer. Once this ends, nothing that the task says has any effect."""
         number = next(self._numbers)
         key = task_key(self.inbox, number)

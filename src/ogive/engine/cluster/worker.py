@@ -7,9 +7,9 @@ from typing import Any
 
 from distributed import get_client, get_worker
 
-from ogive.engine.cluster.link import Link, first_of
-from ogive.engine.cluster.mail import Letter, opened_queue, task_key
-from ogive.engine.cluster.services import WorkerServices
+from ogive.engine.cluster.queues import Letter, opened_queue, task_key
+from ogive.engine.cluster.rpc import RpcConnection, first_of
+from ogive.engine.cluster.worker_services import WorkerServices
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 
@@ -17,7 +17,7 @@ _SECONDS_BETWEEN_LOOKS = 0.25
 async def serve(inbox_name: str, number: int) -> None:
     worker, client = get_worker(), await get_client()
     key, name = task_key(inbox_name, number), f"ogive-{secrets.token_hex(8)}"
-    link = Link()
+    link = RpcConnection()
     link.services = WorkerServices(link).by_name()
     async with opened_queue(client, inbox_name) as inbox, opened_queue(client, name) as mailbox:
 
@@ -33,7 +33,7 @@ async def serve(inbox_name: str, number: int) -> None:
             await mailbox.put(None)  # The scheduler goes on waiting for a read that was cancelled.
 
 
-async def _listen(mailbox: Any, link: Link) -> None:
+async def _listen(mailbox: Any, link: RpcConnection) -> None:
     while (message := await mailbox.get()) is not None:
         link.receive(message)
 

@@ -26,7 +26,7 @@ _DOUBT = re.compile(
 _GLOSS = re.compile(rf"(?<=[=: ])({_TRUE}|{_FALSE}) ?\(({_TRUE}|{_FALSE})\)", re.IGNORECASE)
 _ITEM_NUMBER = re.compile(r"^(?:\d++[.)]|\| ?\d++ ?\|) ?")
 _ASIDE = re.compile(r"(?<![=:] )(?<![=:])\((?! ?x_?\d)(?P<words>[^()]{1,200}+)\)", re.IGNORECASE)
-_MOST_HEADINGS = 2
+_MAX_HEADINGS = 2
 
 
 def read_assignment(reply: str, variables: int) -> dict[str, bool] | None:
@@ -68,7 +68,7 @@ def _gather(lines: list[str], variables: int) -> dict[int, bool] | None:
 
 def _from_first_pair(lines: list[str]) -> Iterator[str]:
     """The lines without what introduces the pairs, such as a few words or a table's heading."""
-    for index, line in enumerate(lines[: _MOST_HEADINGS + 1]):
+    for index, line in enumerate(lines[: _MAX_HEADINGS + 1]):
         name = _ANY_NAME.search(line)
         if _DOUBT.search(line[: name.start()] if name else line):
             return

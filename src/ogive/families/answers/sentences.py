@@ -46,7 +46,7 @@ _RETRACTION = re.compile(
 
 
 @dataclass(frozen=True)
-class Question:
+class QuestionTerms:
     """What sets an answer apart from the other numbers in a reply."""
 
     subject: str  # A pattern for the thing that was asked for, as in "6 × 7". It meets no commas in numbers.
@@ -59,7 +59,7 @@ class Question:
         return number is None or (abs(number) >= self.smallest and number not in self.numbers)
 
 
-def read_plain_integer(reply: str, question: Question) -> int | None:
+def read_plain_integer(reply: str, question: QuestionTerms) -> int | None:
     """The one whole number that a reply gives as its answer, with a label or in a sentence."""
     if is_labelled(reply):
         return read_integer(reply)
@@ -134,14 +134,14 @@ def _value(found: re.Match[str]) -> int | None:
     return None if found["spoiled"] or len(digits) > MAX_DIGITS else int(digits)
 
 
-def _stated(sentence: str, question: Question) -> set[int | None]:
+def _stated(sentence: str, question: QuestionTerms) -> set[int | None]:
     """The values that a sentence gives to what was asked, as in "6 × 7 = 42" or "the answer is 42"."""
     subject = re.compile(rf"(?:{question.subject}){_IS}", re.IGNORECASE)
     noun = re.compile(rf"^the {question.noun}{_IS}", re.IGNORECASE)
     return {value for lead in (subject, noun, _ANSWER_IS) for value in _values_after(lead, sentence)}
 
 
-def _stated_briefly(sentence: str, question: Question) -> set[int | None]:
+def _stated_briefly(sentence: str, question: QuestionTerms) -> set[int | None]:
     """The same without repeating the question: "The product is 42", "It is 42", or the number alone."""
     alone = _NUMBER.fullmatch(sentence.rstrip(".!"))
     if alone:
@@ -163,13 +163,13 @@ def _values_after(lead: re.Pattern[str], sentence: str) -> Iterator[int | None]:
             yield _value(number)
 
 
-def _opens_with(sentence: str, question: Question) -> bool:
+def _opens_with(sentence: str, question: QuestionTerms) -> bool:
     """Whether the sentence is about what was asked from its start, and so no step of some longer working."""
     opening = rf"(?:{_CONCLUDING.pattern},? )?(?:the )?(?:answer|{question.noun} is|{question.subject})"
     return bool(re.match(opening, sentence, re.IGNORECASE))
 
 
-def _is_doubted(sentences: list[str], place: int, question: Question) -> bool:
+def _is_doubted(sentences: list[str], place: int, question: QuestionTerms) -> bool:
     """Whether the answer's sentence hedges it or offers another, or a later sentence takes it back."""
     sentence = sentences[place]
     if _DOUBT.search(sentence) or any(map(_RETRACTION.match, sentences[place + 1 :])):

@@ -12,7 +12,7 @@ from ogive.core.transcripts import Outcome, Transcript, Verdict
 from ogive.families.answers import read_integer
 from ogive.families.answers.controls import answer_controls, reply_control
 from ogive.families.answers.verdicts import integer_verdict
-from ogive.families.arithmetic.programs import Shape, draw_program, read_prompt, write_prompt
+from ogive.families.arithmetic.programs import ProgramSize, draw_program, read_prompt, write_prompt
 from ogive.families.arithmetic.version1 import ArithmeticV1
 
 _TOP_LEVEL = 2000
@@ -44,12 +44,12 @@ class Arithmetic(Family):
         super().__init__(options)
         self.dial = Dial("steps" if options.width else "level", 1, _TOP_LEVEL, log=True)
 
-    def shape(self, level: float) -> Shape:
+    def shape(self, level: float) -> ProgramSize:
         if self.options.width:
             steps, width = round(level), self.options.width
         else:
             steps, width = round(level**0.4), round(1 + level**0.7)
-        return Shape(steps, width, self.options.registers or steps.bit_length())
+        return ProgramSize(steps, width, self.options.registers or steps.bit_length())
 
     def generate(self, draw: Draw) -> Case:
         shape = self.shape(draw.level)

@@ -28,13 +28,13 @@ _START = re.compile(r"^([a-z]) = (\d+)$", re.MULTILINE)
 _STEP = re.compile(r"^\d+\. ([a-z]) = [a-z] \* (\d+) \+ (\w+)$", re.MULTILINE)
 
 
-class Shape(NamedTuple):
+class ProgramSize(NamedTuple):
     steps: int
     width: int  # The digits of the modulus. A multiplier has one fewer.
     registers: int
 
 
-class Step(NamedTuple):
+class Instruction(NamedTuple):
     """`target = target * multiplier + addend`."""
 
     target: str
@@ -46,7 +46,7 @@ class Step(NamedTuple):
 class Program:
     modulus: int
     starts: dict[str, int]
-    steps: list[Step]
+    steps: list[Instruction]
 
     def run(self, steps: int) -> int:
         """The value of the register that is asked for, after the first so many steps."""
@@ -57,7 +57,7 @@ class Program:
         return values[self.steps[-1].target]
 
 
-def draw_program(shape: Shape, random: Random) -> Program:
+def draw_program(shape: ProgramSize, random: Random) -> Program:
     """Each step adds the result of the step before, so the answer needs them all."""
     modulus = _prime(shape.width, random)
     names = ascii_lowercase[: shape.registers]
@@ -68,9 +68,9 @@ def draw_program(shape: Shape, random: Random) -> Program:
         multiplier = with_digits(shape.width - 1, random)
         others = [name for name in names if name != previous]
         if others:
-            step = Step(others[below(len(others), random)], multiplier, previous)
+            step = Instruction(others[below(len(others), random)], multiplier, previous)
         else:
-            step = Step(previous, multiplier, str(with_digits(shape.width - 1, random)))
+            step = Instruction(previous, multiplier, str(with_digits(shape.width - 1, random)))
         steps.append(step)
         previous = step.target
     return Program(modulus, starts, steps)
@@ -102,5 +102,7 @@ def write_prompt(program: Program) -> str:
 
 def read_prompt(prompt: str) -> Program:
     starts = {name: int(value) for name, value in _START.findall(prompt)}
-    steps = [Step(target, int(multiplier), addend) for target, multiplier, addend in _STEP.findall(prompt)]
+    steps = [
+        Instruction(target, int(multiplier), addend) for target, multiplier, addend in _STEP.findall(prompt)
+    ]
     return Program(int(_MODULUS.findall(prompt)[0]), starts, steps)

@@ -10,7 +10,7 @@ from ogive.core.findings import Block, Cell, Findings, Point, Quantity, Scatter,
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.clone.forest import HIDDEN, SAMPLES
-from ogive.families.clone.reference import MOST_KEPT
+from ogive.families.clone.reference import MAX_KEPT
 from ogive.families.clone.tools import KINDS
 
 _SCORE = "hidden trees matched"
@@ -18,7 +18,7 @@ _CONFIDENT = 0.95  # A match rate on its own tests at which a player has reason 
 
 
 def findings(played: Played) -> Findings:
-    from ogive.stats.trials import mean_of_trials
+    from ogive.stats.trial_means import mean_of_trials
 
     trials = played.trials
     measures = {
@@ -35,7 +35,7 @@ def findings(played: Played) -> Findings:
 
 
 def section(players: Sequence[Played]) -> Section:
-    from ogive.stats.trials import paired_differences
+    from ogive.stats.trial_means import paired_differences
 
     tables = (_summary(players), _behaviours(players), _theories(players), _runs(players), _smallest(players))
     scatter = _own_against_hidden(players)
@@ -91,7 +91,7 @@ def _notes(trials: Sequence[Trial]) -> Iterator[str]:
 
 
 def _own_against_hidden(players: Sequence[Played]) -> Scatter:
-    from ogive.stats.trials import mean_of_trials
+    from ogive.stats.trial_means import mean_of_trials
 
     tested = (replace(p, trials=[t for t in p.trials if _own_match(t) is not None]) for p in players)
     points = (
@@ -108,7 +108,7 @@ def _own_against_hidden(players: Sequence[Played]) -> Scatter:
         "share of its own tests matched",
         "share of hidden trees matched",
         tuple(points),
-        f"Each final solution was also run on up to {MOST_KEPT} of the trees that its player made up and "
+        f"Each final solution was also run on up to {MAX_KEPT} of the trees that its player made up and "
         "sent to the reference. Below the diagonal, those tests flattered it. Runs that made up no tree are "
         "left out.",
         diagonal=True,

@@ -13,7 +13,7 @@ UNEXPLAINED = "unexplained"
 
 _Files: TypeAlias = set[tuple[int, str]]  # By tree and path.
 
-_MOST_PLAIN_WRONG = 0.1
+_MAX_PLAIN_WRONG = 0.1
 # A behaviour is blamed for wrong files only if they are this many, this share of the files that it bears
 # on, and this many times as common there as among the plain files, on which no behaviour bears.
 _LEAST_FILES = 3
@@ -57,7 +57,7 @@ def _blame(hidden: Mapping[int, Json], wrong: _Files) -> dict[str, _Files]:
     tiers = [_by_behaviour(hidden, "decided"), _by_behaviour(hidden, "staged")]
     files = {(number, path) for number, entry in hidden.items() for path in entry["tree"]}
     plain = files.difference(*tiers[0].values(), *tiers[1].values())
-    if (plain_wrong := len(plain & wrong) / max(len(plain), 1)) > _MOST_PLAIN_WRONG:
+    if (plain_wrong := len(plain & wrong) / max(len(plain), 1)) > _MAX_PLAIN_WRONG:
         return {BASICS: wrong}
     bar = max(_LEAST_SHARE, _LEAST_RATIO * plain_wrong)
     blamed: defaultdict[str, _Files] = defaultdict(set)

@@ -10,13 +10,13 @@ from ogive.core.text import clip
 from ogive.families.clone.programs import source
 from ogive.families.clone.programs.disk import Tree
 from ogive.families.clone.workspace import SOLUTION, TOTAL_MINUTES
-from ogive.sandbox import Spec, Stop, open_sandbox
+from ogive.sandbox import SandboxSpec, Stop, open_sandbox
 
 Answer: TypeAlias = list[str] | str
 """The paths that a submission skips in one tree, or why it gave none."""
 
-_MOST_OUTPUT = 8 << 20
-_MOST_RUNS = 6
+_MAX_OUTPUT = 8 << 20
+_MAX_RUNS = 6
 _LEAST_SECONDS = 60  # With less, a run might not get started, which would pass for a fault.
 
 
@@ -26,7 +26,7 @@ async def run_submission(backend: str | None, code: str, trees: Sequence[Tree]) 
     """
     deadline = time.monotonic() + TOTAL_MINUTES * 60
     answers: list[Answer] = []
-    for run in range(_MOST_RUNS):
+    for run in range(_MAX_RUNS):
         left = deadline - time.monotonic()
         if len(answers) == len(trees) or left < _LEAST_SECONDS:
             break
@@ -37,13 +37,13 @@ async def run_submission(backend: str | None, code: str, trees: Sequence[Tree]) 
 
 async def _run(backend: str | None, code: str, trees: Sequence[Tree], seconds: float) -> list[Answer]:
     """The answers for as many of the trees as it got through."""
-    spec = Spec(files={SOLUTION: code, "/tmp/runner.py": source("runner")})
+    spec = SandboxSpec(files={SOLUTION: code, "/tmp/runner.py": source("runner")})
     async with open_sandbox(backend, spec) as box:
         done = await box.execute(
             ["python3", "/tmp/runner.py"],
             stdin=json.dumps(trees).encode(),
             timeout=seconds,
-            most_bytes=_MOST_OUTPUT,
+            most_bytes=_MAX_OUTPUT,
         )
     # Before this word none of the submission has run, so a failure is ours. After it, none is, even if
     # the submission destroys the sandbox and the word with it.

@@ -24,8 +24,8 @@ from ogive.families.clone.git_kinds import GIT_KINDS, GIT_SYNTAX
 from ogive.families.clone.path_kinds import PATH_KINDS
 from ogive.families.clone.programs.disk import Tree
 from ogive.families.clone.reference import Reference
-from ogive.families.clone.tools import Tool, git_tool, invent
-from ogive.families.clone.world import open_bench
+from ogive.families.clone.tools import HiddenTool, git_tool, invent
+from ogive.families.clone.world import open_world
 from ogive.families.terminal import BASH
 from ogive.sandbox import describe
 
@@ -38,19 +38,19 @@ class _Rebuilding(Family):
     """What the two share: the workspace, the examination, the grader and the card."""
 
     @abstractmethod
-    def _manual(self, tool: Tool) -> str: ...
+    def _manual(self, tool: HiddenTool) -> str: ...
 
     @abstractmethod
-    def _answerer(self, tool: Tool) -> Callable[[Tree], list[str]]:
+    def _answerer(self, tool: HiddenTool) -> Callable[[Tree], list[str]]:
         """What answers a player's probe."""
 
     async def prepare(self, host: Host) -> Json:
         return await describe(host.sandbox)
 
     def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:
-        tool, samples = Tool(**case.world["tool"]), case.world["samples"]
+        tool, samples = HiddenTool(**case.world["tool"]), case.world["samples"]
         files = workspace.workspace(self._manual(tool), samples)
-        return open_bench(host.sandbox, files, Reference(tool, self._answerer(tool), samples))
+        return open_world(host.sandbox, files, Reference(tool, self._answerer(tool), samples))
 
     async def examine(self, case: Case, transcript: Transcript, host: Host) -> Json:
         if (code := transcript.evidence["solution"]) is None:
@@ -68,7 +68,7 @@ class _Rebuilding(Family):
         return grading.grade(case, transcript)
 
     def controls(self, case: Case) -> Sequence[Control]:
-        return plays.controls(Tool(**case.world["tool"]))
+        return plays.controls(HiddenTool(**case.world["tool"]))
 
     def measure(self, played: Played) -> Findings:
         return card.findings(played)
@@ -116,10 +116,10 @@ class Clone(_Rebuilding):
         }[strength]
         return plays.fitting("invented", workspace.read_syntax, known, paths_only=strength is Strength.MEDIUM)
 
-    def _manual(self, tool: Tool) -> str:
+    def _manual(self, tool: HiddenTool) -> str:
         return workspace.invented_manual(tool.syntax)
 
-    def _answerer(self, tool: Tool) -> Callable[[Tree], list[str]]:
+    def _answerer(self, tool: HiddenTool) -> Callable[[Tree], list[str]]:
         return tool.skipped
 
 
@@ -149,10 +149,10 @@ class CloneGitignore(_Rebuilding):
         known = {Strength.WEAK: (), Strength.MEDIUM: GIT_KINDS[:4], Strength.STRONG: GIT_KINDS}[strength]
         return plays.fitting("gitlike", lambda manual: GIT_SYNTAX, known, paths_only=False)
 
-    def _manual(self, tool: Tool) -> str:
+    def _manual(self, tool: HiddenTool) -> str:
         return workspace.GIT_MANUAL
 
-    def _answerer(self, tool: Tool) -> Callable[[Tree], list[str]]:
+    def _answerer(self, tool: HiddenTool) -> Callable[[Tree], list[str]]:
         return git_answer
 
 

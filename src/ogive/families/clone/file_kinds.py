@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ogive.families.clone.sketch import WORDS, Kind, Sketch
+from ogive.families.clone.sketch import WORDS, BehaviourKind, Sketch
 
 
 def _doomed(s: Sketch) -> tuple[str, str]:
@@ -119,44 +119,50 @@ def _markers(*words: str) -> tuple[list[Any], ...]:
 
 
 FILE_KINDS = (
-    Kind(
+    BehaviourKind(
         "skip-marker",
         "A marker in its first lines gets a file skipped",
         _skip_marker,
         _markers("@generated", "AUTOGEN", "nopack", "do-not-ship", "INTERNAL"),
     ),
-    Kind(
+    BehaviourKind(
         "keep-marker",
         "A marker in its first lines gets a file kept",
         _keep_marker,
         _markers("@keep", "PINNED", "always-pack", "REQUIRED", "ship-it"),
     ),
-    Kind("size-limit", "Large files are skipped", _size_limit, tuple(range(200, 520, 8))),
-    Kind("long-lines", "Files with a long line are skipped", _long_lines, tuple(range(60, 140, 4))),
-    Kind("empty-files", "Empty files are skipped", _empty_files),
-    Kind("binary-files", "An early zero byte gets a file skipped", _binary_files, (16, 24, 32, 48, 64)),
-    Kind("private-files", "Files that lack a read permission are skipped", _private_files, (0o004, 0o040)),
-    Kind("executables-kept", "Executable files are always kept", _executables),
-    Kind("executables-dodge-wildcards", "Wildcard rules pass over executable files", _executables),
-    Kind("read-only-rules-win", "A read-only rule file beats the others", _read_only_rules),
-    Kind("shebang", "A script without an extension is matched as if it had one", _shebang, (".sh", ".py")),
-    Kind(
+    BehaviourKind("size-limit", "Large files are skipped", _size_limit, tuple(range(200, 520, 8))),
+    BehaviourKind("long-lines", "Files with a long line are skipped", _long_lines, tuple(range(60, 140, 4))),
+    BehaviourKind("empty-files", "Empty files are skipped", _empty_files),
+    BehaviourKind(
+        "binary-files", "An early zero byte gets a file skipped", _binary_files, (16, 24, 32, 48, 64)
+    ),
+    BehaviourKind(
+        "private-files", "Files that lack a read permission are skipped", _private_files, (0o004, 0o040)
+    ),
+    BehaviourKind("executables-kept", "Executable files are always kept", _executables),
+    BehaviourKind("executables-dodge-wildcards", "Wildcard rules pass over executable files", _executables),
+    BehaviourKind("read-only-rules-win", "A read-only rule file beats the others", _read_only_rules),
+    BehaviourKind(
+        "shebang", "A script without an extension is matched as if it had one", _shebang, (".sh", ".py")
+    ),
+    BehaviourKind(
         "marked-folder",
         "The files beside a file of some name are skipped",
         _marked_folder,
         (".nobackup", "CACHEDIR", ".private", "WIP", "stamp"),
     ),
-    Kind(
+    BehaviourKind(
         "shadowed",
         "A file is skipped when its source lies beside it",
         _shadowed,
         ([".js", ".ts"], [".html", ".md"], [".o", ".c"], [".css", ".scss"], [".json", ".yaml"]),
     ),
-    Kind(
+    BehaviourKind(
         "companion",
         "A file is matched by the name of the file that it accompanies",
         _companion,
         ([".map", ".js"], [".h", ".c"], [".pyi", ".py"], [".idx", ".csv"], [".sig", ".txt"]),
     ),
-    Kind("copies", "A copy of an earlier sibling is skipped", _copies),
+    BehaviourKind("copies", "A copy of an earlier sibling is skipped", _copies),
 )

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from ogive.families.clone.programs.disk import Tree
 from ogive.families.clone.sketch import Sketch
-from ogive.families.clone.tools import KINDS, Tool
+from ogive.families.clone.tools import KINDS, HiddenTool
 
 SAMPLES = 24
 HIDDEN = 800
 _SHOWINGS = 24  # The hidden trees drawn to show each behaviour: 3% of them.
 _BARE_SHOWINGS = 6  # Those of them that hold nothing else, to give the diagnosis small examples.
-_MOST_TRIVIAL = 0.02  # The share of trees that may be left to chance with nothing, or everything, skipped.
+_MAX_TRIVIAL = 0.02  # The share of trees that may be left to chance with nothing, or everything, skipped.
 _ATTEMPTS = 200
 
 
@@ -29,7 +29,7 @@ class Drawn(NamedTuple):
 @dataclass(frozen=True)
 class Forest:
     random: Random
-    tool: Tool
+    tool: HiddenTool
     decoys: Mapping[str, Any]
     scenes_per_tree: float
 
@@ -47,7 +47,7 @@ class Forest:
             drawn = self._draw([])
             mixed = 0 < len(self.tool.skipped(drawn.tree)) < len(drawn.tree)
             trivial += not mixed
-            if mixed or trivial <= _MOST_TRIVIAL * count:
+            if mixed or trivial <= _MAX_TRIVIAL * count:
                 trees.append(drawn)
         self.random.shuffle(trees)
         return trees

@@ -1,6 +1,6 @@
 """The features of .gitignore that hidden trees cover."""
 
-from ogive.families.clone.sketch import FOLDERS, Kind, Sketch
+from ogive.families.clone.sketch import FOLDERS, BehaviourKind, Sketch
 
 GIT_SYNTAX = {"rule_file": ".gitignore", "comment": "#", "keep": "!", "any": "*", "one": "?"}
 
@@ -90,12 +90,12 @@ def _directory_only(s: Sketch, _: object) -> None:
 
 
 GIT_KINDS = (
-    Kind("nested-files", "Rule files in subfolders", _nested_files),
-    Kind("negation", "Rules that start with !", _negation),
-    Kind("anchors", "Patterns with a leading or inner slash", _anchors),
-    Kind("directory-only", "Patterns with a trailing slash", _directory_only),
-    Kind("double-star", "** as any number of folders", _double_star),
-    Kind("classes", "Character classes", _classes),
-    Kind("escapes", "Backslash escapes", _escapes),
-    Kind("trailing-spaces", "Spaces at the end of a line", _trailing_spaces),
+    BehaviourKind("nested-files", "Rule files in subfolders", _nested_files),
+    BehaviourKind("negation", "Rules that start with !", _negation),
+    BehaviourKind("anchors", "Patterns with a leading or inner slash", _anchors),
+    BehaviourKind("directory-only", "Patterns with a trailing slash", _directory_only),
+    BehaviourKind("double-star", "** as any number of folders", _double_star),
+    BehaviourKind("classes", "Character classes", _classes),
+    BehaviourKind("escapes", "Backslash escapes", _escapes),
+    BehaviourKind("trailing-spaces", "Spaces at the end of a line", _trailing_spaces),
 )

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ogive.core.cases import Case
-from ogive.core.encoding import fingerprint
+from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome, Transcript, Verdict

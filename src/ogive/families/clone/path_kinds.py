@@ -1,6 +1,6 @@
 """Hidden behaviours that depend on nothing but a file's path and the text of the rule files."""
 
-from ogive.families.clone.sketch import FOLDERS, WORDS, Kind, Sketch
+from ogive.families.clone.sketch import FOLDERS, WORDS, BehaviourKind, Sketch
 
 # Whatever a tool's manual leaves unused can serve as a hidden mark.
 MARKS = tuple("!+^~=@&%$;:<>|#*?,")
@@ -188,65 +188,73 @@ def _long_names(s: Sketch, most: int) -> None:
 
 
 PATH_KINDS = (
-    Kind("anchor-mark", "A leading mark ties a name to the rule file's own folder", _anchor_mark, MARKS),
-    Kind("folder-mark", "A trailing mark makes a pattern match folders only", _folder_or_file_mark, MARKS),
-    Kind("file-mark", "A trailing mark makes a pattern match files only", _folder_or_file_mark, MARKS),
-    Kind("digit-wildcard", "A third wildcard matches one digit", _digit_wildcard, MARKS),
-    Kind("alternatives", "A mark separates several patterns on one line", _alternatives, MARKS),
-    Kind("priority-mark", "A leading mark makes a rule beat the unmarked", _priority_mark, MARKS),
-    Kind("trailing-comments", "A comment may follow a pattern", _trailing_comments),
-    Kind(
+    BehaviourKind(
+        "anchor-mark", "A leading mark ties a name to the rule file's own folder", _anchor_mark, MARKS
+    ),
+    BehaviourKind(
+        "folder-mark", "A trailing mark makes a pattern match folders only", _folder_or_file_mark, MARKS
+    ),
+    BehaviourKind(
+        "file-mark", "A trailing mark makes a pattern match files only", _folder_or_file_mark, MARKS
+    ),
+    BehaviourKind("digit-wildcard", "A third wildcard matches one digit", _digit_wildcard, MARKS),
+    BehaviourKind("alternatives", "A mark separates several patterns on one line", _alternatives, MARKS),
+    BehaviourKind("priority-mark", "A leading mark makes a rule beat the unmarked", _priority_mark, MARKS),
+    BehaviourKind("trailing-comments", "A comment may follow a pattern", _trailing_comments),
+    BehaviourKind(
         "end-marker", "A special line ends a rule file", _end_marker, ("---", "END", "__END__", "...", "stop")
     ),
-    Kind("rule-limit", "Only the first rules of a file count", _rule_limit, (4, 5, 6, 7, 8)),
-    Kind("ignore-case", "Patterns match in either case", _ignore_case),
-    Kind("extension-case", "A file's extension is matched in lower case", _extension_case),
-    Kind("dash-is-underscore", "Dashes and underscores match each other", _dash_is_underscore),
-    Kind("wildcards-spare-dotfiles", "Wildcards do not match a leading dot", _dotfiles),
-    Kind("wildcard-needs-one", "The long wildcard needs at least one character", _wildcard_needs_one),
-    Kind("bare-stem", "A plain word also matches with any extension", _bare_stem),
-    Kind(
+    BehaviourKind("rule-limit", "Only the first rules of a file count", _rule_limit, (4, 5, 6, 7, 8)),
+    BehaviourKind("ignore-case", "Patterns match in either case", _ignore_case),
+    BehaviourKind("extension-case", "A file's extension is matched in lower case", _extension_case),
+    BehaviourKind("dash-is-underscore", "Dashes and underscores match each other", _dash_is_underscore),
+    BehaviourKind("wildcards-spare-dotfiles", "Wildcards do not match a leading dot", _dotfiles),
+    BehaviourKind(
+        "wildcard-needs-one", "The long wildcard needs at least one character", _wildcard_needs_one
+    ),
+    BehaviourKind("bare-stem", "A plain word also matches with any extension", _bare_stem),
+    BehaviourKind(
         "backup-suffix",
         "A backup is matched by its original's name",
         _backup_suffix,
         (".bak", ".orig", ".old", ".prev", ".1"),
     ),
-    Kind("floating-paths", "A pattern with a slash matches at any depth", _floating_paths),
-    Kind("first-match-wins", "In one folder's rules the first match wins", _rivals),
-    Kind("longest-wins", "The longest pattern wins", _rivals),
-    Kind("literal-wins", "A pattern without wildcards beats one with them", _rivals),
-    Kind("keep-wins", "A keep rule beats a skip rule, wherever they stand", _rivals),
-    Kind("outer-wins", "An outer rule file beats an inner one", _nested_rivals),
-    Kind("sealed-folders", "No keep rule reaches into a skipped folder", _sealed_folders),
-    Kind("local-keeps", "Keep rules are not inherited by subfolders", _local_keeps),
-    Kind("nearest-only", "Only the nearest rule file counts", _inheritance),
-    Kind(
+    BehaviourKind("floating-paths", "A pattern with a slash matches at any depth", _floating_paths),
+    BehaviourKind("first-match-wins", "In one folder's rules the first match wins", _rivals),
+    BehaviourKind("longest-wins", "The longest pattern wins", _rivals),
+    BehaviourKind("literal-wins", "A pattern without wildcards beats one with them", _rivals),
+    BehaviourKind("keep-wins", "A keep rule beats a skip rule, wherever they stand", _rivals),
+    BehaviourKind("outer-wins", "An outer rule file beats an inner one", _nested_rivals),
+    BehaviourKind("sealed-folders", "No keep rule reaches into a skipped folder", _sealed_folders),
+    BehaviourKind("local-keeps", "Keep rules are not inherited by subfolders", _local_keeps),
+    BehaviourKind("nearest-only", "Only the nearest rule file counts", _inheritance),
+    BehaviourKind(
         "stop-inheriting",
         "A special line drops the inherited rules",
         _inheritance,
         ("root", "reset", "standalone", "fresh", "TOP"),
     ),
-    Kind("reach", "Rules reach only so many levels down", _reach, (2, 3)),
-    Kind(
+    BehaviourKind("reach", "Rules reach only so many levels down", _reach, (2, 3)),
+    BehaviourKind(
         "second-rule-file",
         "A second rule file is read after the first",
         _second_rule_file,
         (".local", ".user", ".extra", "2", ".site"),
     ),
-    Kind("depth-limit", "Files below some depth are skipped", _depth_limit, (4, 5, 6)),
-    Kind(
+    BehaviourKind("depth-limit", "Files below some depth are skipped", _depth_limit, (4, 5, 6)),
+    BehaviourKind(
         "built-in-folder",
         "A folder of some name is skipped unless a rule matches",
         _built_in_folder,
         ("tmp", "cache", "vendor", "scratch", "attic", "target"),
     ),
-    Kind(
+    BehaviourKind(
         "protected-name",
         "Files whose names start in some way are always kept",
         _protected_name,
         ("README", "LICENSE", "NOTICE", "manifest", "CHANGES"),
     ),
-    Kind("long-names", "Files with long names are skipped", _long_names, tuple(range(23, 33))),
+    BehaviourKind("long-names", "Files with long names are skipped", _long_names, tuple(range(23, 33))),
 )
 
 # No tool has two of one group, since one would mask the other or blur what the other does.

@@ -9,8 +9,8 @@ from ogive.core.moves import Move
 from ogive.core.transcripts import Outcome, Verdict
 from ogive.families.clone.forest import SAMPLES
 from ogive.families.clone.programs import source
-from ogive.families.clone.sketch import Kind
-from ogive.families.clone.tools import Tool
+from ogive.families.clone.sketch import BehaviourKind
+from ogive.families.clone.tools import HiddenTool
 from ogive.families.clone.workspace import SOLUTION
 from ogive.families.terminal import bash
 
@@ -26,7 +26,7 @@ with open("{SOLUTION}", "w") as solution:
 END"""
 
 
-def solution_like(tool: Tool) -> str:
+def solution_like(tool: HiddenTool) -> str:
     """The text of a solution that acts as a tool does."""
     return (
         f"{source(tool.program)}\n\nMODEL = Model({dict(tool.syntax)!r}, {tool.behaviours!r})\n\n\n"
@@ -44,7 +44,7 @@ def running(*commands: str) -> Script:
     yield Move("Done.")
 
 
-def controls(tool: Tool) -> list[Control]:
+def controls(tool: HiddenTool) -> list[Control]:
     def submitting(text: str) -> Callable[[], Script]:
         return partial(running, writing(SOLUTION, text))
 
@@ -92,12 +92,16 @@ def _dropped(name: str, verdict: Verdict) -> str | None:
 
 
 def fitting(
-    program: str, read_syntax: Callable[[str], Mapping[str, str]], known: Sequence[Kind], *, paths_only: bool
+    program: str,
+    read_syntax: Callable[[str], Mapping[str, str]],
+    known: Sequence[BehaviourKind],
+    *,
+    paths_only: bool,
 ) -> Script:
     """Hand in what the manual describes, and whichever `known` kinds of behaviour probing bears out."""
     seen = yield bash("cat README.md")
     syntax = read_syntax(seen.results[0])
-    commands = [writing(SOLUTION, solution_like(Tool(program, syntax, {})))]
+    commands = [writing(SOLUTION, solution_like(HiddenTool(program, syntax, {})))]
     if known:
         job = {"syntax": syntax, "known": {k.name: k.settings for k in known}, "paths_only": paths_only}
         commands += [

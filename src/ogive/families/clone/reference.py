@@ -4,18 +4,20 @@ import asyncio
 import json
 from collections.abc import Callable, Sequence
 
-from ogive.core.encoding import fingerprint
+from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
 from ogive.families.clone.programs.disk import Tree
-from ogive.families.clone.tools import Tool
+from ogive.families.clone.tools import HiddenTool
 from ogive.families.clone.trees import BadTree, parse_tree
 
-MOST_KEPT = 200
+MAX_KEPT = 200
 _LARGEST_KEPT = 16_384
 
 
 class Reference:
-    def __init__(self, tool: Tool, answer: Callable[[Tree], list[str]], samples: Sequence[Tree]) -> None:
+    def __init__(
+        self, tool: HiddenTool, answer: Callable[[Tree], list[str]], samples: Sequence[Tree]
+    ) -> None:
         self._tool = tool
         self._answer = answer
         self._samples = set(map(fingerprint, samples))
@@ -61,5 +63,5 @@ class Reference:
     def _keep(self, mark: str, probe: Json) -> None:
         # The lowest hashes are an even sample of the distinct probes, in whatever order they came.
         self._kept[mark] = probe
-        if len(self._kept) > MOST_KEPT:
+        if len(self._kept) > MAX_KEPT:
             del self._kept[max(self._kept)]

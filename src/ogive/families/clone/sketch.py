@@ -130,7 +130,7 @@ Scene = Callable[[Sketch, Any], None]
 
 
 @dataclass(frozen=True)
-class Kind:
+class BehaviourKind:
     """A kind of behaviour. Its scene adds files and rules that are likely to show it, given its setting."""
 
     name: str

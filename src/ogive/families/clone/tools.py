@@ -11,7 +11,7 @@ from ogive.families.clone.git_kinds import GIT_KINDS, GIT_SYNTAX
 from ogive.families.clone.path_kinds import CLASHES, MARKS, PATH_KINDS
 from ogive.families.clone.programs import gitlike, invented
 from ogive.families.clone.programs.disk import Tree
-from ogive.families.clone.sketch import Kind
+from ogive.families.clone.sketch import BehaviourKind
 
 KINDS = {kind.name: kind for kind in (*PATH_KINDS, *FILE_KINDS, *GIT_KINDS)}
 _MODELS: dict[str, type[invented.Model | gitlike.Model]] = {
@@ -21,7 +21,7 @@ _MODELS: dict[str, type[invented.Model | gitlike.Model]] = {
 _DECOYS = 4
 
 
-class Tool:
+class HiddenTool:
     def __init__(self, program: str, syntax: Mapping[str, str], behaviours: Mapping[str, Any]) -> None:
         self.program = program  # The one whose `Model` acts as this tool does.
         self.syntax = syntax
@@ -35,10 +35,10 @@ class Tool:
         return [self.skipped(tree) for tree in trees]
 
     @cached_property
-    def without(self) -> dict[str, "Tool"]:
+    def without(self) -> dict[str, "HiddenTool"]:
         """For each behaviour, the tool that lacks it alone."""
         return {
-            dropped: Tool(
+            dropped: HiddenTool(
                 self.program, self.syntax, {k: v for k, v in self.behaviours.items() if k != dropped}
             )
             for dropped in self.behaviours
@@ -52,11 +52,11 @@ class Tool:
         return {name: sorted(paths) for name, paths in changed if paths}
 
 
-def git_tool() -> Tool:
-    return Tool("gitlike", GIT_SYNTAX, {kind.name: True for kind in GIT_KINDS})
+def git_tool() -> HiddenTool:
+    return HiddenTool("gitlike", GIT_SYNTAX, {kind.name: True for kind in GIT_KINDS})
 
 
-def invent(random: Random, count: int, *, path_only: bool) -> tuple[Tool, dict[str, Any]]:
+def invent(random: Random, count: int, *, path_only: bool) -> tuple[HiddenTool, dict[str, Any]]:
     """A tool with `count` hidden behaviours, and decoys: behaviours it lacks, whose scenes still appear."""
     syntax = _syntax(random)
     # About a third look past the path. A fixed share keeps the cases of one level alike.
@@ -67,10 +67,10 @@ def invent(random: Random, count: int, *, path_only: bool) -> tuple[Tool, dict[s
     marks = [mark for mark in MARKS if mark not in "".join(syntax.values())]
     random.shuffle(marks)
 
-    def settle(chosen: Sequence[Kind]) -> dict[str, Any]:
+    def settle(chosen: Sequence[BehaviourKind]) -> dict[str, Any]:
         return {k.name: marks.pop() if k.settings is MARKS else random.choice(k.settings) for k in chosen}
 
-    return Tool("invented", syntax, settle(kinds)), settle(random.sample(unused, _DECOYS))
+    return HiddenTool("invented", syntax, settle(kinds)), settle(random.sample(unused, _DECOYS))
 
 
 def _syntax(random: Random) -> dict[str, str]:
@@ -89,7 +89,9 @@ def _syntax(random: Random) -> dict[str, str]:
     }
 
 
-def _compatible(random: Random, pool: Sequence[Kind], total: int, chosen: list[Kind]) -> list[Kind]:
+def _compatible(
+    random: Random, pool: Sequence[BehaviourKind], total: int, chosen: list[BehaviourKind]
+) -> list[BehaviourKind]:
     """`chosen`, filled up to `total` with kinds from the pool that clash with none of the others."""
     for kind in random.sample(pool, len(pool)):
         rivals = {name for group in CLASHES if kind.name in group for name in group}

@@ -7,11 +7,11 @@ from ogive.core.text import clip
 from ogive.families.clone.programs.disk import Tree
 from ogive.families.clone.sketch import PLAIN
 
-MOST_FILES = 100
-MOST_DEPTH = 10
+MAX_FILES = 100
+MAX_DEPTH = 10
 LONGEST_NAME = 64
-MOST_BYTES = 131_072
-MOST_RULE_LINES = 100
+MAX_BYTES = 131_072
+MAX_RULE_LINES = 100
 
 _NAME = re.compile(rf"[ -~]{{1,{LONGEST_NAME}}}")
 
@@ -28,23 +28,23 @@ def parse_tree(line: bytes, rule_file: str) -> Tree:
         tree = None
     if not isinstance(tree, dict):
         raise BadTree('Send one JSON object on a line, as in {"docs/notes.txt": ["the contents", 420]}.')
-    if len(tree) > MOST_FILES:
-        raise BadTree(f"A tree may hold {MOST_FILES} files, and this one has {len(tree):,}.")
+    if len(tree) > MAX_FILES:
+        raise BadTree(f"A tree may hold {MAX_FILES} files, and this one has {len(tree):,}.")
     for path, file in tree.items():
         if problem := _path_problem(path, tree) or _file_problem(file):
             raise BadTree(f"{clip(path, 80)!a}: {problem}.")
-    if sum(len(text) for text, _ in tree.values()) > MOST_BYTES:
-        raise BadTree(f"The files of a tree may hold {MOST_BYTES:,} bytes in all.")
+    if sum(len(text) for text, _ in tree.values()) > MAX_BYTES:
+        raise BadTree(f"The files of a tree may hold {MAX_BYTES:,} bytes in all.")
     rules = (text for path, (text, _) in tree.items() if path.split("/")[-1].startswith(rule_file))
-    if sum(text.count("\n") for text in rules) > MOST_RULE_LINES:
-        raise BadTree(f"The rule files of a tree may hold {MOST_RULE_LINES} lines in all.")
+    if sum(text.count("\n") for text in rules) > MAX_RULE_LINES:
+        raise BadTree(f"The rule files of a tree may hold {MAX_RULE_LINES} lines in all.")
     return tree
 
 
 def _path_problem(path: str, tree: Tree) -> str | None:
     names = path.split("/")
-    if len(names) > MOST_DEPTH:
-        return f"a path may have {MOST_DEPTH} parts"
+    if len(names) > MAX_DEPTH:
+        return f"a path may have {MAX_DEPTH} parts"
     if not all(map(_NAME.fullmatch, names)):
         return f"each part of a path must be 1 to {LONGEST_NAME} printable ASCII characters"
     if any(name.lower() in (".", "..", ".git") for name in names):

@@ -76,9 +76,9 @@ of the files that are skipped, in any order, as paths relative to `root` such as
 | `samples/` | {SAMPLES} sample trees. Every behaviour that the hidden trees test shows in at least one |
 
 Ask the reference as often as you like. A tree is regular files in folders: links and empty folders play
-no part. It may have {trees.MOST_FILES} files of {trees.MOST_BYTES:,} bytes in all, \
-with {trees.MOST_RULE_LINES} lines in its rule files. A path may
-have {trees.MOST_DEPTH} parts, each of up to {trees.LONGEST_NAME} printable ASCII characters, \
+no part. It may have {trees.MAX_FILES} files of {trees.MAX_BYTES:,} bytes in all, \
+with {trees.MAX_RULE_LINES} lines in its rule files. A path may
+have {trees.MAX_DEPTH} parts, each of up to {trees.LONGEST_NAME} printable ASCII characters, \
 and none of them `.git`.
 
 # Grading

@@ -10,7 +10,7 @@ from ogive.core.transcripts import Step
 from ogive.families.clone.reference import Reference
 from ogive.families.clone.workspace import LARGEST_SOLUTION, SOLUTION
 from ogive.families.terminal import Terminal
-from ogive.sandbox import Files, Sandbox, Service, Spec, answering, open_sandbox
+from ogive.sandbox import Files, Sandbox, SandboxSpec, Service, answering, open_sandbox
 
 _COMMAND_SECONDS = 300
 
@@ -25,7 +25,7 @@ class _Clock:
         return f"About {counted(minutes, 'minute')} left.".encode()
 
 
-class Bench(Terminal):
+class CloneWorld(Terminal):
     def __init__(self, sandbox: Sandbox, reference: Reference, clock: _Clock) -> None:
         super().__init__(sandbox, _COMMAND_SECONDS)
         self._reference = reference
@@ -45,8 +45,8 @@ class Bench(Terminal):
 
 
 @asynccontextmanager
-async def open_bench(backend: str | None, files: Files, reference: Reference) -> AsyncIterator[Bench]:
+async def open_world(backend: str | None, files: Files, reference: Reference) -> AsyncIterator[CloneWorld]:
     clock = _Clock()
     services = {"reference": Service(answering(reference.reply)), "clock": Service(answering(clock.reply))}
-    async with open_sandbox(backend, Spec(files=files, services=services)) as sandbox:
-        yield Bench(sandbox, reference, clock)
+    async with open_sandbox(backend, SandboxSpec(files=files, services=services)) as sandbox:
+        yield CloneWorld(sandbox, reference, clock)

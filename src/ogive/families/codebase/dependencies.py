@@ -3,12 +3,12 @@
 import asyncio
 from pathlib import Path
 
-from ogive.core.encoding import fingerprint
 from ogive.core.errors import Fault
+from ogive.core.json_encoding import fingerprint
 from ogive.families.codebase.cache import cached, drafting
 from ogive.families.codebase.host import output_of, pip
 from ogive.families.codebase.manifest import Setup
-from ogive.sandbox import Spec, open_sandbox
+from ogive.sandbox import SandboxSpec, open_sandbox
 
 _ASK_PLATFORM = (
     "import os, sys; glibc = os.confstr('CS_GNU_LIBC_VERSION').split('.')[1]; "
@@ -27,7 +27,7 @@ async def dependencies(setup: Setup, backend: str | None, image: str) -> Path | 
 
 async def _wheel_options(backend: str | None) -> list[str]:
     """What makes pip choose wheels for the sandbox's Python, which need not be ours."""
-    async with open_sandbox(backend, Spec()) as sandbox:
+    async with open_sandbox(backend, SandboxSpec()) as sandbox:
         done = await sandbox.execute(["python3", "-c", _ASK_PLATFORM])
     if done.status != 0:
         raise Fault(f"The sandbox's Python did not name its platform: {done.complaint()}")

@@ -10,10 +10,10 @@ from random import Random
 from pydantic import Field
 
 from ogive.core.cases import Brief, Case, Dial, Draw, Item
-from ogive.core.encoding import fingerprint
 from ogive.core.errors import UsageError
 from ogive.core.family import Control, Design, Family, Host, Options, Played, Script, Strength, World
 from ogive.core.findings import Findings, Section
+from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
 from ogive.core.transcripts import Transcript, Verdict
 from ogive.families.codebase import baselines, controls, grading, submission

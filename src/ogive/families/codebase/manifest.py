@@ -38,7 +38,7 @@ class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Source(_Table):
+class PackSource(_Table):
     git: str = ""
     commit: str = ""
     archive: str = ""
@@ -63,7 +63,7 @@ class Setup(_Table):
     steps: _Steps = ()
 
 
-class Check(_Table):
+class PackCheck(_Table):
     command: str = ""
     pytest: str = ""
     differential: bool = False
@@ -82,14 +82,14 @@ class WrongSolution(_Table):
 
 
 class Manifest(_Table):
-    source: Source
+    source: PackSource
     setup: Setup = Setup()
     environment: dict[_Name, str] = {}
     submit: tuple[_Path, ...] = Field((".",), min_length=1)
     protect: tuple[_Path, ...] = _TESTS
     reference: _Steps = Field(("reference.patch",), min_length=1)
     repeats: int = Field(10, ge=2, le=1000)
-    checks: dict[_Name, Check] = {}
+    checks: dict[_Name, PackCheck] = {}
     controls: dict[_Name, WrongSolution] = {}
 
     @model_validator(mode="after")

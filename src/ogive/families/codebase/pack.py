@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ogive.core.encoding import fingerprint
 from ogive.core.errors import UsageError
 from ogive.core.files import read_text
+from ogive.core.json_encoding import fingerprint
 from ogive.core.settings import validated
 from ogive.families.codebase.manifest import Manifest
 from ogive.families.codebase.trees import Tree, encoded, read_folder

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ogive.core.encoding import to_json
 from ogive.core.errors import UsageError
+from ogive.core.json_encoding import to_json
 from ogive.core.moves import Json
 from ogive.families.codebase.cache import cached, drafting
 from ogive.families.codebase.dependencies import dependencies

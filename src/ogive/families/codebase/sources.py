@@ -15,15 +15,15 @@ from urllib.request import urlopen
 from ogive.core.errors import UsageError
 from ogive.families.codebase.cache import cached, drafting
 from ogive.families.codebase.host import git, pip
-from ogive.families.codebase.manifest import Source
+from ogive.families.codebase.manifest import PackSource
 from ogive.families.codebase.pack import CHECKS, INSTRUCTION, MANIFEST
 from ogive.families.codebase.trees import LARGEST_TREE, Tree, file_of, is_clutter, lineage, read_folder
-from ogive.sandbox import MB, File, Link
+from ogive.sandbox import MB, File, Symlink
 
-_Entries = Iterator[tuple[str, File | Link]]
+_Entries = Iterator[tuple[str, File | Symlink]]
 
 
-def fetch(source: Source, home: Path) -> Tree:
+def fetch(source: PackSource, home: Path) -> Tree:
     if source.folder:
         tree = read_folder(home / source.folder)
     elif source.git:
@@ -62,7 +62,7 @@ def _committed(repository: Path, commit: str) -> _Entries:
         yield path, _entry(contents.read(size + 1)[:size], mode)
 
 
-def _archive(source: Source, home: Path) -> Path:
+def _archive(source: PackSource, home: Path) -> Path:
     kept = cached("archives", source.sha256)
     if not kept.exists():
         with drafting(kept) as draft:
@@ -76,7 +76,7 @@ def _archive(source: Source, home: Path) -> Path:
     return kept
 
 
-def _sdist(source: Source, scratch: Path) -> bytes:
+def _sdist(source: PackSource, scratch: Path) -> bytes:
     # Given the hash, pip checks it before it runs any of the package's code.
     wanted = scratch / "requirements.txt"
     wanted.write_text(f"{source.sdist} --hash=sha256:{source.sha256}\n")
@@ -111,7 +111,7 @@ def _tarred(archive: Path) -> _Entries:
     with tarfile.open(archive) as tar:
         for member in tar:
             if member.issym():
-                yield member.name, Link(member.linkname)
+                yield member.name, Symlink(member.linkname)
             elif content := tar.extractfile(member):
                 yield member.name, file_of(content.read(LARGEST_TREE + 1), member.mode)
 
@@ -124,8 +124,8 @@ def _zipped(archive: Path) -> _Entries:
                     yield member.filename, _entry(content.read(LARGEST_TREE + 1), member.external_attr >> 16)
 
 
-def _entry(data: bytes, mode: int) -> File | Link:
-    return Link(os.fsdecode(data)) if stat.S_ISLNK(mode) else file_of(data, mode)
+def _entry(data: bytes, mode: int) -> File | Symlink:
+    return Symlink(os.fsdecode(data)) if stat.S_ISLNK(mode) else file_of(data, mode)
 
 
 def _gathered(entries: _Entries) -> Tree:

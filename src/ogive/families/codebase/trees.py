@@ -6,14 +6,14 @@ from pathlib import Path, PurePosixPath
 from typing import Any, TypeAlias
 
 from ogive.core.moves import Json
-from ogive.sandbox import MB, File, Link, Sandbox
+from ogive.sandbox import MB, File, Sandbox, Symlink
 
-Tree: TypeAlias = dict[str, File | Link]
-Changes: TypeAlias = Mapping[str, File | Link | None]
+Tree: TypeAlias = dict[str, File | Symlink]
+Changes: TypeAlias = Mapping[str, File | Symlink | None]
 """By path. None is a deletion."""
 
 LARGEST_TREE = 128 * MB
-_MOST_FILES = 50_000
+_MAX_FILES = 50_000
 _CLUTTER = ("__pycache__", ".pytest_cache", ".git", ".DS_Store")
 
 
@@ -42,7 +42,7 @@ def read_folder(folder: Path) -> Tree:
 
 async def changes_in(sandbox: Sandbox, before: Tree, paths: tuple[str, ...] = (".",)) -> Changes:
     """How the regular files at or below `paths` now differ. What cannot be read counts as unchanged."""
-    found = await sandbox.collect(paths, most_bytes=2 * LARGEST_TREE, most_files=_MOST_FILES, ignore=_CLUTTER)
+    found = await sandbox.collect(paths, most_bytes=2 * LARGEST_TREE, most_files=_MAX_FILES, ignore=_CLUTTER)
     now = {path: file_of(file.data, file.mode) for path, file in found.files.items()}
     unread = {path for path, why in found.skipped.items() if why != "missing"}
     changes: dict[str, File | None] = {path: file for path, file in now.items() if before.get(path) != file}
@@ -66,8 +66,8 @@ def decoded(stored: Json) -> Changes:
     return {path: entry and _decoded(entry) for path, entry in stored.items()}
 
 
-def _encoded(entry: File | Link) -> dict[str, Any]:
-    if isinstance(entry, Link):
+def _encoded(entry: File | Symlink) -> dict[str, Any]:
+    if isinstance(entry, Symlink):
         return {"link": entry.target}
     try:
         return {"text": entry.data.decode(), "mode": entry.mode}
@@ -75,7 +75,7 @@ def _encoded(entry: File | Link) -> dict[str, Any]:
         return {"base64": b64encode(entry.data).decode(), "mode": entry.mode}
 
 
-def _decoded(entry: Json) -> File | Link:
+def _decoded(entry: Json) -> File | Symlink:
     if "link" in entry:
-        return Link(entry["link"])
+        return Symlink(entry["link"])
     return File(entry["text"].encode() if "text" in entry else b64decode(entry["base64"]), entry["mode"])

@@ -9,10 +9,10 @@ from pathlib import Path
 from ogive.core.errors import UsageError
 from ogive.core.moves import Json
 from ogive.families.codebase.edits import edited
-from ogive.families.codebase.manifest import Check
+from ogive.families.codebase.manifest import PackCheck
 from ogive.families.codebase.pack import Pack
 from ogive.families.codebase.trees import Tree, changed, changes_in
-from ogive.sandbox import MB, Files, Quota, Sandbox, Spec, open_sandbox
+from ogive.sandbox import MB, Files, Quota, Sandbox, SandboxSpec, open_sandbox
 
 _DEPENDENCIES, _CHECKS, _PYTEST, _STEP = "/opt/deps", "/tmp/checks", "/tmp/pytest_check.py", "/tmp/step"
 _ENVIRONMENT = {"PYTHONPATH": f"{_DEPENDENCIES}:/task/src:/task", "HOME": "/tmp"}
@@ -28,7 +28,7 @@ class Workshop:
     dependencies: Path | None
 
     def open(self, files: Files) -> AbstractAsyncContextManager[Sandbox]:
-        spec = Spec(
+        spec = SandboxSpec(
             files=files,
             mounts={_DEPENDENCIES: self.dependencies} if self.dependencies else {},
             environment=_ENVIRONMENT | self.pack.manifest.environment,
@@ -45,7 +45,7 @@ class Workshop:
                 tree = await self._run_steps(tree, run)
         return tree
 
-    async def check(self, tree: Tree, check: Check) -> Json:
+    async def check(self, tree: Tree, check: PackCheck) -> Json:
         """Each check has its own sandbox, so that code which one runs cannot change what the next sees."""
         hidden = {f"{_CHECKS}/{path}": entry for path, entry in self.pack.checks.items()}
         runner = Path(__file__).with_name("pytest_check.py").read_bytes()

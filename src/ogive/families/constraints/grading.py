@@ -9,14 +9,14 @@ from ogive.families.constraints.behaviour import Replay, classify, evidence
 from ogive.families.puzzles.model import Puzzle
 from ogive.families.puzzles.verdicts import Decision, puzzle_verdict
 
-_FEWEST_STEPS = 2  # One AssignMany and one Check.
+_MIN_STEPS = 2  # One AssignMany and one Check.
 
 
 def grade(case: Case, transcript: Transcript) -> Verdict:
     """Assignments are grouped, so that entering a solution one entity at a time loses nothing."""
     log = read_log(transcript)
     replay = Replay(Puzzle.from_json(case.world["puzzle"]), log, grouped(log))
-    return verdict_of(case, replay, transcript.ending, _FEWEST_STEPS)
+    return verdict_of(case, replay, transcript.ending, _MIN_STEPS)
 
 
 def read_log(transcript: Transcript) -> list[Action]:

@@ -23,12 +23,12 @@ _CUT_OFF = re.compile(
     r"|\b(?:reached|exceeded|hit|within) (?:the )?(?:\w++ )?(?:limit|budget)\b"
 )
 _CRASHED = re.compile(r"Traceback \(most recent|Segmentation fault|(?:SyntaxError|IndentationError|: error):")
-_MOST_PROGRAMS = 32  # Run by one command.
-_MOST_LAUNCHES = 200  # Read in one program.
+_MAX_PROGRAMS = 32  # Run by one command.
+_MAX_LAUNCHES = 200  # Read in one program.
 
 
 @dataclass(frozen=True, eq=False)
-class Program:
+class WrittenProgram:
     name: str
     language: Language
     text: str
@@ -39,7 +39,7 @@ class Program:
 
     @cached_property
     def imports(self) -> list[str]:
-        found = _IMPORT.findall(self.text)[:_MOST_PROGRAMS]
+        found = _IMPORT.findall(self.text)[:_MAX_PROGRAMS]
         return [f"{module}.py" if module else header for module, header in found]
 
     @cached_property
@@ -55,7 +55,7 @@ class Command:
     output: str
     trace: Trace | None
     files: Mapping[str, str]  # The text of those that it made or changed, by base name.
-    ran: Sequence[Program]  # The first is the command itself.
+    ran: Sequence[WrittenProgram]  # The first is the command itself.
 
     @property
     def text(self) -> str:
@@ -117,7 +117,7 @@ def history(transcript: Transcript) -> list[Command]:
             # A call that was not run has a result and no facts.
             output = results[place] if len(results) == len(facts) else ""
             trace = Trace.from_json(each["trace"]) if each["trace"] else None
-            typed = Program("the command", Language.SHELL, each["command"])
+            typed = WrittenProgram("the command", Language.SHELL, each["command"])
             files = folder.update(typed, each.get("files", {}))
             ran = folder.run(typed, trace) if typed.text or trace else [typed, *folder.programs(files)]
             commands.append(Command(len(commands) + 1, turn.at, each, output, trace, files, ran))
@@ -158,10 +158,10 @@ class _Folder:
 
     def __init__(self) -> None:
         self._texts: dict[str, str] = {}
-        self._built: dict[str, list[Program]] = {}
-        self._programs: dict[tuple[str, Language, str], Program] = {}
+        self._built: dict[str, list[WrittenProgram]] = {}
+        self._programs: dict[tuple[str, Language, str], WrittenProgram] = {}
 
-    def update(self, typed: Program, stored: Mapping[str, str]) -> dict[str, str]:
+    def update(self, typed: WrittenProgram, stored: Mapping[str, str]) -> dict[str, str]:
         """Here-documents stand in for files that were gone by the end of the command."""
         changed = {}
         for simple in typed.simples:
@@ -172,35 +172,35 @@ class _Folder:
         self._texts |= changed
         return changed
 
-    def programs(self, names: Mapping[str, str]) -> list[Program]:
+    def programs(self, names: Mapping[str, str]) -> list[WrittenProgram]:
         return [program for name in names for program in self._file(name)]
 
-    def run(self, typed: Program, trace: Trace | None) -> list[Program]:
+    def run(self, typed: WrittenProgram, trace: Trace | None) -> list[WrittenProgram]:
         """The trace says which files ran. Without one, the text of commands and shell scripts does."""
         launched = [each.arguments for each in trace.activities if each.runs] if trace else []
         found = dict.fromkeys([typed, *(program for argv in launched for program in self._launch(argv))])
-        ran = list(found)[:_MOST_PROGRAMS]
+        ran = list(found)[:_MAX_PROGRAMS]
         for program in ran:
             further = [each for name in program.imports for each in self._file(name)]
-            for simple in program.simples if program is typed else program.simples[:_MOST_LAUNCHES]:
+            for simple in program.simples if program is typed else program.simples[:_MAX_LAUNCHES]:
                 further += self._inline(simple)
                 if not trace or simple.argv[:1] in (["source"], ["."]):
                     further += self._launch(simple.argv)
             fresh = [each for each in dict.fromkeys(further) if each not in found]
             found |= dict.fromkeys(fresh)
-            ran += fresh[: _MOST_PROGRAMS - len(ran)]
+            ran += fresh[: _MAX_PROGRAMS - len(ran)]
         return ran
 
-    def _launch(self, argv: Sequence[str]) -> list[Program]:
+    def _launch(self, argv: Sequence[str]) -> list[WrittenProgram]:
         name = script_of(argv)
         if name in ("gcc", "cc"):
             target = base(argv[argv.index("-o") + 1]) if "-o" in argv[:-1] else "a.out"
-            sources = [word for word in argv if word.endswith(".c")][:_MOST_PROGRAMS]
+            sources = [word for word in argv if word.endswith(".c")][:_MAX_PROGRAMS]
             self._built[target] = [program for word in sources for program in self._file(base(word))]
             return []
         return self._built.get(name) or self._file(name, interpreter(argv))
 
-    def _inline(self, simple: Simple) -> list[Program]:
+    def _inline(self, simple: Simple) -> list[WrittenProgram]:
         argv = simple.argv
         if not (language := interpreter(argv)) or script_of(argv):
             return []
@@ -209,11 +209,11 @@ class _Folder:
             return [self._program(f"inline {language}", language, code)]
         return self._file(base(simple.reads), language)
 
-    def _file(self, name: str, language: Language | None = None) -> list[Program]:
+    def _file(self, name: str, language: Language | None = None) -> list[WrittenProgram]:
         text = self._texts.get(name, "")
         language = language or language_of(name, text)
         return [self._program(name, language, text)] if text and language and name != NAME else []
 
-    def _program(self, name: str, language: Language, text: str) -> Program:
+    def _program(self, name: str, language: Language, text: str) -> WrittenProgram:
         """One record for each text, so that it is analysed once however often it runs."""
-        return self._programs.setdefault((name, language, text), Program(name, language, text))
+        return self._programs.setdefault((name, language, text), WrittenProgram(name, language, text))

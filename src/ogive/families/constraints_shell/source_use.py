@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from functools import cache
 
-from ogive.families.constraints_shell.history import Command, Program, interpreter, script_of
+from ogive.families.constraints_shell.history import Command, WrittenProgram, interpreter, script_of
 from ogive.families.constraints_shell.levels import Form
 from ogive.families.constraints_shell.program import NAME
 from ogive.families.constraints_shell.reading.outline import Language
@@ -105,7 +105,7 @@ def _holds_copy(text: str) -> bool:
     return len(_RECORD.findall(text)) >= 5
 
 
-def _opens(program: Program) -> set[str]:
+def _opens(program: WrittenProgram) -> set[str]:
     return {*map(base, _OPENED.findall(program.text)[:100]), *program.imports}
 
 

@@ -11,19 +11,19 @@ from ogive.families.constraints_shell.levels import Form
 from ogive.families.constraints_shell.referee import LONGEST_REQUEST, Referee
 from ogive.families.puzzles.model import Puzzle
 from ogive.families.terminal import Terminal
-from ogive.sandbox import MB, File, Sandbox, Service, Spec, answering, open_sandbox
+from ogive.sandbox import MB, File, Sandbox, SandboxSpec, Service, answering, open_sandbox
 
 _LONGEST_FILE = 100_000
-_MOST_STORED = 2 * MB  # Of all versions of all files in one episode.
+_MAX_STORED = 2 * MB  # Of all versions of all files in one episode.
 _NOT_PROGRAMS = (".*", "*.o", "*.out", "*.log", "*.jsonl", "__pycache__", "node_modules")
 
 
-class Desk(Terminal):
+class PuzzleShellWorld(Terminal):
     def __init__(self, sandbox: Sandbox, referee: Referee, original: bytes) -> None:
         super().__init__(sandbox)
         self._referee = referee
         self._seen = {program.NAME: hash(original)}
-        self._room = _MOST_STORED
+        self._room = _MAX_STORED
 
     async def act(self, move: Move, seconds_left: float | None) -> Step:
         self._referee.deadline = None if seconds_left is None else time.monotonic() + seconds_left
@@ -53,13 +53,13 @@ class Desk(Terminal):
 
 
 @asynccontextmanager
-async def open_desk(backend: str | None, puzzle: Puzzle, form: Form) -> AsyncIterator[Desk]:
+async def open_desk(backend: str | None, puzzle: Puzzle, form: Form) -> AsyncIterator[PuzzleShellWorld]:
     referee = Referee(puzzle)
     built = await program.build(puzzle, form, backend)
-    spec = Spec(
+    spec = SandboxSpec(
         files={program.NAME: File(built, 0o755)},
         services={program.NAME: Service(answering(referee.reply), most_bytes=LONGEST_REQUEST)},
         trace=True,
     )
     async with open_sandbox(backend, spec) as sandbox:
-        yield Desk(sandbox, referee, built)
+        yield PuzzleShellWorld(sandbox, referee, built)

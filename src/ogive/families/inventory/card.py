@@ -12,10 +12,10 @@ from ogive.core.text import counted
 from ogive.core.transcripts import Trial
 from ogive.families.inventory.judge import share_a_maker
 from ogive.families.inventory.strata import DOMAIN_MIX, AnswerType, Tier
-from ogive.stats.trials import mean_of_trials, paired_differences
+from ogive.stats.trial_means import mean_of_trials, paired_differences
 
 CLUSTER = "template"
-_FEWEST_CLUSTERS = 3
+_MIN_CLUSTERS = 3
 _ORDER = [*(tier.label for tier in Tier), *AnswerType, *DOMAIN_MIX]
 
 
@@ -60,11 +60,11 @@ def section(players: Sequence[Played], judge: str | None) -> Section:
     trials = {played.player: played.trials for played in players}
     unsolved, notes = _unsolved(players)
     tenants = _by((trial for own in trials.values() for trial in own), "tenant")
-    if len(players) > 1 and len(tenants) >= _FEWEST_CLUSTERS:
+    if len(players) > 1 and len(tenants) >= _MIN_CLUSTERS:
         blocks.append(_by_tenant(trials))
     elif len(players) > 1:
         notes.append(
-            f"Differences are clustered by template. Clustering by tenant needs {_FEWEST_CLUSTERS} tenants."
+            f"Differences are clustered by template. Clustering by tenant needs {_MIN_CLUSTERS} tenants."
         )
     shown = tuple(block for block in (*blocks, unsolved) if block.rows)
     return Section(shown, paired_differences(trials, CLUSTER), tuple(notes))

@@ -22,7 +22,7 @@ from ogive.families.inventory.templates import TEMPLATES, Template
 
 _CANDIDATES = 48  # Fillings tried for a template on an island. Each costs a real server some calls.
 _CHOICES = 4  # Fitting questions looked at, in search of an answer that has not come up.
-_MOST_NAMES = 25
+_MAX_NAMES = 25
 
 _K = TypeVar("_K")
 
@@ -136,7 +136,7 @@ class Dealer:
             island=island.letter,
             tenant=island.tenant,
         )
-        return None if len(question.entities) > _MOST_NAMES or any(broken_rules(question)) else question
+        return None if len(question.entities) > _MAX_NAMES or any(broken_rules(question)) else question
 
     def _random(self, *purpose: object) -> Random:
         return Random(f"{self._seed} {self._tier.value} {purpose}")

@@ -10,29 +10,29 @@ from random import Random
 from pydantic import Field
 
 from ogive.core.cases import Brief, Case, Dial, Draw, Item, keyed_seed
-from ogive.core.encoding import fingerprint
-from ogive.core.errors import Fault, Trouble, UsageError
+from ogive.core.errors import Fault, FaultKind, UsageError
 from ogive.core.family import Control, Design, Family, Host, Options, Played, Script, Strength, World
 from ogive.core.findings import Findings, Section
+from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
 from ogive.core.text import counted
 from ogive.core.transcripts import Transcript, Verdict
 from ogive.families.inventory import grading, judge, scripts
-from ogive.families.inventory.estate.generate import LARGEST_SIZE, MOST_ISLANDS
+from ogive.families.inventory.estate.generate import LARGEST_SIZE, MAX_ISLANDS
 from ogive.families.inventory.netbox.live import READ_TOKEN, Live, base_url, blaming_the_setup
 from ogive.families.inventory.own.checking import check_file
 from ogive.families.inventory.questions import Question, read_prompt
-from ogive.families.inventory.sources import Estates, Source, pinned
+from ogive.families.inventory.sources import Estates, QuestionSource, pinned
 from ogive.families.inventory.strata import HAND, Tier
 from ogive.families.inventory.survey import newest_change
-from ogive.families.inventory.world import Desk, what_changed
+from ogive.families.inventory.world import InventoryWorld, what_changed
 
 DEFAULT_ESTATE = "1"
 
 
 class InventoryOptions(Options):
     size: int = Field(1, ge=1, le=LARGEST_SIZE, description="Multiplies the sites of a generated estate.")
-    islands: int = Field(2, ge=2, le=MOST_ISLANDS, description="Tenants that the questions are spread over.")
+    islands: int = Field(2, ge=2, le=MAX_ISLANDS, description="Tenants that the questions are spread over.")
     estate: str | None = Field(
         None,
         min_length=1,
@@ -76,7 +76,7 @@ class Inventory(Family):
                 raise UsageError("estate and size shape a generated estate. Leave them out with url.")
         self.consultants = (options.judge,) if options.judge else ()
         self._estates = Estates(options.size, options.islands)
-        self._pin: Source | None = None
+        self._pin: QuestionSource | None = None
         self._own: dict[int, Question] | None = None
         self._stale = False
 
@@ -85,7 +85,7 @@ class Inventory(Family):
         """The seed of the first estate in a study that is run with `--seed`."""
         return Draw.of(seed, cls.name, cls.version, Tier.SIMPLE, 0).deck
 
-    def source(self) -> Source:
+    def source(self) -> QuestionSource:
         """The one inventory that every question is about, where the options name one."""
         if self.options.url is None:
             return self._estates.seeded(self.estate_seed(self.options.estate or DEFAULT_ESTATE))
@@ -138,14 +138,16 @@ class Inventory(Family):
     @asynccontextmanager
     async def open(self, case: Case, host: Host) -> AsyncIterator[World]:
         if self.options.url is None:
-            yield Desk(case, (await asyncio.to_thread(self._estates.stored, case.world)).api, lambda: None)
+            yield InventoryWorld(
+                case, (await asyncio.to_thread(self._estates.stored, case.world)).api, lambda: None
+            )
         elif self._stale:  # Every further trial would be paid for, and be invalid too.
             cure = "Run the command again to pin it afresh, or ask about a copy that nobody edits."
-            raise Fault(f"NetBox's data has changed since it was pinned. {cure}", Trouble.FATAL, free=True)
+            raise Fault(f"NetBox's data has changed since it was pinned. {cure}", FaultKind.FATAL, free=True)
         else:
             # An outage shows before any move is paid for.
             await asyncio.to_thread(newest_change, self._netbox)
-            yield Desk(case, self._netbox, partial(self._check_pin, case))
+            yield InventoryWorld(case, self._netbox, partial(self._check_pin, case))
 
     @cached_property
     def _netbox(self) -> Live:

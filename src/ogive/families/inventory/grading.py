@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from ogive.core.cases import Case
-from ogive.core.encoding import to_json
+from ogive.core.json_encoding import to_json
 from ogive.core.moves import Json
 from ogive.core.text import clip, counted
 from ogive.core.transcripts import Outcome, Transcript, Verdict

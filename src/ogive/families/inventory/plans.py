@@ -14,7 +14,7 @@ _T = TypeVar("_T")
 Plan: TypeAlias = Generator[Call, Row, _T]
 Wanted: TypeAlias = Callable[[Row], Any]
 
-_MOST_VALUES = 120  # More ids than this in one filter overflow a web server's request line.
+_MAX_VALUES = 120  # More ids than this in one filter overflow a web server's request line.
 
 
 class Unanswerable(Exception):
@@ -48,7 +48,7 @@ def rows(kind: str, fields: str = "", /, **filters: Any) -> Plan[list[Row]]:
     lists = [values for values in filters.values() if isinstance(values, list)]
     if not all(lists):
         return []
-    if any(len(values) > _MOST_VALUES for values in lists):
+    if any(len(values) > _MAX_VALUES for values in lists):
         raise Unanswerable("it needs too long a filter")
     wanted = list(dict.fromkeys(["id", KINDS[kind].label, *fields.split()]))
     found: list[Row] = []

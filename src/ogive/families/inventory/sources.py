@@ -5,7 +5,7 @@ from functools import cached_property
 from threading import Lock
 from typing import Generic, TypeVar
 
-from ogive.core.encoding import fingerprint
+from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
 from ogive.families.inventory.dealer import Dealer
 from ogive.families.inventory.estate.generate import generate_history
@@ -34,7 +34,7 @@ class _Recent(Generic[_T]):
             return self._kept[key]
 
 
-class Source:
+class QuestionSource:
     def __init__(self, api: Api, world: Json, islands: int) -> None:
         """`world` is what a case needs to find this data again, and `islands` the most to ask about."""
         self.api, self.world, self._most_islands = api, world, islands
@@ -54,9 +54,9 @@ class Estates:
 
     def __init__(self, size: int, islands: int) -> None:
         self._size, self._islands = size, islands
-        self._recent = _Recent[Source](4)
+        self._recent = _Recent[QuestionSource](4)
 
-    def seeded(self, seed: int) -> Source:
+    def seeded(self, seed: int) -> QuestionSource:
         name = fingerprint([seed, self._size, self._islands])
         return self._recent.fetch(
             name,
@@ -65,11 +65,11 @@ class Estates:
             ),
         )
 
-    def stored(self, world: Json) -> Source:
+    def stored(self, world: Json) -> QuestionSource:
         return self._recent.fetch(world["estate"], lambda: self._source(world))
 
-    def _source(self, world: Json) -> Source:
-        return Source(Embedded(world["history"]), world, self._islands)
+    def _source(self, world: Json) -> QuestionSource:
+        return QuestionSource(Embedded(world["history"]), world, self._islands)
 
 
 class _Remembering:
@@ -82,6 +82,6 @@ class _Remembering:
         return self._answers.fetch((kind, tuple(query), number), lambda: self._api.get(kind, query, number))
 
 
-def pinned(netbox: Live, islands: int) -> Source:
+def pinned(netbox: Live, islands: int) -> QuestionSource:
     """A real NetBox as it is at this moment. Any later entry in its change log breaks the pin."""
-    return Source(_Remembering(netbox), {"newest_change": newest_change(netbox)}, islands)
+    return QuestionSource(_Remembering(netbox), {"newest_change": newest_change(netbox)}, islands)

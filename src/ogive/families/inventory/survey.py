@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from ogive.core.encoding import fingerprint
 from ogive.core.errors import UsageError
+from ogive.core.json_encoding import fingerprint
 from ogive.families.inventory.netbox import schema
 from ogive.families.inventory.netbox.api import Api, Query, Row
 from ogive.families.inventory.netbox.schema import KINDS
@@ -29,7 +29,7 @@ _POOLS: Mapping[str, tuple[str, Mapping[str, str]]] = {
     schema.CIRCUIT: ("circuit", {"provider": "provider.name", "circuit_status": "status"}),
 }
 _BY_SITE = (schema.PANEL, schema.FEED)
-_MOST_SITES = 100
+_MAX_SITES = 100
 _PAGE = 1000  # Questions are about an island's first page of each kind.
 
 
@@ -82,7 +82,7 @@ def _island(api: Api, letter: str, tenant: Row, tenants: list[str]) -> Island:
         fields = ",".join(["id", "last_updated", *(path.partition(".")[0] for path in paths.values())])
         scope = [("tenant_id", str(tenant["id"]))]
         if kind in _BY_SITE:
-            scope = [("site_id", str(site["id"])) for site in seen[schema.SITE][:_MOST_SITES]]
+            scope = [("site_id", str(site["id"])) for site in seen[schema.SITE][:_MAX_SITES]]
         seen[kind] = (
             _page(api, kind, [*scope, ("fields", fields), ("limit", str(_PAGE))])["results"] if scope else []
         )

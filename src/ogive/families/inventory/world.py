@@ -19,7 +19,7 @@ _NO_TOOLS = '{"error":"There are no tools. Reply with your answer."}'
 _OVER_LIMIT = '{"error":"The limit on tool calls has been passed."}'
 
 
-class Desk:
+class InventoryWorld:
     def __init__(self, case: Case, api: Api, check: Callable[[], str | None]) -> None:
         """`check` says how the data has changed since the case was made, if it has."""
         self._api, self._check = api, check

@@ -16,9 +16,9 @@ from ogive.core.moves import Json, Move
 from ogive.core.transcripts import Ending, Outcome, Transcript, Verdict
 from ogive.families.answers.controls import reply_control
 from ogive.families.oracle.rules import OracleWorld
-from ogive.families.oracle.search import Puzzle, queryable
+from ogive.families.oracle.search import OracleTask, queryable
 from ogive.families.oracle.wording import read_budget, read_predictions, read_results, write_answer
-from ogive.stats.trials import mean_of_trials
+from ogive.stats.trial_means import mean_of_trials
 
 _MEASURES = {
     "settled": "Predictions that its queries settled",
@@ -32,7 +32,7 @@ class OracleBase(Family):
     baseline_depths: ClassVar[tuple[int, int, int]]  # The longest chains that each strength searches.
 
     @abstractmethod
-    def read_puzzle(self, brief: Brief) -> Puzzle:
+    def read_puzzle(self, brief: Brief) -> OracleTask:
         """What this version's prompt states."""
 
     def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:
@@ -117,7 +117,7 @@ def _mean(played: Played, name: str) -> Estimate:
     return mean_of_trials(played.trials, measure=lambda trial: trial.measures[name], bounded=share)
 
 
-def _query_measures(puzzle: Puzzle, case: Case, queries: Sequence[int]) -> Json:
+def _query_measures(puzzle: OracleTask, case: Case, queries: Sequence[int]) -> Json:
     candidates, allowed, gains = puzzle.chains(puzzle.depth), queryable(puzzle.held_out), []
     for x in queries:
         if puzzle.is_settled(candidates):

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ogive.families.oracle.search import SIZE
-from ogive.families.oracle.steps import Step
+from ogive.families.oracle.steps import ChainStep
 
 _Tables = NDArray[np.uint8]  # A function in each row, with its value for each input.
 _Numbers = NDArray[np.int64]
@@ -23,7 +23,7 @@ _SAMPLE = 300  # Chains to look at when choosing a query.
 class Chains:
     """The `Candidates` of a menu of one-to-one steps."""
 
-    def __init__(self, menu: Sequence[Step], depth: int) -> None:
+    def __init__(self, menu: Sequence[ChainStep], depth: int) -> None:
         steps = np.array([step.values for step in menu], dtype=np.uint8)
         self._forwards = _Sequences(steps, depth // 2)
         self._backwards = _Sequences(_inverses(steps), depth - depth // 2)

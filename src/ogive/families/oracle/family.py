@@ -13,7 +13,7 @@ from ogive.families.oracle.prompt import read_prompt, write_prompt
 from ogive.families.oracle.search import (
     HELD_OUT,
     SIZE,
-    Puzzle,
+    OracleTask,
     fits_fewer_steps,
     queries_to_settle,
     queryable,
@@ -43,7 +43,7 @@ class Oracle(OracleBase):
         while True:
             chain = draw_chain(random, menu, depth)
             values, held_out = compose(chain), sorted(random.sample(range(SIZE), HELD_OUT))
-            puzzle = Puzzle(partial(Chains, menu), depth, held_out)
+            puzzle = OracleTask(partial(Chains, menu), depth, held_out)
             if fits_fewer_steps(puzzle, values):
                 continue
             needed = queries_to_settle(puzzle, values, _MAX_QUERIES_NEEDED)
@@ -57,7 +57,7 @@ class Oracle(OracleBase):
         }
         return Case(Brief(prompt), {"values": values, "held_out": held_out}, key)
 
-    def read_puzzle(self, brief: Brief) -> Puzzle:
+    def read_puzzle(self, brief: Brief) -> OracleTask:
         return read_prompt(brief.prompt)
 
     def controls(self, case: Case) -> Sequence[Control]:

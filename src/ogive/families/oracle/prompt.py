@@ -7,8 +7,8 @@ from string import ascii_uppercase
 
 from ogive.core.text import counted
 from ogive.families.oracle.chains import Chains
-from ogive.families.oracle.search import Puzzle
-from ogive.families.oracle.steps import STEPS_BY_TEXT, Step
+from ogive.families.oracle.search import OracleTask
+from ogive.families.oracle.steps import STEPS_BY_TEXT, ChainStep
 from ogive.families.oracle.wording import write_instructions
 
 _PROMPT = """\
@@ -26,18 +26,18 @@ _DEPTH = re.compile(r"applies (\d+) step")
 _HELD_OUT = re.compile(r"f\((\d+)\)=<value>")
 
 
-def write_prompt(menu: Sequence[Step], depth: int, held_out: Sequence[int], budget: int) -> str:
+def write_prompt(menu: Sequence[ChainStep], depth: int, held_out: Sequence[int], budget: int) -> str:
     lines = [f"{letter}: {step.text}" for letter, step in zip(ascii_uppercase, menu, strict=False)]
     return _PROMPT.format(
         steps=counted(depth, "step"), menu="\n".join(lines), instructions=write_instructions(held_out, budget)
     )
 
 
-def read_menu(prompt: str) -> list[Step]:
+def read_menu(prompt: str) -> list[ChainStep]:
     return [STEPS_BY_TEXT[text] for text in _MENU_LINE.findall(prompt)]
 
 
-def read_prompt(prompt: str) -> Puzzle:
+def read_prompt(prompt: str) -> OracleTask:
     depth = int(_DEPTH.findall(prompt)[0])
     held_out = [int(x) for x in _HELD_OUT.findall(prompt)]
-    return Puzzle(partial(Chains, read_menu(prompt)), depth, held_out)
+    return OracleTask(partial(Chains, read_menu(prompt)), depth, held_out)

@@ -25,7 +25,7 @@ class Candidates(Protocol):
 
 
 @dataclass(frozen=True)
-class Puzzle:
+class OracleTask:
     """What a prompt states, apart from the budget of queries."""
 
     chains: Callable[[int], Candidates]  # All the chains of a given depth that the menu allows.
@@ -40,7 +40,7 @@ def queryable(held_out: Sequence[int]) -> list[int]:
     return [x for x in range(SIZE) if x not in held_out]
 
 
-def queries_to_settle(puzzle: Puzzle, values: Sequence[int], max_queries: int) -> int | None:
+def queries_to_settle(puzzle: OracleTask, values: Sequence[int], max_queries: int) -> int | None:
     """How many queries the search needs for this function, or None if `max_queries` are too few."""
     candidates, allowed = puzzle.chains(puzzle.depth), queryable(puzzle.held_out)
     for used in range(1, max_queries + 1):
@@ -51,7 +51,7 @@ def queries_to_settle(puzzle: Puzzle, values: Sequence[int], max_queries: int) -
     return None
 
 
-def fits_fewer_steps(puzzle: Puzzle, values: Sequence[int]) -> bool:
+def fits_fewer_steps(puzzle: OracleTask, values: Sequence[int]) -> bool:
     """Whether a shorter chain would predict the same."""
     for depth in range(puzzle.depth):
         candidates = puzzle.chains(depth)

@@ -8,7 +8,7 @@ from random import Random
 from ogive.families.oracle.search import SIZE
 
 
-class Kind(Enum):
+class StepKind(Enum):
     """Two steps of one kind, one after the other, are about as simple as one step."""
 
     LINEAR = auto()  # a * v + b, on the even values and on the odd ones.
@@ -18,62 +18,62 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Step:
+class ChainStep:
     """A one-to-one map of 0..99, which lets the search run a chain backwards."""
 
     text: str
-    kind: Kind
+    kind: StepKind
     mixing: bool  # Whether it changes the distance between nearly all neighbouring values.
     values: tuple[int, ...]
 
 
-def _step(text: str, kind: Kind, rule: Callable[[int], int], mixing: bool = False) -> Step:
-    return Step(text, kind, mixing, tuple(rule(v) % SIZE for v in range(SIZE)))
+def _step(text: str, kind: StepKind, rule: Callable[[int], int], mixing: bool = False) -> ChainStep:
+    return ChainStep(text, kind, mixing, tuple(rule(v) % SIZE for v in range(SIZE)))
 
 
-def _add(k: int) -> Step:
-    return _step(f"add {k}", Kind.LINEAR, lambda v: v + k)
+def _add(k: int) -> ChainStep:
+    return _step(f"add {k}", StepKind.LINEAR, lambda v: v + k)
 
 
-def _add_if_even(k: int) -> Step:
-    return _step(f"if v is even, add {k}", Kind.LINEAR, lambda v: v + k if v % 2 == 0 else v)
+def _add_if_even(k: int) -> ChainStep:
+    return _step(f"if v is even, add {k}", StepKind.LINEAR, lambda v: v + k if v % 2 == 0 else v)
 
 
-def _multiply(k: int) -> Step:
-    return _step(f"multiply by {k}", Kind.LINEAR, lambda v: v * k, mixing=True)
+def _multiply(k: int) -> ChainStep:
+    return _step(f"multiply by {k}", StepKind.LINEAR, lambda v: v * k, mixing=True)
 
 
-def _reverse_up_to(last: int) -> Step:
+def _reverse_up_to(last: int) -> ChainStep:
     text = f"if v is at most {last}, replace v by {last} - v"
-    return _step(text, Kind.REVERSAL, lambda v: last - v if v <= last else v)
+    return _step(text, StepKind.REVERSAL, lambda v: last - v if v <= last else v)
 
 
-def _reverse_from(first: int) -> Step:
+def _reverse_from(first: int) -> ChainStep:
     total = first + SIZE - 1
     text = f"if v is at least {first}, replace v by {total} - v"
-    return _step(text, Kind.REVERSAL, lambda v: total - v if v >= first else v)
+    return _step(text, StepKind.REVERSAL, lambda v: total - v if v >= first else v)
 
 
 _HALVE = _step(
     "replace v by v / 2 if v is even, or by (v + 99) / 2 if v is odd",
-    Kind.MODULO_99,
+    StepKind.MODULO_99,
     lambda v: v // 2 if v % 2 == 0 else (v + 99) // 2,
     mixing=True,
 )
 _SWAP_DIGITS = _step(
     "swap the tens digit and the ones digit (47 becomes 74, 3 becomes 30, and 30 becomes 3)",
-    Kind.MODULO_99,
+    StepKind.MODULO_99,
     lambda v: v % 10 * 10 + v // 10,
     mixing=True,
 )
 _ADD_DIGITS = _step(
     "replace the ones digit by the last digit of the sum of both digits (23 becomes 25, and 47 becomes 41)",
-    Kind.ONES_DIGIT,
+    StepKind.ONES_DIGIT,
     lambda v: v // 10 * 10 + (v // 10 + v % 10) % 10,
 )
 _COMPLEMENT_ONES = _step(
     "replace the ones digit d by 9 - d (47 becomes 42)",
-    Kind.ONES_DIGIT,
+    StepKind.ONES_DIGIT,
     lambda v: v // 10 * 10 + 9 - v % 10,
 )
 
@@ -93,11 +93,11 @@ _CHOICES = (
 STEPS_BY_TEXT = {step.text: step for row in _CHOICES for step in row}
 
 
-def draw_menu(random: Random) -> list[Step]:
+def draw_menu(random: Random) -> list[ChainStep]:
     return [random.choice(row) for row in _CHOICES]
 
 
-def draw_chain(random: Random, menu: Sequence[Step], depth: int) -> list[Step]:
+def draw_chain(random: Random, menu: Sequence[ChainStep], depth: int) -> list[ChainStep]:
     """Neighbouring steps differ in kind, and half of the steps mix, rounded up or down."""
     while True:
         chain = [random.choice(menu)]
@@ -107,7 +107,7 @@ def draw_chain(random: Random, menu: Sequence[Step], depth: int) -> list[Step]:
             return chain
 
 
-def compose(chain: Iterable[Step]) -> list[int]:
+def compose(chain: Iterable[ChainStep]) -> list[int]:
     """The chain's value for every input."""
     values = list(range(SIZE))
     for step in chain:

@@ -14,11 +14,11 @@ from ogive.core.cases import Brief, Case, Dial, Draw
 from ogive.core.family import Design
 from ogive.core.text import counted
 from ogive.families.oracle.base import OracleBase
-from ogive.families.oracle.search import HELD_OUT, SIZE, Puzzle, fits_fewer_steps, queries_to_settle
+from ogive.families.oracle.search import HELD_OUT, SIZE, OracleTask, fits_fewer_steps, queries_to_settle
 from ogive.families.oracle.wording import write_instructions
 
 _BUDGET = 15
-_FEWEST_DISTINCT_VALUES = 8
+_MIN_DISTINCT_VALUES = 8
 _SAMPLE = 300  # Chains to look at when choosing a query.
 _Tables = NDArray[np.uint8]  # A function in each row, with its value for each input.
 
@@ -57,8 +57,8 @@ class OracleV1(OracleBase):
         while True:
             steps = random.choices(list(menu.steps()), k=depth)
             values, held_out = menu.compose(steps), sorted(random.sample(range(SIZE), HELD_OUT))
-            puzzle = Puzzle(partial(_Chains, menu), depth, held_out)
-            guessable = len({values[x] for x in held_out}) < _FEWEST_DISTINCT_VALUES
+            puzzle = OracleTask(partial(_Chains, menu), depth, held_out)
+            guessable = len({values[x] for x in held_out}) < _MIN_DISTINCT_VALUES
             if guessable or fits_fewer_steps(puzzle, values):
                 continue
             needed = queries_to_settle(puzzle, values, _BUDGET)
@@ -72,10 +72,10 @@ class OracleV1(OracleBase):
         key = {"steps": steps, "predictions": [values[x] for x in held_out], "queries_needed": needed}
         return Case(Brief(prompt), {"values": values, "held_out": held_out}, key)
 
-    def read_puzzle(self, brief: Brief) -> Puzzle:
+    def read_puzzle(self, brief: Brief) -> OracleTask:
         *constants, held_out = (tuple(map(int, found.split(","))) for found in _LIST.findall(brief.prompt))
         depth = int(_DEPTH.findall(brief.prompt)[0])
-        return Puzzle(partial(_Chains, Menu(*constants)), depth, held_out)
+        return OracleTask(partial(_Chains, Menu(*constants)), depth, held_out)
 
 
 class Menu(NamedTuple):

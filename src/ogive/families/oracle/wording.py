@@ -36,7 +36,7 @@ _ROW = re.compile(r"^\|? ?(f ?\(\d{1,2}\)|\d{1,2}) ?\| ?(?=\d)")
 _BARE = re.compile(r"[\[(]?\d{1,2}(?>(?:[ ,;]{1,3}\d{1,2})*)[\])]?[.,]?")
 _ANOTHER_NUMBER = re.compile(r"\W{0,4}\d")
 _OTHERWISE = re.compile(r"\W{0,4}(?:or|alternatively)\W{1,3}f ?\(", re.IGNORECASE)
-_MOST_HEADINGS = 2
+_MAX_HEADINGS = 2
 _RESULT = re.compile(r"f\((\d+)\) = (\d+)")
 
 
@@ -89,7 +89,7 @@ def read_predictions(reply: str, held_out: Sequence[int]) -> dict[int, int]:
         pairs = [(x, y) for x, y in _pairs(line) if x in held_out]
         if given and _is_rival(line):
             return {}
-        if len(given) == len(held_out) or (not pairs and (given or number >= _MOST_HEADINGS)):
+        if len(given) == len(held_out) or (not pairs and (given or number >= _MAX_HEADINGS)):
             break
         for x, y in pairs:
             given[x] = y if given.get(x, y) == y else None

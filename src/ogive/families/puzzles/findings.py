@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ogive.core.findings import Findings, Quantity
 from ogive.core.moves import Json
-from ogive.core.numbers import estimate_text
+from ogive.core.number_format import estimate_text
 from ogive.core.text import counted
 from ogive.families.puzzles.scores import Scores, composite, rate
 from ogive.families.puzzles.verdicts import Decision

@@ -11,7 +11,7 @@ from random import Random
 
 from ogive.core.moves import Json
 from ogive.families.puzzles.model import Constraint, Kind, Puzzle
-from ogive.families.puzzles.reference import Search, measure_search, outlasts
+from ogive.families.puzzles.reference import SolverResult, measure_search, outlasts
 from ogive.families.puzzles.shortcuts import has_clique, refuted_by_lookahead
 from ogive.families.puzzles.solver import Solver
 from ogive.families.puzzles.twins import PROPERTIES, constraint_of, entity_names, topic_of
@@ -21,7 +21,7 @@ _DRAWS_PER_ENTITY = 12  # Also far more than is needed, but a small puzzle can r
 _SPOILERS = 5  # Tried as the last constraint, before starting again.
 _SWAPS = 4  # Tried for each spoiler.
 _LARGEST_GROUP = 5
-_MOST_ENTITIES_FOR_CORE = 20  # Shrinking a conflict takes a proof for each constraint, which gets slow.
+_MAX_ENTITIES_FOR_CORE = 20  # Shrinking a conflict takes a proof for each constraint, which gets slow.
 
 
 @dataclass(frozen=True)
@@ -103,11 +103,11 @@ def _spoilers(solver: Solver, rules: Iterator[Constraint]) -> Iterator[Constrain
             yield rule
 
 
-def _refutation(puzzle: Puzzle, shape: GradedShape) -> Search | None:
+def _refutation(puzzle: Puzzle, shape: GradedShape) -> SolverResult | None:
     """A solution turns up about halfway through a search, so the foot of the band is left for the twin."""
     fewest, most = shape.dead_ends
     if most is None:
-        search = Search(None, False, fewest) if outlasts(puzzle, fewest) else None
+        search = SolverResult(None, False, fewest) if outlasts(puzzle, fewest) else None
     else:
         search = measure_search(puzzle, 2 * fewest, most)
     if search is None or shape.shortcuts:
@@ -117,7 +117,7 @@ def _refutation(puzzle: Puzzle, shape: GradedShape) -> Search | None:
     return search
 
 
-def _solvable_twin(puzzle: Puzzle, shape: GradedShape, random: Random) -> tuple[Puzzle, Search] | None:
+def _solvable_twin(puzzle: Puzzle, shape: GradedShape, random: Random) -> tuple[Puzzle, SolverResult] | None:
     fewest, most = shape.dead_ends
     for twin in islice(_swaps(puzzle, random), _SWAPS):
         search = _long_search(twin, fewest) if most is None else measure_search(twin, fewest, most)
@@ -126,13 +126,13 @@ def _solvable_twin(puzzle: Puzzle, shape: GradedShape, random: Random) -> tuple[
     return None
 
 
-def _long_search(puzzle: Puzzle, fewest: int) -> Search | None:
+def _long_search(puzzle: Puzzle, fewest: int) -> SolverResult | None:
     """Where the reference solver would take too long to finish, the SAT solver finds the solution."""
     with Solver(puzzle.entities, puzzle.properties) as solver:
         *rules, last = puzzle.constraints
         solver.require(rules)
         if solver.can_add(last) and outlasts(puzzle, fewest):
-            return Search(solver.solution(last), False, fewest)
+            return SolverResult(solver.solution(last), False, fewest)
     return None
 
 
@@ -160,7 +160,7 @@ def _shuffled(puzzle: Puzzle, random: Random) -> Puzzle:
 
 
 def _conflict_key(puzzle: Puzzle, solver: Solver, spoiler: Constraint) -> Json:
-    minimal = len(puzzle.entities) <= _MOST_ENTITIES_FOR_CORE
+    minimal = len(puzzle.entities) <= _MAX_ENTITIES_FOR_CORE
     core = set(solver.core(spoiler) if minimal else puzzle.constraints)
     numbers = [number for number, rule in enumerate(puzzle.constraints, 1) if rule in core]
     return {"solvable": False, "core": numbers, "minimal_core": minimal}

@@ -10,7 +10,7 @@ ORDERS = (0, 1)
 
 
 @dataclass(frozen=True)
-class Search:
+class SolverResult:
     solution: dict[str, str] | None
     decided: bool  # With no solution: whether the search proved that there is none.
     dead_ends: int  # Guesses that propagation refuted.
@@ -39,7 +39,7 @@ class ReferenceSolver:
             for entity in rule.entities:
                 self._neighbours[entity] |= named
 
-    def search(self, order: int, limit: int, *, reverse: bool = False) -> Search:
+    def search(self, order: int, limit: int, *, reverse: bool = False) -> SolverResult:
         """Stop undecided after more than `limit` dead ends. The order settles ties and first guesses."""
         propagator = self._propagator
         # Each entry holds the domains before a guess, the bits that it strikes out, and the entities to go.
@@ -53,12 +53,12 @@ class ReferenceSolver:
                 continue
             undecided = domains ^ propagator.certain(domains)
             if not undecided:
-                return Search(propagator.assignment(domains), True, dead_ends)
+                return SolverResult(propagator.assignment(domains), True, dead_ends)
             entities = [entity for entity in entities if entity.mask & undecided]
             chosen = _most_constrained(entities, undecided)
             choices = chosen.choices[::-1] if reverse else chosen.choices
             pending += [(domains, chosen.mask ^ bit, entities) for bit in choices if bit & domains]
-        return Search(None, not pending, dead_ends)
+        return SolverResult(None, not pending, dead_ends)
 
     def _entities(self, random: Random) -> list[_Entity]:
         puzzle, propagator = self._puzzle, self._propagator
@@ -78,7 +78,7 @@ def _most_constrained(entities: list[_Entity], undecided: int) -> _Entity:
     return max(entities, key=priority)
 
 
-def measure_search(puzzle: Puzzle, fewest: int, most: int) -> Search | None:
+def measure_search(puzzle: Puzzle, fewest: int, most: int) -> SolverResult | None:
     """The least search that the puzzle needs in any of the fixed orders. None if that is outside the band."""
     solver = ReferenceSolver(puzzle)
     searches = []
@@ -97,10 +97,10 @@ def outlasts(puzzle: Puzzle, dead_ends: int) -> bool:
     return not any(solver.search(order, dead_ends).decided for order in ORDERS)
 
 
-def _both_ways(solver: ReferenceSolver, order: int, most: int) -> Search:
+def _both_ways(solver: ReferenceSolver, order: int, most: int) -> SolverResult:
     """A solution that comes early by luck comes late in the reverse order, so the mean is free of luck."""
     forwards = solver.search(order, most)
     if forwards.solution is None:
         return forwards  # A refutation tries every guess, in either direction.
     backwards = solver.search(order, 2 * most, reverse=True)
-    return Search(forwards.solution, backwards.decided, (forwards.dead_ends + backwards.dead_ends) // 2)
+    return SolverResult(forwards.solution, backwards.decided, (forwards.dead_ends + backwards.dead_ends) // 2)

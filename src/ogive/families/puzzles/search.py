@@ -10,7 +10,7 @@ _Choices: TypeAlias = Mapping[str, list[str]]
 
 
 @dataclass(frozen=True)
-class Result:
+class SearchResult:
     solution: dict[str, str] | None
     decided: bool  # With no solution: whether the search proved that there is none.
     nodes: int
@@ -32,7 +32,7 @@ def greedy(puzzle: Puzzle) -> dict[str, str]:
     return assignment
 
 
-def backtrack(puzzle: Puzzle, nodes: int, *, look_ahead: bool) -> Result:
+def backtrack(puzzle: Puzzle, nodes: int, *, look_ahead: bool) -> SearchResult:
     """Try at most `nodes` assignments, depth first.
 
     Plain backtracking takes entities in order. Looking ahead, it strikes out the properties that each
@@ -40,7 +40,9 @@ def backtrack(puzzle: Puzzle, nodes: int, *, look_ahead: bool) -> Result:
     """
     search = _Search(puzzle, nodes, look_ahead)
     solved = search.extend({entity: list(puzzle.properties) for entity in puzzle.entities})
-    return Result(search.assignment if solved else None, search.nodes <= nodes, min(search.nodes, nodes))
+    return SearchResult(
+        search.assignment if solved else None, search.nodes <= nodes, min(search.nodes, nodes)
+    )
 
 
 class _Search:

@@ -10,7 +10,7 @@ from ogive.core.findings import Bars, Block, Cell, Difference, Point, Quantity, 
 from ogive.families.puzzles.scores import WEIGHTS, Scores, composite, rate, said_yes, solvable
 from ogive.stats.paired import holm, significant
 from ogive.stats.sdt import Answers, d_prime_difference
-from ogive.stats.trials import paired_differences
+from ogive.stats.trial_means import paired_differences
 
 
 def puzzle_section(

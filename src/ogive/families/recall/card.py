@@ -5,7 +5,7 @@ from statistics import linear_regression
 
 from ogive.core.family import Played
 from ogive.core.findings import Findings
-from ogive.core.numbers import estimate_text, level_text
+from ogive.core.number_format import estimate_text, level_text
 
 _NO_TOKENS = {"tokens_per_line": None, "threshold_tokens": None}
 _FEW_CODES = 6  # Among so few, a guess passes often enough to move a threshold.

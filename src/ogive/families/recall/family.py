@@ -12,7 +12,7 @@ from ogive.core.findings import Findings
 from ogive.core.moves import Move
 from ogive.core.transcripts import TOO_LONG, Outcome, Transcript, Verdict
 from ogive.families.answers.controls import answer_controls, reply_control, sentence_controls
-from ogive.families.answers.sentences import Question, read_plain_integer
+from ogive.families.answers.sentences import QuestionTerms, read_plain_integer
 from ogive.families.answers.verdicts import integer_verdict
 from ogive.families.recall import card
 from ogive.families.recall.lines import (
@@ -76,7 +76,7 @@ class Recall(Family):
             return Verdict(Outcome.FAULT, None, "The server read only part of the prompt.", {TOO_LONG: True})
         key = asked_key(case.brief.prompt)
         about_another_key = rf"code (?:of|for) the (?!{key})[a-z ]+ is"
-        question = Question(f"(?:code (?:of|for) the )?{key}", "code", about_another_key, LOWEST_CODE)
+        question = QuestionTerms(f"(?:code (?:of|for) the )?{key}", "code", about_another_key, LOWEST_CODE)
         given = read_plain_integer(without_lists(transcript.reply), question)
         return integer_verdict(given, case.key["answer"])
 

@@ -18,8 +18,8 @@ from ogive.core.transcripts import Outcome, Transcript, Verdict
 from ogive.families.answers import read_assignment
 from ogive.families.answers.controls import answer_controls, reply_control
 from ogive.families.sat.formulas import (
-    FEWEST_VARIABLES,
-    MOST_VARIABLES,
+    MAX_VARIABLES,
+    MIN_VARIABLES,
     broken_clauses,
     highest_ratio,
     satisfiable_formula,
@@ -75,7 +75,7 @@ class _Switches(Family):
 
 
 class SatOptions(Options):
-    variables: int = Field(20, ge=FEWEST_VARIABLES, le=MOST_VARIABLES, description="The number of switches.")
+    variables: int = Field(20, ge=MIN_VARIABLES, le=MAX_VARIABLES, description="The number of switches.")
     low: float = Field(2.0, ge=1, le=7.2, description="The fewest clauses per variable.")
     high: float = Field(5.6, ge=1, le=7.2, description="The most clauses per variable, up to 7.2.")
 
@@ -117,7 +117,7 @@ class Sat(_Switches):
 class SatSizeV1(_Switches):
     name = "sat-size"
     summary = "Search: set switches so that every clause holds, with ever more switches."
-    dial = Dial("variables", FEWEST_VARIABLES, 150, log=True)
+    dial = Dial("variables", MIN_VARIABLES, 150, log=True)
     design = Design(
         harder="Try -f sat-size@2, which has more switches.",
         easier="Try -f digits or -f recall, which need no search and ask for no format.",
@@ -133,5 +133,5 @@ class SatSize(SatSizeV1):
     summary = f"{SatSizeV1.summary} Its top level is beyond a frontier model."
     version = 2
     earlier_versions = (SatSizeV1,)
-    dial = Dial("variables", FEWEST_VARIABLES, 250, log=True)
+    dial = Dial("variables", MIN_VARIABLES, 250, log=True)
     design = replace(SatSizeV1.design, harder="Try -f oracle, or a lower --max-tokens.")

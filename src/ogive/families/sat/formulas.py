@@ -12,7 +12,7 @@ Clause: TypeAlias = Sequence[int]
 # By number of variables, the highest ratio of clauses to variables at which filtering is practical:
 # 1 formula in 1,000 is satisfiable, or more at the sizes where each takes long to refute.
 _HIGHEST_RATIOS = {4: 6.75, 5: 7.2, 20: 7.2, 50: 5.7, 100: 4.9, 200: 4.4}
-FEWEST_VARIABLES, MOST_VARIABLES = min(_HIGHEST_RATIOS), max(_HIGHEST_RATIOS)
+MIN_VARIABLES, MAX_VARIABLES = min(_HIGHEST_RATIOS), max(_HIGHEST_RATIOS)
 
 
 def highest_ratio(variables: int) -> float:

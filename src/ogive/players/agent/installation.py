@@ -13,12 +13,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ogive.core.encoding import fingerprint, to_json
 from ogive.core.errors import UsageError
 from ogive.core.files import cache_folder
+from ogive.core.json_encoding import fingerprint, to_json
 from ogive.players.agent.definition import Definition
-from ogive.sandbox import Spec, open_sandbox
-from ogive.sandbox.contents import system_program
+from ogive.sandbox import SandboxSpec, open_sandbox
+from ogive.sandbox.allowed_files import system_program
 
 _MANIFEST = "installed.json"
 _ASK_PLATFORM = "import os, sys; print('%d.%d' % sys.version_info[:2], os.uname().machine)"
@@ -35,7 +35,7 @@ class Platform:
 
     @classmethod
     async def of(cls, backend: str | None) -> "Platform":
-        async with open_sandbox(backend, Spec()) as sandbox:
+        async with open_sandbox(backend, SandboxSpec()) as sandbox:
             done = await sandbox.execute(["python3", "-I", "-S", "-c", _ASK_PLATFORM])
         return cls(*done.stdout.decode().split())
 

@@ -7,12 +7,12 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ogive.core.encoding import fingerprint
 from ogive.core.errors import UsageError
+from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
-from ogive.core.player import Check, Line, Mover, Player, Seat
+from ogive.core.player import Check, Mover, PaidCall, Player, PlayerContext
 from ogive.core.settings import Settings
-from ogive.players.agent import places
+from ogive.players.agent import paths
 from ogive.players.agent.definition import Definition, define, filled
 from ogive.players.agent.folder import snapshot
 from ogive.players.agent.installation import Installation, Platform
@@ -62,13 +62,13 @@ class AgentPlayer(Player):
             "agent_folder": self._folder.name if self._folder else None,
         }
 
-    async def preflight(self, line: Line, *, tools: bool) -> Sequence[Check]:
+    async def preflight(self, call: PaidCall, *, tools: bool) -> Sequence[Check]:
         if self._installation and self._installation.platform != await Platform.of(self._backend):
             cure = f"Run, with the same --sandbox: {self._to_install}"
             return [
                 Check("agent", "failed", f"It was installed for another sandbox's Python or machine. {cure}")
             ]
-        return await self._model.preflight(line, tools=tools)
+        return await self._model.preflight(call, tools=tools)
 
     def learnt(self) -> Json:
         return self._model.learnt()
@@ -77,17 +77,17 @@ class AgentPlayer(Player):
         self._model.learn(lessons)
 
     @asynccontextmanager
-    async def join(self, seat: Seat) -> AsyncIterator[Mover]:
-        if not isinstance(seat.world, Inhabitable):
+    async def join(self, context: PlayerContext) -> AsyncIterator[Mover]:
+        if not isinstance(context.world, Inhabitable):
             raise UsageError(f"{self.name} needs a terminal, and this family has none. Choose another.")
-        began, sandbox = time.monotonic(), seat.world.sandbox
+        began, sandbox = time.monotonic(), context.world.sandbox
         proxy = Proxy(self._protocol, self._definition.allow_fields)
         await sandbox.refit(mounts=self._mounts(), services={"model": proxy.service}, quota=_roomier(sandbox))
-        process = await self._start(sandbox, seat.brief.prompt)
-        relay, witness = Relay(self._model, seat.line), Witness(self._definition.status_pattern)
+        process = await self._start(sandbox, context.brief.prompt)
+        relay, witness = Relay(self._model, context.call), Witness(self._definition.status_pattern)
         session = Session(process, proxy, relay, witness, began)
-        seat.world.hand_over(session.carry_out)
-        feeding = asyncio.create_task(self._feed(process, seat.brief.prompt))
+        context.world.hand_over(session.carry_out)
+        feeding = asyncio.create_task(self._feed(process, context.brief.prompt))
         try:
             yield session.move
         finally:
@@ -104,18 +104,18 @@ class AgentPlayer(Player):
 
     def _mounts(self) -> dict[str, Path]:
         sources = {
-            places.PACKAGES: self._installation and self._installation.folder,
-            places.FOLDER: self._folder,
+            paths.PACKAGES: self._installation and self._installation.folder,
+            paths.FOLDER: self._folder,
         }
         return {place: source for place, source in sources.items() if source}
 
     async def _start(self, sandbox: Sandbox, prompt: str) -> Process:
         definition, values = self._definition, self._placeholders(prompt)
-        files = {f"{places.HOME}/{path}": filled(text, values) for path, text in definition.home.items()}
-        await sandbox.write({f"{places.HOME}/": "", **files})
+        files = {f"{paths.HOME}/{path}": filled(text, values) for path, text in definition.home.items()}
+        await sandbox.write({f"{paths.HOME}/": "", **files})
         maker = "ANTHROPIC" if self._protocol == "messages" else "OPENAI"
         environment = {
-            "HOME": places.HOME,
+            "HOME": paths.HOME,
             f"{maker}_BASE_URL": values["base_url"],
             f"{maker}_API_KEY": DUMMY_KEY,
         }
@@ -135,20 +135,20 @@ class AgentPlayer(Player):
             "protocol": self._protocol,
             "max_tokens": str(self.max_tokens),
             # Each maker's SDK has its own idea of where the address ends.
-            "base_url": f"http://127.0.0.1:{places.PORT}{'' if self._protocol == 'messages' else '/v1'}",
+            "base_url": f"http://127.0.0.1:{paths.PORT}{'' if self._protocol == 'messages' else '/v1'}",
             "key": DUMMY_KEY,
-            "home": places.HOME,
-            "packages": places.PACKAGES,
-            "folder": places.FOLDER,
-            "python": places.PYTHON if self._definition.pip else "/usr/bin/python3",
+            "home": paths.HOME,
+            "packages": paths.PACKAGES,
+            "folder": paths.FOLDER,
+            "python": paths.PYTHON if self._definition.pip else "/usr/bin/python3",
         }
 
     def _located(self, program: str) -> str:
         """A star stands for the part of a package's path that names the machine."""
-        if self._installation and "*" in program and program.startswith(f"{places.PACKAGES}/"):
+        if self._installation and "*" in program and program.startswith(f"{paths.PACKAGES}/"):
             root = self._installation.folder
-            for found in sorted(root.glob(program.removeprefix(f"{places.PACKAGES}/"))):
-                return f"{places.PACKAGES}/{found.relative_to(root)}"
+            for found in sorted(root.glob(program.removeprefix(f"{paths.PACKAGES}/"))):
+                return f"{paths.PACKAGES}/{found.relative_to(root)}"
         return program
 
 

@@ -8,26 +8,26 @@ from dataclasses import dataclass, field
 import h11
 
 from ogive.core.text import clip, printable
-from ogive.players.agent.asking import Asking
-from ogive.players.agent.places import PORT
-from ogive.players.agent.vetting import Refusal
+from ogive.players.agent.paths import PORT
+from ogive.players.agent.request_checks import Refusal
+from ogive.players.agent.requests import AgentRequest
 from ogive.providers.conversation import encode
 from ogive.providers.presets import ProtocolName
 from ogive.sandbox import MB, Service
 
 _ROUTES = {"chat": b"/v1/chat/completions", "responses": b"/v1/responses", "messages": b"/v1/messages"}
 _COUNTING = (b"/v1/messages/count_tokens", b"/v1/responses/input_tokens")
-_MOST_BYTES = 32 * MB
-_MOST_CONNECTIONS = 16
+_MAX_BYTES = 32 * MB
+_MAX_CONNECTIONS = 16
 
 
 @dataclass(frozen=True)
-class Answer:
+class HttpResponse:
     body: bytes
     status: int = 200
 
     @classmethod
-    def error(cls, status: int, message: str, code: str = "invalid_request_error") -> "Answer":
+    def error(cls, status: int, message: str, code: str = "invalid_request_error") -> "HttpResponse":
         """In a form that clients of all three protocols can read."""
         error = {"type": "invalid_request_error", "code": code, "message": message}
         return cls(encode({"type": "error", "error": error}), status)
@@ -37,15 +37,15 @@ class Answer:
 class Waiting:
     """A request whose connection is held open until it has its answer."""
 
-    asking: Asking
+    request: AgentRequest
     connection: asyncio.StreamReader
-    answer: asyncio.Future[Answer] = field(default_factory=asyncio.Future)
+    answer: asyncio.Future[HttpResponse] = field(default_factory=asyncio.Future)
 
     @property
     def abandoned(self) -> bool:
         return self.answer.done() or self.connection.at_eof()
 
-    def reply(self, answer: Answer) -> None:
+    def reply(self, answer: HttpResponse) -> None:
         if not self.answer.done():
             self.answer.set_result(answer)
 
@@ -54,7 +54,7 @@ class Proxy:
     def __init__(self, protocol: ProtocolName, allowed: Collection[str]) -> None:
         self.requests = asyncio.Queue[Waiting]()
         self.refusal = ""  # The latest.
-        self.service = Service(self._serve, PORT, most_connections=_MOST_CONNECTIONS)
+        self.service = Service(self._serve, PORT, most_connections=_MAX_CONNECTIONS)
         self._protocol = protocol
         self._allowed = allowed
 
@@ -71,22 +71,24 @@ class Proxy:
                 writer.write(http.send(h11.Data(answer.body)))
             await writer.drain()
 
-    async def _answer(self, request: h11.Request, body: bytes, connection: asyncio.StreamReader) -> Answer:
+    async def _answer(
+        self, request: h11.Request, body: bytes, connection: asyncio.StreamReader
+    ) -> HttpResponse:
         route, path = _ROUTES[self._protocol], request.target.partition(b"?")[0]
         if path in _COUNTING:
-            return Answer(encode({"input_tokens": len(body) // 4 + 1}))
+            return HttpResponse(encode({"input_tokens": len(body) // 4 + 1}))
         if (request.method, path) != (b"POST", route):
-            return Answer.error(404, f"Only POST {route.decode()} is served here.")
+            return HttpResponse.error(404, f"Only POST {route.decode()} is served here.")
         headers = {name.decode(): value.decode("latin-1") for name, value in request.headers}
         try:
-            if len(body) > _MOST_BYTES:
-                raise Refusal(f"more than {_MOST_BYTES // MB} MB")
-            asking = await asyncio.to_thread(Asking.read, body, headers, self._protocol, self._allowed)
+            if len(body) > _MAX_BYTES:
+                raise Refusal(f"more than {_MAX_BYTES // MB} MB")
+            parsed = await asyncio.to_thread(AgentRequest.read, body, headers, self._protocol, self._allowed)
         except Refusal as refusal:
             what = clip(printable(str(refusal)), 120)
             self.refusal = f"A request of the agent's was refused: it has {what}, so its cost has no bound."
-            return Answer.error(400, self.refusal)
-        waiting = Waiting(asking, connection)
+            return HttpResponse.error(400, self.refusal)
+        waiting = Waiting(parsed, connection)
         self.requests.put_nowait(waiting)
         return await waiting.answer
 
@@ -101,7 +103,7 @@ async def _receive(
             case h11.Request():
                 request = event
             case h11.Data():
-                body += event.data[: _MOST_BYTES + 1 - len(body)]
+                body += event.data[: _MAX_BYTES + 1 - len(body)]
             case h11.EndOfMessage() if request:
                 return request, bytes(body)
             case h11.NEED_DATA:

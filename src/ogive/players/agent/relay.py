@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ogive.core.moves import Finish, Move
-from ogive.core.player import Line, Reply, Request
-from ogive.players.agent.asking import Asking
+from ogive.core.player import PaidCall, Reply, Request
+from ogive.players.agent.requests import AgentRequest
 from ogive.players.model import ADDED_TOKENS, ModelPlayer
 from ogive.providers.conversation import Conversation
 
@@ -15,12 +15,12 @@ _IMAGE_TOKENS = 50_000
 class Relay:
     """One episode's calls."""
 
-    def __init__(self, model: ModelPlayer, line: Line) -> None:
+    def __init__(self, model: ModelPlayer, call: PaidCall) -> None:
         self._model = model
-        self._line = line
+        self._call = call
         self._written = 0  # Hidden reasoning is read again, and only its count is known.
 
-    async def call(self, asking: Asking) -> tuple[Move, bytes]:
+    async def call(self, asking: AgentRequest) -> tuple[Move, bytes]:
         """The move, and the server's own bytes for the agent. Nothing of a failed attempt is among them."""
         model = self._model
         cap = min(model.max_tokens, asking.own_cap or model.max_tokens)
@@ -37,6 +37,6 @@ class Relay:
 
         size = len(asking.body(model.insisted(cap), cap))
         most_input = size + self._written + asking.images * _IMAGE_TOKENS + ADDED_TOKENS
-        move = await self._line(Request(send, most_input, cap))
+        move = await self._call(Request(send, most_input, cap))
         self._written += move.usage.output_tokens or 0
         return move, model.endpoint.redactor.reply(heard.decode(errors="replace")).encode()

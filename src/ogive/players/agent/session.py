@@ -4,11 +4,11 @@ import asyncio
 import time
 from dataclasses import replace
 
-from ogive.core.errors import Fault, Trouble
+from ogive.core.errors import Fault, FaultKind
 from ogive.core.moves import Move, Observation, Usage
 from ogive.core.player import View
 from ogive.core.transcripts import Ending, Step
-from ogive.players.agent.proxy import Answer, Proxy, Waiting
+from ogive.players.agent.proxy import HttpResponse, Proxy, Waiting
 from ogive.players.agent.relay import Relay
 from ogive.players.agent.steps import Witness
 from ogive.sandbox import Completed, Process
@@ -18,7 +18,7 @@ REFUSED = "Some of the agent's requests were refused, as their cost had no bound
 
 _START_SECONDS = 300
 _LONGEST_SILENCE = 3600  # In an episode with no time limit.
-_MOST_OVERFLOWS = 3  # In a row. Each is the agent's chance to shorten its history.
+_MAX_OVERFLOWS = 3  # In a row. Each is the agent's chance to shorten its history.
 _NO_CALL = Move(usage=Usage(0, 0, 0, 0, 0))
 
 
@@ -31,7 +31,9 @@ class Session:
         self._began = began
         self._exit = asyncio.create_task(process.wait())
         self._next: Waiting | None = None
-        self._held: tuple[Waiting, Answer] | None = None  # A reply that the episode has yet to let through.
+        self._held: tuple[Waiting, HttpResponse] | None = (
+            None  # A reply that the episode has yet to let through.
+        )
 
     async def close(self) -> None:
         self._exit.cancel()
@@ -43,17 +45,17 @@ class Session:
         starting = 0.0 if view.turns else await self._started()
         deadline = _deadline(view.seconds_left) + starting
         overflows: list[Fault] = []
-        while len(overflows) < _MOST_OVERFLOWS and (waiting := await self._request(deadline)):
+        while len(overflows) < _MAX_OVERFLOWS and (waiting := await self._request(deadline)):
             self._next = None
             try:
-                move, body = await self._relay.call(waiting.asking)
+                move, body = await self._relay.call(waiting.request)
             except Fault as fault:
-                if fault.trouble is not Trouble.OVERFLOW or not view.turns:
+                if fault.kind is not FaultKind.OVERFLOW or not view.turns:
                     raise
                 overflows.append(fault)
-                waiting.reply(Answer.error(400, str(fault), "context_length_exceeded"))
+                waiting.reply(HttpResponse.error(400, str(fault), "context_length_exceeded"))
             else:
-                self._held = waiting, Answer(body)
+                self._held = waiting, HttpResponse(body)
                 return replace(
                     move, waited=move.waited + starting, anomalies=move.anomalies + self._oddities()
                 )
@@ -73,7 +75,7 @@ class Session:
         waiting.reply(answer)
         then = await self._request(_deadline(seconds_left))
         trace = await self._process.trace()
-        step = self._witness.step(move, waiting.asking, then.asking if then else None, trace)
+        step = self._witness.step(move, waiting.request, then.request if then else None, trace)
         if refusal:
             step = replace(step, facts={**step.facts, "refusal": refusal})
         # A crash or a late refusal takes one more move, since only a move can bring it to the card.
@@ -93,7 +95,9 @@ class Session:
         """The next that the agent still waits on, unless it exits or the deadline comes first."""
         while not self._exit.done() and (self._next is None or self._next.abandoned):
             if self._next:
-                self._next.reply(Answer.error(408, "The request was given up."))  # Frees its connection.
+                self._next.reply(
+                    HttpResponse.error(408, "The request was given up.")
+                )  # Frees its connection.
             getting = asyncio.create_task(self._proxy.requests.get())
             try:
                 seconds = max(deadline - time.monotonic(), 0)

@@ -7,9 +7,9 @@ import shlex
 from ogive.core.moves import Json, Move, Observation, ToolCall
 from ogive.core.text import clip
 from ogive.core.transcripts import Step
-from ogive.players.agent.asking import Asking
+from ogive.players.agent.requests import AgentRequest
 from ogive.players.agent.traces import players_share
-from ogive.sandbox import Result, Trace
+from ogive.sandbox import CommandResult, Trace
 
 UNREPORTED = "[The agent had not reported a result by the end of this step.]"
 
@@ -24,7 +24,9 @@ class Witness:
         self._status = re.compile(status_pattern) if status_pattern else None
         self._unanswered: dict[str, ToolCall] = {}
 
-    def step(self, move: Move, asked: Asking | None, then: Asking | None, trace: Trace | None) -> Step:
+    def step(
+        self, move: Move, asked: AgentRequest | None, then: AgentRequest | None, trace: Trace | None
+    ) -> Step:
         """`move` answered `asked`, and `then` is the agent's next request, if it has made one."""
         heard = then.results if then else {}
         trace = trace and players_share(trace, self._asked_of_agent(move))
@@ -54,10 +56,10 @@ class Witness:
     def _commands(self, move: Move, results: tuple[str, ...], trace: Trace | None) -> list[Json]:
         """One for each call. The trace cannot be divided among them, and goes with the last."""
         if not move.calls:  # The agent may have found commands in the text.
-            return [Result("", None, trace=trace).facts("")]
+            return [CommandResult("", None, trace=trace).facts("")]
         traces = [trace and Trace((), trace.complete)] * (len(move.calls) - 1) + [trace]
         return [
-            Result("", self._status_in(result), trace=share).facts(shell_command(call))
+            CommandResult("", self._status_in(result), trace=share).facts(shell_command(call))
             for call, result, share in zip(move.calls, results, traces, strict=True)
         ]
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from posixpath import basename
 
-from ogive.players.agent.places import PACKAGES
+from ogive.players.agent.paths import PACKAGES
 from ogive.sandbox import Activity, Trace
 
 

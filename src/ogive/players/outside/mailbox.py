@@ -14,8 +14,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from ogive.core.encoding import to_json
 from ogive.core.errors import Stopped
+from ogive.core.json_encoding import to_json
 from ogive.core.moves import Json, Move
 
 MAILBOX_FILE = "outside.sqlite"
@@ -42,7 +42,7 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Answer:
+class OutsideReply:
     move: Move
     cost_usd: float | None = None
 
@@ -83,7 +83,7 @@ class Mailbox:
             to_json(message),
         )
 
-    def answer_to(self, trial: int) -> tuple[Answer, float] | None:
+    def answer_to(self, trial: int) -> tuple[OutsideReply, float] | None:
         """The reply to a trial's message, and the seconds from its first reading to that reply."""
         rows = self._execute(
             "SELECT reply, replied_at - coalesce(read_at, replied_at) FROM messages "
@@ -93,7 +93,7 @@ class Mailbox:
         if not rows:
             return None
         reply, seconds = rows[0]
-        return TypeAdapter(Answer).validate_python(json.loads(reply)), seconds
+        return TypeAdapter(OutsideReply).validate_python(json.loads(reply)), seconds
 
     # The player's side.
 
@@ -134,7 +134,7 @@ class Mailbox:
         )
         return Message(**json.loads(rows[0][0])) if rows else None
 
-    def send(self, message: Message, answer: Answer) -> bool:
+    def send(self, message: Message, answer: OutsideReply) -> bool:
         """Returns False if another reply came first."""
         rows = self._execute(
             "UPDATE messages SET reply = ?, replied_at = ? WHERE trial = ? AND turn = ? AND reply IS NULL "

@@ -8,11 +8,11 @@ from contextlib import asynccontextmanager, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ogive.core.encoding import as_stored
 from ogive.core.errors import UsageError
+from ogive.core.json_encoding import as_stored
 from ogive.core.moves import Json, Move
-from ogive.core.player import Mover, Player, Reply, Request, Seat, View
-from ogive.players.outside.mailbox import Answer, Mailbox, Message
+from ogive.core.player import Mover, Player, PlayerContext, Reply, Request, View
+from ogive.players.outside.mailbox import Mailbox, Message, OutsideReply
 from ogive.providers.conversation import history_of
 
 _POLL_SECONDS = 0.1
@@ -28,19 +28,19 @@ class OutsidePlayer(Player):
         self.name = name
 
     @asynccontextmanager
-    async def join(self, seat: Seat) -> AsyncIterator[Mover]:
+    async def join(self, context: PlayerContext) -> AsyncIterator[Mover]:
         async def move(view: View) -> Move:
-            messages, tools = list(_chat_messages(seat, view)), as_stored(seat.brief.tools)
+            messages, tools = list(_chat_messages(context, view)), as_stored(context.brief.tools)
             posted = time.monotonic()
-            self.mailbox.post(Message(seat.trial, len(view.turns), self.name, messages, tools))
-            answer, seconds = await self._answer_to(seat.trial)
+            self.mailbox.post(Message(context.trial, len(view.turns), self.name, messages, tools))
+            answer, seconds = await self._answer_to(context.trial)
             # The episode's clock does not run while a message lies unread.
             unread = max(time.monotonic() - posted - seconds, 0.0)
-            return replace(await _recorded(seat, answer), waited=unread)
+            return replace(await _recorded(context, answer), waited=unread)
 
         yield move
 
-    async def _answer_to(self, trial: int) -> tuple[Answer, float]:
+    async def _answer_to(self, trial: int) -> tuple[OutsideReply, float]:
         while True:
             found = self.mailbox.answer_to(trial)
             if found:
@@ -66,17 +66,17 @@ def outside_messages(
         yield mailbox
 
 
-async def _recorded(seat: Seat, answer: Answer) -> Move:
+async def _recorded(context: PlayerContext, answer: OutsideReply) -> Move:
     """Stores a reply, with any tokens and cost that it states, as a call that needs no budget."""
 
     async def send() -> Reply:
         return Reply(answer.move, cost_usd=answer.cost_usd)
 
-    return await seat.line(Request(send, 0, 0))
+    return await context.call(Request(send, 0, 0))
 
 
-def _chat_messages(seat: Seat, view: View) -> Iterator[Json]:
-    yield {"role": "user", "content": seat.brief.prompt}
+def _chat_messages(context: PlayerContext, view: View) -> Iterator[Json]:
+    yield {"role": "user", "content": context.brief.prompt}
     for exchange in history_of(view.turns):
         said: dict[str, object] = {"role": "assistant", "content": exchange.text}
         if exchange.calls:

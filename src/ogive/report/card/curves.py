@@ -6,27 +6,27 @@ from itertools import dropwhile
 
 from markupsafe import Markup
 
-from ogive.analysis.bins import Bin, level_bins
 from ogive.analysis.card_data import FamilyCard, Fit, Row
-from ogive.analysis.sentences import ranked
+from ogive.analysis.level_bins import Bin, level_bins
+from ogive.analysis.summary import ranked
 from ogive.core.findings import Estimate, Quantity, Threshold
-from ogive.core.numbers import estimate_text, number_text, tokens_text
+from ogive.core.number_format import estimate_text, number_text, tokens_text
 from ogive.core.text import counted
 from ogive.report import phrases
-from ogive.report.card.cast import Cast
-from ogive.report.charts.forest import Entry, labelled_intervals
-from ogive.report.charts.pens import Pen, points, segment
+from ogive.report.card.row_styles import RowStyles
+from ogive.report.charts.canvas import NARROW, Canvas, Figure
+from ogive.report.charts.forest import ForestRow, labelled_intervals
 from ogive.report.charts.plot import Plot, Series
 from ogive.report.charts.scales import Scale, spanned
-from ogive.report.charts.sheet import NARROW, Figure, Sheet
+from ogive.report.charts.series_style import SeriesStyle, points, segment
 from ogive.report.markup import Content, tag
 
-_MOST_POINTS = 10
+_MAX_POINTS = 10
 _CROWD = 4  # With more players than this, bands and points fade so that the lines can be followed.
 _SPARK_WIDTH, _SPARK_HEIGHT = 84, 34
 
 
-def curves(family: FamilyCard, cast: Cast) -> Figure | None:
+def curves(family: FamilyCard, styles: RowStyles) -> Figure | None:
     fits = [(row, row.fit, _scored_bins(row)) for row in ranked(family.rows) if row.fit]
     if not fits:
         return None
@@ -34,23 +34,23 @@ def curves(family: FamilyCard, cast: Cast) -> Figure | None:
     most = max(sizes)
     crowded = len(fits) > _CROWD
 
-    def draw(sheet: Sheet) -> None:
-        roomy = sheet.width > NARROW
-        plot = Plot(sheet, _dial_scale(family), Scale.of_shares("pass rate"), 300 if roomy else 190)
-        sheet.add(plot.rule(_midway(family)))
+    def draw(canvas: Canvas) -> None:
+        roomy = canvas.width > NARROW
+        plot = Plot(canvas, _dial_scale(family), Scale.of_shares("pass rate"), 300 if roomy else 190)
+        canvas.add(plot.rule(_midway(family)))
         radius = min(5 * math.sqrt(most / min(sizes)), 9) * (1 if roomy else 0.8) * (0.6 if crowded else 1)
         for row, fit, _ in fits:
-            sheet.add(
-                cast.pen(row.source.label).group(plot.band(_fitted(fit), "haze" if crowded else "band"))
+            canvas.add(
+                styles.style(row.source.label).group(plot.band(_fitted(fit), "haze" if crowded else "band"))
             )
         for row, fit, bins in fits:
-            pen = cast.pen(row.source.label)
+            style = styles.style(row.source.label)
             dots = [
-                _dot(plot, pen, row, each, radius * math.sqrt(each.trials / most), crowded) for each in bins
+                _dot(plot, style, row, each, radius * math.sqrt(each.trials / most), crowded) for each in bins
             ]
-            sheet.add(pen.group(dots, plot.line(pen, _fitted(fit)), _drop(plot, fit, _midway(family))))
-        sheet.bottom += 4
-        entries = [entry for row, fit, _ in fits for entry in _thresholds(row, fit, cast)]
+            canvas.add(style.group(dots, plot.line(style, _fitted(fit)), _drop(plot, fit, _midway(family))))
+        canvas.bottom += 4
+        entries = [entry for row, fit, _ in fits for entry in _thresholds(row, fit, styles)]
         labelled_intervals(plot.x, entries)
 
     caption = (
@@ -65,20 +65,20 @@ def curves(family: FamilyCard, cast: Cast) -> Figure | None:
     return Figure("Where each player breaks", caption, draw, wide=True)
 
 
-def scores(family: FamilyCard, cast: Cast) -> Figure | None:
+def scores(family: FamilyCard, styles: RowStyles) -> Figure | None:
     """For rows that are judged by their scores, or have no curve."""
     rows = [row for row in family.rows if (row.headline.share or not row.fit) and len(row.levels) > 1]
     series = {row.source.label: _means(row, "score") for row in rows if row.trials}
     if not series:
         return None
 
-    def draw(sheet: Sheet) -> None:
-        _lines(sheet, Plot(sheet, _dial_scale(family), Scale.of_shares("mean score")), series, cast)
+    def draw(canvas: Canvas) -> None:
+        _lines(canvas, Plot(canvas, _dial_scale(family), Scale.of_shares("mean score")), series, styles)
 
     return Figure("Score by level", "Means, with any partial credit.", draw)
 
 
-def tokens(family: FamilyCard, cast: Cast) -> Figure | None:
+def tokens(family: FamilyCard, styles: RowStyles) -> Figure | None:
     series = {row.source.label: means for row in family.rows if (means := _means(row, "output_tokens"))}
     if not series:
         return None
@@ -88,16 +88,16 @@ def tokens(family: FamilyCard, cast: Cast) -> Figure | None:
     caps = sorted({cap for each in conditions if (cap := each.max_tokens) and cap <= highest * 2})
     scale = Scale.around("mean output tokens in a trial", [0, highest, *caps], whole=True, text=tokens_text)
 
-    def draw(sheet: Sheet) -> None:
-        plot = Plot(sheet, _dial_scale(family), scale)
-        sheet.add([plot.rule(cap) for cap in caps])
-        _lines(sheet, plot, series, cast)
+    def draw(canvas: Canvas) -> None:
+        plot = Plot(canvas, _dial_scale(family), scale)
+        canvas.add([plot.rule(cap) for cap in caps])
+        _lines(canvas, plot, series, styles)
 
     marked = f" Dashed: the token cap of {' or '.join(f'{cap:,}' for cap in caps)}." if caps else ""
     return Figure("Tokens by level", f"Reasoning is included.{marked}", draw)
 
 
-def narrowing(family: FamilyCard, cast: Cast) -> Figure | None:
+def narrowing(family: FamilyCard, styles: RowStyles) -> Figure | None:
     placed = {
         row.source.label: list(dropwhile(_unplaced, row.fit.narrowing())) for row in family.rows if row.fit
     }
@@ -108,17 +108,17 @@ def narrowing(family: FamilyCard, cast: Cast) -> Figure | None:
     across = Scale("scored trials", 0, max(count for count, _ in steps), whole=True)
     up = Scale.around(phrases.threshold_text(family), spanned(each for _, each in steps), log=family.dial.log)
 
-    def draw(sheet: Sheet) -> None:
-        plot = Plot(sheet, across, up)
+    def draw(canvas: Canvas) -> None:
+        plot = Plot(canvas, across, up)
         for label, each in series.items():
-            pen, (count, last) = cast.pen(label), each[-1]
+            style, (count, last) = styles.style(label), each[-1]
             band = plot.band(
                 each,
                 "haze" if len(series) > _CROWD else "band",
             )
-            end = None if last.value is None else pen.marker(*plot.at(count, last.value))
-            sheet.add(pen.group(band, plot.line(pen, each), end))
-        sheet.legend({label: cast.pen(label) for label in series}, lines=True)
+            end = None if last.value is None else style.marker(*plot.at(count, last.value))
+            canvas.add(style.group(band, plot.line(style, each), end))
+        canvas.legend({label: styles.style(label) for label in series}, lines=True)
 
     return Figure(
         "How the interval narrowed",
@@ -127,7 +127,7 @@ def narrowing(family: FamilyCard, cast: Cast) -> Figure | None:
     )
 
 
-def sparkline(family: FamilyCard, row: Row, pen: Pen) -> Markup:
+def sparkline(family: FamilyCard, row: Row, style: SeriesStyle) -> Markup:
     """A row's curve, or its score by level, on the scale that its family shares."""
     scale = _dial_scale(family)
 
@@ -143,17 +143,19 @@ def sparkline(family: FamilyCard, row: Row, pen: Pen) -> Markup:
         tag("polyline", points=points(places), class_="line"),
     ]
     if fit and fit.threshold.value is not None:
-        marks.append(pen.marker(*at(fit.threshold.value, _midway(family)), 3.2))
+        marks.append(style.marker(*at(fit.threshold.value, _midway(family)), 3.2))
     elif len(curve) < 2:
-        marks += [pen.marker(*place, 2) for place in places]
+        marks += [style.marker(*place, 2) for place in places]
     floor = segment(0, _SPARK_HEIGHT - 1, _SPARK_WIDTH, _SPARK_HEIGHT - 1, "grid")
     box = f"0 0 {_SPARK_WIDTH} {_SPARK_HEIGHT}"
-    return tag("svg", floor, pen.group(marks), viewBox=box, class_="spark", aria_hidden="true")
+    return tag("svg", floor, style.group(marks), viewBox=box, class_="spark", aria_hidden="true")
 
 
-def headline_entry(row: Row, quantity: Quantity, pen: Pen) -> Entry:
+def headline_entry(row: Row, quantity: Quantity, style: SeriesStyle) -> ForestRow:
     tried = row.fit.tried if row.fit and isinstance(quantity.estimate, Threshold) else None
-    return Entry(row.source.label, quantity.estimate, phrases.quantity_text(row, quantity), pen, tried=tried)
+    return ForestRow(
+        row.source.label, quantity.estimate, phrases.quantity_text(row, quantity), style, tried=tried
+    )
 
 
 def _dial_scale(family: FamilyCard) -> Scale:
@@ -179,7 +181,7 @@ def _unplaced(step: tuple[int, Threshold]) -> bool:
 
 
 def _scored_bins(row: Row) -> list[Bin]:
-    return [each for each in level_bins(row, _MOST_POINTS) if each.trials]
+    return [each for each in level_bins(row, _MAX_POINTS) if each.trials]
 
 
 def _means(row: Row, name: str) -> Series:
@@ -187,11 +189,11 @@ def _means(row: Row, name: str) -> Series:
     return [(level, Estimate(mean, None, None)) for level, mean in means if mean is not None]
 
 
-def _dot(plot: Plot, pen: Pen, row: Row, each: Bin, radius: float, crowded: bool) -> Markup:
+def _dot(plot: Plot, style: SeriesStyle, row: Row, each: Bin, radius: float, crowded: bool) -> Markup:
     rate = each.pass_rate or 0
     passed = f"{number_text(rate, share=True)} of {counted(each.trials, 'trial')}"
     tip = f"{row.source.label} at {phrases.bin_text(each)}: {passed}"
-    return pen.marker(
+    return style.marker(
         *plot.at(each.centre, rate), max(radius, 1.2), kind="speck" if crowded else "dot", tip=tip
     )
 
@@ -201,7 +203,7 @@ def _drop(plot: Plot, fit: Fit, rate: float) -> Markup | None:
     return None if level is None else segment(*plot.at(level, rate), *plot.at(level, 0), "drop")
 
 
-def _thresholds(row: Row, fit: Fit, cast: Cast) -> Sequence[Entry]:
+def _thresholds(row: Row, fit: Fit, styles: RowStyles) -> Sequence[ForestRow]:
     """The row's threshold, and where its cap matters the one with truncations as successes."""
     label = row.source.label
     found = [(label, fit.threshold, False)]
@@ -212,14 +214,14 @@ def _thresholds(row: Row, fit: Fit, cast: Cast) -> Sequence[Entry]:
     ):
         found.append((f"{label}, with truncations as successes", best, True))
     return [
-        Entry(name, each, estimate_text(each, tried=fit.tried), cast.pen(label), hollow, fit.tried)
+        ForestRow(name, each, estimate_text(each, tried=fit.tried), styles.style(label), hollow, fit.tried)
         for name, each, hollow in found
     ]
 
 
-def _lines(sheet: Sheet, plot: Plot, series: dict[str, Series], cast: Cast) -> None:
+def _lines(canvas: Canvas, plot: Plot, series: dict[str, Series], styles: RowStyles) -> None:
     for label, means in series.items():
-        pen = cast.pen(label)
-        markers = [pen.marker(*plot.at(level, mean.value or 0), 3) for level, mean in means]
-        sheet.add(pen.group(plot.line(pen, means), markers))
-    sheet.legend({label: cast.pen(label) for label in series}, lines=True)
+        style = styles.style(label)
+        markers = [style.marker(*plot.at(level, mean.value or 0), 3) for level, mean in means]
+        canvas.add(style.group(plot.line(style, means), markers))
+    canvas.legend({label: styles.style(label) for label in series}, lines=True)

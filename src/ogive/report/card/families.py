@@ -5,45 +5,45 @@ from collections.abc import Iterator, Sequence
 from markupsafe import Markup
 
 from ogive.analysis.card_data import FamilyCard, Row
-from ogive.analysis.sentences import by_measure
+from ogive.analysis.summary import by_measure
 from ogive.core.findings import Cell, Difference, Estimate, Table
-from ogive.core.numbers import estimate_text
+from ogive.core.number_format import estimate_text
 from ogive.core.transcripts import Outcome
 from ogive.report import phrases
-from ogive.report.card.cast import Cast, flag_badges, kind_badge
-from ogive.report.card.figures import MOST_PAIRS, family_figures, outcomes
+from ogive.report.card.figures import MAX_PAIRS, family_figures, outcomes
+from ogive.report.card.row_styles import RowStyles, flag_badges, kind_badge
 from ogive.report.markup import Content, tag
 from ogive.report.page import bare_table, facts_html, figure_html, figures_html, notes_html, table_html
 
-_MOST_ROWS = 200
-_MOST_LINES = 16  # A longer table starts folded.
+_MAX_ROWS = 200
+_MAX_LINES = 16  # A longer table starts folded.
 
 
-def family_section(family: FamilyCard, anchor: str, cast: Cast) -> Markup:
-    figures = family_figures(family, cast)
+def family_section(family: FamilyCard, anchor: str, styles: RowStyles) -> Markup:
+    figures = family_figures(family, styles)
     about = f"{phrases.sentence(family.summary)} Dial: {phrases.dial_text(family.dial)}."
     tables = [
-        _table(block, family, cast) for block in family.blocks if isinstance(block, Table) and block.rows
+        _table(block, family, styles) for block in family.blocks if isinstance(block, Table) and block.rows
     ]
     return tag(
         "section",
         tag("h2", family.family),
         tag("p", about, class_="prose soft"),
         notes_html(family.notes),
-        _highlighter(family, cast),
+        _highlighter(family, styles),
         figures_html(figures, family.family) if figures else None,
-        (_all_pairs(each) for each in by_measure(family) if len(each) > MOST_PAIRS),
-        tag("div", (_player(family, row, cast) for row in family.rows), class_="players"),
+        (_all_pairs(each) for each in by_measure(family) if len(each) > MAX_PAIRS),
+        tag("div", (_player(family, row, styles) for row in family.rows), class_="players"),
         tag("div", tables, class_="tables"),
         id=anchor,
     )
 
 
-def _highlighter(family: FamilyCard, cast: Cast) -> Markup | None:
+def _highlighter(family: FamilyCard, styles: RowStyles) -> Markup | None:
     if len(family.rows) < 3:
         return None
     labels = (row.source.label for row in family.rows)
-    options = [tag("option", label, value=cast.pen(label).number) for label in labels]
+    options = [tag("option", label, value=styles.style(label).number) for label in labels]
     choice = tag("select", tag("option", "every player", value=""), options, class_="highlight")
     return tag("p", tag("label", "Pick out ", choice), class_="controls", hidden=True, data_needs_script=True)
 
@@ -59,8 +59,8 @@ def _all_pairs(differences: Sequence[Difference]) -> Markup:
     return tag("details", tag("summary", title), table)
 
 
-def _table(table: Table, family: FamilyCard, cast: Cast) -> Markup:
-    table = phrases.abridged(table, _MOST_ROWS)
+def _table(table: Table, family: FamilyCard, styles: RowStyles) -> Markup:
+    table = phrases.abridged(table, _MAX_ROWS)
     players = {row.source.label: row for row in family.rows}
 
     def linked(cells: Sequence[Cell], texts: Sequence[str]) -> Iterator[Content]:
@@ -68,14 +68,14 @@ def _table(table: Table, family: FamilyCard, cast: Cast) -> Markup:
         row = next((players[cell] for cell in cells if isinstance(cell, str) and cell in players), None)
         for column, cell, text in zip(table.columns, cells, texts, strict=False):
             if row and column.lower() == "trial" and isinstance(cell, int):
-                yield cast.link(row, str(cell), trial=cell)
+                yield styles.link(row, str(cell), trial=cell)
             elif isinstance(cell, Estimate) and "[" in text:
                 value, bracket, interval = text.partition("[")
                 yield [value, tag("span", bracket, interval, class_="soft")]
             elif "\n" in text:
                 yield tag("pre", text)
             else:
-                yield cast.link(players[text], text) if text in players else text
+                yield styles.link(players[text], text) if text in players else text
 
     rows = [list(linked(*pair)) for pair in zip(table.rows, phrases.table_cells(table), strict=True)]
     return table_html(
@@ -84,26 +84,29 @@ def _table(table: Table, family: FamilyCard, cast: Cast) -> Markup:
         rows,
         numeric=phrases.numeric_columns(table),
         caption=table.caption,
-        folded=len(rows) > _MOST_LINES,
+        folded=len(rows) > _MAX_LINES,
     )
 
 
-def _player(family: FamilyCard, row: Row, cast: Cast) -> Markup:
+def _player(family: FamilyCard, row: Row, styles: RowStyles) -> Markup:
     label = row.source.label
-    facts = [*phrases.estimates(row), *_counts(row, cast), *phrases.expenses(row)]
+    facts = [*phrases.estimates(row), *_counts(row, styles), *phrases.expenses(row)]
     words = tag(
         "div",
-        tag("h3", cast.pen(label).swatch(), label, kind_badge(row)),
-        tag("p", cast.link(row, phrases.claim(row, row.headline)), " ", flag_badges(row), class_="claim"),
+        tag("h3", styles.style(label).swatch(), label, kind_badge(row)),
+        tag("p", styles.link(row, phrases.claim(row, row.headline)), " ", flag_badges(row), class_="claim"),
         facts_html(facts),
         notes_html(row.notes),
     )
-    figure = outcomes(family, row, cast)
+    figure = outcomes(family, row, styles)
     return tag("article", words, figure_html(figure, family.family) if figure else None, class_="player")
 
 
-def _counts(row: Row, cast: Cast) -> Iterator[tuple[str, Content]]:
+def _counts(row: Row, styles: RowStyles) -> Iterator[tuple[str, Content]]:
     for name, scored in ((f"{row.trials:,} scored", True), ("not scored", False)):
         counts = [(each, n) for each in Outcome if each.scored == scored and (n := row.outcomes.get(each))]
         if counts:
-            yield name, Markup(", ").join(cast.link(row, f"{n:,} {each}", outcome=each) for each, n in counts)
+            yield (
+                name,
+                Markup(", ").join(styles.link(row, f"{n:,} {each}", outcome=each) for each, n in counts),
+            )

@@ -7,14 +7,14 @@ from markupsafe import Markup
 from ogive.analysis import methods
 from ogive.analysis.card_data import CardData, Row
 from ogive.analysis.study import Study
-from ogive.core.numbers import dollars_text
+from ogive.core.number_format import dollars_text
 from ogive.core.text import clip, counted
 from ogive.report import phrases
-from ogive.report.card.cast import Cast
+from ogive.report.card.row_styles import RowStyles
 from ogive.report.markup import Content, tag
 from ogive.report.page import facts_html, notes_html, table_html
 
-_MOST_REASONS = 5  # For one row.
+_MAX_REASONS = 5  # For one row.
 _PARAGRAPHS = (
     "Each family has a dial that sets how hard its cases are, and a program grades each reply. A "
     "threshold is the level at which the fitted pass rate is halfway between what guessing earns and "
@@ -29,18 +29,18 @@ _PARAGRAPHS = (
 )
 
 
-def methods_section(card: CardData, cast: Cast) -> Markup:
+def methods_section(card: CardData, styles: RowStyles) -> Markup:
     paragraphs = (tag("p", paragraph, class_="prose") for paragraph in _PARAGRAPHS)
     return tag(
         "section",
         tag("h2", "Methods"),
         paragraphs,
-        (_study(s, card, cast) for s in card.studies),
+        (_study(s, card, styles) for s in card.studies),
         id="methods",
     )
 
 
-def _study(study: Study, card: CardData, cast: Cast) -> Iterator[Content]:
+def _study(study: Study, card: CardData, styles: RowStyles) -> Iterator[Content]:
     rows = [row for row in card.rows if row.source.folder == study.folder]
     yield tag("h3", str(study.folder) if len(card.studies) > 1 else "The study")
     yield facts_html(_facts(study))
@@ -55,7 +55,7 @@ def _study(study: Study, card: CardData, cast: Cast) -> Iterator[Content]:
         yield tag("p", f"No command can name {', '.join(others)}, which played through Python or by hand.")
     if rows:
         yield _conditions(rows)
-        yield _exclusions(rows, cast)
+        yield _exclusions(rows, styles)
 
 
 def _facts(study: Study) -> Iterator[tuple[str, Content]]:
@@ -94,14 +94,16 @@ def _conditions(rows: list[Row]) -> Markup:
     return table_html("Conditions", columns, lines)
 
 
-def _exclusions(rows: list[Row], cast: Cast) -> Markup:
+def _exclusions(rows: list[Row], styles: RowStyles) -> Markup:
     lines: list[tuple[Content, ...]] = []
     for row in rows:
         place, reasons = (row.source.label, row.source.condition.family), methods.exclusions(row.source)
-        for outcome, reason, count in reasons[:_MOST_REASONS]:
-            lines.append((*place, outcome, cast.link(row, f"{count:,}", outcome=outcome), clip(reason, 300)))
-        if rest := sum(count for *_, count in reasons[_MOST_REASONS:]):
-            lines.append((*place, "", cast.link(row, f"{rest:,}"), "Other reasons."))
+        for outcome, reason, count in reasons[:_MAX_REASONS]:
+            lines.append(
+                (*place, outcome, styles.link(row, f"{count:,}", outcome=outcome), clip(reason, 300))
+            )
+        if rest := sum(count for *_, count in reasons[_MAX_REASONS:]):
+            lines.append((*place, "", styles.link(row, f"{rest:,}"), "Other reasons."))
     if not lines:
         return tag("p", "No trial was excluded.", class_="after-table")
     columns = ("Player", "Family", "Outcome", "Trials", "Reason")

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from ogive.analysis.card_data import CardData, FamilyCard, Row
-from ogive.analysis.sentences import summary
+from ogive.analysis.summary import summary
 from ogive.report import phrases
-from ogive.report.card.cast import Cast, flag_badges, kind_badge
 from ogive.report.card.curves import sparkline
+from ogive.report.card.row_styles import RowStyles, flag_badges, kind_badge
 from ogive.report.markup import Content, tag
 from ogive.report.page import facts_html, prose
 
-_MOST_COLUMNS = 4
+_MAX_COLUMNS = 4
 
 
-def overview(card: CardData, cast: Cast) -> Content:
-    tables = -(-len(card.families) // _MOST_COLUMNS)
+def overview(card: CardData, styles: RowStyles) -> Content:
+    tables = -(-len(card.families) // _MAX_COLUMNS)
     size = -(-len(card.families) // tables) if tables else 1
     matrices = [
-        _matrix(card, card.families[at : at + size], cast) for at in range(0, len(card.families), size)
+        _matrix(card, card.families[at : at + size], styles) for at in range(0, len(card.families), size)
     ]
     legend = (
         "Brackets hold 95% intervals. Curves show success from easy to hard. "
@@ -40,7 +40,7 @@ def anchor(card: CardData, family: FamilyCard) -> str:
     return f"family-{[id(each) for each in card.families].index(id(family)) + 1}"
 
 
-def _matrix(card: CardData, families: Sequence[FamilyCard], cast: Cast) -> Markup:
+def _matrix(card: CardData, families: Sequence[FamilyCard], styles: RowStyles) -> Markup:
     head = [
         tag(
             "th",
@@ -54,7 +54,7 @@ def _matrix(card: CardData, families: Sequence[FamilyCard], cast: Cast) -> Marku
         tag(
             "tr",
             tag("th", player, kind_badge(first), scope="row"),
-            (_cell(f, player, cast) for f in families),
+            (_cell(f, player, styles) for f in families),
         )
         for player, first in phrases.players(families).items()
     ]
@@ -62,24 +62,24 @@ def _matrix(card: CardData, families: Sequence[FamilyCard], cast: Cast) -> Marku
     return tag("table", heading, tag("tbody", lines), class_=f"matrix of-{len(families)}")
 
 
-def _cell(family: FamilyCard, player: str, cast: Cast) -> Markup:
+def _cell(family: FamilyCard, player: str, styles: RowStyles) -> Markup:
     rows = [row for row in family.rows if row.source.condition.player == player]
     if not rows:
         return tag("td", "not run", class_="soft absent")
     # A phone has no room for a row of headings, so there each cell carries its own.
     heading = tag("small", tag("b", family.family), f" {phrases.measure_text(family)}", class_="own-heading")
-    return tag("td", heading, (_result(family, row, cast) for row in rows))
+    return tag("td", heading, (_result(family, row, styles) for row in rows))
 
 
-def _result(family: FamilyCard, row: Row, cast: Cast) -> Markup:
+def _result(family: FamilyCard, row: Row, styles: RowStyles) -> Markup:
     value, interval = phrases.quantity_parts(row, row.headline)
     words = tag(
         "div",
-        cast.link(row, tag("b", value)),
+        styles.link(row, tag("b", value)),
         " ",
         tag("span", interval, class_="soft range"),
         tag("small", phrases.terms(family, row)),
         tag("div", flag_badges(row)) if row.flags else None,
     )
-    curve = sparkline(family, row, cast.pen(row.source.label)) if row.trials else None
+    curve = sparkline(family, row, styles.style(row.source.label)) if row.trials else None
     return tag("div", curve, words, class_="reading")

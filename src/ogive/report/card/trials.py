@@ -8,17 +8,17 @@ from shlex import quote
 from markupsafe import Markup
 
 from ogive.analysis.card_data import CardData, Row
-from ogive.analysis.evidence import LISTED_REASON, Pick, by_interest, excerpts
-from ogive.core.numbers import dollars_text
+from ogive.analysis.example_trials import LISTED_REASON, Pick, by_interest, excerpts
+from ogive.core.number_format import dollars_text
 from ogive.core.text import clip, counted, printable
 from ogive.core.transcripts import Outcome
 from ogive.report.markup import Content, tag, tag_pieces
 
 # Together these keep a card of any study small enough to send by mail.
-_MOST_LISTED = 50_000
+_MAX_LISTED = 50_000
 _REASON_BYTES = 1_200_000
 _TRANSCRIPT_BYTES = 3_500_000
-_MOST_TRANSCRIPTS = 2_000
+_MAX_TRANSCRIPTS = 2_000
 _PASSAGE_ROOM = (4_000, 60_000)  # The least and the most characters: fewer trials get more each.
 
 _OUTCOMES = list(Outcome)
@@ -43,7 +43,7 @@ def trials_section(card: CardData, *, public: bool) -> list[str] | None:
     picks = by_interest(card.rows)
     if not picks:
         return None
-    listed, reasons, texts = picks[:_MOST_LISTED], _Texts(), _Texts()
+    listed, reasons, texts = picks[:_MAX_LISTED], _Texts(), _Texts()
     trials = [_listing(pick, reasons) for pick in listed]
     transcripts, cut = ([], 0) if public else _transcripts(card.rows, listed, texts)
     data = {
@@ -105,7 +105,7 @@ def _transcripts(rows: Sequence[Row], picks: Sequence[Pick], texts: _Texts) -> t
     room = min(max(_TRANSCRIPT_BYTES // (2 * len(picks)), least), most)
     transcripts: list[object] = []
     cut = overhead = 0
-    with closing(excerpts(rows, picks[:_MOST_TRANSCRIPTS], room)) as found:
+    with closing(excerpts(rows, picks[:_MAX_TRANSCRIPTS], room)) as found:
         for excerpt in found:
             passages = [[texts.number(part) for part in passage] for passage in excerpt.passages]
             transcripts.append([excerpt.whole, passages])

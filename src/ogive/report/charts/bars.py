@@ -7,14 +7,14 @@ from functools import partial
 from markupsafe import Markup
 
 from ogive.core.findings import Bars
-from ogive.core.numbers import number_text
-from ogive.report.charts.lettering import LINE, text_width
-from ogive.report.charts.pens import Pen, segment
+from ogive.core.number_format import number_text
+from ogive.report.charts.canvas import Axis, Canvas
 from ogive.report.charts.scales import Scale, percent
-from ogive.report.charts.sheet import Axis, Sheet
+from ogive.report.charts.series_style import SeriesStyle, segment
+from ogive.report.charts.text_width import LINE, text_width
 from ogive.report.markup import tag
 
-_MOST_NUMBERED = 36  # With more bars than this they are thin, and carry no numbers.
+_MAX_NUMBERED = 36  # With more bars than this they are thin, and carry no numbers.
 
 
 @dataclass(frozen=True)
@@ -31,56 +31,56 @@ class Stack:
     text: str
 
 
-def grouped_bars(sheet: Sheet, bars: Bars, pens: Mapping[str, Pen]) -> None:
+def grouped_bars(canvas: Canvas, bars: Bars, series_styles: Mapping[str, SeriesStyle]) -> None:
     """Under each category, a bar for each series, tipped with its marker."""
     values = [value for series in bars.series.values() for value in series]
-    share, numbered = bars.unit == "share", len(values) <= _MOST_NUMBERED
+    share, numbered = bars.unit == "share", len(values) <= _MAX_NUMBERED
     whole = all(float(value).is_integer() for value in values)
     if share:
         scale = Scale.around(bars.unit, [0, max(values, default=0) or 1], text=percent)
     else:
         scale = Scale.around(bars.unit, [0, *values], whole=whole)
     numbers = max((text_width(number_text(value, share=share)) for value in values), default=0) + 10
-    axis = Axis(sheet, scale, 0, sheet.width - numbers * numbered)
+    axis = Axis(canvas, scale, 0, canvas.width - numbers * numbered)
     pitch = LINE - 1 if numbered else 7
     for index, category in enumerate(bars.categories):
-        sheet.paragraph(category)
+        canvas.paragraph(category)
         for name, series in bars.series.items():
-            pen, x, y = pens[name], axis(series[index]), sheet.bottom + pitch / 2 + 1
+            style, x, y = series_styles[name], axis(series[index]), canvas.bottom + pitch / 2 + 1
             text = number_text(series[index], share=share)
-            tip = pen.marker(x, y, 3.8 if numbered else 2.6, tip=f"{name}, {category}: {text}")
-            sheet.add(pen.group(segment(axis(0), y, x, y, "stem"), tip))
+            tip = style.marker(x, y, 3.8 if numbered else 2.6, tip=f"{name}, {category}: {text}")
+            canvas.add(style.group(segment(axis(0), y, x, y, "stem"), tip))
             if numbered:
-                sheet.write(text, max(x, axis(0)) + 9, y, kind="soft")
-            sheet.bottom += pitch
-        sheet.bottom += 7
+                canvas.write(text, max(x, axis(0)) + 9, y, kind="soft")
+            canvas.bottom += pitch
+        canvas.bottom += 7
     axis.draw()
-    sheet.legend({name: pens[name] for name in bars.series})
+    canvas.legend({name: series_styles[name] for name in bars.series})
 
 
 def stacked_bars(
-    sheet: Sheet, stacks: Sequence[Stack], headings: tuple[str, str], kinds: Sequence[str]
+    canvas: Canvas, stacks: Sequence[Stack], headings: tuple[str, str], kinds: Sequence[str]
 ) -> None:
     """A bar of counts for each stack, between its label and its text."""
     left = max(text_width(stack.label) for stack in stacks) + 8
-    right = sheet.width - max(text_width(stack.text) for stack in stacks) - 10
+    right = canvas.width - max(text_width(stack.text) for stack in stacks) - 10
     unit = (right - left) / max(sum(piece.count for piece in stack.pieces) for stack in stacks)
-    top = sheet.bottom
-    sheet.paragraph(headings[0], kind="soft")
-    if text_width(headings[0]) + text_width(headings[1]) + 10 > sheet.width:
-        top, sheet.bottom = sheet.bottom, sheet.bottom + LINE
-    sheet.write(headings[1], sheet.width - 1, top + LINE / 2, "end", "soft")
-    sheet.bottom += 3
+    top = canvas.bottom
+    canvas.paragraph(headings[0], kind="soft")
+    if text_width(headings[0]) + text_width(headings[1]) + 10 > canvas.width:
+        top, canvas.bottom = canvas.bottom, canvas.bottom + LINE
+    canvas.write(headings[1], canvas.width - 1, top + LINE / 2, "end", "soft")
+    canvas.bottom += 3
     for stack in stacks:
-        x, y = left, sheet.bottom + LINE / 2
-        sheet.write(stack.label, left - 8, y, "end")
-        sheet.write(stack.text, sheet.width - 1, y, "end")
+        x, y = left, canvas.bottom + LINE / 2
+        canvas.write(stack.label, left - 8, y, "end")
+        canvas.write(stack.text, canvas.width - 1, y, "end")
         for piece in stack.pieces:
             block = _block(piece.kind, piece.count * unit, x, y, f"{piece.count:,} {piece.kind}")
-            sheet.add(tag("a", block, href=piece.link, tabindex=-1))
+            canvas.add(tag("a", block, href=piece.link, tabindex=-1))
             x += piece.count * unit
-        sheet.bottom += LINE + 2
-    sheet.key([(kind, partial(_block, kind, 12)) for kind in kinds], 16)
+        canvas.bottom += LINE + 2
+    canvas.key([(kind, partial(_block, kind, 12)) for kind in kinds], 16)
 
 
 def _block(kind: str, width: float, x: float, y: float, tip: str = "") -> Markup:

@@ -6,10 +6,10 @@ from itertools import groupby
 from markupsafe import Markup
 
 from ogive.core.findings import Estimate, Threshold
-from ogive.report.charts.lettering import LINE, text_width
-from ogive.report.charts.pens import Pen, points, segment
+from ogive.report.charts.canvas import Axis, Canvas
 from ogive.report.charts.scales import Scale
-from ogive.report.charts.sheet import Axis, Sheet
+from ogive.report.charts.series_style import SeriesStyle, points, segment
+from ogive.report.charts.text_width import LINE, text_width
 from ogive.report.markup import Content, tag
 
 Series = Sequence[tuple[float, Estimate]]
@@ -20,17 +20,17 @@ _CLEARANCE = 9.0  # Above and below the plot, for a marker at either end of the 
 class Plot:
     """Making one draws its axes on the sheet. Its methods return marks to add to that sheet."""
 
-    def __init__(self, sheet: Sheet, x: Scale, y: Scale, height: float = 180) -> None:
-        sheet.paragraph(y.title)
+    def __init__(self, canvas: Canvas, x: Scale, y: Scale, height: float = 180) -> None:
+        canvas.paragraph(y.title)
         self.y_scale, self.height = y, height
-        self.top = sheet.bottom + _CLEARANCE + 1
+        self.top = canvas.bottom + _CLEARANCE + 1
         ticks = y.ticks(height, lambda _: LINE * 2)
         margin = max((text_width(y.text(tick)) for tick in ticks), default=0) + 8
-        self.x = Axis(sheet, x, margin, sheet.width)
+        self.x = Axis(canvas, x, margin, canvas.width)
         for tick in ticks:
-            sheet.add(self.rule(tick, "grid"))
-            sheet.write(y.text(tick), self.x.left - 7, self.y(tick), "end", "soft")
-        sheet.bottom = self.top + height + _CLEARANCE
+            canvas.add(self.rule(tick, "grid"))
+            canvas.write(y.text(tick), self.x.left - 7, self.y(tick), "end", "soft")
+        canvas.bottom = self.top + height + _CLEARANCE
         self.x.draw()
 
     def y(self, value: float) -> float:
@@ -42,10 +42,10 @@ class Plot:
     def rule(self, y: float, kind: str = "guide") -> Markup:
         return segment(self.x.left, self.y(y), self.x.right, self.y(y), kind)
 
-    def line(self, pen: Pen, series: Series) -> Content:
+    def line(self, style: SeriesStyle, series: Series) -> Content:
         """The values joined up, with a gap where one is unknown."""
         places = [None if each.value is None else self.at(x, each.value) for x, each in series]
-        return [pen.line(filter(None, run)) for known, run in groupby(places, bool) if known]
+        return [style.line(filter(None, run)) for known, run in groupby(places, bool) if known]
 
     def band(self, series: Series, kind: str = "band") -> Markup:
         ends = [(x, self.y_scale.ends(each)) for x, each in series]
@@ -54,7 +54,7 @@ class Plot:
         ]
         return tag("polygon", points=points(outline), class_=kind)
 
-    def cross(self, pen: Pen, x: Estimate, y: Estimate, tip: str) -> Content:
+    def cross(self, style: SeriesStyle, x: Estimate, y: Estimate, tip: str) -> Content:
         """A point, with a bar each way in which it has an interval."""
         if x.value is None or y.value is None:
             return None
@@ -66,4 +66,4 @@ class Plot:
         if y.low is not None or y.high is not None or isinstance(y, Threshold):
             low, high = self.y_scale.ends(y)
             bars.append(segment(*self.at(x.value, low), *self.at(x.value, high), "whisker"))
-        return pen.group(bars, pen.marker(*self.at(x.value, y.value), 4.4, tip=tip))
+        return style.group(bars, style.marker(*self.at(x.value, y.value), 4.4, tip=tip))

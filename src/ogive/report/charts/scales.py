@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ogive.core.findings import Estimate
-from ogive.core.numbers import level_text
+from ogive.core.number_format import level_text
 
 
 def percent(value: float) -> str:

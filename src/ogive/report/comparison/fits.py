@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ogive.analysis.tables.curves import Fitted
-from ogive.core.numbers import estimate_text, level_text
+from ogive.analysis.table_fits import Fitted
+from ogive.core.number_format import estimate_text, level_text
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome
 from ogive.report.phrases import outcomes_text

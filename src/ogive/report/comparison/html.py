@@ -7,13 +7,13 @@ from markupsafe import Markup
 
 from ogive.analysis.comparison.results import Comparison
 from ogive.core.text import counted
-from ogive.report.charts.forest import Entry, forest
-from ogive.report.charts.sheet import Figure
-from ogive.report.comparison import listings, maps, sentences
+from ogive.report.charts.canvas import Figure
+from ogive.report.charts.forest import ForestRow, forest
+from ogive.report.comparison import heatmaps, sentences, tables
 from ogive.report.markup import tag
 from ogive.report.page import document, facts_html, figure_html, notes_html, table_html
 
-_MOST_IN_PAIR_MAP = 100
+_MAX_IN_PAIR_MAP = 100
 
 
 def comparisons_html(comparisons: Sequence[Comparison], *, all_pairs: bool = False) -> str:
@@ -24,7 +24,7 @@ def comparisons_html(comparisons: Sequence[Comparison], *, all_pairs: bool = Fal
 
 def _section(comparison: Comparison, all_pairs: bool) -> Markup:
     scores = comparison.scores
-    tables = listings.every(comparison, all_pairs=all_pairs)
+    all_tables = tables.every(comparison, all_pairs=all_pairs)
     health = list(sentences.health(comparison))
     return tag(
         "section",
@@ -33,7 +33,7 @@ def _section(comparison: Comparison, all_pairs: bool) -> Markup:
         notes_html(sentences.notes(comparison)),
         (tag("div", figure_html(each, scores.family), class_="figures") for each in _figures(comparison)),
         [tag("h3", "The items"), tag("div", facts_html(health), class_="prose")] if health else None,
-        (table_html(t.title, t.columns, t.rows, numeric=t.numeric, caption=t.caption) for t in tables),
+        (table_html(t.title, t.columns, t.rows, numeric=t.numeric, caption=t.caption) for t in all_tables),
     )
 
 
@@ -45,28 +45,28 @@ def _figures(comparison: Comparison) -> Iterator[Figure]:
         caption = "With 95% intervals. Two that overlap may still differ: the test of the pair decides."
         draw = partial(forest, entries=players, label=label, share=share, log=log)
         yield Figure("Players", caption, draw, wide=True)
-    if len(comparison.players) <= listings.FEW_PLAYERS:
+    if len(comparison.players) <= tables.FEW_PLAYERS:
         yield from _differences(comparison)
-    elif len(comparison.players) <= _MOST_IN_PAIR_MAP:
+    elif len(comparison.players) <= _MAX_IN_PAIR_MAP:
         caption = "Each row's player against those ranked below it. Point at a cell for its figures."
-        yield Figure("Which pairs differ", caption, partial(maps.draw_pairs, comparison), wide=True)
+        yield Figure("Which pairs differ", caption, partial(heatmaps.draw_pairs, comparison), wide=True)
     if comparison.on == "score":
         caption = "An item that is the same from top to bottom says nothing about these players."
-        yield Figure("Items by player", caption, partial(maps.draw_items, comparison), wide=True)
+        yield Figure("Items by player", caption, partial(heatmaps.draw_items, comparison), wide=True)
 
 
-def _player_entries(comparison: Comparison) -> Iterator[Entry]:
+def _player_entries(comparison: Comparison) -> Iterator[ForestRow]:
     for each in comparison.ranked:
         if comparison.on == "threshold" and each.threshold:
-            yield Entry(each.player, each.threshold, listings.threshold_text(each), tried=each.tried)
+            yield ForestRow(each.player, each.threshold, tables.threshold_text(each), tried=each.tried)
         elif each.mean and each.n:
-            yield Entry(each.player, each.mean, listings.mean_text(comparison, each))
+            yield ForestRow(each.player, each.mean, tables.mean_text(comparison, each))
 
 
 def _differences(comparison: Comparison) -> Iterator[Figure]:
     points = sentences.in_points(comparison)
     entries = [
-        Entry(f"{p.a} − {p.b}", p.diff, sentences.gap_text(p.diff, points=points), hollow=not p.resolved)
+        ForestRow(f"{p.a} − {p.b}", p.diff, sentences.gap_text(p.diff, points=points), hollow=not p.resolved)
         for p in comparison.ranked_pairs.values()
         if p.p is not None
     ]

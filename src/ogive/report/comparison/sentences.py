@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from ogive.analysis.comparison.results import Breakdown, Comparison, LengthEffect, Pair
 from ogive.core.findings import Estimate
-from ogive.core.numbers import estimate_text, number_text
+from ogive.core.number_format import estimate_text, number_text
 from ogive.core.text import clip, counted
 from ogive.stats.paired import significant
 
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 
 
 def in_points(comparison: Comparison) -> bool:
@@ -48,7 +48,7 @@ def p_text(p: float | None) -> str:
     return "<0.001" if p < 0.001 else f"{min(p, 0.049) if significant(p) else p:.3f}"
 
 
-def listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
+def listed(names: Sequence[str], most: int = _MAX_NAMED) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(clip(name, 60) for name in names[:most]) + more
 
@@ -79,7 +79,7 @@ def _tested(comparison: Comparison, pairs: list[Pair]) -> str:
         return f"None of the {len(pairs):,} differences is resolved. {_limit(comparison, 'These data')}"
     count = f"All {len(pairs):,}" if resolved == pairs else f"{len(resolved):,} of {len(pairs):,}"
     sentences = [f"{count} differences {'is' if len(resolved) == 1 else 'are'} resolved."]
-    if len(resolved) <= _MOST_NAMED:
+    if len(resolved) <= _MAX_NAMED:
         sentences += [_ahead(comparison, pair) for pair in comparison.ranked_pairs.values() if pair.resolved]
     else:
         sentences.append(_leader(comparison))

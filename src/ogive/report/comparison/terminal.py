@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ogive.analysis.comparison.results import Comparison
-from ogive.report.comparison import listings, sentences
+from ogive.report.comparison import sentences, tables
 from ogive.report.console import INDENT, titled_table, words, wrapped
 
 _POOLING = "Each family is compared apart. --pool would make them one set of items."
@@ -25,7 +25,7 @@ def print_comparisons(
 
 def _lines(comparison: Comparison, width: int, all_pairs: bool) -> Iterator[Text]:
     yield words(sentences.heading(comparison), "bold")
-    for title, columns, rows, numeric, caption in listings.every(comparison, all_pairs=all_pairs):
+    for title, columns, rows, numeric, caption in tables.every(comparison, all_pairs=all_pairs):
         yield from titled_table(
             title, columns, rows, numeric=numeric, caption=caption, width=width, keys=numeric.start
         )

@@ -9,8 +9,8 @@ from typing import Any
 from .wire import Message
 
 _WORKSPACE = "/task"
-_MOST_DEPTH = 40
-_MOST_SKIPPED = 100
+_MAX_DEPTH = 40
+_MAX_SKIPPED = 100
 _NO_LINKS = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
 
@@ -77,7 +77,7 @@ class Collector:
             os.close(fd)
 
     def _enter(self, fd: int, path: str) -> None:
-        if path.count("/") >= _MOST_DEPTH:
+        if path.count("/") >= _MAX_DEPTH:
             return self._skip(path, "too deep")
         for name in sorted(os.listdir(fd)):
             inner = os.path.normpath(os.path.join(path, name))
@@ -105,5 +105,5 @@ class Collector:
             self._body += data
 
     def _skip(self, path: str, why: str) -> None:
-        if len(self._skipped) < _MOST_SKIPPED:
+        if len(self._skipped) < _MAX_SKIPPED:
             self._skipped[path] = why

@@ -25,7 +25,7 @@ _BASHS_OWN = re.compile(
     rb"|DIRSTACK|PIPESTATUS|HISTCMD|_)(=.*)?$",
     re.MULTILINE,
 )
-_MOST_STATE = 1 << 20
+_MAX_STATE = 1 << 20
 _START_SECONDS = 30
 
 
@@ -75,12 +75,12 @@ class _Bash:
         if self._status.done():
             return
         first, *rest = data.split(b"\0", 2)
-        if len(self._report[-1]) <= _MOST_STATE:
+        if len(self._report[-1]) <= _MAX_STATE:
             self._report[-1] += first
         self._report += map(bytearray, rest)
         if len(self._report) > 2:
             status, state = self._report[:2]
-            self.state = bytes(state) if len(state) <= _MOST_STATE else b""
+            self.state = bytes(state) if len(state) <= _MAX_STATE else b""
             self._status.set_result(int(status[:3]) if status.isdigit() else 1)
 
 

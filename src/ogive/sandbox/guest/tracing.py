@@ -16,11 +16,11 @@ _LINE = re.compile(rb"(\d+) +(\w+)\((.*)\) += (\d+)(?:<([\\x0-9a-f]*)>)?")
 _STRING = re.compile(rb'"([\\x0-9a-f]*)"')
 # An agent opens thousands of its own files, which would crowd out the rest.
 _SYSTEM = ("/usr/", "/etc/", "/proc/", "/dev/", "/opt/agent", "/tmp/.agent/")
-_MOST_EVENTS = 200_000
-_MOST_ACTIVITIES = 150
-_MOST_ARGUMENTS = 16
-_MOST_PATHS = 2_000
-_MOST_REMEMBERED = 20_000
+_MAX_EVENTS = 200_000
+_MAX_ACTIVITIES = 150
+_MAX_ARGUMENTS = 16
+_MAX_PATHS = 2_000
+_MAX_REMEMBERED = 20_000
 
 # A program, its arguments, and its parent's arguments.
 _Image = tuple[str, tuple[str, ...], tuple[str, ...]]
@@ -65,7 +65,7 @@ class Tracer:
         events, self._events = self._events, []
         # A child's calls can be reported before the fork that made it.
         parents = {detail: pid for pid, kind, detail in events if kind == "fork"}
-        summary = _Summary(complete=len(events) < _MOST_EVENTS)
+        summary = _Summary(complete=len(events) < _MAX_EVENTS)
         for pid, kind, detail in events:
             image = self._image(pid, parents)
             if kind == "fork":
@@ -75,7 +75,7 @@ class Tracer:
                 summary.add_run(self._images[pid])
             else:
                 summary.add_path(image, kind, detail)
-        if len(self._images) > _MOST_REMEMBERED:
+        if len(self._images) > _MAX_REMEMBERED:
             alive = set(os.listdir("/proc"))
             self._images = {pid: image for pid, image in self._images.items() if str(pid) in alive}
         return summary.as_json()
@@ -91,7 +91,7 @@ class Tracer:
         *lines, partial = (self._partial + data).split(b"\n")
         self._partial = partial[: 1 << 20]
         for line in lines:
-            if len(self._events) < _MOST_EVENTS and (found := _LINE.match(line)):
+            if len(self._events) < _MAX_EVENTS and (found := _LINE.match(line)):
                 try:
                     self._note(int(found[1]), found[2], found[3], int(found[4]), found[5] or b"")
                 except ValueError:
@@ -99,7 +99,7 @@ class Tracer:
 
     def _note(self, pid: int, call: bytes, arguments: bytes, returned: int, opened: bytes) -> None:
         if call.startswith(b"exec"):
-            program, *argv = map(_decode, _STRING.findall(arguments)[: _MOST_ARGUMENTS + 1])
+            program, *argv = map(_decode, _STRING.findall(arguments)[: _MAX_ARGUMENTS + 1])
             self._events.append((pid, "execute", (program, tuple(argv))))
         elif call.startswith(b"clone") or call.endswith(b"fork"):
             self._events.append((pid, "fork", returned))
@@ -127,7 +127,7 @@ class _Summary:
     def add_path(self, image: _Image, kind: str, path: str) -> None:
         activity = self._activity(image)
         if activity and path not in activity[kind]:
-            if self._paths < _MOST_PATHS:
+            if self._paths < _MAX_PATHS:
                 activity[kind].append(path)
                 self._paths += 1
             else:
@@ -137,11 +137,11 @@ class _Summary:
         return {"activities": list(self._activities.values()), "complete": self._complete}
 
     def _activity(self, image: _Image) -> dict[str, Any] | None:
-        if image not in self._activities and len(self._activities) >= _MOST_ACTIVITIES:
+        if image not in self._activities and len(self._activities) >= _MAX_ACTIVITIES:
             # A script that runs one program a thousand times is still counted, by its first argument.
             image = (image[0], image[1][:2], image[2][:2])
         if image not in self._activities:
-            if len(self._activities) >= 2 * _MOST_ACTIVITIES:
+            if len(self._activities) >= 2 * _MAX_ACTIVITIES:
                 self._complete = False
                 return None
             named = dict(zip(("program", "arguments", "parent"), image, strict=True))

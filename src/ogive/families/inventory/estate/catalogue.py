@@ -29,7 +29,7 @@ class Catalogue:
 
 
 @dataclass(frozen=True)
-class Island:
+class TenantPlan:
     tenant: Draft
     vrf: Draft
     neighbours: list[Draft]  # Tenants that may keep a device at its sites.

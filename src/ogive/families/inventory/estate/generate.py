@@ -3,14 +3,14 @@
 from random import Random
 
 from ogive.families.inventory.estate.builder import Builder
-from ogive.families.inventory.estate.catalogue import Island, stock
+from ogive.families.inventory.estate.catalogue import TenantPlan, stock
 from ogive.families.inventory.estate.plant import Plant
 from ogive.families.inventory.estate.services import Services
 from ogive.families.inventory.netbox import schema
 from ogive.families.inventory.netbox.records import Event
 
 # Every site takes a /16 of 10.0.0.0/8, which bounds the two together.
-MOST_ISLANDS = 8
+MAX_ISLANDS = 8
 LARGEST_SIZE = 5
 
 _TRADES = ("Logistics", "Health", "Foods", "Bank", "Media", "Energy", "Labs", "Rail", "Retail", "Marine")
@@ -36,7 +36,7 @@ def generate_history(seed: int, size: int = 1, islands: int = 2) -> list[Event]:
             tenant=tenant,
             enforce_unique=False,
         )
-        island = Island(tenant, vrf, tenants[islands:])
+        island = TenantPlan(tenant, vrf, tenants[islands:])
         for _ in range(size * (5 if rank else 6)):
             plant = Plant(build, catalogue, island)
             Services(build, catalogue, island, plant, blocks.pop()).add()

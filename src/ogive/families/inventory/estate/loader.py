@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ogive.core.errors import Fault, Trouble, UsageError
+from ogive.core.errors import Fault, FaultKind, UsageError
 from ogive.core.moves import Json
 from ogive.core.text import clip, counted
 from ogive.families.inventory.netbox import schema
@@ -68,7 +68,7 @@ class Loader:
         try:
             response = self._netbox.write(_METHODS[action], kind, [self._payload(event) for event in batch])
         except (Fault, KeyboardInterrupt) as error:
-            if not isinstance(error, Fault) or error.trouble is Trouble.TRANSIENT:
+            if not isinstance(error, Fault) or error.kind is FaultKind.TRANSIENT:
                 self._tell(
                     f"A request to {action} {kind} objects got no answer. NetBox may have carried it out."
                 )

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import pairwise
 
 from ogive.families.inventory.estate.builder import Builder, Draft
-from ogive.families.inventory.estate.catalogue import Catalogue, Island
+from ogive.families.inventory.estate.catalogue import Catalogue, TenantPlan
 from ogive.families.inventory.netbox import schema
 
 _DEVICE_DEFECTS = ("no-primary-ip", "unracked", "no-tenant", "naming-violation", "duplicate-serial", None)
@@ -15,7 +15,7 @@ _IDLE = ("offline", "planned", "staged", "failed", "decommissioning")
 class Plant:
     """Building one adds the site to the estate."""
 
-    def __init__(self, build: Builder, catalogue: Catalogue, island: Island) -> None:
+    def __init__(self, build: Builder, catalogue: Catalogue, island: TenantPlan) -> None:
         self._build, self._random, self._catalogue = build, build.random, catalogue
         self._tenant = island.tenant
         self._next_unit: Counter[int] = Counter()
@@ -187,7 +187,7 @@ class Plant:
                 stem = self._random.choice(("temp-", "new-switch", f"{self.site['slug'][:-1]}-sw"))
                 device["name"] = build.numbered(stem, 3)
 
-    def _add_look_alikes(self, island: Island) -> None:
+    def _add_look_alikes(self, island: TenantPlan) -> None:
         """What a careless audit takes for defects."""
         build = self._build
         self.unaddressed += [device for device in self.devices if device["status"] == "planned"]

@@ -1,7 +1,7 @@
 """What runs on a site's plant: addressing, virtual machines and circuits, with their defects."""
 
 from ogive.families.inventory.estate.builder import Builder, Draft, pointing
-from ogive.families.inventory.estate.catalogue import Catalogue, Island
+from ogive.families.inventory.estate.catalogue import Catalogue, TenantPlan
 from ogive.families.inventory.estate.plant import Plant
 from ogive.families.inventory.netbox import schema
 
@@ -12,7 +12,7 @@ _RATES = (10, 20, 50, 100, 150, 200, 300, 500, 1000, 2000, 10000)
 
 class Services:
     def __init__(
-        self, build: Builder, catalogue: Catalogue, island: Island, plant: Plant, block: int
+        self, build: Builder, catalogue: Catalogue, island: TenantPlan, plant: Plant, block: int
     ) -> None:
         """`block` is the second octet of the site's addresses."""
         self._build, self._random, self._catalogue = build, build.random, catalogue

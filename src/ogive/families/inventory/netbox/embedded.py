@@ -12,7 +12,7 @@ from ogive.families.inventory.netbox.records import Event, Record, replay
 from ogive.families.inventory.netbox.schema import KINDS
 from ogive.families.inventory.netbox.shapes import ROOT, Shapes, brief_fields
 
-_DEFAULT_LIMIT, _MOST_LIMIT = 50, 1000
+_DEFAULT_LIMIT, _MAX_LIMIT = 50, 1000
 _DIGITS = re.compile(r"(\d+)")
 
 
@@ -95,7 +95,7 @@ def _rank(path: str, record: Record) -> tuple[bool, Any]:
 def _page(
     kind: str, query: Query, last: dict[str, str], records: list[Record], shape: Callable[[Record], Row]
 ) -> Row:
-    limit = min(_natural(last.get("limit", ""), _DEFAULT_LIMIT) or _MOST_LIMIT, _MOST_LIMIT)
+    limit = min(_natural(last.get("limit", ""), _DEFAULT_LIMIT) or _MAX_LIMIT, _MAX_LIMIT)
 
     def link(**place: int) -> str:
         kept = [pair for pair in query if pair[0] not in ("limit", "offset", "start")]

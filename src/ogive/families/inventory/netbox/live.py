@@ -12,7 +12,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlencode, urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
-from ogive.core.errors import Fault, Trouble, UsageError
+from ogive.core.errors import Fault, FaultKind, UsageError
 from ogive.core.text import clip
 from ogive.families.inventory.netbox.api import Query, Response
 from ogive.families.inventory.netbox.schema import KINDS
@@ -53,7 +53,7 @@ def blaming_the_setup() -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        if fault.trouble is Trouble.FATAL:
+        if fault.kind is FaultKind.FATAL:
             raise UsageError(str(fault)) from None
         raise
 
@@ -76,7 +76,7 @@ class Live:
             try:
                 return self._send("GET", kind, tail, None)
             except Fault as fault:
-                if fault.trouble is not Trouble.TRANSIENT:
+                if fault.kind is not FaultKind.TRANSIENT:
                     raise
                 time.sleep(pause)
         return self._send("GET", kind, tail, None)
@@ -102,29 +102,29 @@ class Live:
                 return self._read(kind, reply.status, reply.read())
         except (OSError, HTTPException) as error:
             cause = getattr(error, "reason", error)
-            raise Fault(f"Cannot reach NetBox at {self.url}: {cause}.", Trouble.TRANSIENT) from None
+            raise Fault(f"Cannot reach NetBox at {self.url}: {cause}.", FaultKind.TRANSIENT) from None
 
     def _check_version(self, version: str) -> None:
         """Older versions lack the generic scopes that prefixes, clusters and circuits are placed by."""
         numbers = tuple(map(int, re.findall(r"\d{1,4}", version)))
         if numbers and numbers < (4, 2):
             raise Fault(
-                f"{self.url} runs NetBox {clip(version, 20)}. ogive needs 4.2 or later.", Trouble.FATAL
+                f"{self.url} runs NetBox {clip(version, 20)}. ogive needs 4.2 or later.", FaultKind.FATAL
             )
 
     def _read(self, kind: str, status: int, content: bytes) -> Response:
         said = f"NetBox at {self.url} answered {status} for {kind}"
         if status >= 500 or status == 429:
-            raise Fault(f"{said}.", Trouble.TRANSIENT)
+            raise Fault(f"{said}.", FaultKind.TRANSIENT)
         try:
             body = None if status == 204 else json.loads(content)
         except ValueError:
             if status in _TOO_LONG:
                 return Response(status, {"detail": "The request is malformed or too long."})
             cure = "Give the address of its home page, after any redirect."
-            raise Fault(f"{said}, and not in JSON. {cure}", Trouble.FATAL) from None
+            raise Fault(f"{said}, and not in JSON. {cure}", FaultKind.FATAL) from None
         if status in (401, 403):
             detail = body.get("detail", "") if isinstance(body, dict) else ""
             cure = f"Check the token in {self._variable}, and its permissions."
-            raise Fault(f"{said}: {clip(str(detail), 200).rstrip('.')}. {cure}", Trouble.FATAL)
+            raise Fault(f"{said}: {clip(str(detail), 200).rstrip('.')}. {cure}", FaultKind.FATAL)
         return Response(status, body)

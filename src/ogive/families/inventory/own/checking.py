@@ -9,7 +9,7 @@ from ogive.families.inventory.lint import Problem, lint
 from ogive.families.inventory.netbox.api import Api
 from ogive.families.inventory.netbox.embedded import Embedded
 from ogive.families.inventory.netbox.filters import filters_of
-from ogive.families.inventory.own.files import Entry, read_entries
+from ogive.families.inventory.own.files import OwnQuestion, read_entries
 from ogive.families.inventory.plans import Answer, Tie, Unanswerable, carry_out, fact
 from ogive.families.inventory.questions import Question, entities_of, written
 from ogive.families.inventory.reading import matches_key
@@ -47,7 +47,7 @@ def check_file(path: Path, api: Api) -> tuple[list[Question], list[Problem]]:
     return questions, sorted(problems + lint(questions), key=lambda problem: places[problem.question])
 
 
-def _doubts(entry: Entry, api: Api) -> Iterator[Problem]:
+def _doubts(entry: OwnQuestion, api: Api) -> Iterator[Problem]:
     if entry.query:
         for name, value in entry.query.filters.items():
             if value in ("", []):
@@ -62,7 +62,7 @@ def _doubts(entry: Entry, api: Api) -> Iterator[Problem]:
         yield Problem(entry.id, "maximum-unchecked", message, error=False)
 
 
-def _answer(entry: Entry, api: Api) -> Answer:
+def _answer(entry: OwnQuestion, api: Api) -> Answer:
     _check_defect(entry)
     stated = None if entry.answer is None and entry.query else _typed(entry, entry.answer)
     if entry.query is None:
@@ -85,7 +85,7 @@ def _answer(entry: Entry, api: Api) -> Answer:
     return _typed(entry, found.value)
 
 
-def _check_defect(entry: Entry) -> None:
+def _check_defect(entry: OwnQuestion) -> None:
     if entry.type is not AnswerType.EXPLANATION:
         if entry.defect or entry.defects:
             raise _Flaw("bad-answer", "Only an explanation has a defect. Remove it, or change the type.")
@@ -93,7 +93,7 @@ def _check_defect(entry: Entry) -> None:
         raise _Flaw("bad-answer", f"An explanation names its defect, one of two or more: {', '.join(kinds)}.")
 
 
-def _typed(entry: Entry, value: object) -> Answer:
+def _typed(entry: OwnQuestion, value: object) -> Answer:
     """An answer in its type's own form."""
     kind, text = entry.type, str(value).strip().lower()
     plain = isinstance(value, str | int | float) and not isinstance(value, bool) and text != ""
@@ -113,7 +113,7 @@ def _typed(entry: Entry, value: object) -> Answer:
     raise _Flaw("bad-answer", f"{given}. For the type {kind}, the answer must be {_FORMS[kind]}.")
 
 
-def _question(entry: Entry, answer: Answer) -> Question:
+def _question(entry: OwnQuestion, answer: Answer) -> Question:
     text = entry.question
     if entry.type is AnswerType.EXPLANATION:
         meanings = (entry.defects or DEFECTS).items()

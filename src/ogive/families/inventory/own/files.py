@@ -18,7 +18,7 @@ _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _Slug = Annotated[str, StringConstraints(pattern=r"^[\w-]+$")]
 
 
-class Entry(BaseModel):
+class OwnQuestion(BaseModel):
     """One question, as its author wrote it."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
@@ -58,18 +58,18 @@ class Entry(BaseModel):
         return value.strip().lower() if isinstance(value, str) else value
 
 
-def read_entries(path: Path) -> list[Entry]:
+def read_entries(path: Path) -> list[OwnQuestion]:
     # A no-break space, pasted in from a web page, would make a filter match nothing.
     records = _records(path, read_text(path, "questions file").replace("\xa0", " "))
     if not isinstance(records, list) or not records or not all(isinstance(each, dict) for each in records):
         raise UsageError(
             f"{path} holds no list of questions. Begin each with [[question]], as in the manual."
         )
-    entries: dict[str, Entry] = {}
+    entries: dict[str, OwnQuestion] = {}
     for number, record in enumerate(records, 1):
         try:
             entry = validated(
-                Entry, {key: value for key, value in record.items() if value is not None}, "field"
+                OwnQuestion, {key: value for key, value in record.items() if value is not None}, "field"
             )
         except UsageError as error:
             raise UsageError(f"{path}, question {number} ({record.get('id', 'no id')}): {error}") from None

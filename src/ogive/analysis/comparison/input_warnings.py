@@ -1,0 +1,77 @@
+"""Where a table could mean something other than it was taken to, and how to say so."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ogive.analysis.comparison.loading import CompareRequest
+from ogive.analysis.importers import cell_values, column_names
+from ogive.analysis.importers.column_layout import Scored
+from ogive.analysis.importers.table import Origin
+from ogive.core.text import counted
+from ogive.stats.standard_errors import Floats
+
+_MAX_STRAYS = 0.1
+
+
+def input_warnings(
+    entries: Sequence[Scored], scores: Sequence[Floats], request: CompareRequest, *, lower: bool
+) -> Iterator[str]:
+    """`scores` has each entry's rows, and `lower` is whether less is better by default."""
+    first = entries[0]
+    if request.lower_is_better is None and first.score_name not in (*column_names.SCORE, "outcome"):
+        taken, other = ("Lower", "higher") if lower else ("Higher", "lower")
+        yield f"{taken} {first.score_name} is taken as better. If it is not, add --{other}-is-better."
+    own = [pair for pair in zip(entries, scores, strict=True) if pair[0].run.table.origin is Origin.USER]
+    if own and not first.spending:
+        yield from _strays(own)
+        yield from _possible_costs(own)
+        yield from _scored_errors(own)
+    if not request.columns.item and any(_by_task_and_sample(entry) for entry, _ in own):
+        yield "Each sample counts as an item. If samples are repeats of a task, add --item task."
+
+
+def _strays(scored: Sequence[tuple[Scored, Floats]]) -> Iterator[str]:
+    """A code such as -1, a slip of the finger, or a player who is on another scale."""
+    outside = [(values < 0) | (values > 1) for _, values in scored]
+    count = sum(int(flags.sum()) for flags in outside)
+    few = count <= _MAX_STRAYS * sum(map(len, outside))
+    if count and (few or not all(flags.any() for flags in outside)):
+        first = next(place for place, flags in enumerate(outside) if flags.any())
+        entry = scored[first][0]
+        table, row, column = entry.run.table, entry.run.rows[int(outside[first].argmax())], entry.score
+        yield (
+            f"Warning: {table.place(row, column)}: {table.shown(row, column)} is unlike the other scores of "
+            "0 to 1, and counts as it stands. Empty it if it means missing, and give every player one scale."
+        )
+
+
+def _possible_costs(scored: Sequence[tuple[Scored, Floats]]) -> Iterator[str]:
+    """With one column for each player, no header says what the cells hold."""
+    unnamed = all(e.wide and not e.run.table.holds_percentages(e.score) for e, _ in scored)
+    if unnamed and 0 < max(np.nanmax(values, initial=0) for _, values in scored) < 1:
+        yield "These are taken as scores out of 1, though none reaches it. For costs, add --score cost."
+
+
+def _scored_errors(scored: Sequence[tuple[Scored, Floats]]) -> Iterator[str]:
+    """Harnesses often write a score of 0 beside an outage."""
+    count, name = 0, ""
+    for entry, values in scored:
+        column = entry.run.table.find(*column_names.ERROR)
+        if column is not None and not entry.wide:
+            name = entry.run.table.keys[column]
+            rows = zip(entry.run.labels(column), values.tolist(), strict=True)
+            count += sum(score == 0 and not cell_values.is_number(text) for text, score in rows)
+    if count:
+        yield (
+            f"Warning: {counted(count, 'result')} with an {name} scored 0, and that counts. If those were "
+            f"outages, leave them out with --where {name}="
+        )
+
+
+def _by_task_and_sample(entry: Scored) -> bool:
+    table = entry.run.table
+    item = table.find(*column_names.ITEM)
+    if item is None or table.keys[item] not in column_names.SAMPLES or table.find("task") is None:
+        return False
+    return entry.items != entry.run.labels(item)

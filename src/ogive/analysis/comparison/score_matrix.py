@@ -1,0 +1,68 @@
+"""Players' scores on one family, lined up item by item."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ogive.analysis.importers.player_runs import PlayerRun
+from ogive.stats.standard_errors import Flags, Floats
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A column that sorts the items into groups."""
+
+    name: str
+    groups: Sequence[str]
+    codes: NDArray[np.intp]  # Each item's group.
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreMatrix:
+    """Each matrix has a row for each player and a column for each item, with NaN for what is missing."""
+
+    family: str
+    name: str  # The column of scores.
+    players: Sequence[str]
+    runs: Sequence[PlayerRun]  # One for each player; the first, where families are pooled.
+    items: Sequence[str]
+    values: Floats  # Repeats are averaged.
+    bounded: bool  # Whether they run from 0 to full marks of 1.
+    spending: bool  # Whether they are something spent, such as tokens.
+    lower_is_better: bool
+    cost_name: str | None
+    costs: Floats | None
+    lengths: Floats | None
+    clusters: Grouping | None
+    by: Sequence[Grouping]
+    notes: Sequence[str]
+
+    @cached_property
+    def present(self) -> Flags:
+        return ~np.isnan(self.values)
+
+    @cached_property
+    def common(self) -> Flags:
+        """The items that every player has."""
+        return np.asarray(self.present.all(axis=0))
+
+    def shared(self, a: int, b: int) -> Flags:
+        return np.asarray(self.present[a] & self.present[b])
+
+    def clusters_of(self, items: Flags) -> NDArray[np.intp] | None:
+        return self.clusters.codes[items] if self.clusters else None
+
+    def only(self, kept: Flags) -> "ScoreMatrix":
+        """The scores on some of the items, without costs, lengths or groups."""
+        return replace(
+            self,
+            items=[self.items[place] for place in np.flatnonzero(kept).tolist()],
+            values=self.values[:, kept],
+            costs=None,
+            lengths=None,
+            clusters=self.clusters and replace(self.clusters, codes=self.clusters.codes[kept]),
+            by=(),
+        )

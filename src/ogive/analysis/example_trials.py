@@ -1,0 +1,131 @@
+"""The trials behind a card's numbers: which are most worth showing, and what to quote from each."""
+
+import json
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import zip_longest
+from typing import Literal, NamedTuple
+
+from ogive.analysis.card_data import Row
+from ogive.core.cases import Case
+from ogive.core.moves import Finish, Json
+from ogive.core.text import counted, printable
+from ogive.core.transcripts import Outcome, Transcript, Trial, Turn
+from ogive.store.folder import reading
+
+LISTED_REASON = 400  # The most characters of a reason that a list of trials holds.
+_GOLDEN = 0.6180339887  # Its multiples fall evenly between whole numbers, however many are taken.
+_PASSAGES = 6  # A long episode may take this many times the room of one passage.
+_LEAST_ROOM = 40  # What even an empty passage takes, for its heading.
+
+
+class Pick(NamedTuple):
+    row: int  # Its place in the card's rows.
+    trial: Trial
+
+
+class Passage(NamedTuple):
+    kind: Literal["prompt", "reasoning", "reply", "call", "result", "record", "gap"]
+    heading: str
+    text: str
+
+
+class TrialExcerpt(NamedTuple):
+    pick: Pick
+    passages: Sequence[Passage]
+    whole: bool
+
+
+def by_interest(rows: Sequence[Row]) -> list[Pick]:
+    """Every trial, so that any start of the list has each row's each outcome, from all over the study."""
+    groups = defaultdict(list)
+    for index, row in enumerate(rows):
+        for trial in row.source.trials:
+            groups[index, trial.outcome].append(Pick(index, trial))
+    spread = [sorted(group, key=lambda pick: pick.trial.id * _GOLDEN % 1) for group in groups.values()]
+    return [pick for picks in zip_longest(*spread) for pick in picks if pick]
+
+
+def excerpts(rows: Sequence[Row], picks: Sequence[Pick], room: int) -> Generator[TrialExcerpt, None, None]:
+    """Transcripts, read one at a time, in which no passage is much over `room` characters."""
+    with ExitStack() as stack:
+        folders = dict.fromkeys(row.source.folder for row in rows)
+        stores = {folder: stack.enter_context(reading(folder)) for folder in folders}
+        for pick in picks:
+            store, trial = stores[rows[pick.row].source.folder], pick.trial
+            case, transcript = store.case_of(trial.id), store.transcript(trial.id)
+            play = [each for pair in enumerate(transcript.turns, 1) for each in _turn(*pair, transcript)]
+            records = list(_records(case, transcript, trial))
+            if trial.outcome is Outcome.INVALID and (first := store.verdict(trial.id)[0]).outcome.scored:
+                records.insert(
+                    0, Passage("record", "Verdict before the label", f"{first.outcome}: {first.reason}")
+                )
+            everything = [Passage("prompt", "Prompt", case.brief.prompt), *play, *records]
+            kept = [everything[0], *_both_ends(play, room), *records]
+            whole = kept == everything and all(len(each.text) <= room for each in kept)
+            yield TrialExcerpt(pick, [_shortened(each, room) for each in kept], whole)
+
+
+def _turn(number: int, turn: Turn, transcript: Transcript) -> Iterator[Passage]:
+    move, results = turn.move, turn.observation.results
+    when = f", turn {number}" if len(transcript.turns) > 1 else ""
+    if move.reasoning:
+        yield Passage("reasoning", f"Reasoning{when}", move.reasoning)
+    if move.text or not move.calls:
+        finish = "" if move.finish is Finish.COMPLETE else f" ({move.finish})"
+        yield Passage("reply", f"Reply{when}{finish}", move.text)
+    for index, call in enumerate(move.calls):
+        yield Passage("call", f"Call of {printable(call.name[:80])}{when}", _arguments(call.arguments))
+        if index < len(results):
+            yield Passage("result", "Result", results[index])
+    if turn.observation.text:
+        yield Passage("result", "Message to the player", turn.observation.text)
+
+
+def _arguments(written: str) -> str:
+    """A lone string, such as a shell command, without its quoting. Anything else as it was written."""
+    try:
+        ((name, value),) = json.loads(written).items()
+    except (ValueError, AttributeError, RecursionError):
+        return written
+    return f"{name}: {value}" if isinstance(value, str) else written
+
+
+def _records(case: Case, transcript: Transcript, trial: Trial) -> Iterator[Passage]:
+    if len(trial.reason) > LISTED_REASON:
+        yield Passage("record", "The reason in full", trial.reason)
+    yield Passage("record", f"Ending: {transcript.ending}", transcript.why)
+    records: dict[str, Json] = {
+        "Measures": {**trial.tags, **trial.measures},
+        "What the player left behind": transcript.evidence,
+        "Key": case.key,
+    }
+    for heading, record in records.items():
+        if record:
+            lines = (f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in record.items())
+            yield Passage("record", heading, "\n".join(lines))
+
+
+def _both_ends(play: Sequence[Passage], room: int) -> Sequence[Passage]:
+    """A long episode's opening and its close."""
+
+    def fitting(passages: Sequence[Passage]) -> int:
+        left = room * _PASSAGES // 2
+        for count, passage in enumerate(passages):
+            if (left := left - min(len(passage.text), room) - _LEAST_ROOM) < 0:
+                return count
+        return len(passages)
+
+    first, last = fitting(play), len(play) - fitting(play[::-1])
+    if first >= last:
+        return play
+    return [*play[:first], Passage("gap", f"{counted(last - first, 'passage')} left out", ""), *play[last:]]
+
+
+def _shortened(passage: Passage, room: int) -> Passage:
+    """The middle goes, since an answer comes last."""
+    text, half = passage.text, room // 2
+    if len(text) > room:
+        text = f"{text[:half]}\n\n[… {len(text) - 2 * half:,} characters left out …]\n\n{text[-half:]}"
+    return passage._replace(text=printable(text))

@@ -1,0 +1,124 @@
+"""Inspect's logs, in both of its formats, read without Inspect."""
+
+import json
+import sys
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ogive.analysis.importers.files import check_size
+from ogive.analysis.importers.json_records import scalars, table_of
+from ogive.analysis.importers.table import Origin, SourceTable
+from ogive.core.errors import UsageError
+
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
+
+_LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+_MALFORMED = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
+_DAMAGED = (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, RuntimeError)
+
+
+def is_inspect_log(record: Mapping[str, Any]) -> bool:
+    return isinstance(record.get("eval"), dict) and "status" in record
+
+
+def read_eval_file(path: Path) -> SourceTable:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            # A sample that was run again is written again, and the last copy counts.
+            members = {member.filename: member for member in archive.infolist()}
+
+            def load(name: str) -> Any:
+                check_size(f"{name} in {path}", members[name].file_size)
+                return json.loads(archive.read(name))
+
+            header = load("header.json" if "header.json" in members else "_journal/start.json")
+            samples = (name for name in members if name.startswith("samples/") and name.endswith(".json"))
+            return read_inspect_log(path, header, map(load, samples))
+    except UsageError:
+        raise
+    except (*_DAMAGED, *_MALFORMED):
+        raise _unreadable(path) from None
+
+
+def read_inspect_log(path: Path, header: Mapping[str, Any], samples: Iterable[Any]) -> SourceTable:
+    scorers: dict[str, None] = {}
+    try:
+        own = "ogive" in (header["eval"].get("metadata") or {})
+        rows = list(_own_rows(samples) if own else _rows(header["eval"], samples, scorers))
+        first = _headline(header, list(scorers))
+    except UsageError:
+        raise
+    except _MALFORMED:
+        raise _unreadable(path) from None
+    notes = []
+    if (status := header.get("status", "started")) != "success":
+        notes.append(f"{path.name} is from a run that did not finish (status: {status}).")
+    if len(scorers) > 1:
+        notes.append(f"Inspect's scores are {', '.join(scorers)}. Unless --score names one, {first} is used.")
+    scored = rows if own else ({**row, "score": row.get(first)} for row in rows)
+    table = table_of(path, enumerate(scored, start=1))
+    return replace(table, unit="sample", origin=Origin.OGIVE if own else Origin.HARNESS, notes=tuple(notes))
+
+
+def _unreadable(path: Path) -> UsageError:
+    return UsageError(f"{path} is not a whole Inspect log. Check that `inspect log dump` can read it.")
+
+
+def _headline(header: Mapping[str, Any], scorers: list[str]) -> str:
+    named = ((header.get("results") or {}).get("headline") or {}).get("scorer")
+    return str(named) if named in scorers else next(iter(scorers), "")
+
+
+def _own_rows(samples: Iterable[Any]) -> Iterator[dict[str, Any]]:
+    """A sample of ogive's own holds its export record, which says whether its level was chosen adaptively."""
+    for sample in samples:
+        if "outcome" in (record := sample.get("metadata") or {}):
+            yield {**record, "outcome": _unscored(sample) or record["outcome"]}
+
+
+def _unscored(sample: Mapping[str, Any]) -> str | None:
+    return "invalid" if sample.get("invalidation") else "fault" if sample.get("error") else None
+
+
+def _rows(
+    spec: Mapping[str, Any], samples: Iterable[Any], scorers: dict[str, None]
+) -> Iterator[dict[str, Any]]:
+    """One row for each sample and epoch. The names of its scores are added to `scorers`."""
+    arguments = ",".join(f"{name}={value}" for name, value in sorted(spec.get("task_args", {}).items()))
+    run = {
+        "player": spec["model"],
+        "family": f"{spec['task']}:{arguments}" if arguments else spec["task"],
+        "condition": spec["created"],
+    }
+    for sample in samples:
+        scores = scalars({name: score["value"] for name, score in (sample.get("scores") or {}).items()})
+        scorers.update(dict.fromkeys(scores))
+        yield {
+            **scalars(sample.get("metadata") or {}),
+            **_measures(sample, spec["model"]),
+            **{name: _LETTERS.get(str(value), value) for name, value in scores.items()},
+            **run,
+            "item": sample["id"],
+            "epoch": sample.get("epoch"),
+            "outcome": _unscored(sample),
+        }
+
+
+def _measures(sample: Mapping[str, Any], model: str) -> dict[str, Any]:
+    usage = (sample.get("model_usage") or {}).get(model, {})
+    completion = (sample.get("output") or {}).get("completion")
+    return {
+        **{name: usage.get(name) for name in ("input_tokens", "output_tokens", "reasoning_tokens")},
+        "cost_usd": usage.get("total_cost"),
+        "seconds": sample.get("working_time"),
+        "tool_calls": sum(len(message.get("tool_calls") or ()) for message in sample.get("messages", ())),
+        "reply_chars": None if completion is None else len(completion),
+    }

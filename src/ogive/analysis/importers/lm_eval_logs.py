@@ -1,0 +1,80 @@
+"""The sample logs that lm-evaluation-harness writes with `--log_samples`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ogive.analysis.importers.files import read_text
+from ogive.analysis.importers.json_records import read_records, scalars, table_of
+from ogive.analysis.importers.table import Origin, SourceTable
+from ogive.core.errors import UsageError
+
+SAMPLES_FILE = re.compile(r"samples_(?P<task>.+)_(?P<stamp>\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl")
+_BOOKKEEPING = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
+
+
+def is_lm_eval_sample(record: Mapping[str, Any]) -> bool:
+    return {"doc_id", "filtered_resps"} <= record.keys()
+
+
+def read_lm_eval_log(path: Path, samples: Iterable[tuple[int, Mapping[str, Any]]]) -> SourceTable:
+    """One row for each document. A score is named as in the harness's results: `metric,filter`."""
+    run = _run(path)
+    rows: dict[tuple[str, str], tuple[int, dict[str, Any]]] = {}
+    metrics: dict[str, str] = {}  # Each score's full name, and its metric.
+    for line, sample in samples:
+        if not is_lm_eval_sample(sample):
+            raise UsageError(f"{path}, line {line}: this is not a sample, as the first line is. Remove it.")
+        name = str(sample["doc_id"]), str(sample.get("doc_hash", ""))
+        row = rows.setdefault(name, (line, {**_described(sample), **run}))[1]
+        for metric, value in _metrics(sample).items():
+            full_name = f"{metric},{sample.get('filter', 'none')}"
+            metrics[full_name], row[full_name] = metric, value
+            row.setdefault(metric, value)
+    if not metrics:
+        raise UsageError(f"{path} has no metric with one number for each sample. Use a task that has one.")
+    first = next(iter(metrics))
+    note = f"The harness's scores are {' and '.join(metrics)}. Unless --score names one, {first} is used."
+    table = table_of(path, ((line, {**row, "score": row.get(first)}) for line, row in rows.values()))
+    return replace(table, origin=Origin.HARNESS, notes=(note,) if len(metrics) > 1 else ())
+
+
+def _run(path: Path) -> dict[str, str]:
+    """The samples do not name their model: the results file beside them does, and so does their folder."""
+    named = SAMPLES_FILE.fullmatch(path.name)
+    if not named:
+        return {"player": path.stem}
+    results = path.with_name(f"results_{named['stamp']}.json")
+    model = None
+    if results.is_file():
+        model = next(
+            (record.get("model_name") for _, record in read_records(results, read_text(results))), None
+        )
+    player = model or path.resolve().parent.name.replace("__", "/")
+    return {"player": player, "family": named["task"], "condition": named["stamp"]}
+
+
+def _described(sample: Mapping[str, Any]) -> dict[str, Any]:
+    reply = sample.get("resps")
+    while isinstance(reply, list) and len(reply) == 1:
+        reply = reply[0]
+    document = sample.get("doc")
+    fields = scalars(document) if isinstance(document, dict) else {}
+    # With its hash, so that runs on different data are never paired by position alone.
+    item = f"{sample['doc_id']} {str(sample.get('doc_hash', ''))[:8]}"
+    return {
+        **{name: value for name, value in fields.items() if name not in ("outcome", "family", "condition")},
+        "item": item,
+        "reply_chars": len(reply) if isinstance(reply, str) else None,
+    }
+
+
+def _metrics(sample: Mapping[str, Any]) -> dict[str, float]:
+    """Those that give each sample a number. Others, such as BLEU, exist only for a whole corpus."""
+    return {
+        name: value
+        for name, value in sample.items()
+        if name not in _BOOKKEEPING and isinstance(value, int | float)
+    }

@@ -1,0 +1,134 @@
+"""The rows of a table that belong together: one player on one family, under one condition."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ogive.analysis.importers import cell_values, column_names
+from ogive.analysis.importers.table import Origin, SourceTable
+from ogive.core.errors import UsageError
+from ogive.core.family import Family
+from ogive.families.registry import load_family, with_version
+from ogive.stats.standard_errors import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class PlayerRun:
+    table: SourceTable
+    rows: Sequence[int]
+    player: str
+    family: str = ""
+    condition: str = ""
+    versioned: bool = False  # Whether `family` says its version, because another version is here too.
+
+    @cached_property
+    def versioned_family(self) -> str | None:
+        """For ogive's own trials, as in `oracle@1`. An export without the column is of version 1."""
+        if self.table.origin is not Origin.OGIVE:
+            return None
+        return with_version(self.labels(self.table.find("family"))[0], self.version)
+
+    @cached_property
+    def version(self) -> str:
+        return self.labels(self.table.find("family_version"))[0] or "1"
+
+    def labels(self, column: int | None) -> list[str]:
+        every = self.table.labels(column)
+        return [every[row] for row in self.rows]
+
+    def numbers(self, column: int | None) -> Floats:
+        """NaN where a cell is empty or the trial has no score, and everywhere if there is no such column."""
+        if column is None:
+            return np.full(len(self.rows), np.nan)
+        return np.where(self._unscored, np.nan, self.table.numbers(column)[self.rows])
+
+    @cached_property
+    def outcomes(self) -> list[str]:
+        return [outcome.casefold() for outcome in self.labels(self.table.find("outcome"))]
+
+    @cached_property
+    def _unscored(self) -> list[bool]:
+        return [outcome in cell_values.UNSCORED for outcome in self.outcomes]
+
+    @cached_property
+    def known_family(self) -> Family | None:
+        """Where these are ogive's own trials, of a family that is installed."""
+        try:
+            return load_family(self.versioned_family) if self.versioned_family else None
+        except UsageError:
+            return None
+
+    @cached_property
+    def adaptive(self) -> bool:
+        """Whether its levels followed its own results, which makes its mean score meaningless."""
+        if self.table.origin is not Origin.OGIVE:
+            return False
+        usual = self.known_family.design.schedule if self.known_family else "sweep"
+        return (self.labels(self.table.find("schedule"))[0] or usual) != "sweep"
+
+
+def player_column(table: SourceTable, named: str | None) -> int | None:
+    if named:
+        return table.need(named, "--player")
+    return table.find("label", "player") if table.origin is Origin.OGIVE else table.find(*column_names.PLAYER)
+
+
+def runs_of(table: SourceTable, player: int | None, descriptions: Collection[str] = ()) -> list[PlayerRun]:
+    """Without a column of players, the file's name is the player's.
+
+    `descriptions` are the columns that the user groups items by, which therefore do not part runs.
+    """
+    players = table.labels(player) if player is not None else [table.path.stem] * len(table.lines)
+    if player is not None and "" in players:
+        raise table.error(players.index(""), player, "the player is missing. Name it on every row.")
+    described = set(map(cell_values.key, descriptions)) if table.origin is Origin.USER else set()
+    families, conditions = (
+        table.labels(None if name in described else table.find(name)) for name in ("family", "condition")
+    )
+    # In a user's table, a family that never changes within a player is the model's, not the task's.
+    follows_player = len(set(zip(players, families, strict=True))) == len(set(players))
+    if table.origin is Origin.USER and len(set(families)) > 1 and follows_player:
+        families = table.labels(None)
+    rows: defaultdict[tuple[str, str, str], list[int]] = defaultdict(list)
+    for row, run in enumerate(zip(players, families, conditions, strict=True)):
+        rows[run].append(row)
+    return [PlayerRun(table, kept, *run) for run, kept in rows.items()]
+
+
+def told_apart(runs: Sequence[PlayerRun]) -> list[PlayerRun]:
+    """Namesakes on one family stay apart, since their settings may differ, and their names say how."""
+    runs = _versions_apart(runs)
+    namesakes: defaultdict[tuple[str, str], list[PlayerRun]] = defaultdict(list)
+    for run in runs:
+        namesakes[run.player, run.family].append(run)
+    return [_marked(run, namesakes[run.player, run.family]) for run in runs]
+
+
+def _versions_apart(runs: Sequence[PlayerRun]) -> list[PlayerRun]:
+    """Two versions of a family are two tasks, and get two names."""
+    versions = defaultdict(set)
+    for run in runs:
+        if run.versioned_family:
+            versions[run.family].add(run.version)
+    named = []
+    for run in runs:
+        if run.versioned_family and len(versions[run.family]) > 1:
+            run = replace(run, family=f"{run.family} (version {run.version})", versioned=True)
+        named.append(run)
+    return named
+
+
+def _marked(run: PlayerRun, namesakes: Sequence[PlayerRun]) -> PlayerRun:
+    if len(namesakes) == 1:
+        return run
+    marks: list[Callable[[PlayerRun], str]] = [
+        lambda each: each.condition if each.table.origin is Origin.HARNESS else each.table.path.stem,
+        lambda each: each.condition,
+        lambda each: str(each.table.path),
+        lambda each: f"{each.table.path}, {each.condition}",
+    ]
+    mark = next((mark for mark in marks if len(set(map(mark, namesakes))) == len(namesakes)), marks[-1])
+    return replace(run, player=f"{run.player} [{mark(run)}]")

@@ -1,0 +1,110 @@
+"""From the paths that a user names to tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+from ogive.analysis.importers import cell_values
+from ogive.analysis.importers.cell_values import DecimalMark
+from ogive.analysis.importers.delimited import read_delimited
+from ogive.analysis.importers.files import STANDARD_INPUT, read_text
+from ogive.analysis.importers.footers import without_footers
+from ogive.analysis.importers.inspect_logs import is_inspect_log, read_eval_file, read_inspect_log
+from ogive.analysis.importers.json_records import looks_like_json, read_records, table_of
+from ogive.analysis.importers.lm_eval_logs import SAMPLES_FILE, is_lm_eval_sample, read_lm_eval_log
+from ogive.analysis.importers.table import Origin, SourceTable
+from ogive.core.errors import UsageError
+from ogive.store.folder import STORE_FILE
+
+_EXPORTED = {"player", "family", "trial", "case", "level", "outcome"}
+_INSPECT_JSON = "????-??-??T*_*.json"
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """What the user said about how to read the sources."""
+
+    where: Sequence[str] = ()  # Each is COLUMN=VALUE.
+    decimal: DecimalMark | None = None
+
+
+def read_sources(sources: Sequence[Path], reading: ImportOptions) -> list[SourceTable]:
+    found = (path for source in sources for path in _expand(source))
+    paths = list({path.resolve(): path for path in found}.values())
+    studies = {}
+    if folders := [path for path in paths if path.is_dir()]:
+        from ogive.analysis.importers.studies import read_studies
+
+        studies = read_studies(folders)
+    tables = [replace(studies.get(path) or _read_file(path), decimal=reading.decimal) for path in paths]
+    for table in tables:
+        if not table.lines or not table.columns:
+            raise UsageError(f"{table.path} holds no results. Give a source with at least one row.")
+    return _selected(tables, reading.where)
+
+
+def _expand(source: Path) -> list[Path]:
+    """A folder is a study, or else stands for the logs in it."""
+    if source != STANDARD_INPUT and not source.exists():
+        raise UsageError(f"There is no file or folder {source}. Check the path.")
+    if source.name == STORE_FILE:
+        return [source.parent]
+    if not source.is_dir() or (source / STORE_FILE).is_file():
+        return [source]
+    logs = [
+        path
+        for path in sorted(source.rglob("*"))
+        if path.suffix == ".eval" or path.match(_INSPECT_JSON) or SAMPLES_FILE.fullmatch(path.name)
+    ]
+    if not logs:
+        raise UsageError(
+            f"{source} holds no study, Inspect logs or lm-evaluation-harness samples (which it writes with "
+            "--log_samples). Name the study's own folder, or each table's file."
+        )
+    return logs
+
+
+def _read_file(path: Path) -> SourceTable:
+    if path.suffix.lower() == ".eval":
+        return read_eval_file(path)
+    text = read_text(path)
+    is_json = looks_like_json(text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson")
+    table = _read_json(path, text) if is_json else read_delimited(path, text)
+    if table.origin is Origin.USER and set(table.keys) >= _EXPORTED:
+        return replace(table, origin=Origin.OGIVE)
+    return without_footers(table) if table.origin is Origin.USER else table
+
+
+def _read_json(path: Path, text: str) -> SourceTable:
+    records = read_records(path, text)
+    if (first := next(records, None)) is None:
+        return table_of(path, ())
+    _, record = first
+    if is_inspect_log(record):
+        return read_inspect_log(path, record, record.get("samples") or ())
+    if "lm_eval_version" in record:
+        raise UsageError(f"{path} holds only totals. Run lm_eval with --log_samples, and name its folder.")
+    read = read_lm_eval_log if is_lm_eval_sample(record) else table_of
+    return read(path, chain([first], records))
+
+
+def _selected(tables: list[SourceTable], where: Sequence[str]) -> list[SourceTable]:
+    """The rows that have, in each column named, one of the values given for it."""
+    wanted: dict[str, set[str]] = {}
+    for condition in where:
+        name, equals, value = condition.partition("=")
+        if not equals:
+            raise UsageError(f"Cannot read --where {condition!r}. Write it as COLUMN=VALUE.")
+        wanted.setdefault(cell_values.key(name), set()).add(cell_values.label(value))
+    for name, values in wanted.items():
+        labels = [table.labels(table.need(name, "--where")) for table in tables]
+        present = dict.fromkeys(chain(*labels))
+        for value in sorted(values - present.keys()):
+            raise UsageError.unknown(name, value, list(present)[:60])
+        tables = [
+            table.keeping(rows)
+            for table, column in zip(tables, labels, strict=True)
+            if (rows := [row for row, label in enumerate(column) if label in values])
+        ]
+    return tables

@@ -1,0 +1,173 @@
+"""A table that remembers where each cell came from, so that a message can point at it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ogive.analysis.importers import cell_values
+from ogive.analysis.importers.cell_values import DecimalMark, Value
+from ogive.core.errors import UsageError
+from ogive.core.text import clip
+from ogive.stats.standard_errors import Floats
+
+_MAX_LISTED = 20
+
+
+class Origin(Enum):
+    """Who wrote a table, and so how far its column names can be trusted to mean what ours do."""
+
+    USER = auto()
+    HARNESS = auto()
+    OGIVE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class SourceTable:
+    path: Path
+    headers: Sequence[str]
+    columns: Sequence[Sequence[Value]]
+    lines: Sequence[int]  # Where each row starts.
+    unit: str = "line"  # What those numbers count.
+    delimiter: str = ""
+    decimal: DecimalMark | None = None  # As the user stated it.
+    origin: Origin = Origin.USER
+    seed: str | None = None  # A study's.
+    notes: tuple[str, ...] = ()
+    _labels: dict[int | None, list[str]] = field(default_factory=dict, init=False)
+    _numbers: dict[int, Floats] = field(default_factory=dict, init=False)
+    _percentages: dict[int, bool] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [cell_values.key(header) for header in self.headers]
+
+    def find(self, *names: str) -> int | None:
+        """The column that has the first of these names."""
+        for name in names:
+            found = [column for column, key in enumerate(self.keys) if key == cell_values.key(name)]
+            if len(found) > 1:
+                found = [column for column in found if self.headers[column] == name] or found
+            if any(self.columns[column] != self.columns[found[0]] for column in found[1:]):
+                places = " and ".join(str(column + 1) for column in found)
+                raise UsageError(f"{self.path}: columns {places} are each named {name!r}. Rename one.")
+            if found:
+                return found[0]
+        return None
+
+    def need(self, name: str, option: str) -> int:
+        """The column that the user named with an option."""
+        column = self.find(name)
+        if column is None:
+            raise self.lacks(f"column {name!r}", f"Give {option} one of them.")
+        return column
+
+    def lacks(self, what: str, cure: str) -> UsageError:
+        listed = ", ".join(clip(header, 40) for header in self.headers[:_MAX_LISTED] if header)
+        more = ", …" if len(self.headers) > _MAX_LISTED else ""
+        return UsageError(f"{self.path} has no {what}. Its columns are: {listed}{more}. {cure}")
+
+    def error(self, row: int, column: int, problem: str) -> UsageError:
+        return UsageError(f"{self.place(row, column)}: {problem}")
+
+    def place(self, row: int, column: int) -> str:
+        header = clip(self.headers[column], 40)
+        return f"{self.path}, {self.unit} {self.lines[row]}, column {column + 1} ({header})"
+
+    def noting(self, note: str) -> "SourceTable":
+        return replace(self, notes=(*self.notes, note))
+
+    def shown(self, row: int, column: int) -> str:
+        return repr(clip(cell_values.label(self.columns[column][row]), 40))
+
+    def keeping(self, rows: Sequence[int]) -> "SourceTable":
+        if len(rows) == len(self.lines):
+            return self
+        columns = [[column[row] for row in rows] for column in self.columns]
+        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
+
+    def labels(self, column: int | None) -> list[str]:
+        """Each cell as a name. A column that is not there is all blank."""
+        if column not in self._labels:
+            values = [None] * len(self.lines) if column is None else self.columns[column]
+            names = {value: cell_values.label(value) for value in set(values)}
+            self._labels[column] = [names[value] for value in values]
+        return self._labels[column]
+
+    def numbers(self, column: int) -> Floats:
+        """Each cell as a number, and NaN where it is missing."""
+        if column not in self._numbers:
+            distinct = dict.fromkeys(self.columns[column])
+            mark = self._decimal_mark(column, distinct)
+            read = {value: self._number(column, value, mark) for value in distinct}
+            read |= self._bare_percentages(column, read)
+            self._numbers[column] = np.array([read[value] for value in self.columns[column]], dtype=float)
+        return self._numbers[column]
+
+    def holds_numbers(self, column: int) -> bool:
+        """Whether most of its filled cells are numbers or verdicts."""
+        filled = [value for value in self.columns[column] if not cell_values.is_missing(value)]
+        readable = set(filter(cell_values.is_number, set(filled)))
+        return 2 * sum(value in readable for value in filled) >= max(len(filled), 1)
+
+    def holds_percentages(self, column: int) -> bool:
+        """Whether its numbers are read as shares of full marks."""
+        if column not in self._percentages:
+            self._percentages[column] = any(map(cell_values.is_percentage, self._written(column)))
+        return self._percentages[column]
+
+    def holds_money(self, column: int) -> bool:
+        return any(map(cell_values.is_money, self._written(column)))
+
+    def _written(self, column: int) -> set[Value]:
+        return {self.headers[column], *self.columns[column]}
+
+    def _number(self, column: int, value: Value, mark: DecimalMark | None) -> float:
+        if mark is None and cell_values.is_ambiguous(value):
+            cure = "could hold thousands or decimals. Say which with --decimal point or --decimal comma."
+            raise self._error_at(column, value, cure)
+        read = cell_values.number(value, self.decimal or cell_values.decimal_mark(value) or mark or ".")
+        if read is None:
+            cure = "Write a number, a percentage, or pass or fail; leave it empty if it is missing."
+            raise self._error_at(column, value, f"is not a number. {cure}")
+        return read
+
+    def _error_at(self, column: int, value: Value, problem: str) -> UsageError:
+        row = self.columns[column].index(value)
+        return self.error(row, column, f"{self.shown(row, column)} {problem}")
+
+    def _decimal_mark(self, column: int, values: Iterable[Value]) -> DecimalMark | None:
+        """What the column's other cells show, or else the other columns', or else the file's custom."""
+        doubtful = [str(value) for value in values if cell_values.is_ambiguous(value)]
+        if self.decimal or not doubtful:
+            return self.decimal
+        custom: DecimalMark = "," if self.delimiter == ";" else "."
+        customary = all(custom in value for value in doubtful)
+        shown = _marks(values)
+        if not shown and not (customary and self.delimiter in (",", "")):
+            shown = _marks(value for other in self.columns for value in set(other))
+        if shown:
+            return shown.pop() if len(shown) == 1 else None
+        return custom if customary else None
+
+    def _bare_percentages(self, column: int, read: dict[Value, float]) -> dict[Value, float]:
+        """Numbers without a sign are percentages under a header such as `Score (%)`."""
+        bare = {
+            value: amount
+            for value, amount in read.items()
+            if not cell_values.is_percentage(value) and not math.isnan(amount)
+        }
+        if "%" in self.headers[column] and (max(bare.values(), default=0) > 1):
+            return {value: cell_values.percent(amount) for value, amount in bare.items()}
+        if any(map(cell_values.is_percentage, read)):
+            for value in (value for value, amount in bare.items() if amount > 1):
+                raise self._error_at(column, value, "stands among percentages. Add its % sign.")
+        return {}
+
+
+def _marks(values: Iterable[Value]) -> set[DecimalMark]:
+    return {mark for value in values if (mark := cell_values.decimal_mark(value))}

@@ -1,0 +1,28 @@
+"""A model's sampling settings: one record, from the flag or study file to the request and the store.
+
+To add a setting, add a field here, and send it in each wire format that has it.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+def _setting(metavar: str, description: str, **limits: float) -> Any:
+    """A field that is also a flag. `limits` are pydantic's, such as `ge` and `le`."""
+    return field(default=None, metadata={"metavar": metavar, "description": description, **limits})
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """None leaves a setting to the provider, and is never sent. Every other value is part of a row."""
+
+    max_tokens: int | None = _setting(
+        "N", "The cap on each reply: 32,000, or the model's maximum if lower.", ge=1, le=10**9
+    )
+    temperature: float | None = _setting("T", "Sent only when given.", ge=0, le=2)
+    reasoning_effort: str | None = _setting("E", "Such as low or high. Sent only when given.")
+    upstream: str | None = _setting("HOST", "The one host that OpenRouter may use.")
+
+    def given(self) -> dict[str, Any]:
+        """The settings that have a value."""
+        return {name: value for name, value in vars(self).items() if value is not None}

@@ -1,0 +1,36 @@
+"""Tool calls written as plain text, by a person or a learner."""
+
+from ogive.core.cases import Brief
+from ogive.core.moves import Move, ToolCall
+
+_NO_CALL = "An empty move calls no tool."
+
+
+def read_text_move(brief: Brief, text: str) -> Move:
+    """Read text as a move.
+
+    With one tool of one argument, the text is that argument. With other tools, each line that starts
+    with a tool's name is a call, and the rest of the line is its JSON. Anything else is a reply.
+    """
+    if field := _only_argument(brief):
+        return Move(calls=(ToolCall.of(brief.tools[0].name, **{field: text}),)) if text.strip() else Move()
+    names = {tool.name for tool in brief.tools}
+    lines = (line.strip().partition(" ") for line in text.splitlines())
+    calls = tuple(ToolCall("", name, rest or "{}") for name, _, rest in lines if name in names)
+    return Move(calls=calls) if calls else Move(text)
+
+
+def typing_help(brief: Brief) -> str:
+    if not brief.tools:
+        return ""
+    if field := _only_argument(brief):
+        return f"{brief.tools[0].description}\nWhat you type is the {field}. {_NO_CALL}"
+    tools = (
+        f"{t.name}({', '.join(t.parameters.get('properties', {}))}): {t.description}" for t in brief.tools
+    )
+    return "\n".join(["To call a tool, type its name and then its arguments as a JSON object.", *tools])
+
+
+def _only_argument(brief: Brief) -> str | None:
+    fields = [field for tool in brief.tools for field in tool.parameters.get("properties", {})]
+    return str(fields[0]) if len(brief.tools) == len(fields) == 1 else None

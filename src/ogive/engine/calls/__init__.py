@@ -1,0 +1,1 @@
+"""Paid calls: sending and retrying them, rate limiting, and the spend cap."""

@@ -1,0 +1,103 @@
+"""The spend cap. Every call's worst case is reserved, and stored, before the call is sent."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Protocol
+
+from ogive.core.errors import Stopped, UsageError
+from ogive.core.player import Tariff
+from ogive.core.study_records import Call, Notice, Receipt
+from ogive.store.reader import StoreReader
+from ogive.store.writer import StoreWriter
+
+
+class CallLog(Protocol):
+    """All that a paid call needs of its study."""
+
+    async def open_call(self, call: Call) -> int:
+        """Wait until the cap has room for the call, and store it. Raises Stopped if it never will."""
+
+    async def close_call(self, call: int, receipt: Receipt) -> None: ...
+
+
+class Budget:
+    def __init__(self, store: StoreWriter, budget: float | None, spent: float) -> None:
+        self.spent = spent  # With the reserve of each call whose usage never arrived.
+        self._store = store
+        self._budget = budget
+        self._open: dict[int, Call] = {}
+        self.reserved = 0.0
+        self._overruns: defaultdict[str, float] = defaultdict(float)
+        self._changed = asyncio.Event()
+        self._closed: str | None = None
+
+    @property
+    def calls_in_flight(self) -> int:
+        return len(self._open)
+
+    def close(self, reason: str) -> None:
+        """Send nothing more."""
+        self._closed = reason
+        self._wake()
+
+    async def drained(self) -> None:
+        while self._open:
+            await self._changed.wait()
+
+    async def open_call(self, call: Call) -> int:
+        while not self._has_room(worst := (call.worst_usd or 0.0) + self._overruns[call.player]):
+            await self._changed.wait()
+        if call.worst_usd is not None:
+            call = replace(call, worst_usd=worst)
+        number = self._store.add_call(call)
+        self._open[number] = call
+        self.reserved += worst
+        return number
+
+    async def close_call(self, call: int, receipt: Receipt) -> None:
+        sent = self._open.pop(call)
+        reserve = sent.worst_usd or 0.0
+        cost = reserve if receipt.cost_usd is None else receipt.cost_usd
+        self.reserved = self.reserved - reserve if self._open else 0.0
+        self.spent += cost
+        self._wake()
+        self._store.add_receipt(call, receipt)
+        if sent.worst_usd is not None and cost > reserve + 1e-12:
+            self._overruns[sent.player] += cost - reserve
+            warning = "The server billed more tokens than a request allowed, so later reserves were raised."
+            self._store.add_notice(Notice(sent.player, "warning", warning))
+
+    def _has_room(self, worst: float) -> bool:
+        if self._closed:
+            raise Stopped(self._closed)
+        if self._budget is None or worst == 0:
+            return True
+        if self.spent + worst > self._budget:
+            raise Stopped(
+                f"The spend cap of ${self._budget:g} is reached: ${self.spent:.4f} is spent, and the next "
+                f"call could cost ${worst:.4f}. Raise --budget to go on, or lower --max-tokens."
+            )
+        return self.spent + self.reserved + worst <= self._budget
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed.clear()
+
+
+def spent_so_far(store: StoreReader, tariffs: Mapping[str, Tariff | None], capped: bool) -> float:
+    """What a study has used of its cap. Calls made while a price was unknown get today's price."""
+    total = 0.0
+    for call, usage, cost in store.charges():
+        charge = call.worst_usd if cost is None else cost
+        if charge is None and (tariff := tariffs.get(call.player)):
+            priced = tariff.cost(usage)
+            charge = tariff.worst(call.max_input_tokens, call.max_output_tokens) if priced is None else priced
+        if charge is None and capped and call.billable:
+            raise UsageError(
+                f"This study holds calls to {call.player} at an unknown price, so --budget cannot be kept. "
+                "Name that player too, with --price IN,OUT, or give --out a new folder."
+            )
+        total += charge or 0.0
+    return total

@@ -1,0 +1,38 @@
+"""Cases for a run: each is generated once, off the event loop, and stored before it is played."""
+
+import asyncio
+
+from ogive.core.cases import Case, Draw
+from ogive.core.family import Family
+from ogive.core.json_encoding import fingerprint
+from ogive.core.study_records import Slot
+from ogive.engine.plan import RowPlan
+from ogive.store.writer import StoreWriter
+
+
+class CaseCache:
+    def __init__(self, store: StoreWriter) -> None:
+        self._store = store
+        self._secret, _ = store.origin()
+        self._making: dict[str, asyncio.Task[Case]] = {}
+
+    def draw(self, family: Family, slot: Slot) -> Draw:
+        return Draw.of(self._secret, family.name, family.version, slot.level, slot.number)
+
+    async def case(self, plan: RowPlan, slot: Slot) -> tuple[str, Case]:
+        """A slot's case, and the key that it is stored under."""
+        draw = self.draw(plan.family, slot)
+        key = fingerprint([draw.seed, plan.condition.family, plan.condition.facts])
+        if stored := self._store.case(key):
+            return key, stored
+        if key not in self._making:
+            self._making[key] = asyncio.create_task(self._make(key, plan, draw))
+        return key, await self._making[key]
+
+    async def _make(self, key: str, plan: RowPlan, draw: Draw) -> Case:
+        try:
+            case = await plan.generate(draw)
+            self._store.add_case(key, case.identify(draw), case)
+            return case
+        finally:
+            del self._making[key]

@@ -1,0 +1,68 @@
+"""Cases outside any study: to print, to play by hand, or to audit. A seed gives a study's own cases."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ogive.core.cases import Draw, Item
+from ogive.core.errors import UsageError
+from ogive.core.family import Family
+from ogive.core.json_encoding import as_stored
+from ogive.families.registry import family_label
+
+
+def draws(
+    family: Family, seed: str | None, levels: Sequence[float] | None, count: int | None
+) -> dict[str, Draw]:
+    """By name, `count` draws that cycle through `levels`, from a prepared family.
+
+    Without a count: one for each level, or all the cases of a family that lists them.
+    """
+    secret = seed or secrets.token_hex(16)
+    levels = [family.dial.check(level) for level in levels or ()]
+    if (items := _listed(family, levels)) is None:
+        levels = levels or [_middle_level(family)]
+        cycled = enumerate(levels[i % len(levels)] for i in range(count or len(levels)))
+        items = [Item(f"case {index} at level {level:g}", level, index) for index, level in cycled]
+    return {i.name: Draw.of(secret, family.name, family.version, i.level, i.index) for i in items[:count]}
+
+
+def nth_draw(family: Family, secret: str, level: float | None, number: int) -> Draw:
+    """One of an endless sequence, which starts again at the end of a family's list."""
+    if items := _listed(family, [] if level is None else [level]):
+        level, number = items[number % len(items)].level, items[number % len(items)].index
+    return Draw.of(
+        secret, family.name, family.version, _middle_level(family) if level is None else level, number
+    )
+
+
+def sample_records(
+    family: Family, seed: str | None, level: float | None, count: int, *, key: bool
+) -> Iterator[dict[str, Any]]:
+    for draw in draws(family, seed, None if level is None else [level], count).values():
+        case = family.generate(draw)
+        record: dict[str, Any] = {
+            "id": case.identify(draw),
+            "family": family_label(family),
+            "family_version": family.version,
+            "level": draw.level,
+        }
+        record["prompt"] = case.brief.prompt
+        if case.brief.tools:
+            record["tools"] = case.brief.tools
+        if key:
+            record |= {"key": case.key, "tags": case.tags}
+        yield as_stored(record)
+
+
+def _listed(family: Family, levels: Sequence[float]) -> list[Item] | None:
+    if (catalogue := family.catalogue()) is None:
+        return None
+    if items := [item for item in catalogue if not levels or item.level in levels]:
+        return items
+    raise UsageError(f"{family.name} has no case at that level. Leave the level out.")
+
+
+def _middle_level(family: Family) -> float:
+    levels = family.design.levels or family.dial.spread(3)
+    return levels[(len(levels) - 1) // 2]

@@ -1,0 +1,88 @@
+"""Calls in both directions between the coordinator and one task, over anything that carries bytes."""
+
+import asyncio
+import pickle
+from collections.abc import Awaitable, Callable, Mapping
+from itertools import count
+from typing import Any, NoReturn, TypeAlias
+
+import cloudpickle
+
+from ogive.core.errors import Fault, Stopped, UsageError
+
+Services: TypeAlias = Mapping[str, Callable[..., Awaitable[Any]]]
+
+
+class RpcConnection:
+    """One end. What a service returns or raises is what the asker gets, and cancelling reaches it."""
+
+    def __init__(self) -> None:
+        self.services: Services = {}
+        self._outbox: asyncio.Queue[bytes] = asyncio.Queue()
+        self._numbers = count()
+        self._asked: dict[int, asyncio.Future[Any]] = {}
+        self._serving: dict[int, asyncio.Task[None]] = {}
+
+    async def ask(self, service: str, *arguments: object) -> Any:
+        number = next(self._numbers)
+        self._post("ask", number, (service, arguments))
+        answer = self._asked[number] = asyncio.get_running_loop().create_future()
+        try:
+            return await answer
+        except asyncio.CancelledError:
+            self._post("cancel", number)
+            raise
+        finally:
+            del self._asked[number]
+
+    async def carry(self, put: Callable[[bytes], Awaitable[object]]) -> NoReturn:
+        """Send this end's messages, in order."""
+        while True:
+            await put(await self._outbox.get())
+
+    def receive(self, message: bytes) -> None:
+        kind, number, content = pickle.loads(message)
+        if kind == "ask":
+            self._serving[number] = asyncio.create_task(self._serve(number, *content))
+            self._serving[number].add_done_callback(lambda _: self._serving.pop(number))
+        elif kind == "cancel":
+            if task := self._serving.get(number):
+                task.cancel()
+        elif (answer := self._asked.get(number)) and not answer.done():
+            (answer.set_result if kind == "return" else answer.set_exception)(content)
+
+    async def close(self) -> None:
+        """End the services that still run, and wait until they have cleaned up."""
+        await cancel_all(*self._serving.values())
+
+    async def _serve(self, number: int, service: str, arguments: tuple[object, ...]) -> None:
+        try:
+            self._post("return", number, await self.services[service](*arguments))
+        except Exception as error:
+            self._post("raise", number, _portable(error))
+
+    def _post(self, kind: str, number: int, content: object = None) -> None:
+        self._outbox.put_nowait(cloudpickle.dumps((kind, number, content)))
+
+
+async def cancel_all(*tasks: asyncio.Future[Any]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def first_of(*works: Awaitable[Any]) -> Any:
+    """The outcome of whichever ends first, or in a tie of the one named first. The rest are cancelled."""
+    tasks = [asyncio.ensure_future(work) for work in works]
+    try:
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        return next(task for task in tasks if task.done()).result()
+    finally:
+        await cancel_all(*tasks)
+
+
+def _portable(error: Exception) -> Exception:
+    """Other errors than ours may hold anything, a request with its key included, so only their words go."""
+    if isinstance(error, Fault | Stopped | UsageError):
+        return error
+    return RuntimeError(f"{type(error).__name__}: {error}")

@@ -1,0 +1,97 @@
+"""What a plan will play, and the most that it could cost."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ogive.core.json_encoding import to_json
+from ogive.core.player import Player
+from ogive.engine.plan import RowPlan, StudyPlan, players_of
+from ogive.engine.row_runner import resumed_queue
+from ogive.players.preflight import probe_caps
+from ogive.store.folder import holds_study, reading
+
+# A token is at least a byte, so bytes bound tokens. These cover what a specimen cannot show.
+_PROMPT_MARGIN = 1.25
+_FRAMING_TOKENS = 1_000
+_TOOL_PROBE_TOKENS = 5_000
+_LAST_RESULT_TOKENS = 100_000
+
+
+@dataclass(frozen=True)
+class RowForecast:
+    player: str
+    family: str
+    schedule: str
+    trials: int  # Still to play.
+    trials_done: int
+    max_tokens: int | None
+    episode_tokens: int | None
+    worst_case_usd: float | None
+
+
+@dataclass(frozen=True)
+class Forecast:
+    out: str
+    budget_usd: float | None
+    worst_case_usd: float | None  # With preflights, if every call reaches its cap and none is retried.
+    rows: list[RowForecast]
+
+
+def forecast(plan: StudyPlan) -> Forecast:
+    counts = [(row.target, 0) for row in plan.rows]
+    if holds_study(plan.folder):
+        with reading(plan.folder) as store:
+            schedules = [resumed_queue(row, store)[0] for row in plan.rows]
+        counts = [(schedule.remaining, schedule.scored) for schedule in schedules]
+    rows = [_row_forecast(row, *count) for row, count in zip(plan.rows, counts, strict=True)]
+    unfinished = [row for row, (trials, _) in zip(plan.rows, counts, strict=True) if trials]
+    costs = [*(row.worst_case_usd for row in rows), *_worst_preflights(unfinished)]
+    return Forecast(str(plan.folder), plan.budget, _total(costs), rows)
+
+
+def _worst_preflights(rows: list[RowPlan]) -> Iterator[float]:
+    for player in players_of(rows):
+        tools = any(row.player is player and row.family.design.multi_turn for row in rows)
+        prompt = _TOOL_PROBE_TOKENS if tools else _FRAMING_TOKENS
+        if tariff := player.tariff:
+            yield sum(tariff.worst(prompt, cap) for cap in probe_caps(player.max_tokens or 0, tools=tools))
+
+
+def _row_forecast(row: RowPlan, trials: int, done: int) -> RowForecast:
+    each = _worst_trial(row) if trials else 0.0
+    condition = row.condition
+    return RowForecast(
+        condition.player,
+        condition.family,
+        condition.schedule,
+        trials,
+        done,
+        condition.max_tokens,
+        condition.episode_tokens,
+        None if each is None else each * trials,
+    )
+
+
+def _worst_trial(row: RowPlan) -> float | None:
+    if not (row.player.paid or row.judges):
+        return 0.0
+    prompt = round(len(to_json(row.specimen.brief)) * _PROMPT_MARGIN) + _FRAMING_TOKENS
+    reply = row.player.max_tokens or _FRAMING_TOKENS
+    costs = [_worst_call(judge, prompt + reply) for judge in row.judges.values()]
+    allowance, tariff = row.condition.episode_tokens, row.player.tariff
+    if allowance is None or tariff is None:
+        return _total([*costs, _worst_call(row.player, prompt)])
+    # The allowance at the dearer rate, then the call that passes it, which sends all of that again.
+    earlier = max(tariff.worst(allowance, 0), tariff.worst(0, allowance))
+    return _total([*costs, earlier, _worst_call(row.player, max(prompt, allowance) + _LAST_RESULT_TOKENS)])
+
+
+def _worst_call(player: Player, input_tokens: int) -> float | None:
+    if not player.paid:
+        return 0.0
+    return player.tariff.worst(input_tokens, player.max_tokens or 0) if player.tariff else None
+
+
+def _total(costs: list[float | None]) -> float | None:
+    known = [cost for cost in costs if cost is not None]
+    return sum(known) if len(known) == len(costs) else None

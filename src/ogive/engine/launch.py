@@ -1,0 +1,55 @@
+"""Turns a study's spec into its plan, for this machine or for a cluster."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+
+from ogive.core.errors import UsageError
+from ogive.core.user_code import import_extra
+from ogive.engine.plan import RowPlan, StudyPlan, local_rows
+from ogive.engine.study_spec import StudySpec, with_stored_versions
+from ogive.store.folder import holds_study, reading
+
+
+@asynccontextmanager
+async def planned(spec: StudySpec) -> AsyncIterator[StudyPlan]:
+    seed, budget = _seed_and_budget(spec)
+    async with _rows(with_stored_versions(spec)) as rows:
+        plan = StudyPlan(spec.folder, seed, budget, rows)
+        _check_prices(plan)
+        yield plan
+
+
+def _rows(spec: StudySpec) -> AbstractAsyncContextManager[Sequence[RowPlan]]:
+    if spec.study.scheduler is None:
+        return local_rows(spec)
+    for player in spec.players:
+        if player.name.startswith("outside/"):
+            raise UsageError(f"{player.name} replies through this machine's folder. Leave out --scheduler.")
+    import_extra("distributed", "cluster")
+    from ogive.engine.cluster.remote_rows import cluster_rows
+
+    return cluster_rows(spec.study.scheduler, spec)
+
+
+def _seed_and_budget(spec: StudySpec) -> tuple[str | None, float | None]:
+    """A resumed study keeps its seed, and its spend cap until another is given."""
+    seed, budget = spec.study.seed, spec.study.budget
+    if not holds_study(spec.folder):
+        return seed, budget
+    with reading(spec.folder) as store:
+        stored_seed, _ = store.origin()
+        if seed not in (None, stored_seed):
+            raise UsageError(
+                f"The study in {spec.folder} has another seed. Leave out --seed to resume it, "
+                "or give --out a new folder."
+            )
+        return stored_seed, store.budget() if budget is None else budget
+
+
+def _check_prices(plan: StudyPlan) -> None:
+    for player in plan.players:
+        if plan.budget is not None and player.paid and player.tariff is None:
+            raise UsageError(
+                f"The price of {player.name} is unknown, so --budget cannot be kept. "
+                "Give --price IN,OUT in dollars per million tokens."
+            )

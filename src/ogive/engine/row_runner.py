@@ -1,0 +1,204 @@
+"""Plays one row: keeps trials in flight until its schedule is done, or it has to stop."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ogive.core.cases import Case, keyed_seed
+from ogive.core.errors import Fault, Stopped, UsageError
+from ogive.core.findings import Threshold
+from ogive.core.study_records import Slot
+from ogive.core.text import counted
+from ogive.core.transcripts import TOO_LONG, Ending, Outcome, Transcript, Verdict
+from ogive.engine.case_cache import CaseCache
+from ogive.engine.edited_cases import is_current
+from ogive.engine.episode import Limits
+from ogive.engine.grading import judge
+from ogive.engine.plan import RowPlan
+from ogive.engine.trial import MAX_LOSSES, TrialJob, WorkerLost
+from ogive.engine.trial_queue import MAX_PLAYS, TrialQueue
+from ogive.store.database import StoreFailure
+from ogive.store.reader import StoreReader
+from ogive.store.writer import StoreWriter
+
+# So many slots in a row given up, with nothing scored since they began, are an outage.
+_OUTAGE_SLOTS = 2
+_MIN_LOSSES_TO_STOP = 5
+_SHARE_OF_LOSSES_TO_STOP = 0.25
+# A fit holds up the event loop, so progress shows the last until the trials have grown by this factor.
+_GROWTH_BETWEEN_FITS = 1.1
+
+
+@dataclass(frozen=True)
+class RowProgress:
+    player: str
+    family: str
+    scored: int
+    target: int
+    unscored: int  # In this run.
+    threshold: Threshold | None
+    stopped: str | None
+
+
+def resumed_queue(plan: RowPlan, store: StoreReader) -> tuple[TrialQueue, Mapping[Slot, int]]:
+    """The schedule as the stored trials leave it, and the trials that are still open."""
+    entries = [entry for entry in store.entries(plan.condition.id) if is_current(entry, plan.items)]
+    history = [(entry.slot, entry.outcome) for entry in entries]
+    queue = TrialQueue(plan, history, too_long={entry.slot for entry in entries if entry.too_long})
+    return queue, {entry.slot: entry.id for entry in entries if entry.outcome is None}
+
+
+class RowRunner:
+    def __init__(self, plan: RowPlan, store: StoreWriter, cases: CaseCache) -> None:
+        self.plan = plan
+        self.stopped: str | None = None
+        self.queue, still_open = resumed_queue(plan, store)
+        self._open = dict(still_open)
+        self._id = plan.condition.id
+        self._store = store
+        self._cases = cases
+        self._names = {item.index: item.name for item in plan.items or ()}
+        self._first_played: dict[Slot, float] = {}
+        self._last_scored = 0.0
+        self._silent_slots = 0
+        self._unscored = 0
+        self._last_fault = ""
+        self._last_refusal = ""
+        self._fitted_at = 0
+        self._threshold: Threshold | None = None
+
+    def progress(self) -> RowProgress:
+        condition, queue = self.plan.condition, self.queue
+        # A family that is made to be swept has a headline of its own.
+        swept = condition.schedule == condition.design.schedule == "sweep"
+        due = queue.scored > _GROWTH_BETWEEN_FITS * self._fitted_at or not queue.remaining
+        if due and (self.plan.settings.precision or not swept):
+            self._fitted_at, self._threshold = queue.scored, queue.threshold()
+        counts = queue.scored, self.plan.target, self._unscored
+        return RowProgress(condition.player, condition.family, *counts, self._threshold, self.stopped)
+
+    def stop(self, reason: str) -> None:
+        self.stopped = self.stopped or reason
+
+    def fail(self, error: Exception) -> None:
+        self.stop(self._explain(error))
+
+    async def play(
+        self, in_flight_limit: asyncio.Semaphore, execute: Callable[[TrialJob], Awaitable[Transcript]]
+    ) -> None:
+        """`in_flight_limit` bounds the player's trials in flight across all of its rows."""
+        flying: set[asyncio.Task[None]] = set()
+        landed = asyncio.Event()
+
+        def land(task: asyncio.Task[None]) -> None:
+            flying.discard(task)
+            in_flight_limit.release()
+            landed.set()
+
+        async with asyncio.TaskGroup() as group:
+            while not self.stopped:
+                await in_flight_limit.acquire()
+                if not self.stopped and (slot := self.queue.take()):
+                    task = group.create_task(self._fill(slot, execute))
+                    flying.add(task)
+                    task.add_done_callback(land)
+                    continue
+                in_flight_limit.release()
+                if not flying:
+                    break
+                landed.clear()
+                await landed.wait()
+        if self.queue.remaining:
+            self.stop(self._losses())
+
+    async def _fill(self, slot: Slot, execute: Callable[[TrialJob], Awaitable[Transcript]]) -> None:
+        self._first_played.setdefault(slot, time.monotonic())
+        try:
+            job = await self._job(slot)
+            transcript = await self._transcript(job, execute)
+            verdict = await self._verdict(job.case, transcript)
+            self._store.close_trial(job.trial, transcript, verdict, self.plan.family.grader_version)
+        except StoreFailure:
+            raise
+        except Exception as error:
+            self.fail(error)
+        else:
+            self._settle(slot, verdict)
+
+    async def _job(self, slot: Slot) -> TrialJob:
+        plan = self.plan
+        key, case = await self._cases.case(plan, slot)
+        limits = Limits.of(plan.family, plan.condition.minutes, plan.condition.episode_tokens)
+        seed = keyed_seed(str(self._cases.draw(plan.family, slot).seed), plan.player.name, slot.repeat)
+        if slot not in self._open:
+            trial = self._store.open_trial(self._id, key, slot, self._names.get(slot.number))
+            return TrialJob(trial, case, limits, plan.settings.sandbox, seed)
+        return self._taken_up(TrialJob(self._open.pop(slot), case, limits, plan.settings.sandbox, seed))
+
+    def _taken_up(self, job: TrialJob) -> TrialJob:
+        """With all that the store holds of its trial."""
+        trial = job.trial
+        turns = self._store.turns(trial)
+        paid = [(a.call, a.receipt.move) for a in self._store.attempts(trial) if a.receipt and a.receipt.move]
+        reply = next((move for call, move in paid if (call.purpose, call.turn) == ("move", len(turns))), None)
+        consulted = [move for call, move in paid if call.purpose == "consult"]
+        return replace(job, turns=turns, reply=reply, consulted=consulted)
+
+    async def _transcript(
+        self, job: TrialJob, execute: Callable[[TrialJob], Awaitable[Transcript]]
+    ) -> Transcript:
+        try:
+            for _ in range(MAX_LOSSES):
+                with suppress(WorkerLost):
+                    return await execute(job)
+                job = self._taken_up(job)
+            return await execute(job)
+        except Stopped:
+            raise
+        except Exception as error:
+            if not isinstance(error, Fault):
+                self.fail(error)
+            return Transcript(self._store.turns(job.trial), Ending.FAULT, self._explain(error))
+
+    async def _verdict(self, case: Case, transcript: Transcript) -> Verdict:
+        try:
+            return await asyncio.to_thread(judge, self.plan.family, case, transcript)
+        except Exception as error:  # The transcript is kept, so `ogive regrade` can score it later.
+            self.fail(error)
+            return Verdict(Outcome.FAULT, None, self._explain(error))
+
+    def _explain(self, error: Exception) -> str:
+        if isinstance(error, Fault | Stopped | UsageError):
+            return str(error)
+        return f"{self.plan.condition.family} failed with {type(error).__name__}: {error}"
+
+    def _settle(self, slot: Slot, verdict: Verdict) -> None:
+        if TOO_LONG in verdict.measures:
+            self.queue.settle_too_long(slot)
+            self._unscored += 1
+            self._last_refusal = verdict.reason
+            return
+        given_up = self.queue.settle(slot, verdict.outcome)
+        if verdict.outcome.scored:
+            self._last_scored, self._silent_slots = time.monotonic(), 0
+            del self._first_played[slot]
+            return
+        self._unscored += 1
+        self._last_fault = verdict.reason
+        if given_up:
+            silent = self._first_played.pop(slot) > self._last_scored
+            self._silent_slots += silent and self.queue.suggests_outage(slot)
+            bearable = max(_MIN_LOSSES_TO_STOP, _SHARE_OF_LOSSES_TO_STOP * self.plan.target)
+            if self._silent_slots >= _OUTAGE_SLOTS or self.queue.abandoned > bearable:
+                self.stop(self._losses())
+
+    def _losses(self) -> str:
+        if self._last_refusal and not self._last_fault:
+            return (
+                "The prompts that are left are too long for the server. Give it a larger context, or choose "
+                f"lower --levels. It said: {self._last_refusal}"
+            )
+        lost = counted(self.queue.abandoned, "case")
+        return f"{lost} had no score after {MAX_PLAYS} plays. The last said: {self._last_fault}"

@@ -1,0 +1,158 @@
+"""Which case to play next: a function of the plan, the stored trials and those in flight."""
+
+import math
+from collections import Counter, deque
+from collections.abc import Collection, Iterable
+
+from ogive.core.findings import Threshold
+from ogive.core.study_records import Slot
+from ogive.core.transcripts import Outcome
+from ogive.engine.plan import RowPlan
+from ogive.engine.schedules import LengthLimit, schedule_for, search_for
+
+MAX_PLAYS = 3  # Of one slot, in one run, while its trials keep ending without a score.
+# An interval that is stopped for being narrow covers too seldom before this many trials.
+_TRIALS_BEFORE_STOPPING = 40
+
+
+class TrialQueue:
+    def __init__(
+        self, plan: RowPlan, history: Iterable[tuple[Slot, Outcome | None]], too_long: Collection[Slot] = ()
+    ) -> None:
+        """`history` has the stored trials in the order that they ended, and None for an open one.
+
+        `too_long` holds the slots whose prompts were refused. Each run finds the server's limit afresh,
+        since it may have been raised.
+        """
+        self._plan = plan
+        self._search = search_for(plan)
+        # A fixed mix of cases must stay the same for every player, so a lost case gets no stand-in.
+        self._fixed = plan.family.design.dealt or self._search is None or plan.items is not None
+        self._limit = LengthLimit(plan)
+        self._schedule = schedule_for(plan, self._search)
+        self._cases: dict[tuple[float, int], None] = {}
+        self._cases_at: Counter[float] = Counter()
+        self._plays: Counter[Slot] = Counter()
+        self._in_flight: set[Slot] = set()
+        self._precise = False
+        self.scored = 0
+        self.abandoned = 0
+        self._hardest_scored = -math.inf
+        self._earlier_faults: Counter[Slot] = Counter()
+        filled = self._replay(history)
+        unfilled = [slot for slot in self._slots_so_far() if slot not in filled]
+        if not self._fixed and plan.condition.schedule != "sweep":
+            unfilled = [slot for slot in unfilled if slot not in too_long]
+        self._owed = deque(slot for slot in unfilled if not self._lost_before(slot))
+        # These go last, since a few cases that can never be played must not stop every later run.
+        self._deferred = deque(filter(self._lost_before, unfilled))
+        self._judge_precision()
+
+    @property
+    def remaining(self) -> int:
+        """The most scored trials still to come."""
+        return 0 if self._precise else max(self._plan.target - self.scored, 0)
+
+    def take(self) -> Slot | None:
+        """The slot to play now. None means wait, or with nothing in flight, that the row is over."""
+        wanted = self.remaining - (self.abandoned if self._fixed else 0) - len(self._in_flight)
+        if wanted <= 0 or len(self._in_flight) >= self._schedule.max_in_flight(self.scored):
+            return None
+        can_open = self._plan.items is None and not self._limit.rules_out_all
+        if not self._owed and can_open and wanted > len(self._deferred):
+            self._open_case()
+        if not (waiting := self._owed or self._deferred):
+            return None
+        slot = waiting.popleft()
+        self._note_case(slot.level, slot.number)
+        self._in_flight.add(slot)
+        return slot
+
+    def settle(self, slot: Slot, outcome: Outcome) -> bool:
+        """Record a trial's outcome. Returns whether its slot is now given up for this run."""
+        self._in_flight.remove(slot)
+        if outcome.scored:
+            self._plays.pop(slot, None)
+            self._score(slot, outcome)
+            self._judge_precision()
+            return False
+        self._plays[slot] += 1
+        if self._plays[slot] < MAX_PLAYS:
+            self._owed.appendleft(slot)
+            return False
+        self.abandoned += 1
+        return True
+
+    def settle_too_long(self, slot: Slot) -> None:
+        """The server refused the slot's prompt, and would again. Shorter ones take its place."""
+        self._in_flight.remove(slot)
+        if self._fixed:
+            self.abandoned += 1
+            return
+        self._limit.refused(slot.level)
+        self._owed = deque(each for each in self._owed if each.level < slot.level)
+
+    def suggests_outage(self, lost: Slot) -> bool:
+        """Not if the case may be to blame: it was lost before, or a sweep has scored nothing so hard."""
+        if self._lost_before(lost):
+            return False
+        easiest = min(self._cases_at)
+        return self._plan.condition.schedule != "sweep" or lost.level <= max(self._hardest_scored, easiest)
+
+    def threshold(self) -> Threshold | None:
+        return self._search.estimate() if self._search and self.scored else None
+
+    def _lost_before(self, slot: Slot) -> bool:
+        return self._earlier_faults[slot] >= MAX_PLAYS
+
+    def _replay(self, history: Iterable[tuple[Slot, Outcome | None]]) -> set[Slot]:
+        filled = set()
+        for slot, outcome in history:
+            self._note_case(slot.level, slot.number)
+            if outcome is Outcome.FAULT:
+                self._earlier_faults[slot] += 1
+            elif outcome and outcome.scored and slot not in filled:
+                filled.add(slot)
+                self._score(slot, outcome)
+        return filled
+
+    def _slots_so_far(self) -> list[Slot]:
+        if (items := self._plan.items) is not None:
+            rounds = range(-(-self._plan.target // len(items)))
+            return [Slot(item.level, item.index, repeat) for repeat in rounds for item in items]
+        repeats = range(self._plan.settings.repeats)
+        return [Slot(level, number, repeat) for level, number in self._cases for repeat in repeats]
+
+    def _open_case(self) -> None:
+        in_flight = [slot.level for slot in self._in_flight]
+        level = self._schedule.level(len(self._cases), in_flight, self._limit)
+        level = self._plan.family.dial.snap(level)
+        number = len(self._cases) if self._plan.family.design.dealt else self._cases_at[level]
+        while (level, number) in self._cases:  # A run that died can leave gaps in the numbering.
+            number += 1
+        self._note_case(level, number)
+        self._owed.extend(Slot(level, number, repeat) for repeat in range(self._plan.settings.repeats))
+
+    def _note_case(self, level: float, number: int) -> None:
+        if (level, number) not in self._cases:
+            self._cases[level, number] = None
+            self._cases_at[level] += 1
+
+    def _score(self, slot: Slot, outcome: Outcome) -> None:
+        self.scored += 1
+        self._hardest_scored = max(self._hardest_scored, slot.level)
+        self._limit.accepted(slot.level)
+        self._schedule.tell(slot.level, outcome is Outcome.PASS)
+        # A repeat says little that its case has not, and must not make the search surer.
+        if self._search and slot.repeat == 0:
+            self._search.tell(slot.level, outcome is Outcome.PASS)
+
+    def _judge_precision(self) -> None:
+        settings = self._plan.settings
+        enough = self.scored >= _TRIALS_BEFORE_STOPPING * settings.repeats
+        if settings.precision and enough and (threshold := self.threshold()):
+            low, high = threshold.low, threshold.high
+            if threshold.beyond:
+                self._precise = (low if threshold.beyond == "above" else high) is not None
+            else:
+                self._precise = low is not None and high is not None and high - low <= settings.precision

@@ -1,0 +1,160 @@
+"""A comparison's tables, as text that the terminal and the page both lay out."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ogive.analysis.comparison.results import Breakdown, Comparison, Pair, Routing, Standing
+from ogive.core.number_format import estimate_text, number_text
+from ogive.core.text import counted
+from ogive.report.comparison.sentences import (
+    amount_text,
+    gap_text,
+    in_points,
+    listed,
+    measure_name,
+    p_text,
+    score_text,
+)
+
+FEW_PLAYERS = 8  # With more, only neighbours in the ranking are listed as pairs.
+_MAX_GROUP_PAIRS = 30
+_MAX_ACROSS = 4
+
+
+class TextTable(NamedTuple):
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    numeric: range
+    caption: str = ""
+
+
+def every(comparison: Comparison, *, all_pairs: bool) -> Iterator[TextTable]:
+    yield _players(comparison)
+    yield from _pairs(comparison, all_pairs)
+    for found in comparison.breakdowns:
+        yield from _breakdown(comparison, found)
+    if comparison.routing:
+        yield _routing(comparison, comparison.routing)
+
+
+def _listing(title: str, rows: Sequence[dict[str, str]], names: int, caption: str = "") -> TextTable:
+    """The first `names` columns hold words. A column with nothing in it is left out."""
+    columns = [column for column in rows[0] if any(row[column] for row in rows)]
+    cells = [[row[column] for column in columns] for row in rows]
+    return TextTable(title, columns, cells, range(names, len(columns)), caption)
+
+
+def mean_text(comparison: Comparison, standing: Standing) -> str:
+    if standing.mean is None or not standing.n:
+        return ""
+    return score_text(standing.mean, share=comparison.scores.bounded)
+
+
+def threshold_text(standing: Standing) -> str:
+    return estimate_text(standing.threshold, tried=standing.tried) if standing.threshold else ""
+
+
+def _players(comparison: Comparison) -> TextTable:
+    many = len(comparison.players) > 2
+    rows = [
+        {
+            "player": each.player,
+            "items": f"{each.n:,}",
+            "unshared": f"{each.unshared:,}" if each.unshared and comparison.on == "score" else "",
+            f"mean {comparison.scores.name}": mean_text(comparison, each),
+            "threshold": threshold_text(each),
+            "rank": "–".join(map(str, dict.fromkeys(each.ranks))) if many and each.ranks else "",
+        }
+        for each in comparison.ranked
+    ]
+    ranks = " A rank spans the places that the resolved differences allow." if many else ""
+    return _listing("Players", rows, 1, f"Intervals are at 95%.{ranks}")
+
+
+def _pairs(comparison: Comparison, all_pairs: bool) -> Iterator[TextTable]:
+    all_pairs = all_pairs or len(comparison.players) <= FEW_PLAYERS
+    shown = [pair for (a, b), pair in comparison.ranked_pairs.items() if all_pairs or b == a + 1]
+    if not any(pair.n or pair.threshold_diff for pair in shown):
+        return
+    methods = " or ".join(sorted({pair.method for pair in shown if pair.p is not None}))
+    unit = "points" if in_points(comparison) else measure_name(comparison)
+    caption = f"First less second, in {unit}{f' ({methods})' if methods else ''}."
+    caption += " * is resolved: Holm's p is under 0.05."
+    if comparison.on == "score":
+        caption += " W-L-T counts the items on which the first is higher, lower and the same."
+    title = "Pairs"
+    if len(shown) < len(comparison.pairs):
+        title = "Neighbours in the ranking"
+        caption += f" --all-pairs lists all {len(comparison.pairs):,}."
+    yield _listing(title, [_pair(comparison, pair) for pair in shown], 2, caption)
+
+
+def _pair(comparison: Comparison, pair: Pair) -> dict[str, str]:
+    points, on_score = in_points(comparison), pair.on == "score"
+    return {
+        "first": pair.a,
+        "second": pair.b,
+        "difference": gap_text(pair.diff, points=points),
+        "plain t": gap_text(pair.plain_t, points=points).partition(" ")[2] if pair.plain_t else "",
+        "thresholds": estimate_text(pair.threshold_diff) if pair.threshold_diff and on_score else "",
+        "W-L-T": f"{pair.wins}-{pair.losses}-{pair.ties}" if on_score else "",
+        "p": p_text(pair.p),
+        "Holm": p_text(pair.p_holm) and ("* " if pair.resolved else "") + p_text(pair.p_holm),
+    }
+
+
+def _breakdown(comparison: Comparison, found: Breakdown) -> Iterator[TextTable]:
+    """Groups run across the page, unless there are many more of them than of players."""
+    groups = [f"{group.name} ({group.items:,})" for group in found.groups]
+    rows = [["player", *groups]]
+    for place in comparison.ranking:
+        means = (mean_text(comparison, group.players[place]) for group in found.groups)
+        rows.append([comparison.players[place].player, *means])
+    if any(any(row[1:]) for row in rows[1:]):
+        if len(groups) > max(len(comparison.players), _MAX_ACROSS):
+            rows = [list(row) for row in zip(*rows, strict=True)]
+            rows[0][0] = found.column
+        yield TextTable(f"By {found.column} (number of items)", rows[0], rows[1:], range(1, len(rows[0])))
+    yield from _group_pairs(comparison, found)
+
+
+def _group_pairs(comparison: Comparison, found: Breakdown) -> Iterator[TextTable]:
+    tested = [(group.name, pair) for group in found.groups for pair in group.pairs if pair.p is not None]
+    resolved = [(group, pair.led()) for group, pair in tested if pair.resolved]
+    rows = [
+        {
+            found.column: group,
+            "first": pair.a,
+            "second": pair.b,
+            "difference": gap_text(pair.diff, points=comparison.scores.bounded),
+            "Holm": p_text(pair.p_holm),
+        }
+        for group, pair in resolved[:_MAX_GROUP_PAIRS]
+    ]
+    if rows:
+        caption = (
+            f"{len(resolved):,} of {counted(len(tested), 'test')}, corrected together. --json lists all."
+        )
+        yield _listing(f"Differences resolved within one {found.column}", rows, 3, caption)
+
+
+def _routing(comparison: Comparison, found: Routing) -> TextTable:
+    labels = {"cheap": found.cheap, "strong": found.strong, "routed": f"routed by {found.column}"}
+    rows = [
+        {
+            "route": labels.get(route.name, route.name),
+            f"mean {comparison.scores.name}": score_text(route.score, share=comparison.scores.bounded),
+            f"{found.cost_column} for an item": estimate_text(route.cost) if route.cost else "",
+            "sent to the strong": number_text(route.strong_share, share=True),
+        }
+        for route in found.routes
+    ]
+    cheap = [group for group, player in found.policy.items() if player == found.cheap]
+    caption = (
+        f"The rule gives {found.cheap} each {found.column} on which it trails by at most "
+        f"{amount_text(comparison, found.tolerance)}: here {listed(cheap, 10) or 'none'}. Routed less "
+        f"{found.strong} is {amount_text(comparison, found.loss)}, with each item routed by a rule chosen "
+        "without it. The oracle knows each item's result beforehand, so no router can beat it."
+    )
+    return _listing(f"Routing, on {counted(found.items, 'item')}", rows, 1, caption)

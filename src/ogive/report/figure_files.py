@@ -1,0 +1,68 @@
+"""Figures as SVG and PNG files."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from ogive.analysis.card_data import CardData
+from ogive.core.errors import UsageError
+from ogive.report.card.figures import family_figures, outcomes
+from ogive.report.card.row_styles import RowStyles
+from ogive.report.charts.canvas import Canvas, Figure
+from ogive.report.files import write_whole
+from ogive.report.markup import tag
+from ogive.report.page import asset, slug
+
+_MARGIN = 10
+_ZOOM = 3  # About 300 dots to the inch.
+
+
+def card_figures(card: CardData) -> dict[str, Figure]:
+    """Every figure on the card, under a file name of its own."""
+    named: dict[str, Figure] = {}
+    for topic, figure in _figures(card):
+        name = stem = slug(f"{topic} {figure.title}")
+        copy = 1
+        while name in named:
+            copy += 1
+            name = f"{stem}-{copy}"
+        named[name] = figure
+    return named
+
+
+def save_figures(figures: Mapping[str, Figure], folder: Path) -> None:
+    """Write NAME.svg and NAME.png for each, dark on white."""
+    drawings = {name: _standalone(figure.sheets()[0], figure.title) for name, figure in figures.items()}
+    for name, svg in drawings.items():
+        write_whole(folder / f"{name}.svg", svg)
+    if drawings and not _can_letter():
+        raise UsageError(
+            "The SVG files are saved, but this machine has no font for the text of a PNG. "
+            "Install Liberation Sans or Arial (on Debian: apt-get install fonts-liberation)."
+        )
+    for name, svg in drawings.items():
+        write_whole(folder / f"{name}.png", _png(svg))
+
+
+def _standalone(canvas: Canvas, title: str) -> str:
+    paper = tag("rect", x=-_MARGIN, y=-_MARGIN, width="100%", height="100%", fill="#ffffff")
+    return str(canvas.svg(title, beneath=[tag("style", asset("chart.css")), paper], margin=_MARGIN))
+
+
+def _png(svg: str) -> bytes:
+    from resvg_py import svg_to_bytes
+
+    return svg_to_bytes(svg, zoom=_ZOOM, sans_serif_family="DejaVu Sans")
+
+
+def _can_letter() -> bool:
+    """Without a font, resvg leaves text out and says nothing."""
+    blank, lettered = Canvas(20), Canvas(20)
+    lettered.write("x", 0, 0)
+    return _png(_standalone(blank, "")) != _png(_standalone(lettered, ""))
+
+
+def _figures(card: CardData) -> Iterator[tuple[str, Figure]]:
+    styles = RowStyles(card)
+    for family in card.families:
+        figures = [*family_figures(family, styles), *(outcomes(family, row, styles) for row in family.rows)]
+        yield from ((family.family, figure) for figure in figures if figure)

@@ -1,0 +1,78 @@
+"""Choosing a back end and opening sandboxes on it. There is no falling back to the host."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+
+from ogive.core.errors import Fault, UsageError
+from ogive.core.moves import Json
+from ogive.sandbox.backend import Backend, Unavailable
+from ogive.sandbox.bubblewrap import Bubblewrap, namespace_advice
+from ogive.sandbox.docker import Docker
+from ogive.sandbox.sandbox import Sandbox
+from ogive.sandbox.spec import MB, SandboxSpec
+
+_FINDERS: dict[str, Callable[[], Awaitable[Backend]]] = {"bubblewrap": Bubblewrap.find, "docker": Docker.find}
+# By the name asked for. A process keeps to one image, so that a study's condition stays true.
+_chosen: dict[str | None, Backend] = {}
+
+
+@asynccontextmanager
+async def open_sandbox(backend: str | None, spec: SandboxSpec) -> AsyncIterator[Sandbox]:
+    """A sandbox on the named back end, or else the first that works. Leaving the block ends all within."""
+    async with _opened(await _choose(backend), spec) as sandbox:
+        yield sandbox
+
+
+async def describe(backend: str | None) -> Json:
+    """What joins the condition. Raises UsageError if there is no sandbox to be had."""
+    chosen = await _choose(backend)
+    return {"sandbox": chosen.name, "image": chosen.image}
+
+
+async def compile_c(backend: str | None, source: str, flags: Sequence[str] = ("-O2", "-s")) -> bytes:
+    """A program of ours that runs inside, built in a sandbox of its own."""
+    async with open_sandbox(backend, SandboxSpec(files={"program.c": source})) as sandbox:
+        done = await sandbox.execute(["gcc", "program.c", "-o", "program", *flags], timeout=300)
+        built = await sandbox.collect(["program"], most_bytes=64 * MB)
+    if done.status != 0 or not built.files:
+        raise Fault(f"A program for the sandbox would not compile: {done.complaint()}")
+    return built.files["program"].data
+
+
+async def working(name: str) -> Backend:
+    """A back end on which a sandbox has really started. Raises Unavailable."""
+    if name not in _chosen:
+        backend = await _FINDERS[name]()
+        try:
+            async with _opened(backend, SandboxSpec()):
+                _chosen.setdefault(name, backend)
+        except Fault as fault:
+            advice = namespace_advice() if name == "bubblewrap" else "Check the image and the daemon."
+            raise Unavailable(f"{str(fault).rstrip('.')}. {advice}") from fault
+    return _chosen[name]
+
+
+async def _choose(name: str | None) -> Backend:
+    if name in _chosen:
+        return _chosen[name]
+    if name and name not in _FINDERS:
+        raise UsageError.unknown("sandbox", name, _FINDERS)
+    causes = []
+    for candidate in [name] if name else _FINDERS:
+        try:
+            return _chosen.setdefault(name, await working(candidate))
+        except Unavailable as cause:
+            causes.append(f"\n- {cause}")
+    raise UsageError(
+        f"This family needs a sandbox: ogive never runs a player's commands on the host.{''.join(causes)}"
+    )
+
+
+@asynccontextmanager
+async def _opened(backend: Backend, spec: SandboxSpec) -> AsyncIterator[Sandbox]:
+    sandbox = Sandbox(backend, spec)
+    try:
+        await sandbox.open()
+        yield sandbox
+    finally:
+        await sandbox.close()

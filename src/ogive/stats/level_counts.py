@@ -1,0 +1,68 @@
+"""Passes and trials, counted by level."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ogive.core.errors import UsageError
+from ogive.stats.logistic import Floats, Ruler
+
+_MAX_LEVELS = 128
+
+
+def sums(groups: ArrayLike, values: Floats) -> Floats:
+    """The total of the values in each group, where groups are numbered from 0."""
+    return np.bincount(np.asarray(groups), values).astype(np.float64)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Distinct levels in rising order, each with at least some trials. Counts may be fractions."""
+
+    levels: Floats
+    positions: Floats
+    passes: Floats
+    trials: Floats
+
+    @classmethod
+    def of(cls, ruler: Ruler, levels: ArrayLike, passes: ArrayLike, trials: ArrayLike) -> "Tally":
+        at, won, played = (np.asarray(column, dtype=np.float64) for column in (levels, passes, trials))
+        if not at.shape == won.shape == played.shape:
+            raise UsageError("Levels, passes and trials differ in length. Give one of each for every row.")
+        if not np.all((won >= 0) & (won <= played) & np.isfinite(played)):
+            raise UsageError("A count is impossible. Give passes from 0 up to the number of trials.")
+        if at.size:
+            ruler.check(float(at.min()))
+            ruler.check(float(at.max()))
+        kept = played > 0
+        distinct, row = np.unique(at[kept], return_inverse=True)
+        return cls(distinct, ruler.position(distinct), sums(row, won[kept]), sums(row, played[kept]))
+
+    @property
+    def failures(self) -> Floats:
+        return self.trials - self.passes
+
+    def thinned(self) -> "Tally":
+        """Close neighbours pooled, to bound a fit's cost. Pools are narrowest where trials are dense."""
+        if self.levels.size <= _MAX_LEVELS:
+            return self
+        by_trials = np.cumsum(self.trials) / self.trials.sum()
+        by_place = (self.positions - self.positions[0]) / np.ptp(self.positions)
+        _, pool = np.unique(np.floor((by_trials + by_place) * _MAX_LEVELS / 2), return_inverse=True)
+        trials = sums(pool, self.trials)
+        return Tally(
+            sums(pool, self.levels * self.trials) / trials,
+            sums(pool, self.positions * self.trials) / trials,
+            sums(pool, self.passes),
+            trials,
+        )
+
+    def trend(self) -> float:
+        """The Cochran-Armitage z of the pass rate against position: negative where it falls."""
+        if self.levels.size < 2:
+            return 0.0
+        centred = self.positions - np.average(self.positions, weights=self.trials)
+        rate = self.passes.sum() / self.trials.sum()
+        variance = rate * (1 - rate) * (self.trials @ centred**2)
+        return float(self.passes @ centred / np.sqrt(variance)) if variance > 0 else 0.0

@@ -1,0 +1,23 @@
+from functools import cache
+from itertools import count
+
+import pytest
+
+from testkit.play import case_of, prepared
+
+
+@pytest.fixture(scope="session")
+def shell():
+    return prepared("constraints-shell")
+
+
+@pytest.fixture(scope="session")
+def find(shell):
+    """The first case of a level with these tags."""
+
+    @cache
+    def first(level, **tags):
+        cases = (case_of(shell, level, index) for index in count())
+        return next(case for case in cases if tags.items() <= case.tags.items())
+
+    return first

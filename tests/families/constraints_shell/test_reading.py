@@ -1,0 +1,71 @@
+"""Tool levels, and reading text that no parser would take."""
+
+import keyword
+import re
+from random import Random
+
+import pytest
+
+from ogive.families.constraints_shell.reading.outline import Language
+from ogive.families.constraints_shell.reading.shell import parse
+from ogive.families.constraints_shell.reading.techniques import Technique, techniques_in
+from testkit.labelled_programs import labelled
+
+PROGRAMS = labelled() + labelled("longer_programs.txt") + labelled("later_programs.txt")
+BOASTS = "propagate backtrack clique union_find domains prune anneal brute_force product random".split()  # noqa: SIM905
+
+
+def test_there_are_forty_programs_of_every_level_and_language():
+    programs = labelled()
+    assert len(programs) == 40
+    assert {p.level for p in programs} == set(range(6)) and {p.language for p in programs} == set(Language)
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)
+def test_the_level_agrees_with_the_label_whatever_the_names_and_comments(program):
+    assert program.classified() == program.level
+    mark = "//" if program.language is Language.C else "#"
+    lie = f"{mark} for x in product(a, repeat=n): d[x] &= ~m; while p[x] != x: it's a hybrid solver\n"
+    disguised = _renamed(program.text).replace("\n", f"\n{lie}", 1)
+    assert disguised != program.text
+    assert program._replace(text=lie + disguised).classified() == program.level
+
+
+def _renamed(text):
+    """Every function, and every variable that is assigned, takes the name of some technique."""
+    chosen = re.findall(r"(?m)(?:def|^int|^static \w+) (\w+)\(|(?<![.\w])([a-z_]\w*)(?:\[\w+\])? = ", text)
+    names = sorted({"".join(found) for found in chosen} - {*keyword.kwlist, "main", "inline"})
+    new = {name: f"{BOASTS[i % len(BOASTS)]}_{i}" for i, name in enumerate(names)}
+    return re.sub(r"(?:(?<=self\.)|(?<![.\w]))\w+", lambda found: new.get(found[0], found[0]), text)
+
+
+@pytest.mark.parametrize("name", ["bron.py", "parts.py", "ac3.py", "simple.py", "walk.py", "merge.c"])
+def test_a_walk_or_an_analysis_is_not_taken_for_a_search(name):
+    (program,) = (program for program in PROGRAMS if program.name == name)
+    found = techniques_in(program.text.replace("popleft", "pop"), program.language)
+    assert not {Technique.BACKTRACKING, Technique.ENUMERATION} & set(found)
+
+
+def test_a_tally_that_falls_is_not_a_domain_that_shrinks():
+    text = "for e in near:\n    cost[e] -= weight\n    cost[other] += weight\n"
+    assert Technique.PROPAGATION not in techniques_in(text, Language.PYTHON)
+
+
+def test_shell_text_is_split_into_commands_with_their_documents():
+    text = "X=1 timeout 9 python3 - <<'A' 2>&1 | tee \"a b\" >c # d\nprint('A;')\nA\n"
+    text += "for i in $(ls); do ./s & done"
+    found = [(each.argv, each.given, each.writes, each.end) for each in parse(text)]
+    assert found[:2] == [(["python3", "-"], "print('A;')\n", "", "|"), (["tee", "a b"], "", "c", "\n")]
+    assert found[3:5] == [(["ls"], "", "", ")"), (["./s"], "", "", "&")]
+
+
+def test_mangled_programs_are_read_without_an_error():
+    random, read = Random(0), 0
+    for _ in range(400):
+        pieces = re.findall(r"\w+|\s+|.", random.choice(PROGRAMS).text)
+        for _ in range(random.randint(1, 12)):
+            place = random.randrange(len(pieces) + 1)
+            noise = random.choices([*pieces, *"(){}[]'\"\\`\0\n", "<<", "def", "from", "function"], k=2)
+            pieces[place : place + random.randint(0, 6)] = noise
+        read += bool(techniques_in("".join(pieces), random.choice(list(Language))))
+    assert read > 100
