@@ -102,7 +102,6 @@ async def _play(spec: StudySpec) -> list[str]:
 
 
 def _listed(given: Any) -> list[Any]:
-    several = isinstance(given, Sequence) and not isinstance(given, str)
-    return [
-        os.fspath(each) if isinstance(each, os.PathLike) else each for each in (given if several else [given])
-    ]
+    if isinstance(given, str) or not isinstance(given, Sequence):
+        given = [given]
+    return [os.fspath(each) if isinstance(each, os.PathLike) else each for each in given]

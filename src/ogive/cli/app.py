@@ -83,7 +83,9 @@ def main() -> None:
 
 
 def explained(error: OSError) -> str:
-    cause = f"{error.strerror or error}{f': {clip(str(error.filename), 300)}' if error.filename else ''}."
+    cause = f"{error.strerror or error}."
+    if error.filename:
+        cause = f"{error.strerror or error}: {clip(str(error.filename), 300)}."
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return f"{cause} Free some disk space."
     if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):

@@ -30,14 +30,14 @@ def play(
 
     from ogive.core.family import Host
     from ogive.core.settings import Settings, validated
-    from ogive.engine.case_sampling import draws
+    from ogive.engine.case_sampling import as_levels, draws
     from ogive.families.registry import load_family
 
     settings = validated(Settings, {"minutes": minutes, "sandbox": sandbox}, "setting")
     chosen, host = load_family(family), Host(settings.sandbox)
     asyncio.run(chosen.prepare(host))
     secret = seed or secrets.token_hex(8)
-    (draw,) = draws(chosen, secret, None if level is None else [level], 1).values()
+    (draw,) = draws(chosen, secret, as_levels(level), 1).values()
     case = chosen.generate(draw)
     show = tell if json else _print
     verdict = asyncio.run(_play(chosen, case, host, settings.minutes, show))
@@ -59,14 +59,15 @@ async def _play(
 
     multi_turn = family.design.multi_turn
     show(case.brief.prompt)
-    if how := family.typing_help(case.brief):
+    how = family.typing_help(case.brief)
+    if how:
         show(f"\n{how}")
     if sys.stdin.isatty():
         tell(_MANY_MOVES if multi_turn else "\nType your answer on one line.")
     async with open_episode(family, case, host, Limits.of(family, minutes)) as episode:
         await play_out(episode, Person(case.brief, family.read_typed, show, multi_turn))
-        if episode.turns and (last := episode.turns[-1].observation.as_text()):
-            show(last)
+        if episode.turns and episode.turns[-1].observation.as_text():
+            show(episode.turns[-1].observation.as_text())
         if family.design.sandboxed:
             tell("\nGrading...")
     return judge(family, case, episode.transcript())

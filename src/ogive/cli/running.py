@@ -4,6 +4,7 @@ import asyncio
 import shlex
 import signal
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from ogive.core.text import counted
 from ogive.engine.cost_forecast import forecast
 from ogive.engine.launch import planned
 from ogive.engine.plan import StudyPlan
+from ogive.engine.row_runner import RowProgress
 from ogive.engine.run import Run, opened_run
 from ogive.engine.study_spec import StudySpec
 from ogive.providers.endpoint import without_secrets
@@ -28,7 +30,7 @@ from ogive.report.progress import progress_display
 from ogive.report.terminal import print_card
 from ogive.store.database import StoreFailure
 
-# With nobody at a terminal to press Ctrl-C again, calls in flight get this long to come home.
+# With nobody at a terminal to press Ctrl-C again, calls in flight get this long to finish.
 _GRACE_SECONDS = 3.0
 
 
@@ -94,14 +96,17 @@ def _confirm(plan: StudyPlan) -> None:
 async def _watch(run: Run) -> None:
     display = progress_display()
     priced = all(player.tariff or player.kind == "baseline" for player in run.plan.players)
+
+    def show(rows: Sequence[RowProgress]) -> None:
+        display.show(rows, run.budget.spent if priced else None, run.plan.budget)
+
     try:
         while True:
             # A row's progress may take a fit, so the loop gets a turn after each.
-            rows = [await asyncio.sleep(0, row) for row in run.progress()]
-            display.show(rows, run.budget.spent if priced else None, run.plan.budget)
+            show([await asyncio.sleep(0, row) for row in run.progress()])
             await asyncio.sleep(display.seconds_between)
     finally:
-        display.show(list(run.progress()), run.budget.spent if priced else None, run.plan.budget)
+        show(list(run.progress()))
         display.close()
 
 
@@ -112,12 +117,14 @@ async def _play_until_interrupted(run: Run) -> bool:
         signal.signal(number, lambda got, _: loop.call_soon_threadsafe(signals.put_nowait, got))
     playing, signalled = asyncio.create_task(run.play()), asyncio.create_task(signals.get())
     await asyncio.wait([playing, signalled], return_when=asyncio.FIRST_COMPLETED)
-    if interrupted := signalled.done():
+    interrupted = signalled.done()
+    if interrupted:
         run.wind_down()
         attended = signalled.result() == signal.SIGINT and sys.stdin.isatty() and sys.stderr.isatty()
-        if flying := run.budget.calls_in_flight:
+        in_flight = run.budget.calls_in_flight
+        if in_flight:
             reserved = f", worth up to {dollars_text(run.budget.reserved)}" if run.budget.reserved else ""
-            tell(f"Waiting for {counted(flying, 'call')} in flight{reserved}. Ctrl-C again drops them.")
+            tell(f"Waiting for {counted(in_flight, 'call')} in flight{reserved}. Ctrl-C again drops them.")
         endings = [asyncio.create_task(run.budget.drained()), asyncio.create_task(signals.get())]
         await asyncio.wait(
             endings, timeout=None if attended else _GRACE_SECONDS, return_when=asyncio.FIRST_COMPLETED

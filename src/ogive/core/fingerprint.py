@@ -42,7 +42,8 @@ class _Walk:
 
     def visit(self, name: str, value: object, attributes: Collection[str], depth: int = 0) -> None:
         """`attributes` are the names that the code which reached the value may look up on it."""
-        if (plain := _plain(value)) is not None:
+        plain = _plain(value)
+        if plain is not None:
             self.values.append((name, plain))
         elif depth < _DEEPEST and self._is_new(value, attributes):
             for inner, held in self._held_by(name, value, attributes):
@@ -80,8 +81,8 @@ class _Walk:
 
     def _read(self, function: FunctionType, owner: object, names: list[str]) -> None:
         if not self._is_own(function.__globals__.get("__name__", "")):
-            if wrapped := getattr(function, "__wrapped__", None):  # A library's decorator.
-                self._enter(wrapped, owner)
+            if hasattr(function, "__wrapped__"):  # A library's decorator.
+                self._enter(function.__wrapped__, owner)
             return
         self.sources.append(_source(function.__code__))
         for name, value in _surroundings(function, names):

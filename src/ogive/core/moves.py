@@ -70,4 +70,4 @@ class Observation:
     text: str = ""  # A user message, after any results.
 
     def as_text(self) -> str:
-        return "\n".join(filter(None, (*self.results, self.text)))
+        return "\n".join(part for part in (*self.results, self.text) if part)

@@ -17,9 +17,11 @@ def spreadsheet_safe(text: str) -> str:
     return f"'{text}" if text.startswith(("\t", "\r", "\n")) or _FORMULA.match(text) else text
 
 
-def clip(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+def clip(text: str, max_length: int) -> str:
+    return text if len(text) <= max_length else f"{text[: max_length - 1]}…"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {plural or noun + 's'}"

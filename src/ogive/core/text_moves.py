@@ -12,8 +12,11 @@ def read_text_move(brief: Brief, text: str) -> Move:
     With one tool of one argument, the text is that argument. With other tools, each line that starts
     with a tool's name is a call, and the rest of the line is its JSON. Anything else is a reply.
     """
-    if field := _only_argument(brief):
-        return Move(calls=(ToolCall.of(brief.tools[0].name, **{field: text}),)) if text.strip() else Move()
+    field = _only_argument(brief)
+    if field and not text.strip():
+        return Move()
+    if field:
+        return Move(calls=(ToolCall.of(brief.tools[0].name, **{field: text}),))
     names = {tool.name for tool in brief.tools}
     lines = (line.strip().partition(" ") for line in text.splitlines())
     calls = tuple(ToolCall("", name, rest or "{}") for name, _, rest in lines if name in names)
@@ -23,7 +26,8 @@ def read_text_move(brief: Brief, text: str) -> Move:
 def typing_help(brief: Brief) -> str:
     if not brief.tools:
         return ""
-    if field := _only_argument(brief):
+    field = _only_argument(brief)
+    if field:
         return f"{brief.tools[0].description}\nWhat you type is the {field}. {_NO_CALL}"
     tools = (
         f"{t.name}({', '.join(t.parameters.get('properties', {}))}): {t.description}" for t in brief.tools

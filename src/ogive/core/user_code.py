@@ -27,7 +27,7 @@ def import_user_code(source: str) -> ModuleType:
             frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
         ]
         where = f", line {lines[-1]}" if lines else ""
-        raise UsageError(f"Cannot load {source}{where}: {type(error).__name__}: {error}. Mend it.") from error
+        raise UsageError(f"Cannot load {source}{where}: {type(error).__name__}: {error}. Fix it.") from error
 
 
 def _run_file(path: Path) -> ModuleType:

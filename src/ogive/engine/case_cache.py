@@ -23,7 +23,8 @@ class CaseCache:
         """A slot's case, and the key that it is stored under."""
         draw = self.draw(plan.family, slot)
         key = fingerprint([draw.seed, plan.condition.family, plan.condition.facts])
-        if stored := self._store.case(key):
+        stored = self._store.case(key)
+        if stored:
             return key, stored
         if key not in self._making:
             self._making[key] = asyncio.create_task(self._make(key, plan, draw))

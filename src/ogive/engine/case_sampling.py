@@ -20,7 +20,8 @@ def draws(
     """
     secret = seed or secrets.token_hex(16)
     levels = [family.dial.check(level) for level in levels or ()]
-    if (items := _listed(family, levels)) is None:
+    items = _listed(family, levels)
+    if items is None:
         levels = levels or [_middle_level(family)]
         cycled = enumerate(levels[i % len(levels)] for i in range(count or len(levels)))
         items = [Item(f"case {index} at level {level:g}", level, index) for index, level in cycled]
@@ -29,17 +30,23 @@ def draws(
 
 def nth_draw(family: Family, secret: str, level: float | None, number: int) -> Draw:
     """One of an endless sequence, which starts again at the end of a family's list."""
-    if items := _listed(family, [] if level is None else [level]):
-        level, number = items[number % len(items)].level, items[number % len(items)].index
-    return Draw.of(
-        secret, family.name, family.version, _middle_level(family) if level is None else level, number
-    )
+    items = _listed(family, as_levels(level))
+    if items:
+        item = items[number % len(items)]
+        level, number = item.level, item.index
+    if level is None:
+        level = _middle_level(family)
+    return Draw.of(secret, family.name, family.version, level, number)
+
+
+def as_levels(level: float | None) -> list[float]:
+    return [] if level is None else [level]
 
 
 def sample_records(
     family: Family, seed: str | None, level: float | None, count: int, *, key: bool
 ) -> Iterator[dict[str, Any]]:
-    for draw in draws(family, seed, None if level is None else [level], count).values():
+    for draw in draws(family, seed, as_levels(level), count).values():
         case = family.generate(draw)
         record: dict[str, Any] = {
             "id": case.identify(draw),
@@ -56,11 +63,13 @@ def sample_records(
 
 
 def _listed(family: Family, levels: Sequence[float]) -> list[Item] | None:
-    if (catalogue := family.catalogue()) is None:
+    catalogue = family.catalogue()
+    if catalogue is None:
         return None
-    if items := [item for item in catalogue if not levels or item.level in levels]:
-        return items
-    raise UsageError(f"{family.name} has no case at that level. Leave the level out.")
+    items = [item for item in catalogue if not levels or item.level in levels]
+    if not items:
+        raise UsageError(f"{family.name} has no case at that level. Leave the level out.")
+    return items
 
 
 def _middle_level(family: Family) -> float:

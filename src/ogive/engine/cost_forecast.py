@@ -10,7 +10,7 @@ from ogive.engine.row_runner import resumed_queue
 from ogive.players.preflight import probe_caps
 from ogive.store.folder import holds_study, reading
 
-# A token is at least a byte, so bytes bound tokens. These cover what a specimen cannot show.
+# A token is at least a byte, so bytes bound tokens. These cover what one case cannot show.
 _PROMPT_MARGIN = 1.25
 _FRAMING_TOKENS = 1_000
 _TOOL_PROBE_TOKENS = 5_000
@@ -53,8 +53,9 @@ def _worst_preflights(rows: list[RowPlan]) -> Iterator[float]:
     for player in players_of(rows):
         tools = any(row.player is player and row.family.design.multi_turn for row in rows)
         prompt = _TOOL_PROBE_TOKENS if tools else _FRAMING_TOKENS
-        if tariff := player.tariff:
-            yield sum(tariff.worst(prompt, cap) for cap in probe_caps(player.max_tokens or 0, tools=tools))
+        if player.tariff:
+            caps = probe_caps(player.max_tokens or 0, tools=tools)
+            yield sum(player.tariff.worst(prompt, cap) for cap in caps)
 
 
 def _row_forecast(row: RowPlan, trials: int, done: int) -> RowForecast:
@@ -75,13 +76,13 @@ def _row_forecast(row: RowPlan, trials: int, done: int) -> RowForecast:
 def _worst_trial(row: RowPlan) -> float | None:
     if not (row.player.paid or row.judges):
         return 0.0
-    prompt = round(len(to_json(row.specimen.brief)) * _PROMPT_MARGIN) + _FRAMING_TOKENS
+    prompt = round(len(to_json(row.largest_case.brief)) * _PROMPT_MARGIN) + _FRAMING_TOKENS
     reply = row.player.max_tokens or _FRAMING_TOKENS
     costs = [_worst_call(judge, prompt + reply) for judge in row.judges.values()]
     allowance, tariff = row.condition.episode_tokens, row.player.tariff
     if allowance is None or tariff is None:
         return _total([*costs, _worst_call(row.player, prompt)])
-    # The allowance at the dearer rate, then the call that passes it, which sends all of that again.
+    # The allowance at the higher price, then the call that passes it, which sends all of that again.
     earlier = max(tariff.worst(allowance, 0), tariff.worst(0, allowance))
     return _total([*costs, earlier, _worst_call(row.player, max(prompt, allowance) + _LAST_RESULT_TOKENS)])
 

@@ -99,7 +99,8 @@ class Episode:
         self.turns.append(turn)
         self._visible.append(replace(turn, facts={}))
         self._count_tokens(turn)
-        if ending := ending or self._limit_reached():
+        ending = ending or self._limit_reached()
+        if ending:
             self.stop(ending)
 
     def _clock(self) -> float:

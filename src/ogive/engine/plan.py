@@ -48,7 +48,7 @@ class RowPlan:
         return self.settings.trials or cases * self.settings.repeats * allowance
 
     @cached_property
-    def specimen(self) -> Case:
+    def largest_case(self) -> Case:
         """A case like the largest that the row could meet."""
         family = self.family
         if self.items:
@@ -114,11 +114,11 @@ class Planner:
         if levels and tuple(sorted(set(levels))) in self._spec.unweighted_levels:
             levels = tuple(sorted(set(levels)))
         judges = {name: self._judge(name, player, settings) for name in family.consultants}
-        if (prepared := (family, settings.sandbox)) not in self._facts:
+        prepared = family, settings.sandbox
+        if prepared not in self._facts:
             await family.require_admission(Host(settings.sandbox))
             self._facts[prepared] = await family.prepare(Host(settings.sandbox))
         design = family.design
-        allowance = settings.episode_tokens or (design.episode_tokens if player.paid else None)
         condition = Condition(
             player=player.name,
             kind=player.kind,
@@ -132,7 +132,7 @@ class Planner:
             schedule=settings.schedule or ("sweep" if levels else design.schedule),
             levels=levels,
             minutes=settings.minutes or design.minutes,
-            episode_tokens=allowance if design.multi_turn else None,
+            episode_tokens=_episode_tokens(player, family, settings),
             dial=family.dial,
             design=design,
         )
@@ -153,6 +153,14 @@ class Planner:
                 Named(name), validated(Settings, inherited | own, "judge setting")
             )
         return self._judges[name]
+
+
+def _episode_tokens(player: Player, family: Family, settings: Settings) -> int | None:
+    if not family.design.multi_turn:
+        return None
+    if player.paid:
+        return settings.episode_tokens or family.design.episode_tokens
+    return settings.episode_tokens
 
 
 def _check_pairing(player: Player, family: Family, settings: Settings) -> None:
@@ -199,7 +207,8 @@ def _check_weights(condition: Condition, items: Sequence[Item] | None) -> None:
 
 
 def _listed_items(family: Family, condition: Condition) -> Sequence[Item] | None:
-    if (catalogue := family.catalogue()) is None:
+    catalogue = family.catalogue()
+    if catalogue is None:
         return None
     if condition.schedule != "sweep":
         raise UsageError(f"{condition.family} plays a fixed list of cases. Leave out --schedule.")

@@ -30,7 +30,8 @@ def regrade_study(folder: Path) -> Regrading:
     result = Regrading()
     with amending(folder) as store:
         for row, condition in store.conditions().items():
-            if family := installed_family(condition):
+            family = installed_family(condition)
+            if family:
                 for trial in [trial.id for trial in store.trials(row)]:
                     _regrade(store, family, trial, result)
                 _label_replays(store, row, result)
@@ -51,7 +52,8 @@ def _label_replays(store: StoreWriter, row: str, result: Regrading) -> None:
             store.add_label(
                 entry.id, f"It replayed trial {counted[place]}, which a regrade has since scored."
             )
-            result.changed += [Change(entry.id, entry.outcome, Outcome.INVALID)] if entry.outcome else []
+            if entry.outcome:
+                result.changed.append(Change(entry.id, entry.outcome, Outcome.INVALID))
         elif entry.outcome:
             counted[place] = entry.id
 

@@ -89,31 +89,32 @@ class RowRunner:
         self, in_flight_limit: asyncio.Semaphore, execute: Callable[[TrialJob], Awaitable[Transcript]]
     ) -> None:
         """`in_flight_limit` bounds the player's trials in flight across all of its rows."""
-        flying: set[asyncio.Task[None]] = set()
-        landed = asyncio.Event()
+        in_flight: set[asyncio.Task[None]] = set()
+        one_ended = asyncio.Event()
 
-        def land(task: asyncio.Task[None]) -> None:
-            flying.discard(task)
+        def release(task: asyncio.Task[None]) -> None:
+            in_flight.discard(task)
             in_flight_limit.release()
-            landed.set()
+            one_ended.set()
 
         async with asyncio.TaskGroup() as group:
             while not self.stopped:
                 await in_flight_limit.acquire()
-                if not self.stopped and (slot := self.queue.take()):
-                    task = group.create_task(self._fill(slot, execute))
-                    flying.add(task)
-                    task.add_done_callback(land)
+                slot = None if self.stopped else self.queue.take()
+                if slot:
+                    task = group.create_task(self._play_slot(slot, execute))
+                    in_flight.add(task)
+                    task.add_done_callback(release)
                     continue
                 in_flight_limit.release()
-                if not flying:
+                if not in_flight:
                     break
-                landed.clear()
-                await landed.wait()
+                one_ended.clear()
+                await one_ended.wait()
         if self.queue.remaining:
             self.stop(self._losses())
 
-    async def _fill(self, slot: Slot, execute: Callable[[TrialJob], Awaitable[Transcript]]) -> None:
+    async def _play_slot(self, slot: Slot, execute: Callable[[TrialJob], Awaitable[Transcript]]) -> None:
         self._first_played.setdefault(slot, time.monotonic())
         try:
             job = await self._job(slot)
@@ -135,9 +136,9 @@ class RowRunner:
         if slot not in self._open:
             trial = self._store.open_trial(self._id, key, slot, self._names.get(slot.number))
             return TrialJob(trial, case, limits, plan.settings.sandbox, seed)
-        return self._taken_up(TrialJob(self._open.pop(slot), case, limits, plan.settings.sandbox, seed))
+        return self._resumed(TrialJob(self._open.pop(slot), case, limits, plan.settings.sandbox, seed))
 
-    def _taken_up(self, job: TrialJob) -> TrialJob:
+    def _resumed(self, job: TrialJob) -> TrialJob:
         """With all that the store holds of its trial."""
         trial = job.trial
         turns = self._store.turns(trial)
@@ -153,7 +154,7 @@ class RowRunner:
             for _ in range(MAX_LOSSES):
                 with suppress(WorkerLost):
                     return await execute(job)
-                job = self._taken_up(job)
+                job = self._resumed(job)
             return await execute(job)
         except Stopped:
             raise
@@ -189,7 +190,8 @@ class RowRunner:
         self._last_fault = verdict.reason
         if given_up:
             silent = self._first_played.pop(slot) > self._last_scored
-            self._silent_slots += silent and self.queue.suggests_outage(slot)
+            if silent and self.queue.suggests_outage(slot):
+                self._silent_slots += 1
             bearable = max(_MIN_LOSSES_TO_STOP, _SHARE_OF_LOSSES_TO_STOP * self.plan.target)
             if self._silent_slots >= _OUTAGE_SLOTS or self.queue.abandoned > bearable:
                 self.stop(self._losses())

@@ -38,7 +38,7 @@ def opened_run(plan: StudyPlan, tell: Callable[[str], None]) -> Iterator["Run"]:
 
 
 class Run:
-    """It is the clerk of every trial, wherever that is played."""
+    """Plays a study's rows, and records every trial's calls and turns, wherever it is played."""
 
     def __init__(self, plan: StudyPlan, store: StoreWriter, tell: Callable[[str], None]) -> None:
         spent = spent_so_far(store, {p.name: p.tariff for p in plan.players}, capped=plan.budget is not None)
@@ -51,8 +51,9 @@ class Run:
         self._callers: dict[Player, Caller] = {}
         self._preflights: dict[tuple[Player, bool], asyncio.Task[None]] = {}
         for row in plan.rows:
-            for change in retire_outdated(store, row.condition.id, row.items) if row.items else ():
-                tell(f"{row.player.name} on {row.condition.family}: {change}")
+            if row.items:
+                for change in retire_outdated(store, row.condition.id, row.items):
+                    tell(f"{row.player.name} on {row.condition.family}: {change}")
         cases = CaseCache(store)
         self._rows = [RowRunner(row, store, cases) for row in plan.rows]
 
@@ -65,7 +66,7 @@ class Run:
         return list(dict.fromkeys(f"{row.plan.player.name}: {row.stopped}" for row in unfinished))
 
     def wind_down(self) -> None:
-        """Start nothing more, and let the calls in flight come home."""
+        """Start nothing more, and let the calls in flight finish."""
         self._interrupted = True
         self.budget.close(_INTERRUPTED)
         for row in self._rows:
@@ -102,9 +103,9 @@ class Run:
         player, settings = rows[0].plan.player, rows[0].plan.settings
         try:
             tools = player.paid and await asyncio.to_thread(_need_tools, [row.plan for row in rows])
-            await self._cleared(self._caller(player, settings), tools)
+            await self._passed_preflight(self._caller(player, settings), tools)
             for judge in dict.fromkeys(judge for row in rows for judge in row.plan.judges.values()):
-                await self._cleared(self._caller(judge, settings), tools=False)
+                await self._passed_preflight(self._caller(judge, settings), tools=False)
         except StoreFailure:
             raise
         except Exception as error:
@@ -122,9 +123,10 @@ class Run:
             self._callers[player] = Caller(player, RateLimiter(settings.concurrency), settings.retries)
         return self._callers[player]
 
-    async def _cleared(self, caller: Caller, tools: bool) -> None:
+    async def _passed_preflight(self, caller: Caller, tools: bool) -> None:
         """Wait for a player's preflight, which rows that share a judge also share."""
-        if (key := (caller.player, tools)) not in self._preflights:
+        key = caller.player, tools
+        if key not in self._preflights:
             self._preflights[key] = asyncio.create_task(self._preflight(caller, tools))
         await self._preflights[key]
 
@@ -159,7 +161,7 @@ def _stored_plan(row: RowPlan) -> StoredPlan:
 
 
 def _need_tools(rows: Sequence[RowPlan]) -> bool:
-    return any(row.family.design.multi_turn and row.specimen.brief.tools for row in rows)
+    return any(row.family.design.multi_turn and row.largest_case.brief.tools for row in rows)
 
 
 def _first(error: BaseException) -> BaseException:

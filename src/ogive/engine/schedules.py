@@ -76,7 +76,10 @@ class _Staircase:
         return 1
 
     def tell(self, level: float, passed: bool) -> None:
-        self._at = min(max(self._nearest(level) + (1 if passed else -1), 0), len(self._stairs) - 1)
+        if passed:
+            self._at = min(self._nearest(level) + 1, len(self._stairs) - 1)
+        else:
+            self._at = max(self._nearest(level) - 1, 0)
 
     def _nearest(self, level: float) -> int:
         return min(range(len(self._stairs)), key=lambda i: abs(self._stairs[i] - level))

@@ -61,8 +61,11 @@ class StudySpec:
     unweighted_levels: Sequence[tuple[float, ...]] = ()  # Of stored rows whose repeats were dropped.
 
     def settings(self, player: Named, family: Named | None = None) -> Settings:
-        values = {**self.defaults, **(family.settings if family else {}), **player.settings, **self.overrides}
-        return validated(Settings, values if player.is_agent else {**values, "model": None}, "setting")
+        of_family = family.settings if family else {}
+        values = {**self.defaults, **of_family, **player.settings, **self.overrides}
+        if not player.is_agent:
+            values["model"] = None
+        return validated(Settings, values, "setting")
 
 
 def make_spec(
@@ -117,15 +120,17 @@ def _read_study_file(path: Path) -> dict[str, Any]:
     try:
         return underscored(tomllib.loads(read_text(path, "study file")))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+        raise UsageError(f"{path} is not valid TOML: {error}. Fix that line.") from None
 
 
 def _entries(listed: object, kind: str, allowed: Sequence[str]) -> list[Named]:
     """From a list of names and tables, or from a table of tables keyed by name."""
     if isinstance(listed, Mapping) and all(isinstance(table, Mapping) for table in listed.values()):
         listed = [{"name": name, **table} for name, table in listed.items()]
+    if not isinstance(listed, list):
+        listed = [listed]
     entries = []
-    for entry in listed if isinstance(listed, list) else [listed]:
+    for entry in listed:
         settings = underscored(entry) if isinstance(entry, Mapping) else {"name": entry}
         name = settings.pop("name", None)
         if not isinstance(name, str):

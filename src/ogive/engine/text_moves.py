@@ -7,6 +7,6 @@ from ogive.families.answers import visible_text
 
 
 def text_move(family: Family, brief: Brief, text: str) -> Move:
-    """An action that is only mused on, in a reasoning block, is not carried out."""
+    """The move that some text means. An action inside a reasoning block is not carried out."""
     move = family.read_typed(brief, visible_text(text))
     return move if move.calls else Move(text)

@@ -25,12 +25,12 @@ class WorkerLost(Fault):
 
 
 class TrialRecorder(Protocol):
-    """All that a trial in play needs of its study."""
+    """Makes a trial's paid calls and stores its turns."""
 
     async def call(
         self, player: Player, request: Request, purpose: Purpose, trial: int | None = None, turn: int = 0
     ) -> Move:
-        """Make a paid call down that player's line."""
+        """Make a paid call for that player, under the study's rate limits and spend cap."""
 
     async def add_turn(self, trial: int, number: int, turn: Turn) -> None: ...
 
@@ -51,7 +51,7 @@ class TrialJob:
 
 @dataclass(frozen=True)
 class TrialContext:
-    """Who plays what, and where it is written down."""
+    """The family, the player and the judges of a trial, and what records it."""
 
     family: Family
     player: Player
@@ -121,7 +121,7 @@ async def _consult(trial: TrialContext, job: TrialJob, stored: deque[Move], name
 def _player_context(
     family: Family, job: TrialJob, brief: Brief, call: PaidCall, world: World | None
 ) -> PlayerContext:
-    """A judge has a seat too, with no world."""
+    """For the player, or with no world for a judge."""
     multi_turn, typing_help = family.design.multi_turn and world is not None, family.typing_help(brief)
     read_typed = partial(text_move, family)
     random = Random(job.seed)

@@ -43,7 +43,7 @@ class TrialQueue:
         unfilled = [slot for slot in self._slots_so_far() if slot not in filled]
         if not self._fixed and plan.condition.schedule != "sweep":
             unfilled = [slot for slot in unfilled if slot not in too_long]
-        self._owed = deque(slot for slot in unfilled if not self._lost_before(slot))
+        self._waiting = deque(slot for slot in unfilled if not self._lost_before(slot))
         # These go last, since a few cases that can never be played must not stop every later run.
         self._deferred = deque(filter(self._lost_before, unfilled))
         self._judge_precision()
@@ -55,15 +55,17 @@ class TrialQueue:
 
     def take(self) -> Slot | None:
         """The slot to play now. None means wait, or with nothing in flight, that the row is over."""
-        wanted = self.remaining - (self.abandoned if self._fixed else 0) - len(self._in_flight)
+        wanted = self.remaining - len(self._in_flight)
+        if self._fixed:
+            wanted -= self.abandoned
         if wanted <= 0 or len(self._in_flight) >= self._schedule.max_in_flight(self.scored):
             return None
         can_open = self._plan.items is None and not self._limit.rules_out_all
-        if not self._owed and can_open and wanted > len(self._deferred):
+        if not self._waiting and can_open and wanted > len(self._deferred):
             self._open_case()
-        if not (waiting := self._owed or self._deferred):
+        if not (self._waiting or self._deferred):
             return None
-        slot = waiting.popleft()
+        slot = (self._waiting or self._deferred).popleft()
         self._note_case(slot.level, slot.number)
         self._in_flight.add(slot)
         return slot
@@ -78,7 +80,7 @@ class TrialQueue:
             return False
         self._plays[slot] += 1
         if self._plays[slot] < MAX_PLAYS:
-            self._owed.appendleft(slot)
+            self._waiting.appendleft(slot)
             return False
         self.abandoned += 1
         return True
@@ -90,7 +92,7 @@ class TrialQueue:
             self.abandoned += 1
             return
         self._limit.refused(slot.level)
-        self._owed = deque(each for each in self._owed if each.level < slot.level)
+        self._waiting = deque(each for each in self._waiting if each.level < slot.level)
 
     def suggests_outage(self, lost: Slot) -> bool:
         """Not if the case may be to blame: it was lost before, or a sweep has scored nothing so hard."""
@@ -117,8 +119,9 @@ class TrialQueue:
         return filled
 
     def _slots_so_far(self) -> list[Slot]:
-        if (items := self._plan.items) is not None:
-            rounds = range(-(-self._plan.target // len(items)))
+        items = self._plan.items
+        if items is not None:
+            rounds = range(math.ceil(self._plan.target / len(items)))
             return [Slot(item.level, item.index, repeat) for repeat in rounds for item in items]
         repeats = range(self._plan.settings.repeats)
         return [Slot(level, number, repeat) for level, number in self._cases for repeat in repeats]
@@ -131,7 +134,7 @@ class TrialQueue:
         while (level, number) in self._cases:  # A run that died can leave gaps in the numbering.
             number += 1
         self._note_case(level, number)
-        self._owed.extend(Slot(level, number, repeat) for repeat in range(self._plan.settings.repeats))
+        self._waiting.extend(Slot(level, number, repeat) for repeat in range(self._plan.settings.repeats))
 
     def _note_case(self, level: float, number: int) -> None:
         if (level, number) not in self._cases:
@@ -150,9 +153,13 @@ class TrialQueue:
     def _judge_precision(self) -> None:
         settings = self._plan.settings
         enough = self.scored >= _TRIALS_BEFORE_STOPPING * settings.repeats
-        if settings.precision and enough and (threshold := self.threshold()):
-            low, high = threshold.low, threshold.high
-            if threshold.beyond:
-                self._precise = (low if threshold.beyond == "above" else high) is not None
-            else:
-                self._precise = low is not None and high is not None and high - low <= settings.precision
+        if not (settings.precision and enough and self._search):
+            return
+        threshold = self._search.estimate()
+        low, high = threshold.low, threshold.high
+        if threshold.beyond == "above":
+            self._precise = low is not None
+        elif threshold.beyond == "below":
+            self._precise = high is not None
+        else:
+            self._precise = low is not None and high is not None and high - low <= settings.precision

@@ -47,8 +47,9 @@ class Budget:
             await self._changed.wait()
 
     async def open_call(self, call: Call) -> int:
-        while not self._has_room(worst := (call.worst_usd or 0.0) + self._overruns[call.player]):
+        while not self._has_room(self._reserve_for(call)):
             await self._changed.wait()
+        worst = self._reserve_for(call)
         if call.worst_usd is not None:
             call = replace(call, worst_usd=worst)
         number = self._store.add_call(call)
@@ -68,6 +69,9 @@ class Budget:
             self._overruns[sent.player] += cost - reserve
             warning = "The server billed more tokens than a request allowed, so later reserves were raised."
             self._store.add_notice(Notice(sent.player, "warning", warning))
+
+    def _reserve_for(self, call: Call) -> float:
+        return (call.worst_usd or 0.0) + self._overruns[call.player]
 
     def _has_room(self, worst: float) -> bool:
         if self._closed:
@@ -91,9 +95,11 @@ def spent_so_far(store: StoreReader, tariffs: Mapping[str, Tariff | None], cappe
     total = 0.0
     for call, usage, cost in store.charges():
         charge = call.worst_usd if cost is None else cost
-        if charge is None and (tariff := tariffs.get(call.player)):
-            priced = tariff.cost(usage)
-            charge = tariff.worst(call.max_input_tokens, call.max_output_tokens) if priced is None else priced
+        tariff = tariffs.get(call.player)
+        if charge is None and tariff:
+            charge = tariff.cost(usage)
+            if charge is None:
+                charge = tariff.worst(call.max_input_tokens, call.max_output_tokens)
         if charge is None and capped and call.billable:
             raise UsageError(
                 f"This study holds calls to {call.player} at an unknown price, so --budget cannot be kept. "

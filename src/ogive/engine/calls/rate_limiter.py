@@ -9,11 +9,11 @@ from ogive.core.errors import Stopped
 
 
 class RateLimiter:
-    def __init__(self, most: int) -> None:
+    def __init__(self, max_in_flight: int) -> None:
         self.closed: str | None = None  # Why the player has stopped.
         self.last_success = 0.0
-        self._most = most
-        self._limit = float(most)
+        self._max_in_flight = max_in_flight
+        self._limit = float(max_in_flight)
         self._in_flight = 0
         self._lowered_at = 0.0
         self._paused_until = 0.0
@@ -38,7 +38,7 @@ class RateLimiter:
 
     def succeeded(self) -> None:
         self.last_success = time.monotonic()
-        self._limit = min(self._limit + 1 / self._limit, self._most)
+        self._limit = min(self._limit + 1 / self._limit, self._max_in_flight)
 
     def throttled(self, sent_at: float) -> None:
         # Calls that were sent together are throttled together, and count once.

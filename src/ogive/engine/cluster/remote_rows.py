@@ -74,8 +74,8 @@ class _RemoteRow(RowPlan):
     sent_specimen: Case | None
 
     @cached_property
-    def specimen(self) -> Case:
-        return self.sent_specimen or super().specimen
+    def largest_case(self) -> Case:
+        return self.sent_specimen or super().largest_case
 
     async def generate(self, draw: Draw) -> Case:
         case: Case = await self.pool.insist("generate", self.number, draw)
@@ -107,7 +107,7 @@ async def _call(
 def _remote_row(pool: Pool, number: int, row: RowOutline, players: Sequence[_StandIn]) -> RowPlan:
     judges = {name: players[judge] for name, judge in row.judges.items()}
     planned = players[row.player], _grader(row.condition), row.settings, row.condition, row.items, judges
-    return _RemoteRow(*planned, pool=pool, number=number, stand_ins=players, sent_specimen=row.specimen)
+    return _RemoteRow(*planned, pool=pool, number=number, stand_ins=players, sent_specimen=row.largest_case)
 
 
 def _grader(condition: Condition) -> Family:

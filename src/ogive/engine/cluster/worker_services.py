@@ -121,7 +121,7 @@ class WorkerServices:
 
 def _row_outline(row: RowPlan, players: Sequence[Player]) -> RowOutline:
     judges = {name: players.index(judge) for name, judge in row.judges.items()}
-    specimen = row.specimen if row.player.paid or row.judges else None
+    specimen = row.largest_case if row.player.paid or row.judges else None
     return RowOutline(players.index(row.player), judges, row.settings, row.condition, row.items, specimen)
 
 
