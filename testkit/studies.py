@@ -7,6 +7,7 @@ from random import Random
 from ogive.analysis.card import build_card
 from ogive.analysis.study import load_studies
 from ogive.core.cases import Brief, Case
+from ogive.core.caveats import Caveat
 from ogive.core.moves import Finish, Move, Usage
 from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot
 from ogive.core.transcripts import Ending, Outcome, Transcript, Turn, Verdict
@@ -52,7 +53,7 @@ def write_study(folder, players, family="sat"):
             for number in range(player.trials):
                 _write_trial(store, player, condition, number, random, player.grader or played.grader_version)
             if player.stopped:
-                store.add_notice(Notice(player.name, "stopped", player.stopped))
+                store.add_notice(Notice(player.name, Caveat("stopped", player.stopped)))
     return folder
 
 

@@ -14,7 +14,7 @@ def said(troubled_card):
     def summarise(*gaps, families=("sat",), share=False):
         family, row = troubled_card.families[0], troubled_card.rows[3]
         names = dict.fromkeys(name for gap in gaps for name in gap[0])
-        rows = [replace(row, flags=(), source=replace(row.source, label=name)) for name in names]
+        rows = [replace(row, caveats=(), source=replace(row.source, label=name)) for name in names]
         differences = [Difference(*pair, Quantity("score", Estimate(*e), share), ok) for pair, e, ok in gaps]
         cards = [replace(family, family=name, rows=rows, differences=differences) for name in families]
         return summary(CardData([], cards))

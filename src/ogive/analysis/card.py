@@ -8,9 +8,10 @@ from itertools import combinations
 
 from ogive.analysis.card_data import CardData, ContextLimit, FamilyCard, Fit, LevelSummary, Row
 from ogive.analysis.curve_fitting import curve_of, fit_arguments
-from ogive.analysis.flags import cautions
+from ogive.analysis.flags import row_caveats
 from ogive.analysis.level_bins import mean_of_known
 from ogive.analysis.study import Study, StudyRow
+from ogive.core.caveats import Caveat
 from ogive.core.findings import Difference, Findings, Quantity, Section, Threshold
 from ogive.core.study_records import Condition
 from ogive.core.transcripts import Outcome, Trial
@@ -52,17 +53,18 @@ def _family_card(name: str, sources: Sequence[StudyRow]) -> FamilyCard:
         )
     rows = [_row(source, curve) for source, curve in zip(sources, curves, strict=True)]
     summary = family.summary if family else ""
-    notes = [*section.notes, *_version_notes(sources[0])]
-    version = condition.family_version
-    return FamilyCard(name, version, summary, condition.dial, rows, section.blocks, differences, notes)
+    caveats = [*section.caveats, *_old_version(sources[0])]
+    version, dial = condition.family_version, condition.dial
+    return FamilyCard(name, version, summary, dial, rows, section.blocks, differences, caveats=caveats)
 
 
-def _version_notes(source: StudyRow) -> list[str]:
+def _old_version(source: StudyRow) -> list[Caveat]:
     name, version = source.condition.family_name, source.condition.family_version
     if source.family is None or version == latest_version(name):
         return []
     latest = with_version(name, latest_version(name))
-    return [f"This is version {version} of {name}. New studies play {latest}, whose results do not compare."]
+    note = f"This is version {version} of {name}. New studies play {latest}, whose results do not compare."
+    return [Caveat("old-version", note)]
 
 
 def _threshold_differences(curves: dict[str, Curve]) -> tuple[Difference, ...]:
@@ -81,7 +83,6 @@ def _row(source: StudyRow, curve: Curve | None) -> Row:
     truncated = any(trial.outcome is Outcome.TRUNCATED for trial in scored)
     lenient = curve_of(source.condition, scored, _WITH_TRUNCATIONS) if truncated else None
     limit = _context_limit(source, scored)
-    found = list(cautions(source, scored, curve, lenient, limit))
     return Row(
         source=source,
         trials=len(scored),
@@ -95,8 +96,7 @@ def _row(source: StudyRow, curve: Curve | None) -> Row:
         levels=_levels(source.trials),
         usage=total_usage([trial.usage for trial in scored]),
         measures=findings.measures,
-        flags=list(dict.fromkeys([*(each.flag for each in found if each.flag), *findings.flags])),
-        notes=[*(each.note for each in found), *findings.notes],
+        caveats=[*row_caveats(source, scored, curve, lenient, limit), *findings.caveats],
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from ogive.analysis.study import Study, StudyRow
 from ogive.core.cases import Dial
+from ogive.core.caveats import WithCaveats
 from ogive.core.findings import Block, Difference, Estimate, Quantity, Threshold
 from ogive.core.moves import Usage
 from ogive.core.transcripts import Outcome
@@ -46,7 +47,7 @@ class ContextLimit:
 
 
 @dataclass(frozen=True)
-class Row:
+class Row(WithCaveats):
     source: StudyRow  # Its label, condition, plan, spending and trials.
     trials: int  # Scored.
     outcomes: Mapping[Outcome, int]
@@ -59,12 +60,10 @@ class Row:
     levels: Sequence[LevelSummary]
     usage: Usage
     measures: Mapping[str, Any]  # The family's own.
-    flags: Sequence[str]
-    notes: Sequence[str]  # Sentences: each flag's reason and cure, and what to run next.
 
 
 @dataclass(frozen=True)
-class FamilyCard:
+class FamilyCard(WithCaveats):
     family: str  # With its options, and with its version where the card holds several.
     version: int
     summary: str
@@ -72,7 +71,6 @@ class FamilyCard:
     rows: Sequence[Row]
     blocks: Sequence[Block]
     differences: Sequence[Difference]  # Between the rows' labels.
-    notes: Sequence[str]
 
 
 @dataclass(frozen=True)

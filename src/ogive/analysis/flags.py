@@ -1,14 +1,15 @@
-"""What a reader must know before trusting a row: its flags, and what to run next."""
+"""The caveats that any row can earn, whatever its family: its flags, and what to run next."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import partial
 
 from ogive.analysis.card_data import ContextLimit
 from ogive.analysis.curve_fitting import fit_arguments
 from ogive.analysis.study import StudyRow
 from ogive.core.cases import Dial
+from ogive.core.caveats import Caveat, context_limited
 from ogive.core.findings import Threshold
 from ogive.core.number_format import level_text
 from ogive.core.text import clip, counted
@@ -22,22 +23,17 @@ _MANY_FAULTS_AT_A_LEVEL = 0.3
 _MIN_CLUSTERED_FAULTS = 3
 _MANY_TRUNCATIONS = 0.05
 _MANY_UNREADABLE = 0.2
-_SMALLEST_MATERIAL_SHIFT = 0.01  # Of the dial.
+_MIN_MATERIAL_SHIFT = 0.01  # Of the dial.
 _CAP_FACTOR = 4
 
 
-class Caution(NamedTuple):
-    flag: str | None
-    note: str
-
-
-def cautions(
+def row_caveats(
     row: StudyRow,
     scored: Sequence[Trial],
     curve: Curve | None,
     untruncated: Curve | None,
     limit: ContextLimit | None,
-) -> Iterator[Caution]:
+) -> Iterator[Caveat]:
     yield from _truncation(row, scored, curve, untruncated)
     if limit:
         yield _context(limit)
@@ -45,13 +41,17 @@ def cautions(
     yield from _server(row)
     if curve:
         yield from _shape(row, scored, curve)
-        yield from _next_step(row, curve, limit)
+        yield from _no_threshold(row, curve, limit)
     yield from _grading(row, scored)
+
+
+def _flag(code: str, heading: str, sentence: str, cure: str = "", next_step: str = "") -> Caveat:
+    return Caveat(code, sentence, cure, flagged=True, heading=heading, next_step=next_step)
 
 
 def _truncation(
     row: StudyRow, scored: Sequence[Trial], curve: Curve | None, untruncated: Curve | None
-) -> Iterator[Caution]:
+) -> Iterator[Caveat]:
     truncated = sum(trial.outcome is Outcome.TRUNCATED for trial in scored)
     if not truncated:
         return
@@ -64,43 +64,49 @@ def _truncation(
         material = many
     if material:
         cap = row.condition.max_tokens
-        cure = f" Try --max-tokens {cap * _CAP_FACTOR}, or the model's maximum." if cap else ""
-        cause = (
-            f"{truncated:,} of {len(scored):,} trials were cut off, so this partly measures the token cap."
+        yield _flag(
+            "budget-limited",
+            "The token cap shapes the result",
+            f"{truncated:,} of {len(scored):,} trials were cut off, so this partly measures the token cap.",
+            f"Try --max-tokens {cap * _CAP_FACTOR}, or the model's maximum." if cap else "",
+            next_step="Raise --max-tokens for {rows}.",
         )
-        yield Caution("budget-limited", cause + cure)
 
 
 def _shifted(stated: Threshold, untruncated: Threshold, dial: Dial) -> bool:
-    """By more than about one standard error, and more than a sliver of the dial."""
+    """Whether truncations move the threshold by over about one standard error, and over 1% of the dial."""
     if stated.value is None or untruncated.value is None:
         return (stated.value, stated.beyond) != (untruncated.value, untruncated.beyond)
     scale = math.log if dial.log else float
-    error = (scale(dial.high if stated.high is None else stated.high) - scale(stated.value)) / 2
-    sliver = _SMALLEST_MATERIAL_SHIFT * (scale(dial.high) - scale(dial.low))
-    return scale(untruncated.value) - scale(stated.value) > max(error, sliver)
+    high = dial.high if stated.high is None else stated.high
+    error = (scale(high) - scale(stated.value)) / 2
+    min_shift = _MIN_MATERIAL_SHIFT * (scale(dial.high) - scale(dial.low))
+    return scale(untruncated.value) - scale(stated.value) > max(error, min_shift)
 
 
-def _context(limit: ContextLimit) -> Caution:
+def _context(limit: ContextLimit) -> Caveat:
     prompts, level = counted(limit.refused, "prompt"), level_text(limit.lowest_refused_level)
     note = f"The server refused {prompts} as too long, from level {level} up."
     if limit.longest_input_tokens:
         note += f" The longest that it took was {limit.longest_input_tokens:,} tokens."
-    return Caution("context-limited", f"{note} That is the server's limit, and counts as no wrong answer.")
+    return context_limited(f"{note} That is the server's limit, and counts as no wrong answer.")
 
 
-def _coverage(row: StudyRow) -> Iterator[Caution]:
+def _coverage(row: StudyRow) -> Iterator[Caveat]:
     trials = [trial for trial in row.trials if trial.outcome is not Outcome.INVALID and not trial.too_long]
     played = Counter(trial.level for trial in trials)
     faults = Counter(trial.level for trial in trials if trial.outcome is Outcome.FAULT)
     failed = row.spending.failed_calls - sum(trial.too_long for trial in row.trials)
     lost = f"{faults.total():,} of {played.total():,} trials ended in a fault and have no score"
-    if span := _fault_cluster(played, faults):
-        yield Caution("low-coverage", f"{lost}. They gather at {span}, where the result may be biased.")
+    span = _fault_cluster(played, faults)
+    low_coverage = partial(_flag, "low-coverage", "Too many trials went unscored")
+    if span:
+        yield low_coverage(f"{lost}. They gather at {span}, where the result may be biased.")
     elif faults.total() > _MANY_FAULTS * played.total():
-        yield Caution("low-coverage", f"{lost}. `ogive show` gives the cause of each.")
+        yield low_coverage(f"{lost}.", "`ogive show` gives the cause of each.")
     elif failed > 0:
-        yield Caution(None, f"{failed:,} of {row.spending.calls:,} calls failed. None of them was scored.")
+        note = f"{failed:,} of {row.spending.calls:,} calls failed. None of them was scored."
+        yield Caveat("failed-calls", note)
 
 
 def _fault_cluster(played: Counter[float], faults: Counter[float]) -> str | None:
@@ -121,42 +127,44 @@ def _fault_cluster(played: Counter[float], faults: Counter[float]) -> str | None
     return f"level {first}" if len(span) == 1 else f"levels {first} to {last}"
 
 
-def _server(row: StudyRow) -> Iterator[Caution]:
-    for flag, noun, seen in (
-        ("model-changed", "model", row.models),
-        ("upstream-changed", "host", row.upstreams),
-    ):
+def _server(row: StudyRow) -> Iterator[Caveat]:
+    changes = (("model-changed", "models", row.models), ("upstream-changed", "hosts", row.upstreams))
+    for code, noun, seen in changes:
         if len(seen) > 1:
             names = clip(", ".join(seen), 200)
-            yield Caution(
-                flag, f"Replies came from {counted(len(seen), noun)} ({names}), so this row mixes them."
-            )
+            note = f"Replies came from {len(seen):,} {noun} ({names}), so this row mixes them."
+            yield _flag(code, f"Replies came from several {noun}", note)
     for anomaly in row.anomalies:
-        yield Caution("server-anomaly", anomaly)
+        yield _flag("server-anomaly", "The server did not do as asked", anomaly)
 
 
-def _shape(row: StudyRow, scored: Sequence[Trial], curve: Curve) -> Iterator[Caution]:
+def _shape(row: StudyRow, scored: Sequence[Trial], curve: Curve) -> Iterator[Caveat]:
     if curve.poor_fit:
-        note = "The pass rate does not fall as one S-curve. Read the points, or run --schedule sweep."
-        yield Caution("poor-fit", note)
+        note, cure = (
+            "The pass rate does not fall as one S-curve.",
+            "Read the points, or run --schedule sweep.",
+        )
+        yield _flag("poor-fit", "The trials do not follow the curve", note, cure)
     # In the order of starting: the order of ending depends on how a trial went.
     if drifted(**fit_arguments(row.condition, sorted(scored, key=lambda trial: trial.id))):
-        yield Caution("drift", "Early and late trials disagree: the player may have changed during the run.")
+        heading = "Early and late trials disagree"
+        yield _flag("drift", heading, f"{heading}: the player may have changed during the run.")
 
 
-def _next_step(row: StudyRow, curve: Curve, limit: ContextLimit | None) -> Iterator[Caution]:
+def _no_threshold(row: StudyRow, curve: Curve, limit: ContextLimit | None) -> Iterator[Caveat]:
     side, tried = curve.threshold.beyond, curve.tried
     if curve.too_few_trials:
-        yield Caution("too-few-trials", "These trials are too few to place a threshold. Raise --trials.")
+        note = "These trials are too few to place a threshold."
+        yield _flag("too-few-trials", "The trials are too few to place a threshold", note, "Raise --trials.")
     elif side and tried:
-        cause = f"seems not to break by level {level_text(tried.high)}"
+        note = f"It seems not to break by level {level_text(tried.high)}."
         if side == "below":
-            cause = f"seems to have broken already by level {level_text(tried.low)}"
-        yield Caution(None, f"It {cause}. {what_to_try(row, side, tried, limit)}".strip())
+            note = f"It seems to have broken already by level {level_text(tried.low)}."
+        yield Caveat(f"threshold-{side}", note, _what_to_try(row, side, tried, limit))
 
 
-def what_to_try(row: StudyRow, side: str, tried: tuple[float, float], limit: ContextLimit | None) -> str:
-    """For a row whose threshold lies above or below the levels tried."""
+def _what_to_try(row: StudyRow, side: str, tried: tuple[float, float], limit: ContextLimit | None) -> str:
+    """The cure for a row whose threshold lies above or below the levels tried."""
     dial = row.condition.dial
     design = row.family.design if row.family else row.condition.design
     lowest, highest = tried
@@ -167,13 +175,22 @@ def what_to_try(row: StudyRow, side: str, tried: tuple[float, float], limit: Con
     return design.harder if highest >= dial.snap(dial.high) else "Play more trials, or higher --levels."
 
 
-def _grading(row: StudyRow, scored: Sequence[Trial]) -> Iterator[Caution]:
+def _grading(row: StudyRow, scored: Sequence[Trial]) -> Iterator[Caveat]:
     unreadable = sum(trial.outcome is Outcome.UNREADABLE for trial in scored)
     if unreadable > _MANY_UNREADABLE * len(scored):
-        yield Caution(
-            None, f"{unreadable:,} of {len(scored):,} trials gave no readable answer, and count as failures."
+        note = f"{unreadable:,} of {len(scored):,} trials gave no readable answer, and count as failures."
+        yield Caveat("unreadable-answers", note)
+    graders = set(row.grader_versions)
+    if row.family:
+        graders.add(row.family.grader_version)
+    elif not is_file(row.condition.family_name):
+        note = "This version of the family is not installed, so its own measures are left out."
+        yield Caveat("family-not-installed", note)
+    if len(graders) > 1:
+        yield _flag(
+            "stale-grades",
+            "Another version of the grader was used",
+            "Some verdicts come from another grader version.",
+            "Run `ogive regrade`.",
+            next_step="Run `ogive regrade`, which calls no model.",
         )
-    if row.family is None and not is_file(row.condition.family_name):
-        yield Caution(None, "This version of the family is not installed, so its own measures are left out.")
-    if len({*row.grader_versions, *([row.family.grader_version] if row.family else [])}) > 1:
-        yield Caution("stale-grades", "Some verdicts come from another grader version. Run `ogive regrade`.")

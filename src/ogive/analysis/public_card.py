@@ -10,6 +10,7 @@ from typing import Any
 from ogive.analysis.card_data import CardData, FamilyCard, Row
 from ogive.analysis.methods import own_address
 from ogive.analysis.study import Study, StudyRow
+from ogive.core.caveats import Caveat
 from ogive.core.findings import Table
 from ogive.core.study_records import Notice
 from ogive.providers.presets import PRESETS
@@ -49,6 +50,8 @@ class _Hider:
     def __call__(self, value: Any) -> Any:
         if isinstance(value, str) and not isinstance(value, Enum):
             return self._private.sub(self._stand_in, value)
+        if isinstance(value, Caveat):  # Its other fields are fixed text.
+            return replace(value, sentence=self(value.sentence), cure=self(value.cure))
         if isinstance(value, Mapping):
             return {self(key): self(each) for key, each in value.items()}
         if isinstance(value, list | tuple):
@@ -84,12 +87,8 @@ def _strings(value: object) -> Iterator[str]:
 
 def _study(study: Study, number: int, hide: _Hider) -> Study:
     folder = Path(f"study-{number}")
-    notices = [
-        Notice(each.player, each.kind, "The reason is on the private card.")
-        if each.kind == "stopped"
-        else each
-        for each in study.notices
-    ]
+    withheld = Caveat("stopped", "The reason is on the private card.")
+    notices = [Notice(each.player, withheld) if each.stopped else each for each in study.notices]
     rows = [_source(row, folder, hide) for row in study.rows]
     return replace(study, folder=folder, seed="", notices=hide(notices), rows=rows)
 
@@ -111,4 +110,4 @@ def _family(family: FamilyCard, sources: Mapping[tuple[Path, str], StudyRow], hi
 def _row(row: Row, source: StudyRow, hide: _Hider) -> Row:
     # A measure in words may quote a case or a reply.
     numbers = {name: value for name, value in row.measures.items() if not any(_strings(value))}
-    return replace(row, source=source, measures=hide(numbers), notes=hide(row.notes))
+    return replace(row, source=source, measures=hide(numbers), caveats=hide(row.caveats))

@@ -73,7 +73,7 @@ def _read(folder: Path) -> Study:
             _read_row(store, folder, *pair) for pair in store.conditions().items() if pair[0] not in abandoned
         ]
         players = {row.condition.player for row in rows}
-        notices = [each for each in store.notices() if each.kind != "stopped" or each.player in players]
+        notices = [each for each in store.notices() if not each.stopped or each.player in players]
         return Study(folder, *store.origin(), store.budget(), store.spending(), notices, rows)
 
 

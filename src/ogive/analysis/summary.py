@@ -7,24 +7,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ogive.analysis.card_data import CardData, FamilyCard, Row
-from ogive.analysis.flags import what_to_try
+from ogive.core.caveats import Caveat
 from ogive.core.findings import Difference, Estimate, Threshold
 from ogive.core.number_format import UNKNOWN, estimate_text
 from ogive.core.text import counted
 
 _MAX_NAMED = 3
-_FLAGS = {
-    "budget-limited": "The token cap shapes the result",
-    "context-limited": "The server refused the longest prompts",
-    "low-coverage": "Too many trials went unscored",
-    "too-few-trials": "The trials are too few to place a threshold",
-    "poor-fit": "The trials do not follow the curve",
-    "drift": "Early and late trials disagree",
-    "model-changed": "Replies came from several models",
-    "upstream-changed": "Replies came from several hosts",
-    "server-anomaly": "The server did not do as asked",
-    "stale-grades": "Another version of the grader was used",
-}
 
 
 def summary(card: CardData) -> dict[str, list[str]]:
@@ -162,13 +150,18 @@ def _open(family: FamilyCard) -> Iterator[str]:
         yield f"no comparison could be made for {_listed(apart)}."
 
 
+def _flags(card: CardData) -> list[tuple[Caveat, str]]:
+    """One caveat for each flag on the card, with the names of the rows that have that flag."""
+    caveats = {caveat.code: caveat for row in card.rows for caveat in row.caveats if caveat.flagged}
+    return [
+        (caveat, _listed([_place(row) for row in card.rows if code in row.flags]))
+        for code, caveat in caveats.items()
+    ]
+
+
 def _flagged(card: CardData) -> Iterator[str]:
-    places = defaultdict(list)
-    for row in card.rows:
-        for flag in row.flags:
-            places[flag].append(_place(row))
-    for flag, where in places.items():
-        yield f"{_FLAGS.get(flag, 'Read the notes')} ({flag}): {_listed(where)}."
+    for caveat, rows in _flags(card):
+        yield f"{caveat.heading} ({caveat.code}): {rows}."
     if stopped := _stopped(card):
         yield f"The run stopped early for {_listed(stopped)}."
 
@@ -182,10 +175,9 @@ def _next_steps(card: CardData) -> Iterator[str]:
         yield resume
     for family in card.families:
         yield from _off_the_dial(family)
-    if capped := [_place(row) for row in card.rows if "budget-limited" in row.flags]:
-        yield f"Raise --max-tokens for {_listed(capped)}."
-    if any("stale-grades" in row.flags for row in card.rows):
-        yield "Run `ogive regrade`, which calls no model."
+    for caveat, rows in sorted(_flags(card), key=lambda flag: flag[0].code):
+        if caveat.next_step:
+            yield caveat.next_step.replace("{rows}", rows)
     if close := [family.family for family in card.families if any(map(_narrowable, family.differences))]:
         yield (
             f"To settle the open pairs on {_listed(close)}, raise --trials: "
@@ -201,7 +193,9 @@ def _off_the_dial(family: FamilyCard) -> Iterator[str]:
         fit = row.fit
         if fit and fit.threshold.beyond and row.headline.estimate == fit.threshold:
             side = fit.threshold.beyond
-            labels[side, what_to_try(row.source, side, fit.tried, row.context_limit)].append(row.source.label)
+            for caveat in row.caveats:
+                if caveat.code == f"threshold-{side}":
+                    labels[side, caveat.cure].append(row.source.label)
     for (side, advice), names in labels.items():
         yield (
             f"On {family.family}, no threshold was found for {_listed(names)}, "
@@ -215,7 +209,7 @@ def _narrowable(difference: Difference) -> bool:
 
 def _stopped(card: CardData) -> list[str]:
     notices = (notice for study in card.studies for notice in study.notices)
-    return list(dict.fromkeys(notice.player for notice in notices if notice.kind == "stopped"))
+    return list(dict.fromkeys(notice.player for notice in notices if notice.stopped))
 
 
 def _place(row: Row) -> str:

@@ -28,12 +28,9 @@ def doctor(
     from ogive.players.registry import build_player
     from ogive.sandbox import check_machine
 
-    given = {
-        "model": model,
-        "base_url": base_url,
-        **sampling,
-    }
-    if player is None and (flags := [name for name, value in given.items() if value is not None]):
+    given = {"model": model, "base_url": base_url, **sampling}
+    flags = [name for name, value in given.items() if value is not None]
+    if player is None and flags:
         flag = flags[0].replace("_", "-")
         raise UsageError(f"--{flag} describes a player. Name one too, as in: ogive doctor compatible/MODEL")
     chosen = None if player is None else build_player(player, validated(Settings, given, "setting"))
@@ -42,7 +39,8 @@ def doctor(
     # Most families need no sandbox, so a named player is judged on its own checks.
     ok = all(check.status != "failed" for check in (endpoint if chosen else machine))
     if json:
-        print_json({"ok": ok, "checks": [*machine, *endpoint]})
+        checks = [{"name": c.name, "status": c.status, "detail": c.detail} for c in (*machine, *endpoint)]
+        print_json({"ok": ok, "checks": checks})
     else:
         for check in (*machine, *endpoint):
             print(printable(f"{check.status:<8} {check.name}: {check.detail}".removesuffix(": ")))

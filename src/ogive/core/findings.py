@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from ogive.core.caveats import WithCaveats
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -23,7 +25,7 @@ class Threshold(Estimate):
 
 @dataclass(frozen=True)
 class Quantity:
-    """An estimate with what a reader needs to make sense of it."""
+    """An estimate with the name of what it measures."""
 
     label: str
     estimate: Estimate
@@ -76,7 +78,7 @@ class Scatter:
 
 @dataclass(frozen=True)
 class Difference:
-    """Player `a` less player `b`. It is `resolved` when the data show that they differ."""
+    """Player `a` minus player `b`. It is `resolved` when the data show that they differ."""
 
     a: str
     b: str
@@ -88,19 +90,16 @@ Block: TypeAlias = Table | Bars | Scatter
 
 
 @dataclass(frozen=True)
-class Findings:
-    """What a family makes of one player's trials."""
+class Findings(WithCaveats):
+    """A family's results for one player's trials."""
 
     headline: Quantity | None = None  # By default the threshold, or the mean score where no curve is fitted.
     measures: Mapping[str, Any] = field(default_factory=dict)  # JSON values or estimates, for the JSON row.
-    flags: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()  # Sentences.
 
 
 @dataclass(frozen=True)
-class Section:
-    """What a family makes of all its players together."""
+class Section(WithCaveats):
+    """A family's tables, charts and differences for all its players together."""
 
     blocks: tuple[Block, ...] = ()
     differences: tuple[Difference, ...] | None = None  # None leaves it to thresholds, or to paired scores.
-    notes: tuple[str, ...] = ()

@@ -1,13 +1,14 @@
-"""The protocol of whatever plays."""
+"""The interface of a player, and the records that pass through it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from random import Random
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, Protocol, Self, TypeAlias
 
 from ogive.core.cases import Brief
+from ogive.core.caveats import Caveat
 from ogive.core.family import Script, Strength, World
 from ogive.core.moves import Json, Move, Usage
 from ogive.core.transcripts import Turn
@@ -76,15 +77,27 @@ class PlayerContext:
 
 @dataclass(frozen=True)
 class Check:
-    """One finding about a machine or an endpoint."""
+    """The result of one test of a machine or an endpoint."""
 
     name: str
     status: Literal["ok", "warning", "failed"]
-    detail: str = ""
+    finding: str | Caveat  # A caveat unless the status is ok.
+
+    @classmethod
+    def warning(cls, name: str, sentence: str, cure: str = "") -> Self:
+        return cls(name, "warning", Caveat(name, sentence, cure))
+
+    @classmethod
+    def failed(cls, name: str, sentence: str, cure: str = "") -> Self:
+        return cls(name, "failed", Caveat(name, sentence, cure))
+
+    @property
+    def detail(self) -> str:
+        return self.finding.text if isinstance(self.finding, Caveat) else self.finding
 
 
 class Player(ABC):
-    """Building one checks its settings and its key, and calls nothing."""
+    """Whatever makes moves. Building one checks its settings and its key, and calls nothing."""
 
     name: str
     kind: PlayerKind

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 from ogive.core.cases import Dial
+from ogive.core.caveats import Caveat
 from ogive.core.family import Design, ScheduleName
 from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json, Move, Usage
@@ -91,11 +92,18 @@ class Receipt:
 
 @dataclass(frozen=True)
 class Notice:
-    """Something that a run learnt about a player, outside any trial."""
+    """A caveat about a player, outside any trial. Once stored, its code is "stopped" or "warning"."""
 
     player: str
-    kind: Literal["warning", "stopped"]
-    text: str
+    caveat: Caveat
+
+    @property
+    def stopped(self) -> bool:
+        return self.caveat.code == "stopped"
+
+    def as_json(self) -> Json:
+        kind = "stopped" if self.stopped else "warning"
+        return {"player": self.player, "kind": kind, "text": self.caveat.text}
 
 
 @dataclass(frozen=True)

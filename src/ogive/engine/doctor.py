@@ -1,7 +1,6 @@
 """A player's preflight, outside any study."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from ogive.core.errors import Fault, Stopped
@@ -24,20 +23,20 @@ class _NoJournal:
 async def check_player(player: Player) -> Sequence[Check]:
     call = partial(Caller(player, RateLimiter(1), _RETRIES).call, _NoJournal(), purpose="preflight")
     try:
-        checks = [_in_general(check) for check in await player.preflight(call, tools=True)]
+        checks = [_tools_optional(check) for check in await player.preflight(call, tools=True)]
     except (Fault, Stopped) as reason:
-        return [Check("endpoint", "failed", str(reason))]
+        return [Check.failed("endpoint", str(reason))]
     finally:
         await player.close()
     if player.paid and player.tariff is None:
         checks.append(
-            Check("price", "warning", "Unknown. Give `ogive run` --price IN,OUT to see and cap costs.")
+            Check.warning("price", "Unknown.", "Give `ogive run` --price IN,OUT to see and cap costs.")
         )
     return checks
 
 
-def _in_general(check: Check) -> Check:
-    """Missing tools stop a run that needs them, but leave the other families sound."""
+def _tools_optional(check: Check) -> Check:
+    """The check, with a failure of tools as only a warning, since many families need none."""
     if (check.name, check.status) != ("tools", "failed"):
         return check
-    return replace(check, status="warning", detail=f"{check.detail} Until then, play families without tools.")
+    return Check.warning("tools", check.detail, "Until then, play families without tools.")

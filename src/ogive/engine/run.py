@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
 
+from ogive.core.caveats import Caveat
 from ogive.core.errors import Fault, FaultKind, Stopped
 from ogive.core.moves import Move
 from ogive.core.player import Player, Request
@@ -116,7 +117,7 @@ class Run:
             for row in rows:
                 group.create_task(row.play(in_flight_limit, partial(row.plan.play, self)))
         for reason_given in dict.fromkeys(row.stopped for row in rows if row.queue.remaining):
-            self._store.add_notice(Notice(player.name, "stopped", reason_given or ""))
+            self._store.add_notice(Notice(player.name, Caveat("stopped", reason_given or "")))
 
     def _caller(self, player: Player, settings: Settings) -> Caller:
         if player not in self._callers:
@@ -136,8 +137,8 @@ class Run:
         for check in checks:
             if check.status == "failed":
                 raise Stopped(f"The preflight failed at {check.name}: {check.detail}")
-            if check.status == "warning":
-                self._store.add_notice(Notice(player.name, "warning", check.detail))
+            if isinstance(check.finding, Caveat):
+                self._store.add_notice(Notice(player.name, check.finding))
                 self._tell(f"Warning about {player.name}: {check.detail}")
 
     async def _probe(self, caller: Caller, request: Request) -> Move:

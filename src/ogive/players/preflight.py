@@ -34,23 +34,24 @@ _ABOUT_THE_CAP = re.compile(r"max_\w{0,12}tokens|maxoutputtokens|output tokens|c
 
 def probe_caps(cap: int, *, tools: bool) -> list[int]:
     """The token cap of each call that a preflight may make."""
-    return [cap, _TINY_CAP, *[min(cap, _TOOL_CAP)] * (2 if tools else 0)]
+    tool_caps = [min(cap, _TOOL_CAP)] * 2 if tools else []
+    return [cap, _TINY_CAP, *tool_caps]
 
 
 class Preflight:
-    """A bad key, a missing model, spent quota and an outage come out as the Fault that they are."""
+    """Runs the checks. A bad key, a missing model, spent quota or an outage raises Fault."""
 
     def __init__(
-        self, ask: Callable[[Conversation], Awaitable[Move]], options: RequestOptions, cap: int
+        self, send: Callable[[Conversation], Awaitable[Move]], options: RequestOptions, cap: int
     ) -> None:
-        self._line, self._options, self._cap = ask, options, cap
+        self._send, self._options, self._cap = send, options, cap
         self.counts_input = False  # Whether reported input tokens grow with the prompt.
         self.upstream = ""  # The host that answered last.
 
     async def run(self, *, tools: bool) -> list[Check]:
         hello = await self._ask(Conversation(_HELLO, self._cap))
         if isinstance(hello, Fault):
-            return [Check("parameters", "failed", self._refusal(hello))]
+            return [Check.failed("parameters", str(hello), self._cure_for(hello))]
         checks = [
             Check("key", "ok", "The server accepted the request."),
             Check("model", "ok", f"The server calls it {hello.model or self._options.model}."),
@@ -63,10 +64,10 @@ class Preflight:
             checks.append(await self._tools(hello))
         return [*checks, *self._routing()]
 
-    async def _ask(self, talk: Conversation) -> Move | Fault:
+    async def _ask(self, conversation: Conversation) -> Move | Fault:
         """The reply, or the server's objection to this one request."""
         try:
-            move = await self._line(talk)
+            move = await self._send(conversation)
         except Fault as fault:
             if fault.kind in (FaultKind.REJECTED, FaultKind.OVERFLOW, FaultKind.TOO_LARGE):
                 return fault
@@ -74,39 +75,37 @@ class Preflight:
         self.upstream = move.upstream or self.upstream
         return move
 
-    def _refusal(self, fault: Fault) -> str:
-        if not _ABOUT_THE_CAP.search(str(fault)):
-            return f"{fault} Change or leave out the setting that the server names."
-        return f"{fault} The cap sent was {self._cap:,}: give --max-tokens a value that the model allows."
+    def _cure_for(self, refusal: Fault) -> str:
+        if _ABOUT_THE_CAP.search(str(refusal)):
+            return f"The cap sent was {self._cap:,}: give --max-tokens a value that the model allows."
+        return "Change or leave out the setting that the server names."
 
     def _parameters(self, hello: Move) -> Check:
         sampling = self._options.sampling
         if sampling.temperature is not None and hello.reasoning and "deepseek" in self._options.model.lower():
-            return Check(
-                "parameters", "warning", "DeepSeek's own API ignores the temperature while thinking."
-            )
+            return Check.warning("parameters", "DeepSeek's own API ignores the temperature while thinking.")
         accepted = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in sampling.given().items())
         return Check("parameters", "ok", f"Accepted: {accepted}.")
 
     async def _cap_obeyed(self, hello: Move) -> Check:
         move = await self._ask(Conversation(_COUNT, _TINY_CAP))
         if isinstance(move, Fault):
-            return Check("token cap", "warning", f"It could not be tested with {_TINY_CAP} tokens. {move}")
+            return Check.warning("token cap", f"It could not be tested with {_TINY_CAP} tokens. {move}")
         before, after = hello.usage.input_tokens, move.usage.input_tokens
         self.counts_input = bool(before and after and after - before >= 20)
         return _cap_check(move, hello)
 
     async def _tools(self, hello: Move) -> Check:
-        talk = Conversation(_CALL, min(self._cap, _TOOL_CAP), (_ECHO,), multi_turn=True)
-        move = await self._ask(talk)
+        conversation = Conversation(_CALL, min(self._cap, _TOOL_CAP), (_ECHO,), multi_turn=True)
+        move = await self._ask(conversation)
         if isinstance(move, Fault):
-            return Check("tools", "failed", f"{move} Choose a model and a server that support tool calls.")
+            return Check.failed("tools", str(move), "Choose a model and a server that support tool calls.")
         if not move.calls or move.finish is not Finish.COMPLETE:
             return self._no_call(move, hello)
         turn = Turn(move, Observation(("ready",) * len(move.calls)))
-        after = await self._ask(replace(talk, history=history_of([turn])))
+        after = await self._ask(replace(conversation, history=history_of([turn])))
         if isinstance(after, Fault):
-            return Check("tools", "failed", f"The server made a tool call, but refused its result. {after}")
+            return Check.failed("tools", f"The server made a tool call, but refused its result. {after}")
         return Check("tools", "ok", "A call was made, and its result accepted.")
 
     def _no_call(self, move: Move, hello: Move) -> Check:
@@ -114,9 +113,9 @@ class Preflight:
         grew = (move.usage.input_tokens or 0) - (hello.usage.input_tokens or 0)
         if self.counts_input and move.usage.input_tokens and grew < 15 and move.text != hello.text:
             cause = "The server dropped the tools without a word: the model never saw them."
-            return Check("tools", "failed", f"{cause} Use a chat template that supports tools.")
-        return Check(
-            "tools", "warning", "The model was asked to call a tool, and did not. Read its transcripts."
+            return Check.failed("tools", cause, "Use a chat template that supports tools.")
+        return Check.warning(
+            "tools", "The model was asked to call a tool, and did not.", "Read its transcripts."
         )
 
     def _routing(self) -> Iterator[Check]:
@@ -125,26 +124,26 @@ class Preflight:
         if self._options.sampling.upstream:
             yield Check("upstream", "ok", f"Pinned to {self._options.sampling.upstream}.")
             return
-        kept = f"This run keeps to {self.upstream}" if self.upstream else "The router names no host"
+        host = f"This run keeps to {self.upstream}." if self.upstream else "The router names no host."
         cure = "Hosts differ in precision and in price: give --upstream to choose one for the whole study."
-        yield Check("upstream", "warning", f"{kept}. {cure}")
+        yield Check.warning("upstream", host, cure)
 
 
 def _reply(hello: Move) -> Check:
     if ONLY_REASONING in hello.anomalies:
         cause = "The whole reply came as reasoning, which is never read for an answer."
-        return Check("reply", "warning", f"{cause} The server's reasoning parser is probably misconfigured.")
+        return Check.warning("reply", f"{cause} The server's reasoning parser is probably misconfigured.")
     if hello.finish is not Finish.COMPLETE:
-        return Check("reply", "warning", f"Even a request for one word was {hello.finish}.")
+        return Check.warning("reply", f"Even a request for one word was {hello.finish}.")
     if not hello.text.strip():
-        return Check("reply", "warning", "A request for one word got a blank reply.")
+        return Check.warning("reply", "A request for one word got a blank reply.")
     return Check("reply", "ok", "Text came back, with a proper ending.")
 
 
 def _usage(hello: Move) -> Check:
     if hello.usage.input_tokens is None or hello.usage.output_tokens is None:
         effect = "Tokens and cost will be unknown, and a budget will count each call at its worst."
-        return Check("usage", "warning", f"The server reports no token counts. {effect}")
+        return Check.warning("usage", f"The server reports no token counts. {effect}")
     return Check("usage", "ok", "The server reports token counts.")
 
 
@@ -160,9 +159,9 @@ def _cap_check(move: Move, hello: Move) -> Check:
         )
     if written - (move.usage.reasoning_tokens or 0) <= _TINY_CAP + 8:
         effect = "Its cap leaves out reasoning, so a call can cost more than a budget reserves."
-        return Check("token cap", "warning", f"{found} {effect}")
+        return Check.warning("token cap", f"{found} {effect}")
     fixed_count = written == hello.usage.output_tokens and by_length < written / 4
     if written <= 4 * _TINY_CAP or fixed_count:
-        return Check("token cap", "warning", f"{found} It may ignore the cap, or count badly.")
+        return Check.warning("token cap", f"{found} It may ignore the cap, or count badly.")
     cure = "Name the provider that it really is, such as ollama/, or use a server that obeys the cap."
-    return Check("token cap", "failed", f"{found} It ignores the cap, so no cost can be bounded. {cure}")
+    return Check.failed("token cap", f"{found} It ignores the cap, so no cost can be bounded.", cure)

@@ -83,5 +83,5 @@ def _study(study: Study) -> dict[str, Any]:
         "budget_usd": study.budget_usd,
         "cost_usd": study.spending.cost_usd,
         "cost_at_most_usd": study.spending.at_most_usd,
-        "notices": list(study.notices),
+        "notices": [notice.as_json() for notice in study.notices],
     }

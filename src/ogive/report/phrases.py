@@ -102,7 +102,7 @@ def expenses(row: Row) -> Iterator[tuple[str, str]]:
 
 
 def notices(study: Study) -> list[str]:
-    return [f"{notice.kind.capitalize()} ({notice.player}): {notice.text}" for notice in study.notices]
+    return [f"{each.caveat.code.capitalize()} ({each.player}): {each.caveat.text}" for each in study.notices]
 
 
 def scope(card: CardData) -> str:

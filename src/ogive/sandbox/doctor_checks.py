@@ -21,7 +21,7 @@ async def check_machine() -> list[Check]:
     docker = "Installed, for --sandbox docker." if shutil.which("docker") else "Not installed."
     return [
         Check("bubblewrap", "ok", f"A sandbox starts, in a user namespace, with image {backend.image}."),
-        *await _inside(backend.name),
+        *await _check_tools(backend.name),
         Check("Docker", "ok", f"{docker} It is not needed, and was not tried."),
     ]
 
@@ -31,26 +31,24 @@ async def _without_bubblewrap(why: str) -> list[Check]:
         backend = await working("docker")
     except Unavailable as cause:
         lacking = "Families with a terminal need bubblewrap or Docker."
-        return [Check("bubblewrap", "failed", f"{lacking} {why}"), Check("Docker", "failed", str(cause))]
+        return [Check.failed("bubblewrap", f"{lacking} {why}"), Check.failed("Docker", str(cause))]
     return [
-        Check("bubblewrap", "warning", f"Docker will be used. {why}"),
+        Check.warning("bubblewrap", f"Docker will be used. {why}"),
         Check("Docker", "ok", f"A sandbox starts, with image {backend.image[:19]}."),
-        *await _inside(backend.name),
+        *await _check_tools(backend.name),
     ]
 
 
-async def _inside(backend: str) -> list[Check]:
+async def _check_tools(backend: str) -> list[Check]:
     try:
         async with open_sandbox(backend, SandboxSpec(files={"a.c": _PROGRAM}, trace=True)) as sandbox:
             result = await sandbox.run("gcc a.c && ./a.out")
     except Fault as fault:
-        return [Check("sandbox", "failed", str(fault))]
+        return [Check.failed("sandbox", str(fault))]
+    gcc = Check("gcc", "ok", "It compiles inside the sandbox.")
+    if result.status != 0:
+        gcc = Check.failed("gcc", f"It fails inside the sandbox: {result.output.strip()[:200]}", INSTALL)
+    if result.trace:
+        return [gcc, Check("strace", "ok", "Commands can be traced.")]
     untraced = "Commands cannot be traced, so measures that rest on system calls will be unknown."
-    return [
-        Check("gcc", "ok", "It compiles inside the sandbox.")
-        if result.status == 0
-        else Check("gcc", "failed", f"It fails inside the sandbox: {result.output.strip()[:200]} {INSTALL}"),
-        Check("strace", "ok", "Commands can be traced.")
-        if result.trace
-        else Check("strace", "warning", f"{untraced} Install strace, and allow ptrace."),
-    ]
+    return [gcc, Check.warning("strace", untraced, "Install strace, and allow ptrace.")]

@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import TypeAdapter
 
 from ogive.core.cases import Brief, Case
+from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 from ogive.core.moves import Move, Observation, Usage
 from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot, Spending
@@ -88,7 +89,7 @@ class StoreReader:
                 SELECT 1 FROM plans p JOIN conditions c ON c.id = p.condition
                 WHERE p.run > n.run AND json_extract(c.body, '$.player') = n.player) ORDER BY rowid"""
         )
-        return list(dict.fromkeys(Notice(*row) for row in rows))
+        return list(dict.fromkeys(Notice(player, Caveat(kind, text)) for player, kind, text in rows))
 
     def entries(self, condition: str) -> Iterator[StoredSlot]:
         """Finished trials in the order that they ended, then the open ones."""

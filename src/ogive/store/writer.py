@@ -35,7 +35,7 @@ class StoreWriter(StoreReader):
                 )
 
     def add_notice(self, notice: Notice) -> None:
-        self._db.insert("notices", run=self._run, **vars(notice))
+        self._db.insert("notices", run=self._run, **notice.as_json())
 
     def add_case(self, draw: str, case_id: str, case: Case) -> None:
         with self._db.transaction():

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Protocol
 
+from ogive.core.caveats import Caveat
 from ogive.core.errors import Stopped, UsageError
 from ogive.core.player import Tariff
 from ogive.core.study_records import Call, Notice, Receipt
@@ -68,7 +69,7 @@ class Budget:
         if sent.worst_usd is not None and cost > reserve + 1e-12:
             self._overruns[sent.player] += cost - reserve
             warning = "The server billed more tokens than a request allowed, so later reserves were raised."
-            self._store.add_notice(Notice(sent.player, "warning", warning))
+            self._store.add_notice(Notice(sent.player, Caveat("overbilled", warning)))
 
     def _reserve_for(self, call: Call) -> float:
         return (call.worst_usd or 0.0) + self._overruns[call.player]

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import median
 
+from ogive.core.caveats import Caveat
 from ogive.core.family import Played
 from ogive.core.findings import Block, Cell, Findings, Point, Quantity, Scatter, Section, Table
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome, Trial
-from ogive.families.clone.forest import HIDDEN, SAMPLES
-from ogive.families.clone.reference import MAX_KEPT
-from ogive.families.clone.tools import KINDS
+from ogive.families.clone.hidden_tool import KINDS
+from ogive.families.clone.reference_service import MAX_KEPT
+from ogive.families.clone.tree_sampler import HIDDEN, SAMPLES
 
 _SCORE = "hidden trees matched"
 _CONFIDENT = 0.95  # A match rate on its own tests at which a player has reason to think it is done.
@@ -31,18 +32,17 @@ def findings(played: Played) -> Findings:
     }
     # Only a sweep gives every player the same levels. Elsewhere a mean would reflect the schedule.
     headline = Quantity(_SCORE, mean_of_trials(trials), share=True) if played.schedule == "sweep" else None
-    return Findings(headline, measures, notes=tuple(_notes(trials)))
+    return Findings(headline, measures, caveats=tuple(_caveats(trials)))
 
 
 def section(players: Sequence[Played]) -> Section:
     from ogive.stats.trial_means import paired_differences
 
     tables = (_summary(players), _behaviours(players), _theories(players), _runs(players), _smallest(players))
+    blocks: tuple[Block, ...] = tuple(table for table in tables if table.rows)
     scatter = _own_against_hidden(players)
-    blocks: tuple[Block, ...] = (
-        *([scatter] if scatter.points else []),
-        *(table for table in tables if table.rows),
-    )
+    if scatter.points:
+        blocks = (scatter, *blocks)
     if any(played.schedule != "sweep" for played in players):
         return Section(blocks)
     return Section(blocks, paired_differences({p.player: p.trials for p in players}, label=_SCORE))
@@ -54,7 +54,8 @@ def _own_match(trial: Trial) -> float | None:
 
 def _hidden_match(trial: Trial) -> float | None:
     """What the submission matched, even where the trial scores nothing because a reply was cut off."""
-    return None if (matched := trial.measures.get("hidden_matched")) is None else matched / HIDDEN
+    matched = trial.measures.get("hidden_matched")
+    return None if matched is None else matched / HIDDEN
 
 
 def _missed(trial: Trial) -> list[str]:
@@ -66,7 +67,7 @@ def _diagnosed(trials: Sequence[Trial]) -> list[Trial]:
 
 
 def _median(trials: Sequence[Trial], measure: str) -> float | None:
-    values = [value for trial in trials if (value := trial.measures.get(measure)) is not None]
+    values = [trial.measures[measure] for trial in trials if trial.measures.get(measure) is not None]
     return median(values) if values else None
 
 
@@ -74,20 +75,26 @@ def _minutes(seconds: float | None) -> float | None:
     return None if seconds is None else round(seconds / 60, 1)
 
 
-def _notes(trials: Sequence[Trial]) -> Iterator[str]:
-    stopped = [trial for trial in trials if trial.outcome is Outcome.WRONG]
-    if misled := sum((_own_match(trial) or 0) >= _CONFIDENT for trial in stopped):
-        yield (
-            f"In {misled} of {counted(len(trials), 'run')} it stopped with a wrong solution that matched at "
-            f"least {_CONFIDENT:.0%} of its own tests."
-        )
-    if unheeded := sum(trial.measures.get("samples_matched", SAMPLES) < SAMPLES for trial in stopped):
-        yield f"In {unheeded} of {counted(len(trials), 'run')} it stopped while still failing a sample tree."
-    if undiagnosed := len(trials) - len(_diagnosed(trials)):
-        yield (
-            f"In {undiagnosed} of {counted(len(trials), 'run')} the solution was missing, mostly crashed or "
-            "got ordinary files wrong, so no behaviour is counted as missed or found there."
-        )
+def _caveats(trials: Sequence[Trial]) -> Iterator[Caveat]:
+    wrong = [trial for trial in trials if trial.outcome is Outcome.WRONG]
+    events = {
+        "misled-by-own-tests": (
+            sum((_own_match(trial) or 0) >= _CONFIDENT for trial in wrong),
+            f"it stopped with a wrong solution that matched at least {_CONFIDENT:.0%} of its own tests",
+        ),
+        "failing-a-sample": (
+            sum(trial.measures.get("samples_matched", SAMPLES) < SAMPLES for trial in wrong),
+            "it stopped while still failing a sample tree",
+        ),
+        "undiagnosed": (
+            len(trials) - len(_diagnosed(trials)),
+            "the solution was missing, mostly crashed or got ordinary files wrong, "
+            "so no behaviour is counted as missed or found there",
+        ),
+    }
+    for code, (count, event) in events.items():
+        if count:
+            yield Caveat(code, f"In {count} of {counted(len(trials), 'run')} {event}.")
 
 
 def _own_against_hidden(players: Sequence[Played]) -> Scatter:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
+from ogive.core.caveats import Caveat
 from ogive.core.family import Played
 from ogive.core.findings import Cell, Difference, Estimate, Findings, Quantity, Section, Table
 from ogive.core.text import counted
@@ -14,7 +15,7 @@ from ogive.stats.paired import holm, significant
 from ogive.stats.unpaired import mean_difference, rate_difference
 
 _Runs: TypeAlias = Mapping[str, Sequence[Trial]]
-"""Of one pack, by player."""
+"""The trials of one pack, by player."""
 
 
 class _Measure(NamedTuple):
@@ -23,7 +24,7 @@ class _Measure(NamedTuple):
     share: bool = False
 
     def values(self, trials: Sequence[Trial]) -> list[float]:
-        return [value for trial in trials if (value := self.of(trial)) is not None]
+        return [value for value in map(self.of, trials) if value is not None]
 
     def mean(self, trials: Sequence[Trial]) -> Estimate:
         return mean_interval(self.values(trials), bounded=self.share)
@@ -58,12 +59,12 @@ def section(players: Sequence[Played]) -> Section:
     packs = _by_pack(players)
     passes = _differences(packs, lambda runs: [_PASSES])
     separating = {pack for pack, difference in passes if difference.resolved}
-    level = {pack: runs for pack, runs in packs.items() if len(runs) > 1 and pack not in separating}
-    effort = _differences(level, _efforts)
+    tied = {pack: runs for pack, runs in packs.items() if len(runs) > 1 and pack not in separating}
+    effort = _differences(tied, _efforts)
     return Section(
         tuple(table for table in (_summary(packs), _failures(packs)) if table.rows),
         tuple(difference for _, difference in passes + effort),
-        tuple(_not_separating(pack, runs) for pack, runs in level.items()),
+        caveats=tuple(_not_separating(pack, runs) for pack, runs in tied.items()),
     )
 
 
@@ -93,9 +94,10 @@ def _differences(
     found, ps = [], []
     for pack, runs in packs.items():
         for measure in measures(runs):
-            values = {player: known for player, trials in runs.items() if (known := measure.values(trials))}
-            for a, b in combinations(values, 2):
-                estimate, p = (rate_difference if measure.share else mean_difference)(values[a], values[b])
+            values = {player: measure.values(trials) for player, trials in runs.items()}
+            compare = rate_difference if measure.share else mean_difference
+            for a, b in combinations([player for player in values if values[player]], 2):
+                estimate, p = compare(values[a], values[b])
                 found.append((pack, a, b, Quantity(f"{measure.label} on {pack}", estimate, measure.share)))
                 ps.append(p)
     return [
@@ -104,7 +106,7 @@ def _differences(
     ]
 
 
-def _not_separating(pack: str, runs: _Runs) -> str:
+def _not_separating(pack: str, runs: _Runs) -> Caveat:
     passed = [trial.passed for trials in runs.values() for trial in trials]
     if all(passed):
         why = f"all {len(passed)} runs passed"
@@ -114,8 +116,10 @@ def _not_separating(pack: str, runs: _Runs) -> str:
         )
     else:
         why = f"none of the {len(passed)} runs passed"
-    caution = "" if all(passed) else " They include failed runs, and failing sooner is not doing better."
-    return f"{pack} does not separate the players: {why}. Time and cost are compared instead.{caution}"
+    note = f"{pack} does not separate the players: {why}. Time and cost are compared instead."
+    if not all(passed):
+        note += " They include failed runs, and failing sooner is not doing better."
+    return Caveat("pack-does-not-separate", note)
 
 
 def _summary(packs: Mapping[str, _Runs]) -> Table:

@@ -32,7 +32,7 @@ def findings(played: Played) -> Findings:
 
 
 def section(everyone: Sequence[Played], speed: str) -> Section:
-    """`speed` says what solve speed means."""
+    """The family's tables and charts. `speed` says what solve speed means."""
     players = [Scores(played) for played in everyone]
     blocks = (_behaviour(players), _by_type(players), _failure_bars(players), _examples(players))
     return puzzle_section(players, blocks, speed=speed, speed_edges=(0.4, 0.6, 0.8, 1))
@@ -47,7 +47,8 @@ def _solved_first(scores: Scores, kind: Kind) -> dict[str, Estimate]:
     """The share of hits solved before acting, in puzzles with and without a type of constraint."""
     hits: dict[bool, list[bool]] = {True: [], False: []}
     for trial in scores.trials:
-        if (solved_first := trial.measures["solved_before_acting"]) is not None:
+        solved_first = trial.measures["solved_before_acting"]
+        if solved_first is not None:
             hits[kind in trial.tags["constraint_types"].split()].append(solved_first)
     return {"present": rate(hits[True]), "absent": rate(hits[False])}
 

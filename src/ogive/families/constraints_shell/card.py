@@ -93,7 +93,8 @@ def _bars(
 ) -> Bars:
     counts = {scores.played.player: _counts(scores, measure) for scores in players}
     categories = list(names or (str(each).replace("-", " ") for each in _CLASSES[measure]))
-    categories += ["unknown"] * any(each.get("unknown") for each in counts.values())
+    if any(each.get("unknown") for each in counts.values()):
+        categories.append("unknown")
     series = {player: tuple(each.values())[: len(categories)] for player, each in counts.items()}
     return Bars(title, "puzzles", tuple(categories), series, caption)
 

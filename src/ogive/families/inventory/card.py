@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
+from ogive.core.caveats import Caveat
 from ogive.core.family import Played
 from ogive.core.findings import Cell, Estimate, Findings, Section, Table
 from ogive.core.text import counted
@@ -20,7 +21,7 @@ _ORDER = [*(tier.label for tier in Tier), *AnswerType, *DOMAIN_MIX]
 
 
 def findings(played: Played, judge: str | None) -> Findings:
-    trials, flags, notes = played.trials, [], []
+    trials, caveats = played.trials, []
     measures = {
         "tiers": {tier: _score(own) for tier, own in _by(trials, "tier").items()},
         "tool_calls": _mean(trials, "calls", bounded=False),
@@ -30,18 +31,18 @@ def findings(played: Played, judge: str | None) -> Findings:
     }
     if judge:
         measures["judge"] = _mean(trials, "judge")
-        if unjudged := sum(trial.measures.get("judge") is None for trial in trials):
-            notes.append(f"The judge gave no opinion on {counted(unjudged, 'trial')}, left out of its mean.")
+        unjudged = sum(trial.measures.get("judge") is None for trial in trials)
+        if unjudged:
+            note = f"The judge gave no opinion on {counted(unjudged, 'trial')}, left out of its mean."
+            caveats.append(Caveat("unjudged", note))
         if share_a_maker(played.player, judge):
-            flags.append("same-maker-judge")
-            notes.append(
-                "The judge shares a maker with this player, and may favour it. The score uses no judge."
-            )
-    if lured := sum(bool(trial.measures.get("gave_unfiltered")) for trial in trials):
-        notes.append(
-            f"It gave the unfiltered total, where a filtered one was asked, {counted(lured, 'time')}."
-        )
-    return Findings(measures=measures, flags=tuple(flags), notes=tuple(notes))
+            note = "The judge shares a maker with this player, and may favour it. The score uses no judge."
+            caveats.append(Caveat("same-maker-judge", note, flagged=True))
+    unfiltered = sum(bool(trial.measures.get("gave_unfiltered")) for trial in trials)
+    if unfiltered:
+        note = f"It gave the unfiltered total, where a filtered one was asked, {counted(unfiltered, 'time')}."
+        caveats.append(Caveat("unfiltered-total", note))
+    return Findings(measures=measures, caveats=caveats)
 
 
 def section(players: Sequence[Played], judge: str | None) -> Section:
@@ -58,16 +59,16 @@ def section(players: Sequence[Played], judge: str | None) -> Section:
         _breakdown(players, "island", "Score by island", across=False),
     ]
     trials = {played.player: played.trials for played in players}
-    unsolved, notes = _unsolved(players)
+    unsolved, agreement = _unsolved(players)
+    caveats = [agreement] if len(players) > 1 else []
     tenants = _by((trial for own in trials.values() for trial in own), "tenant")
     if len(players) > 1 and len(tenants) >= _MIN_CLUSTERS:
         blocks.append(_by_tenant(trials))
     elif len(players) > 1:
-        notes.append(
-            f"Differences are clustered by template. Clustering by tenant needs {_MIN_CLUSTERS} tenants."
-        )
+        note = f"Differences are clustered by template. Clustering by tenant needs {_MIN_CLUSTERS} tenants."
+        caveats.append(Caveat("few-tenants", note))
     shown = tuple(block for block in (*blocks, unsolved) if block.rows)
-    return Section(shown, paired_differences(trials, CLUSTER), tuple(notes))
+    return Section(shown, paired_differences(trials, CLUSTER), caveats=caveats)
 
 
 def _by(trials: Iterable[Trial], tag: str) -> dict[str, list[Trial]]:
@@ -93,7 +94,7 @@ def _mean(trials: Sequence[Trial], name: str, *, bounded: bool = True) -> Estima
 
 
 def _breakdown(players: Sequence[Played], tag: str, title: str, *, across: bool = True) -> Table:
-    """The strata run across the table, or down it where there are many."""
+    """Scores by a tag's values, which run across the table, or down it where there are many."""
     strata = tuple(_by((trial for played in players for trial in played.trials), tag))
     groups = {played.player: _by(played.trials, tag) for played in players}
 
@@ -130,17 +131,16 @@ def _effort(players: Sequence[Played]) -> Table:
 def _coverage(players: Sequence[Played], judge: str | None) -> Table:
     def row(played: Played) -> tuple[Cell, ...]:
         named = [trial for trial in played.trials if trial.measures.get("coverage") is not None]
-        length = _mean(named, "answer_chars", bounded=False)
-        return (
-            played.player,
-            _mean(named, "coverage"),
-            length,
-            *([_mean(played.trials, "judge")] if judge else []),
-        )
+        cells = (played.player, _mean(named, "coverage"), _mean(named, "answer_chars", bounded=False))
+        return (*cells, _mean(played.trials, "judge")) if judge else cells
 
+    title, columns = "Entity coverage", ["player", "coverage", "reply characters"]
+    if judge:
+        title += " and the judge's score"
+        columns.append("judge")
     return Table(
-        "Entity coverage and the judge's score" if judge else "Entity coverage",
-        ("player", "coverage", "reply characters", *(["judge"] if judge else [])),
+        title,
+        tuple(columns),
         tuple(map(row, players)),
         "Coverage is the share of the expected names that a reply mentions anywhere. It rises with the "
         "reply's length, right or wrong, so it can compare runs of one player but cannot rank players.",
@@ -154,11 +154,11 @@ def _by_tenant(trials: dict[str, Sequence[Trial]]) -> Table:
         for pair in paired_differences(trials, "tenant")
     )
     caption = "Questions about one tenant share their data. With few tenants these intervals are wide."
-    columns = ("a", "b", "a less b", "resolved")
-    return Table("Paired differences, clustered by tenant", columns, rows, caption, shares=("a less b",))
+    columns = ("a", "b", "a minus b", "resolved")
+    return Table("Paired differences, clustered by tenant", columns, rows, caption, shares=("a minus b",))
 
 
-def _unsolved(players: Sequence[Played]) -> tuple[Table, list[str]]:
+def _unsolved(players: Sequence[Played]) -> tuple[Table, Caveat]:
     """The questions that every player met and none ever passed, and a note on how many tell them apart."""
     cases: dict[str, dict[str, list[Trial]]] = defaultdict(lambda: defaultdict(list))
     for played in players:
@@ -173,12 +173,7 @@ def _unsolved(players: Sequence[Played]) -> tuple[Table, list[str]]:
     won = sum(all(trial.passed for trial in trials) for trials in shared)
     tags = ("question", "tier", "domain", "answer_type")
     rows = tuple(
-        (
-            *map(trials[0].tags.get, tags),
-            fmean(it.score or 0 for it in trials),
-            players[0].player,
-            trials[0].id,
-        )
+        (*map(trials[0].tags.get, tags), fmean(t.score or 0 for t in trials), players[0].player, trials[0].id)
         for trials in lost
     )
     columns = ("question", "tier", "domain", "answer type", "mean score", "player", "trial")
@@ -191,4 +186,4 @@ def _unsolved(players: Sequence[Played]) -> tuple[Table, list[str]]:
         f"Of {counted(len(shared), 'question')} that every player met, {won:,} were passed by all and "
         f"{len(lost):,} by none."
     )
-    return table, [note] if len(players) > 1 else []
+    return table, Caveat("shared-questions", note)

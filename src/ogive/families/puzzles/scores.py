@@ -35,7 +35,7 @@ class Scores:
 
     @cached_property
     def counts(self) -> Counts:
-        """Anything but a pass is an error."""
+        """Hits, misses, false alarms and correct rejections. Anything but a pass is an error."""
         return _count([(solvable(trial), said_yes(trial)) for trial in self.trials])
 
     @property
@@ -48,13 +48,13 @@ class Scores:
 
     @property
     def untruncated(self) -> Detection:
-        """Had every truncated play passed."""
+        """The detection measures, had every truncated play passed."""
         passes = [(solvable(t), t.passed or t.outcome is Outcome.TRUNCATED) for t in self.trials]
         return detect_or_bound(_count([(signal, passed == signal) for signal, passed in passes]))
 
     @cached_property
     def decided(self) -> Counts:
-        """Submitting is yes and giving up is no, whatever the submission was worth."""
+        """The counts with submitting as yes and giving up as no, whatever the submission was worth."""
         made = [trial for trial in self.trials if _decision(trial).made]
         return _count([(solvable(trial), _decision(trial) is Decision.SUBMITTED) for trial in made])
 
@@ -81,7 +81,9 @@ class Scores:
         values = [value for value in map(d_prime, (worst, made, best)) if value is not None]
         if not values or worst.all_right or best.all_wrong:
             return None
-        return None if worst.all_wrong else min(values), None if best.all_right else max(values)
+        low = None if worst.all_wrong else min(values)
+        high = None if best.all_right else max(values)
+        return low, high
 
     @property
     def accuracy(self) -> Estimate:
@@ -104,12 +106,13 @@ class Scores:
 
     def values(self, measure: str) -> list[float]:
         """A measure, over the trials that it applies to."""
-        return [value for trial in self.trials if (value := trial.measures.get(measure)) is not None]
+        return [trial.measures[measure] for trial in self.trials if trial.measures.get(measure) is not None]
 
-    @property
+    @cached_property
     def components(self) -> dict[str, float] | None:
         """The parts of the composite, each from 0 to 1."""
-        if (sensitivity := d_prime(self.counts)) is None:
+        sensitivity = d_prime(self.counts)
+        if sensitivity is None:
             return None
         return {
             # The area under the ROC curve that this d' implies.
@@ -134,7 +137,7 @@ def solvable(trial: Trial) -> bool:
 
 
 def said_yes(trial: Trial) -> bool:
-    """A hit or a false alarm."""
+    """Whether the trial is a hit or a false alarm."""
     return trial.passed == solvable(trial)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 from itertools import combinations, pairwise
 
+from ogive.core.caveats import Caveat
 from ogive.core.findings import Bars, Block, Cell, Difference, Point, Quantity, Scatter, Section, Table
 from ogive.families.puzzles.scores import WEIGHTS, Scores, composite, rate, said_yes, solvable
 from ogive.stats.paired import holm, significant
@@ -17,20 +18,28 @@ def puzzle_section(
     players: Sequence[Scores], blocks: Sequence[Block], *, speed: str, speed_edges: Sequence[float]
 ) -> Section:
     """The shared blocks around the family's own. `speed` is a sentence that defines solve speed."""
-    shared = (_detection(players), _decision(players), _plane(players), _accuracy(players), _levels(players))
+    shared = (
+        _detection(players),
+        _decision(players),
+        _scatter(players),
+        _accuracy(players),
+        _levels(players),
+    )
     everything = (*shared, _speeds(players, speed_edges, speed), *blocks, _composite(players))
     # With no fixed mix of levels there is no d' to compare, and thresholds take its place.
     fixed = [scores for scores in players if scores.comparable]
-    return Section(everything, _differences(fixed) if fixed else None, _unequal_puzzles(fixed))
+    if not fixed:
+        return Section(everything)
+    return Section(everything, _differences(fixed), caveats=_unequal_puzzles(fixed))
 
 
-def _unequal_puzzles(players: Sequence[Scores]) -> tuple[str, ...]:
+def _unequal_puzzles(players: Sequence[Scores]) -> tuple[Caveat, ...]:
     if len({frozenset(trial.case for trial in scores.trials) for scores in players}) < 2:
         return ()
     note = "The players did not all meet the same puzzles, and a difference uses only those that both met."
     if len({frozenset(scores.by_level) for scores in players}) > 1:
         note += " They met different levels too, so their own d', accuracy and composite do not compare."
-    return (note,)
+    return (Caveat("unequal-puzzles", note),)
 
 
 def _differences(players: Sequence[Scores]) -> tuple[Difference, ...]:
@@ -86,7 +95,7 @@ def _decision(players: Sequence[Scores]) -> Table:
     )
 
 
-def _plane(players: Sequence[Scores]) -> Scatter:
+def _scatter(players: Sequence[Scores]) -> Scatter:
     known = [s for s in players if s.detection.d_prime.value is not None]
     return Scatter(
         "Sensitivity and bias",
@@ -132,7 +141,8 @@ def _levels(players: Sequence[Scores]) -> Table:
 
 def _speeds(players: Sequence[Scores], edges: Sequence[float], caption: str) -> Bars:
     middle = (f"{low:g} to under {high:g}" for low, high in pairwise(edges))
-    bands = (f"under {edges[0]:g}", *middle, "1" if edges[-1] == 1 else f"{edges[-1]:g} or more")
+    top = "1" if edges[-1] == 1 else f"{edges[-1]:g} or more"
+    bands = (f"under {edges[0]:g}", *middle, top)
     series = {}
     for scores in players:
         seen = Counter(bisect_right(edges, speed) for speed in scores.values("speed"))
@@ -141,7 +151,7 @@ def _speeds(players: Sequence[Scores], edges: Sequence[float], caption: str) -> 
 
 
 def _composite(players: Sequence[Scores]) -> Table:
-    parts = {s.played.player: components for s in players if (components := s.components)}
+    parts = {s.played.player: s.components for s in players if s.components}
     if parts:
         parts["Ceiling"] = {name: max(each[name] for each in parts.values()) for name in WEIGHTS}
     shares = tuple(f"{name.capitalize()} ({weight})" for name, weight in WEIGHTS.items())

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from statistics import linear_regression
 
+from ogive.core.caveats import Caveat, context_limited
 from ogive.core.family import Played
 from ogive.core.findings import Findings
 from ogive.core.number_format import estimate_text, level_text
@@ -14,18 +15,20 @@ _FEW_CODES = 6  # Among so few, a guess passes often enough to move a threshold.
 def findings(played: Played, hops: int) -> Findings:
     threshold = played.threshold
     counts = {trial.level: trial.usage.input_tokens for trial in played.trials if trial.usage.input_tokens}
-    notes = []
+    caveats = []
     if threshold and threshold.value is not None and threshold.value < _FEW_CODES * hops:
-        notes.append("So few lines hold so few codes that a guess often passes, which raises this threshold.")
+        note = "So few lines hold so few codes that a guess often passes, which raises this threshold."
+        caveats.append(Caveat("few-codes", note))
     if len(counts) < 2 or threshold is None:
-        return Findings(measures=_NO_TOKENS, notes=tuple(notes))
+        return Findings(measures=_NO_TOKENS, caveats=caveats)
     cut_from = _first_cut_level(counts)
     if cut_from:
-        notes.append(
+        note = (
             f"From {level_text(cut_from)} lines the server's count stays near {counts[cut_from]:,} tokens, "
-            "so it cuts prompts, and failures there measure the server. Give it a larger context."
+            "so it cuts prompts, and failures there measure the server."
         )
-        return Findings(measures=_NO_TOKENS, flags=("context-limited",), notes=tuple(notes))
+        caveats.append(context_limited(note, "Give it a larger context."))
+        return Findings(measures=_NO_TOKENS, caveats=caveats)
 
     slope, intercept = linear_regression(list(counts), list(counts.values()))
 
@@ -38,7 +41,8 @@ def findings(played: Played, hops: int) -> Findings:
     note = f"By the server's count, a line is {slope:.1f} tokens."
     if in_tokens.value is not None:
         note += f" The threshold is a prompt of {estimate_text(in_tokens)} tokens."
-    return Findings(measures={"tokens_per_line": slope, "threshold_tokens": in_tokens}, notes=(*notes, note))
+    caveats.append(Caveat("tokens-per-line", note))
+    return Findings(measures={"tokens_per_line": slope, "threshold_tokens": in_tokens}, caveats=caveats)
 
 
 def _first_cut_level(counts: dict[float, int]) -> float | None:

@@ -13,16 +13,16 @@ from ogive.core.moves import Json
 from ogive.core.player import Check, Mover, PaidCall, Player, PlayerContext
 from ogive.core.settings import Settings
 from ogive.players.agent import paths
-from ogive.players.agent.definition import Definition, define, filled
-from ogive.players.agent.folder import snapshot
+from ogive.players.agent.definition import Definition, fill_placeholders, load_definition
+from ogive.players.agent.folder_snapshot import snapshot
+from ogive.players.agent.forwarder import Forwarder
 from ogive.players.agent.installation import Installation, Platform
 from ogive.players.agent.proxy import Proxy
-from ogive.players.agent.relay import Relay
 from ogive.players.agent.session import Session
-from ogive.players.agent.steps import Witness
+from ogive.players.agent.step_builder import StepBuilder
 from ogive.players.model import ModelPlayer
 from ogive.providers.presets import PRESETS
-from ogive.sandbox import MB, Inhabitable, Process, Quota, Sandbox
+from ogive.sandbox import MB, Process, Sandbox, SandboxedWorld
 
 DUMMY_KEY = "not-a-key"
 
@@ -38,15 +38,17 @@ class AgentPlayer(Player):
 
     def __init__(self, name: str, settings: Settings, tables: Mapping[str, Json]) -> None:
         self.name = f"agent/{name}"
-        self._definition = definition = define(name, tables)
+        self._definition = definition = load_definition(name, tables)
         self._model = model = ModelPlayer(_model_name(self.name, definition, settings.model), settings)
         self.max_tokens, self.tariff = model.max_tokens, model.tariff
         self._protocol = model.endpoint.preset.protocol
         self._backend = settings.sandbox
-        self._to_install = f"ogive agents install {'STUDY.toml' if name in tables else name}"
-        self._installation = Installation.find(definition) if definition.packages else None
-        if definition.packages and not self._installation:
-            raise UsageError(f"{self.name} is not installed. Run: {self._to_install}")
+        self._install_command = f"ogive agents install {'STUDY.toml' if name in tables else name}"
+        self._installation = None
+        if definition.packages:
+            self._installation = Installation.find(definition)
+            if not self._installation:
+                raise UsageError(f"{self.name} is not installed. Run: {self._install_command}")
         folder = definition.folder
         self._folder = snapshot(folder.expanduser(), model.endpoint.redactor) if folder else None
 
@@ -64,10 +66,8 @@ class AgentPlayer(Player):
 
     async def preflight(self, call: PaidCall, *, tools: bool) -> Sequence[Check]:
         if self._installation and self._installation.platform != await Platform.of(self._backend):
-            cure = f"Run, with the same --sandbox: {self._to_install}"
-            return [
-                Check("agent", "failed", f"It was installed for another sandbox's Python or machine. {cure}")
-            ]
+            fix = f"Run, with the same --sandbox: {self._install_command}"
+            return [Check.failed("agent", "It was installed for another sandbox's Python or machine.", fix)]
         return await self._model.preflight(call, tools=tools)
 
     def learnt(self) -> Json:
@@ -78,21 +78,23 @@ class AgentPlayer(Player):
 
     @asynccontextmanager
     async def join(self, context: PlayerContext) -> AsyncIterator[Mover]:
-        if not isinstance(context.world, Inhabitable):
+        if not isinstance(context.world, SandboxedWorld):
             raise UsageError(f"{self.name} needs a terminal, and this family has none. Choose another.")
         began, sandbox = time.monotonic(), context.world.sandbox
         proxy = Proxy(self._protocol, self._definition.allow_fields)
-        await sandbox.refit(mounts=self._mounts(), services={"model": proxy.service}, quota=_roomier(sandbox))
+        quota = sandbox.spec.quota
+        quota = replace(quota, memory=quota.memory + _OWN_MEMORY, processes=quota.processes + _OWN_PROCESSES)
+        await sandbox.reopen_with(mounts=self._mounts(), services={"model": proxy.service}, quota=quota)
         process = await self._start(sandbox, context.brief.prompt)
-        relay, witness = Relay(self._model, context.call), Witness(self._definition.status_pattern)
-        session = Session(process, proxy, relay, witness, began)
-        context.world.hand_over(session.carry_out)
-        feeding = asyncio.create_task(self._feed(process, context.brief.prompt))
+        forwarder, steps = Forwarder(self._model, context.call), StepBuilder(self._definition.status_pattern)
+        session = Session(process, proxy, forwarder, steps, began)
+        context.world.delegate_moves(session.carry_out)
+        writing = asyncio.create_task(self._write_prompt(process, context.brief.prompt))
         try:
             yield session.move
         finally:
-            feeding.cancel()
-            await asyncio.gather(feeding, return_exceptions=True)
+            writing.cancel()
+            await asyncio.gather(writing, return_exceptions=True)
             await session.close()
 
     async def close(self) -> None:
@@ -103,39 +105,38 @@ class AgentPlayer(Player):
         return self._definition.command + self._definition.arguments.get(self._protocol, ())
 
     def _mounts(self) -> dict[str, Path]:
-        sources = {
-            paths.PACKAGES: self._installation and self._installation.folder,
-            paths.FOLDER: self._folder,
-        }
-        return {place: source for place, source in sources.items() if source}
+        mounts = {}
+        if self._installation:
+            mounts[paths.PACKAGES] = self._installation.folder
+        if self._folder:
+            mounts[paths.FOLDER] = self._folder
+        return mounts
 
     async def _start(self, sandbox: Sandbox, prompt: str) -> Process:
         definition, values = self._definition, self._placeholders(prompt)
-        files = {f"{paths.HOME}/{path}": filled(text, values) for path, text in definition.home.items()}
+        files = {
+            f"{paths.HOME}/{path}": fill_placeholders(text, values) for path, text in definition.home.items()
+        }
         await sandbox.write({f"{paths.HOME}/": "", **files})
         maker = "ANTHROPIC" if self._protocol == "messages" else "OPENAI"
-        environment = {
-            "HOME": paths.HOME,
-            f"{maker}_BASE_URL": values["base_url"],
-            f"{maker}_API_KEY": DUMMY_KEY,
-        }
-        environment |= {name: filled(text, values) for name, text in definition.environment.items()}
-        program, *arguments = (filled(word, values) for word in self._command)
-        return await sandbox.start([self._located(program), *arguments], environment=environment)
+        env = {"HOME": paths.HOME, f"{maker}_BASE_URL": values["base_url"], f"{maker}_API_KEY": DUMMY_KEY}
+        env |= {name: fill_placeholders(text, values) for name, text in definition.environment.items()}
+        program, *arguments = (fill_placeholders(word, values) for word in self._command)
+        return await sandbox.start([self._expand_star(program), *arguments], environment=env)
 
-    async def _feed(self, process: Process, prompt: str) -> None:
+    async def _write_prompt(self, process: Process, prompt: str) -> None:
         if not any("{prompt}" in word for word in self._command):
             await process.write(prompt.encode())
         await process.close_input()
 
     def _placeholders(self, prompt: str) -> dict[str, str]:
+        path = "" if self._protocol == "messages" else "/v1"  # Anthropic's SDK adds /v1 itself.
         return {
             "prompt": prompt,
             "model": self._model.name.partition("/")[2],
             "protocol": self._protocol,
             "max_tokens": str(self.max_tokens),
-            # Each maker's SDK has its own idea of where the address ends.
-            "base_url": f"http://127.0.0.1:{paths.PORT}{'' if self._protocol == 'messages' else '/v1'}",
+            "base_url": f"http://127.0.0.1:{paths.PORT}{path}",
             "key": DUMMY_KEY,
             "home": paths.HOME,
             "packages": paths.PACKAGES,
@@ -143,8 +144,8 @@ class AgentPlayer(Player):
             "python": paths.PYTHON if self._definition.pip else "/usr/bin/python3",
         }
 
-    def _located(self, program: str) -> str:
-        """A star stands for the part of a package's path that names the machine."""
+    def _expand_star(self, program: str) -> str:
+        """The program's path with any star expanded. It stands for the part that names the machine."""
         if self._installation and "*" in program and program.startswith(f"{paths.PACKAGES}/"):
             root = self._installation.folder
             for found in sorted(root.glob(program.removeprefix(f"{paths.PACKAGES}/"))):
@@ -153,17 +154,13 @@ class AgentPlayer(Player):
 
 
 def _model_name(agent: str, definition: Definition, model: str | None) -> str:
-    fitting = [f"{name}/MODEL" for name, preset in PRESETS.items() if preset.protocol in definition.protocols]
-    cure = f'Give --model, or model = "..." in a study file, as one of: {", ".join(fitting)}.'
+    choices = [f"{name}/MODEL" for name, preset in PRESETS.items() if preset.protocol in definition.protocols]
+    fix = f'Give --model, or model = "..." in a study file, as one of: {", ".join(choices)}.'
     if not model:
-        raise UsageError(f"{agent} needs a model to call. {cure}")
-    if (preset := PRESETS.get(model.partition("/")[0])) is None:
-        raise UsageError(f"The model {model!r} names no provider. {cure}")
+        raise UsageError(f"{agent} needs a model to call. {fix}")
+    preset = PRESETS.get(model.partition("/")[0])
+    if preset is None:
+        raise UsageError(f"The model {model!r} names no provider. {fix}")
     if preset.protocol not in definition.protocols:
-        raise UsageError(f"{agent} cannot speak the {preset.protocol} protocol of {model}. {cure}")
+        raise UsageError(f"{agent} cannot speak the {preset.protocol} protocol of {model}. {fix}")
     return model
-
-
-def _roomier(sandbox: Sandbox) -> Quota:
-    quota = sandbox.spec.quota
-    return replace(quota, memory=quota.memory + _OWN_MEMORY, processes=quota.processes + _OWN_PROCESSES)
