@@ -67,7 +67,7 @@ def test_the_terminal_card_fits(troubled_card, width):
 @pytest.mark.parametrize("most", [1, 4, 10])
 def test_pooling_levels_loses_no_trial(troubled_card, most):
     for row in troubled_card.rows:
-        bins = level_bins(row, most)
+        bins = level_bins(row.source, most)
         assert len(bins) == min(most, len(row.levels))
         for outcome in Outcome:
             assert sum(each.outcomes.get(outcome, 0) for each in bins) == row.outcomes[outcome]
@@ -94,3 +94,13 @@ def test_figures_save_as_svg_and_png(troubled_card, tmp_path):
     size = struct.unpack(">II", (tmp_path / f"{name}.png").read_bytes()[16:24])
     assert size == (3 * int(svg.get("width")), 3 * int(svg.get("height")))
     assert "difference in threshold" in svg.itertext()
+
+
+def test_only_the_page_refits_a_curve(troubled_card):
+    family = troubled_card.families[0]
+    row = replace(family.rows[0], fit=replace(family.rows[0].fit))
+    card = replace(troubled_card, families=[replace(family, rows=[row], differences=[])])
+    card_json(card), printed(card), card_markdown(card)
+    assert "narrowing" not in vars(row.fit)
+    card_html(card)
+    assert "narrowing" in vars(row.fit)

@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from ogive.analysis.card_data import CardData
-from ogive.analysis.summary import summary
+from ogive.analysis.card import CardData
 from ogive.core.findings import Difference, Estimate, Quantity
 
 
@@ -17,7 +16,7 @@ def said(troubled_card):
         rows = [replace(row, caveats=(), source=replace(row.source, label=name)) for name in names]
         differences = [Difference(*pair, Quantity("score", Estimate(*e), share), ok) for pair, e, ok in gaps]
         cards = [replace(family, family=name, rows=rows, differences=differences) for name in families]
-        return summary(CardData([], cards))
+        return CardData([], cards).summary
 
     return summarise
 
@@ -47,7 +46,7 @@ def test_an_order_is_given_once_and_only_when_every_pair_is_resolved(said):
 
 
 def test_every_flag_is_named_with_what_to_run_next(troubled_card):
-    found = summary(troubled_card)
+    found = troubled_card.summary
     flags = {flag for row in troubled_card.rows for flag in row.flags}
     assert len(flags) == 8
     assert all(f"({flag})" in " ".join(found["Flagged"]) for flag in flags)

@@ -9,8 +9,8 @@ import pytest
 from typer.testing import CliRunner
 
 import ogive
-from ogive.analysis.methods import repeat_commands
 from ogive.analysis.public_card import public_card
+from ogive.analysis.repeat_commands import repeat_commands
 from ogive.cli.app import build_app
 from ogive.core.errors import UsageError
 from ogive.core.findings import Table

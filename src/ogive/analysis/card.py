@@ -1,29 +1,61 @@
-"""From stored studies to the card's data."""
+"""The card's data, and how it is built from stored studies."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
+from pathlib import Path
 
-from ogive.analysis.card_data import CardData, ContextLimit, FamilyCard, Fit, LevelSummary, Row
+from ogive.analysis.card_parts import ContextLimit, FamilyCard, Fit, LevelSummary, Row
 from ogive.analysis.curve_fitting import curve_of, fit_arguments
+from ogive.analysis.example_trials import ListedTrial, interleaved_trials
 from ogive.analysis.flags import row_caveats
 from ogive.analysis.level_bins import mean_of_known
+from ogive.analysis.repeat_commands import repeat_commands
 from ogive.analysis.study import Study, StudyRow
+from ogive.analysis.summary import contrasts, summary
 from ogive.core.caveats import Caveat
 from ogive.core.findings import Difference, Findings, Quantity, Section, Threshold
 from ogive.core.study_records import Condition
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.registry import latest_version, with_version
 from ogive.stats.curve import Curve
-from ogive.stats.curve_comparison import narrowing, threshold_difference
+from ogive.stats.curve_comparison import threshold_difference
 from ogive.stats.paired import holm, significant
 from ogive.stats.trial_means import mean_of_trials, paired_differences
 from ogive.store.records import total_usage
 
 _BAND_POINTS = 49
 _WITH_TRUNCATIONS = (Outcome.PASS, Outcome.TRUNCATED)
+
+
+@dataclass(frozen=True)
+class CardData:
+    """All that a report shows. What only some reports need is calculated when first read."""
+
+    studies: Sequence[Study]
+    families: Sequence[FamilyCard]
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for family in self.families for row in family.rows]
+
+    @cached_property
+    def summary(self) -> dict[str, list[str]]:
+        return summary(self.studies, self.families)
+
+    @cached_property
+    def contrasts(self) -> dict[str, list[str]]:
+        return {family.family: contrasts(family) for family in self.families}
+
+    @cached_property
+    def repeat_commands(self) -> dict[Path, list[str]]:
+        return {study.folder: repeat_commands(study) for study in self.studies}
+
+    @cached_property
+    def listed_trials(self) -> list[ListedTrial]:
+        return interleaved_trials(self.rows)
 
 
 def build_card(studies: Sequence[Study]) -> CardData:
@@ -52,10 +84,10 @@ def _family_card(name: str, sources: Sequence[StudyRow]) -> FamilyCard:
             {each.player: each.trials for each in active}, condition.design.cluster
         )
     rows = [_row(source, curve) for source, curve in zip(sources, curves, strict=True)]
-    summary = family.summary if family else ""
+    about = family.summary if family else ""
     caveats = [*section.caveats, *_old_version(sources[0])]
     version, dial = condition.family_version, condition.dial
-    return FamilyCard(name, version, summary, dial, rows, section.blocks, differences, caveats=caveats)
+    return FamilyCard(name, version, about, dial, rows, section.blocks, differences, caveats=caveats)
 
 
 def _old_version(source: StudyRow) -> list[Caveat]:
@@ -80,8 +112,10 @@ def _row(source: StudyRow, curve: Curve | None) -> Row:
     played = replace(source.played(), threshold=curve.threshold if curve else None)
     scored = played.trials
     findings = source.family.measure(played) if source.family and scored else Findings()
-    truncated = any(trial.outcome is Outcome.TRUNCATED for trial in scored)
-    lenient = curve_of(source.condition, scored, _WITH_TRUNCATIONS) if truncated else None
+    lenient, untruncated = None, None
+    if any(trial.outcome is Outcome.TRUNCATED for trial in scored):
+        lenient = curve_of(source.condition, scored, _WITH_TRUNCATIONS)
+        untruncated = usual_headline(source.condition, scored, lenient, forgive_truncation=True)
     limit = _context_limit(source, scored)
     return Row(
         source=source,
@@ -89,9 +123,7 @@ def _row(source: StudyRow, curve: Curve | None) -> Row:
         outcomes=_outcome_counts(source.trials),
         headline=findings.headline or usual_headline(source.condition, scored, curve),
         fit=_fit(source, scored, curve) if curve else None,
-        untruncated=usual_headline(source.condition, scored, lenient, forgive_truncation=True)
-        if truncated
-        else None,
+        untruncated=untruncated,
         context_limit=limit,
         levels=_levels(source.trials),
         usage=total_usage([trial.usage for trial in scored]),
@@ -101,7 +133,7 @@ def _row(source: StudyRow, curve: Curve | None) -> Row:
 
 
 def _context_limit(source: StudyRow, scored: Sequence[Trial]) -> ContextLimit | None:
-    """A refusal is forgotten once a later trial shows that the server takes such prompts now."""
+    """The prompts refused as too long, unless a later trial shows that the server takes such prompts now."""
     refused: list[Trial] = []
     for trial in sorted(source.trials, key=lambda trial: trial.id):
         if trial.too_long:
@@ -135,19 +167,15 @@ def usual_headline(
 def _fit(source: StudyRow, scored: Sequence[Trial], curve: Curve) -> Fit:
     low, high = min(trial.level for trial in scored), max(trial.level for trial in scored)
     shares = [i / (_BAND_POINTS - 1) for i in range(_BAND_POINTS)] if high > low else [0.0]
-    log = source.condition.dial.log
-    levels = [low * (high / low) ** share if log else low + (high - low) * share for share in shares]
-    return Fit(
-        curve.threshold,
-        curve.sharpness,
-        (low, high),
-        list(zip(levels, curve.band(levels), strict=True)),
-        partial(_narrowing, source),
-    )
-
-
-def _narrowing(source: StudyRow) -> list[tuple[int, Threshold]]:
-    return narrowing(**fit_arguments(source.condition, source.played().trials))
+    if source.condition.dial.log:
+        levels = [low * (high / low) ** share for share in shares]
+    else:
+        levels = [low + (high - low) * share for share in shares]
+    band = []
+    if curve.threshold.value is not None or curve.threshold.beyond:
+        rates = zip(levels, curve.band(levels), strict=True)
+        band = [(level, rate) for level, rate in rates if rate.value is not None]
+    return Fit(curve.threshold, curve.sharpness, (low, high), band, fit_arguments(source.condition, scored))
 
 
 def _levels(trials: Sequence[Trial]) -> list[LevelSummary]:

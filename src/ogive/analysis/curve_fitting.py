@@ -12,7 +12,7 @@ from ogive.stats.curve import Curve, fit_curve
 def fit_arguments(
     condition: Condition, trials: Sequence[Trial], successes: Collection[Outcome] = (Outcome.PASS,)
 ) -> dict[str, Any]:
-    """For scored trials. The repeats of a case share the weight of one trial."""
+    """The arguments of a fit to scored trials. The repeats of a case share the weight of one trial."""
     repeats = Counter(trial.case for trial in trials)
     dial = condition.dial
     return {

@@ -7,20 +7,20 @@ from contextlib import ExitStack
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
-from ogive.analysis.card_data import Row
+from ogive.analysis.card_parts import Row
 from ogive.core.cases import Case
 from ogive.core.moves import Finish, Json
 from ogive.core.text import counted, printable
 from ogive.core.transcripts import Outcome, Transcript, Trial, Turn
 from ogive.store.folder import reading
 
-LISTED_REASON = 400  # The most characters of a reason that a list of trials holds.
+MAX_LISTED_REASON = 400  # The most characters of a reason that a list of trials holds.
 _GOLDEN = 0.6180339887  # Its multiples fall evenly between whole numbers, however many are taken.
 _PASSAGES = 6  # A long episode may take this many times the room of one passage.
-_LEAST_ROOM = 40  # What even an empty passage takes, for its heading.
+_HEADING_CHARS = 40  # What even an empty passage takes, for its heading.
 
 
-class Pick(NamedTuple):
+class ListedTrial(NamedTuple):
     row: int  # Its place in the card's rows.
     trial: Trial
 
@@ -32,39 +32,41 @@ class Passage(NamedTuple):
 
 
 class TrialExcerpt(NamedTuple):
-    pick: Pick
     passages: Sequence[Passage]
     whole: bool
 
 
-def by_interest(rows: Sequence[Row]) -> list[Pick]:
+def interleaved_trials(rows: Sequence[Row]) -> list[ListedTrial]:
     """Every trial, so that any start of the list has each row's each outcome, from all over the study."""
     groups = defaultdict(list)
     for index, row in enumerate(rows):
         for trial in row.source.trials:
-            groups[index, trial.outcome].append(Pick(index, trial))
-    spread = [sorted(group, key=lambda pick: pick.trial.id * _GOLDEN % 1) for group in groups.values()]
-    return [pick for picks in zip_longest(*spread) for pick in picks if pick]
+            groups[index, trial.outcome].append(ListedTrial(index, trial))
+    spread = [sorted(group, key=lambda entry: entry.trial.id * _GOLDEN % 1) for group in groups.values()]
+    return [entry for listed in zip_longest(*spread) for entry in listed if entry]
 
 
-def excerpts(rows: Sequence[Row], picks: Sequence[Pick], room: int) -> Generator[TrialExcerpt, None, None]:
+def excerpts(
+    rows: Sequence[Row], listed: Sequence[ListedTrial], room: int
+) -> Generator[TrialExcerpt, None, None]:
     """Transcripts, read one at a time, in which no passage is much over `room` characters."""
     with ExitStack() as stack:
         folders = dict.fromkeys(row.source.folder for row in rows)
         stores = {folder: stack.enter_context(reading(folder)) for folder in folders}
-        for pick in picks:
-            store, trial = stores[rows[pick.row].source.folder], pick.trial
+        for entry in listed:
+            store, trial = stores[rows[entry.row].source.folder], entry.trial
             case, transcript = store.case_of(trial.id), store.transcript(trial.id)
             play = [each for pair in enumerate(transcript.turns, 1) for each in _turn(*pair, transcript)]
             records = list(_records(case, transcript, trial))
-            if trial.outcome is Outcome.INVALID and (first := store.verdict(trial.id)[0]).outcome.scored:
-                records.insert(
-                    0, Passage("record", "Verdict before the label", f"{first.outcome}: {first.reason}")
-                )
+            if trial.outcome is Outcome.INVALID:
+                verdict, _ = store.verdict(trial.id)
+                if verdict.outcome.scored:
+                    text = f"{verdict.outcome}: {verdict.reason}"
+                    records.insert(0, Passage("record", "Verdict before the label", text))
             everything = [Passage("prompt", "Prompt", case.brief.prompt), *play, *records]
             kept = [everything[0], *_both_ends(play, room), *records]
             whole = kept == everything and all(len(each.text) <= room for each in kept)
-            yield TrialExcerpt(pick, [_shortened(each, room) for each in kept], whole)
+            yield TrialExcerpt([_shortened(each, room) for each in kept], whole)
 
 
 def _turn(number: int, turn: Turn, transcript: Transcript) -> Iterator[Passage]:
@@ -93,7 +95,7 @@ def _arguments(written: str) -> str:
 
 
 def _records(case: Case, transcript: Transcript, trial: Trial) -> Iterator[Passage]:
-    if len(trial.reason) > LISTED_REASON:
+    if len(trial.reason) > MAX_LISTED_REASON:
         yield Passage("record", "The reason in full", trial.reason)
     yield Passage("record", f"Ending: {transcript.ending}", transcript.why)
     records: dict[str, Json] = {
@@ -113,7 +115,8 @@ def _both_ends(play: Sequence[Passage], room: int) -> Sequence[Passage]:
     def fitting(passages: Sequence[Passage]) -> int:
         left = room * _PASSAGES // 2
         for count, passage in enumerate(passages):
-            if (left := left - min(len(passage.text), room) - _LEAST_ROOM) < 0:
+            left -= min(len(passage.text), room) + _HEADING_CHARS
+            if left < 0:
                 return count
         return len(passages)
 
@@ -124,7 +127,7 @@ def _both_ends(play: Sequence[Passage], room: int) -> Sequence[Passage]:
 
 
 def _shortened(passage: Passage, room: int) -> Passage:
-    """The middle goes, since an answer comes last."""
+    """The passage with its middle cut, since an answer comes last."""
     text, half = passage.text, room // 2
     if len(text) > room:
         text = f"{text[:half]}\n\n[… {len(text) - 2 * half:,} characters left out …]\n\n{text[-half:]}"

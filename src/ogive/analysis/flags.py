@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ogive.analysis.card_data import ContextLimit
+from ogive.analysis.card_parts import ContextLimit
 from ogive.analysis.curve_fitting import fit_arguments
 from ogive.analysis.study import StudyRow
 from ogive.core.cases import Dial

@@ -7,7 +7,7 @@ from itertools import groupby
 from math import log
 from statistics import fmean
 
-from ogive.analysis.card_data import Row
+from ogive.analysis.study import StudyRow
 from ogive.core.transcripts import Outcome, Trial
 
 
@@ -23,23 +23,27 @@ class Bin:
     output_tokens: float | None
 
     @property
+    def passes(self) -> int:
+        return self.outcomes.get(Outcome.PASS, 0)
+
+    @property
     def pass_rate(self) -> float | None:
-        return self.outcomes.get(Outcome.PASS, 0) / self.trials if self.trials else None
+        return self.passes / self.trials if self.trials else None
 
 
-def level_bins(row: Row, most: int) -> list[Bin]:
-    """The row's trials in at most so many bins, from easy to hard."""
-    trials = sorted(row.source.trials, key=lambda trial: trial.level)
+def level_bins(row: StudyRow, max_bins: int) -> list[Bin]:
+    """The row's trials in at most `max_bins` bins, from easy to hard."""
+    trials = sorted(row.trials, key=lambda trial: trial.level)
     groups = [list(group) for _, group in groupby(trials, key=lambda trial: trial.level)]
-    place = log if row.source.condition.dial.log else float
+    scale = log if row.condition.dial.log else float
 
-    def blur(index: int) -> float:
+    def merge_cost(index: int) -> float:
         """What joining two neighbours would hide: small and close groups go first."""
         left, right = groups[index], groups[index + 1]
-        return (place(right[-1].level) - place(left[0].level)) * (len(left) + len(right))
+        return (scale(right[-1].level) - scale(left[0].level)) * (len(left) + len(right))
 
-    while len(groups) > most:
-        index = min(range(len(groups) - 1), key=blur)
+    while len(groups) > max_bins:
+        index = min(range(len(groups) - 1), key=merge_cost)
         groups[index] += groups.pop(index + 1)
     return [_bin(group) for group in groups]
 

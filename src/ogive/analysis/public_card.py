@@ -7,8 +7,9 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from ogive.analysis.card_data import CardData, FamilyCard, Row
-from ogive.analysis.methods import own_address
+from ogive.analysis.card import CardData
+from ogive.analysis.card_parts import FamilyCard, Row
+from ogive.analysis.repeat_commands import own_address
 from ogive.analysis.study import Study, StudyRow
 from ogive.core.caveats import Caveat
 from ogive.core.findings import Table
@@ -23,8 +24,8 @@ _CLIPPED = 39  # A label keeps this much of a long setting.
 
 
 def public_card(card: CardData) -> CardData:
-    """Without seeds, cases, verdicts' reasons, providers' words, addresses and local paths."""
-    hide = _Hider(card)
+    """The card without seeds, cases, verdicts' reasons, providers' words, addresses and local paths."""
+    hide = _Redactor(card)
     studies = [_study(study, number, hide) for number, study in enumerate(card.studies, 1)]
     sources = {
         (before.folder, row.id): row
@@ -34,8 +35,8 @@ def public_card(card: CardData) -> CardData:
     return CardData(studies, [_family(family, sources, hide) for family in card.families])
 
 
-class _Hider:
-    """Puts a numbered stand-in for each address or path, so that rows which differ by one stay apart."""
+class _Redactor:
+    """Puts a numbered placeholder for each address or path, so that rows which differ by one stay apart."""
 
     def __init__(self, card: CardData) -> None:
         self._numbers: dict[str, int] = {}
@@ -49,7 +50,7 @@ class _Hider:
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, str) and not isinstance(value, Enum):
-            return self._private.sub(self._stand_in, value)
+            return self._private.sub(self._placeholder, value)
         if isinstance(value, Caveat):  # Its other fields are fixed text.
             return replace(value, sentence=self(value.sentence), cure=self(value.cure))
         if isinstance(value, Mapping):
@@ -60,7 +61,7 @@ class _Hider:
             return replace(value, **{each.name: self(getattr(value, each.name)) for each in fields(value)})
         return value
 
-    def _stand_in(self, found: re.Match[str]) -> str:
+    def _placeholder(self, found: re.Match[str]) -> str:
         if found[0] in _PUBLIC_ADDRESSES:
             return found[0]
         return f"PRIVATE-{self._numbers.setdefault(found[0], len(self._numbers) + 1)}"
@@ -80,12 +81,14 @@ def _private_texts(row: StudyRow) -> Iterator[str]:
 def _strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, Mapping | list | tuple):
-        for each in value.values() if isinstance(value, Mapping) else value:
+    elif isinstance(value, Mapping):
+        yield from _strings(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for each in value:
             yield from _strings(each)
 
 
-def _study(study: Study, number: int, hide: _Hider) -> Study:
+def _study(study: Study, number: int, hide: _Redactor) -> Study:
     folder = Path(f"study-{number}")
     withheld = Caveat("stopped", "The reason is on the private card.")
     notices = [Notice(each.player, withheld) if each.stopped else each for each in study.notices]
@@ -93,13 +96,15 @@ def _study(study: Study, number: int, hide: _Hider) -> Study:
     return replace(study, folder=folder, seed="", notices=hide(notices), rows=rows)
 
 
-def _source(row: StudyRow, folder: Path, hide: _Hider) -> StudyRow:
+def _source(row: StudyRow, folder: Path, hide: _Redactor) -> StudyRow:
     trials = [replace(trial, case="", reason="", measures={}, tags={}) for trial in row.trials]
-    hidden: StudyRow = hide(replace(row, family=None, trials=()))
-    return replace(hidden, folder=folder, family=row.family, trials=trials)
+    hidden: StudyRow = hide(replace(row, family=None, trials=(), qualifiers={}))
+    # In brackets, as in the label, since only there is a folder's name known to be one.
+    qualifiers = {name: hide(f"[{text}]")[1:-1] for name, text in row.qualifiers.items()}
+    return replace(hidden, folder=folder, family=row.family, trials=trials, qualifiers=qualifiers)
 
 
-def _family(family: FamilyCard, sources: Mapping[tuple[Path, str], StudyRow], hide: _Hider) -> FamilyCard:
+def _family(family: FamilyCard, sources: Mapping[tuple[Path, str], StudyRow], hide: _Redactor) -> FamilyCard:
     blocks = [block for block in family.blocks if not (isinstance(block, Table) and block.private)]
     hidden: FamilyCard = hide(replace(family, rows=(), blocks=blocks))
     return replace(
@@ -107,7 +112,7 @@ def _family(family: FamilyCard, sources: Mapping[tuple[Path, str], StudyRow], hi
     )
 
 
-def _row(row: Row, source: StudyRow, hide: _Hider) -> Row:
+def _row(row: Row, source: StudyRow, hide: _Redactor) -> Row:
     # A measure in words may quote a case or a reply.
     numbers = {name: value for name, value in row.measures.items() if not any(_strings(value))}
     return replace(row, source=source, measures=hide(numbers), caveats=hide(row.caveats))

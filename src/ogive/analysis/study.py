@@ -1,14 +1,14 @@
 """A stored study, read once and without its text."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ogive.core.family import Family, Played
 from ogive.core.study_records import Condition, Notice, Spending
 from ogive.core.text import clip
-from ogive.core.transcripts import Trial
+from ogive.core.transcripts import Outcome, Trial
 from ogive.families.registry import installed_family, is_file
 from ogive.store.folder import reading
 from ogive.store.reader import StoreReader
@@ -31,6 +31,18 @@ class StudyRow:
     upstreams: Sequence[str]
     anomalies: Sequence[str]
     grader_versions: Sequence[int]
+    qualifiers: Mapping[str, str] = field(default_factory=dict)  # What its label adds, by setting.
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether a command can name its player. The other kinds are Python objects or people."""
+        return self.condition.kind in ("model", "baseline", "agent", "outside")
+
+    @property
+    def exclusions(self) -> list[tuple[Outcome, str, int]]:
+        """How many trials went unscored for each reason, the commonest first."""
+        counts = Counter((trial.outcome, trial.reason) for trial in self.trials if not trial.outcome.scored)
+        return [(outcome, reason, count) for (outcome, reason), count in counts.most_common()]
 
     def played(self) -> Played:
         return Played(self.label, self.condition.schedule, [t for t in self.trials if t.outcome.scored])
@@ -101,22 +113,31 @@ def _read_row(store: StoreReader, folder: Path, row: str, condition: Condition) 
 
 
 def _labelled(row: StudyRow, namesakes: Sequence[StudyRow]) -> StudyRow:
-    marks = _marks(row, namesakes)
-    if twins := [other for other in namesakes if other is not row and _marks(other, namesakes) == marks]:
-        apart = all(twin.folder.name != row.folder.name for twin in twins)
-        elsewhere = all(twin.folder != row.folder for twin in twins)
-        marks.append(row.folder.name if apart else str(row.folder) if elsewhere else row.id[:6])
-    return replace(row, label=f"{row.label} [{', '.join(marks)}]") if marks else row
+    settings = _own_settings(row, namesakes)
+    twins = [other for other in namesakes if other is not row and _own_settings(other, namesakes) == settings]
+    qualifiers = {**settings, "where stored": _location(row, twins)} if twins else settings
+    if not qualifiers:
+        return row
+    return replace(row, label=f"{row.label} [{', '.join(qualifiers.values())}]", qualifiers=qualifiers)
 
 
-def _marks(row: StudyRow, namesakes: Sequence[StudyRow]) -> list[str]:
+def _own_settings(row: StudyRow, namesakes: Sequence[StudyRow]) -> dict[str, str]:
     """The row's settings that not all of its namesakes share."""
     others = [other.condition.distinctions() for other in namesakes]
-    return [
-        f"{name.replace('_', '-')}={clip(setting_text(value), 40)}"
+    return {
+        name: f"{name.replace('_', '-')}={clip(setting_text(value), 40)}"
         for name, value in row.condition.distinctions().items()
         if any(other.get(name) != value for other in others)
-    ]
+    }
+
+
+def _location(row: StudyRow, twins: Sequence[StudyRow]) -> str:
+    """The folder's name, its path or the row's id: the first that tells the row from its twins."""
+    if all(twin.folder.name != row.folder.name for twin in twins):
+        return row.folder.name
+    if all(twin.folder != row.folder for twin in twins):
+        return str(row.folder)
+    return row.id[:6]
 
 
 def setting_text(value: object) -> str:

@@ -1,91 +1,53 @@
 """The card's summary: who differs, what is open, what is flagged, and what to run next."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import pairwise
 
-from ogive.analysis.card_data import CardData, FamilyCard, Row
+from ogive.analysis.card_parts import FamilyCard, Row
+from ogive.analysis.study import Study
 from ogive.core.caveats import Caveat
-from ogive.core.findings import Difference, Estimate, Threshold
+from ogive.core.findings import Difference
 from ogive.core.number_format import UNKNOWN, estimate_text
 from ogive.core.text import counted
 
 _MAX_NAMED = 3
 
 
-def summary(card: CardData) -> dict[str, list[str]]:
+def summary(studies: Sequence[Study], families: Sequence[FamilyCard]) -> dict[str, list[str]]:
     """Sentences under their headings. A difference is claimed only where the analysis resolved it."""
+    rows = [row for family in families for row in family.rows]
+    stopped = list(dict.fromkeys(each.player for study in studies for each in study.notices if each.stopped))
     parts = {
-        "Baselines": list(_baselines(card)),
-        "Played from outside": list(_outside(card)),
-        "Who differs": _by_family(card.families, _resolved),
-        "Not resolved": _by_family(card.families, _open),
-        "Flagged": list(_flagged(card)),
-        "What to run next": list(dict.fromkeys(_next_steps(card))),
+        "Baselines": list(_baselines(rows)),
+        "Played from outside": list(_outside(rows)),
+        "Who differs": _by_family(families, _resolved),
+        "Not resolved": _by_family(families, _unresolved),
+        "Flagged": list(_flagged(rows, stopped)),
+        "What to run next": list(dict.fromkeys(_next_steps(families, rows, stopped))),
     }
     return {heading: lines for heading, lines in parts.items() if lines}
 
 
 def contrasts(family: FamilyCard) -> list[str]:
     """Who differs on one family, and what is not resolved there."""
-    return [*_by_family([family], _resolved), *_by_family([family], _open)]
+    return [*_by_family([family], _resolved), *_by_family([family], _unresolved)]
 
 
-def by_measure(family: FamilyCard) -> list[list[Difference]]:
-    """The differences in each measure, each with the higher player first."""
-    groups = defaultdict(list)
-    for difference in family.differences:
-        groups[difference.quantity.label].append(_higher_first(difference))
-    return list(groups.values())
+def _players(rows: Sequence[Row], kind: str) -> list[str]:
+    conditions = (row.source.condition for row in rows)
+    return list(dict.fromkeys(each.player for each in conditions if each.kind == kind))
 
 
-def ranked(rows: Sequence[Row]) -> list[Row]:
-    """From the highest headline to the lowest, and then those with none."""
-
-    def standing(row: Row) -> tuple[bool, float]:
-        estimate = row.headline.estimate
-        if isinstance(estimate, Threshold) and estimate.beyond:
-            return False, -math.inf if estimate.beyond == "above" else math.inf
-        if estimate.value is None and estimate.low is not None and not isinstance(estimate, Threshold):
-            return False, -math.inf  # Only a lower bound, as for flawless play.
-        return estimate.value is None, -(estimate.value or 0)
-
-    return sorted(rows, key=standing)
+def _baselines(rows: Sequence[Row]) -> Iterator[str]:
+    names = _players(rows, "baseline")
+    if len(names) == 1:
+        yield f"{names[0]} is an algorithm of bounded effort, not a model."
+    elif names:
+        yield f"{_listed(names)} are algorithms of bounded effort, not models."
 
 
-def neighbours(family: FamilyCard, differences: Sequence[Difference]) -> list[Difference]:
-    """The differences between rows that stand next to each other when ranked."""
-    pairs = {frozenset((each.a, each.b)): each for each in differences}
-    labels = [row.source.label for row in ranked(family.rows)]
-    return [pairs[pair] for pair in map(frozenset, pairwise(labels)) if pair in pairs]
-
-
-def _higher_first(difference: Difference) -> Difference:
-    quantity = difference.quantity
-    estimate = quantity.estimate
-    lean = next((each for each in (estimate.value, estimate.high, estimate.low) if each), 0)
-    if lean >= 0:
-        return difference
-    value, low, high = (each and -each for each in (estimate.value, estimate.high, estimate.low))
-    turned = replace(quantity, estimate=Estimate(value, low, high))
-    return Difference(difference.b, difference.a, turned, difference.resolved)
-
-
-def _baselines(card: CardData) -> Iterator[str]:
-    players = {row.source.condition.player: row.source.condition.kind for row in card.rows}
-    if names := [player for player, kind in players.items() if kind == "baseline"]:
-        if len(names) == 1:
-            yield f"{names[0]} is an algorithm of bounded effort, not a model."
-        else:
-            yield f"{_listed(names)} are algorithms of bounded effort, not models."
-
-
-def _outside(card: CardData) -> Iterator[str]:
-    conditions = (row.source.condition for row in card.rows)
-    names = list(dict.fromkeys(each.player for each in conditions if each.kind == "outside"))
-    if names:
+def _outside(rows: Sequence[Row]) -> Iterator[str]:
+    if names := _players(rows, "outside"):
         yield f"ogive did not call {_listed(names)}, and cannot vouch for who replied, or with what help."
 
 
@@ -99,9 +61,12 @@ def _by_family(families: Sequence[FamilyCard], findings: Callable[[FamilyCard], 
 
 
 def _resolved(family: FamilyCard) -> Iterator[str]:
-    for differences in by_measure(family):
-        if resolved := [each for each in differences if each.resolved]:
-            yield _one_pair(resolved[0]) if len(resolved) == 1 else _many_pairs(differences, resolved)
+    for differences in family.differences_by_measure.values():
+        resolved = [each for each in differences if each.resolved]
+        if len(resolved) == 1:
+            yield _one_pair(resolved[0])
+        elif resolved:
+            yield _many_pairs(differences, resolved)
 
 
 def _one_pair(difference: Difference) -> str:
@@ -119,25 +84,19 @@ def _many_pairs(differences: Sequence[Difference], resolved: Sequence[Difference
     order = sorted(players, key=lambda name: -wins[name])
     if [wins[name] for name in reversed(order)] == list(range(len(players))):
         return f"every pair differs in {measure}: {' > '.join(order)}."
-
-    def others(count: int) -> str:
-        return (
-            "each of the others" if count == len(players) - 1 else f"{count} of the {len(players) - 1} others"
-        )
-
-    ends = [
-        f" It is {side} for {name} than for {others(count)}."
-        for side, tally in (("higher", wins), ("lower", losses))
-        for name, count in tally.most_common(1)
-        if count > 1
-    ]
-    return f"{len(resolved)} of {len(differences)} pairs differ in {measure}.{''.join(ends)}"
+    text = f"{len(resolved)} of {len(differences)} pairs differ in {measure}."
+    others = len(players) - 1
+    for side, tally in (("higher", wins), ("lower", losses)):
+        name, count = tally.most_common(1)[0]
+        if count > 1:
+            whom = "each of the others" if count == others else f"{count} of the {others} others"
+            text += f" It is {side} for {name} than for {whom}."
+    return text
 
 
-def _open(family: FamilyCard) -> Iterator[str]:
-    for differences in by_measure(family):
+def _unresolved(family: FamilyCard) -> Iterator[str]:
+    for measure, differences in family.differences_by_measure.items():
         pairs = [f"{each.a} from {each.b}" for each in differences if not each.resolved]
-        measure = differences[0].quantity.label
         if len(pairs) > 1 and len(pairs) == len(differences):
             yield f"the data cannot tell any pair apart in {measure}."
         elif len(pairs) > _MAX_NAMED:
@@ -146,48 +105,50 @@ def _open(family: FamilyCard) -> Iterator[str]:
             yield f"the data cannot tell {', or '.join(pairs)} in {measure}."
     labels = [row.source.label for row in family.rows if row.trials]
     compared = {name for each in family.differences for name in (each.a, each.b)}
-    if len(labels) > 1 and (apart := [label for label in labels if label not in compared]):
-        yield f"no comparison could be made for {_listed(apart)}."
+    left_out = [label for label in labels if label not in compared]
+    if len(labels) > 1 and left_out:
+        yield f"no comparison could be made for {_listed(left_out)}."
 
 
-def _flags(card: CardData) -> list[tuple[Caveat, str]]:
+def _flags(rows: Sequence[Row]) -> Iterator[tuple[Caveat, str]]:
     """One caveat for each flag on the card, with the names of the rows that have that flag."""
-    caveats = {caveat.code: caveat for row in card.rows for caveat in row.caveats if caveat.flagged}
-    return [
-        (caveat, _listed([_place(row) for row in card.rows if code in row.flags]))
-        for code, caveat in caveats.items()
-    ]
+    caveats = {caveat.code: caveat for row in rows for caveat in row.caveats if caveat.flagged}
+    for code, caveat in caveats.items():
+        yield caveat, _listed([_row_name(row) for row in rows if code in row.flags])
 
 
-def _flagged(card: CardData) -> Iterator[str]:
-    for caveat, rows in _flags(card):
-        yield f"{caveat.heading} ({caveat.code}): {rows}."
-    if stopped := _stopped(card):
+def _flagged(rows: Sequence[Row], stopped: Sequence[str]) -> Iterator[str]:
+    for caveat, names in _flags(rows):
+        yield f"{caveat.heading} ({caveat.code}): {names}."
+    if stopped:
         yield f"The run stopped early for {_listed(stopped)}."
 
 
-def _next_steps(card: CardData) -> Iterator[str]:
-    empty = [_place(row) for row in card.rows if not row.trials]
+def _next_steps(families: Sequence[FamilyCard], rows: Sequence[Row], stopped: Sequence[str]) -> Iterator[str]:
+    empty = [_row_name(row) for row in rows if not row.trials]
     resume = "Run the same command again to resume."
-    if empty or not card.rows:
-        yield f"No trial has been scored{f' for {_listed(empty)}' if empty else ''}. {resume}"
-    elif _stopped(card):
+    if not rows:
+        yield f"No trial has been scored. {resume}"
+    elif empty:
+        yield f"No trial has been scored for {_listed(empty)}. {resume}"
+    elif stopped:
         yield resume
-    for family in card.families:
-        yield from _off_the_dial(family)
-    for caveat, rows in sorted(_flags(card), key=lambda flag: flag[0].code):
+    for family in families:
+        yield from _no_threshold(family)
+    for caveat, names in sorted(_flags(rows), key=lambda flag: flag[0].code):
         if caveat.next_step:
-            yield caveat.next_step.replace("{rows}", rows)
-    if close := [family.family for family in card.families if any(map(_narrowable, family.differences))]:
+            yield caveat.next_step.replace("{rows}", names)
+    close = [family.family for family in families if any(map(_narrowable, family.differences))]
+    if close:
         yield (
             f"To settle the open pairs on {_listed(close)}, raise --trials: "
             "four times as many make an interval about half as wide."
         )
-    if len({row.source.label for row in card.rows}) == 1 and not empty:
+    if len({row.source.label for row in rows}) == 1 and not empty:
         yield "To compare, run another player with the same --out."
 
 
-def _off_the_dial(family: FamilyCard) -> Iterator[str]:
+def _no_threshold(family: FamilyCard) -> Iterator[str]:
     labels = defaultdict(list)
     for row in family.rows:
         fit = row.fit
@@ -207,17 +168,13 @@ def _narrowable(difference: Difference) -> bool:
     return not difference.resolved and difference.quantity.estimate.value is not None
 
 
-def _stopped(card: CardData) -> list[str]:
-    notices = (notice for study in card.studies for notice in study.notices)
-    return list(dict.fromkeys(notice.player for notice in notices if notice.stopped))
-
-
-def _place(row: Row) -> str:
+def _row_name(row: Row) -> str:
     return f"{row.source.label} on {row.source.condition.family}"
 
 
-def _listed(names: Sequence[str], most: int = _MAX_NAMED) -> str:
-    """As in "a, b and c", with a long list cut short."""
-    if len(names) > most + 1:
-        names = [*names[:most], counted(len(names) - most, "other")]
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+def _listed(names: Sequence[str], max_named: int = _MAX_NAMED) -> str:
+    """The names as in "a, b and c", with a long list cut short."""
+    if len(names) > max_named + 1:
+        names = [*names[:max_named], counted(len(names) - max_named, "other")]
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,5 +1,6 @@
 """Results as data. A family describes its part of the card with these, and a report draws them."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
@@ -21,6 +22,15 @@ class Threshold(Estimate):
     """The level at which the pass rate is one half. Off the dial it has a side and no value."""
 
     beyond: Literal["above", "below"] | None = None
+
+    def edge(self, tried: tuple[float, float]) -> float:
+        """Of the lowest and highest level tried, the one that it lies beyond."""
+        return tried[1] if self.beyond == "above" else tried[0]
+
+    def surely_beyond(self, tried: tuple[float, float]) -> bool:
+        """Whether its whole interval lies beyond the levels tried."""
+        near_end = self.low if self.beyond == "above" else self.high
+        return near_end is not None and math.isclose(near_end, self.edge(tried))
 
 
 @dataclass(frozen=True)

@@ -83,9 +83,8 @@ def _beyond(threshold: Threshold, tried: tuple[float, float] | None, interval: s
     """A threshold past the levels tried, which is only "likely" so while its interval reaches into them."""
     if tried is None:
         return f"{threshold.beyond} the levels tried", interval
-    edge, near = (tried[1], threshold.low) if threshold.beyond == "above" else (tried[0], threshold.high)
-    side = f"{threshold.beyond} {level_text(edge)}"
-    return (side, "") if near is not None and math.isclose(near, edge) else (f"likely {side}", interval)
+    side = f"{threshold.beyond} {level_text(threshold.edge(tried))}"
+    return (side, "") if threshold.surely_beyond(tried) else (f"likely {side}", interval)
 
 
 def _decimals(value: float | None, low: float | None, high: float | None, *, share: bool) -> int:

@@ -21,13 +21,15 @@ def forecast_text(forecast: Forecast) -> str:
 
 
 def _row(row: RowForecast) -> str:
-    parts = [counted(row.trials, "trial") + (f" after {row.trials_done:,} done" if row.trials_done else "")]
-    parts.append(row.schedule)
+    parts = [counted(row.trials, "trial"), row.schedule]
+    if row.trials_done:
+        parts[0] += f" after {row.trials_done:,} done"
     if row.max_tokens:
         parts.append(f"{row.max_tokens:,} tokens a reply")
     if row.episode_tokens:
         parts.append(f"{row.episode_tokens:,} tokens an episode")
-    parts.append(
-        "price unknown" if row.worst_case_usd is None else f"at most {dollars_text(row.worst_case_usd)}"
-    )
+    if row.worst_case_usd is None:
+        parts.append("price unknown")
+    else:
+        parts.append(f"at most {dollars_text(row.worst_case_usd)}")
     return f"{row.player} on {row.family}: {', '.join(parts)}"

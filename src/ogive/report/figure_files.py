@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ogive.analysis.card_data import CardData
+from ogive.analysis.card import CardData
 from ogive.core.errors import UsageError
 from ogive.report.card.figures import family_figures, outcomes
 from ogive.report.card.row_styles import RowStyles
@@ -31,10 +31,10 @@ def card_figures(card: CardData) -> dict[str, Figure]:
 
 def save_figures(figures: Mapping[str, Figure], folder: Path) -> None:
     """Write NAME.svg and NAME.png for each, dark on white."""
-    drawings = {name: _standalone(figure.sheets()[0], figure.title) for name, figure in figures.items()}
+    drawings = {name: _standalone(figure.canvases()[0], figure.title) for name, figure in figures.items()}
     for name, svg in drawings.items():
         write_whole(folder / f"{name}.svg", svg)
-    if drawings and not _can_letter():
+    if drawings and not _has_font():
         raise UsageError(
             "The SVG files are saved, but this machine has no font for the text of a PNG. "
             "Install Liberation Sans or Arial (on Debian: apt-get install fonts-liberation)."
@@ -44,8 +44,8 @@ def save_figures(figures: Mapping[str, Figure], folder: Path) -> None:
 
 
 def _standalone(canvas: Canvas, title: str) -> str:
-    paper = tag("rect", x=-_MARGIN, y=-_MARGIN, width="100%", height="100%", fill="#ffffff")
-    return str(canvas.svg(title, beneath=[tag("style", asset("chart.css")), paper], margin=_MARGIN))
+    background = tag("rect", x=-_MARGIN, y=-_MARGIN, width="100%", height="100%", fill="#ffffff")
+    return str(canvas.svg(title, beneath=[tag("style", asset("chart.css")), background], margin=_MARGIN))
 
 
 def _png(svg: str) -> bytes:
@@ -54,11 +54,11 @@ def _png(svg: str) -> bytes:
     return svg_to_bytes(svg, zoom=_ZOOM, sans_serif_family="DejaVu Sans")
 
 
-def _can_letter() -> bool:
-    """Without a font, resvg leaves text out and says nothing."""
-    blank, lettered = Canvas(20), Canvas(20)
-    lettered.write("x", 0, 0)
-    return _png(_standalone(blank, "")) != _png(_standalone(lettered, ""))
+def _has_font() -> bool:
+    """Whether a PNG would show text. Without a font, resvg leaves text out and says nothing."""
+    blank, with_text = Canvas(20), Canvas(20)
+    with_text.write("x", 0, 0)
+    return _png(_standalone(blank, "")) != _png(_standalone(with_text, ""))
 
 
 def _figures(card: CardData) -> Iterator[tuple[str, Figure]]:

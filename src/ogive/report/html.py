@@ -4,7 +4,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from ogive.analysis.card_data import CardData
+from ogive.analysis.card import CardData
 from ogive.analysis.public_card import public_card
 from ogive.core.errors import UsageError
 from ogive.report import phrases
@@ -31,7 +31,7 @@ def write_card(card: CardData, path: Path, *, public: bool = False) -> None:
 
 
 def card_html(card: CardData, *, public: bool = False) -> str:
-    """A private card quotes transcripts, which it reads from the studies' folders."""
+    """The whole page. A private card quotes transcripts, which it reads from the studies' folders."""
     if public:
         card = public_card(card)
     styles = RowStyles(card)
@@ -49,7 +49,8 @@ def card_html(card: CardData, *, public: bool = False) -> str:
 
 def _header(card: CardData, *, public: bool, trials: bool) -> Markup:
     places = {anchor(card, family): family.family for family in card.families}
-    places |= {"trials": "Trials"} if trials else {}
+    if trials:
+        places["trials"] = "Trials"
     links = [tag("a", name, href=f"#{place}") for place, name in {**places, "methods": "Methods"}.items()]
     save = tag(
         "button",
@@ -61,12 +62,7 @@ def _header(card: CardData, *, public: bool, trials: bool) -> Markup:
         data_needs_script=True,
     )
     privacy = "public card" if public else "private card: it holds the seed and the keys"
-    about = tag(
-        "p",
-        f"{phrases.scope(card)}. Measured with ogive. ",
-        tag("span", privacy, class_="badge"),
-        class_="soft",
-    )
-    return tag(
-        "header", tag("h1", phrases.title(card)), about, tag("nav", links, save, aria_label="Contents")
-    )
+    badge = tag("span", privacy, class_="badge")
+    about = tag("p", f"{phrases.scope(card)}. Measured with ogive. ", badge, class_="soft")
+    contents = tag("nav", links, save, aria_label="Contents")
+    return tag("header", tag("h1", phrases.title(card)), about, contents)

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from ogive.analysis.card_data import CardData, FamilyCard, LevelSummary, Row
+from ogive.analysis.card import CardData
+from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.analysis.study import Study
 from ogive.core.findings import Difference, Quantity
 from ogive.core.json_encoding import as_stored
-from ogive.core.transcripts import Outcome
 
 
 def card_json(card: CardData) -> dict[str, Any]:
-    """Plain values only: dicts, lists, strings, numbers and None."""
+    """The card in plain values only: dicts, lists, strings, numbers and None."""
     records = {
         "rows": [_row(row) for row in card.rows],
         "differences": [_difference(f, each) for f in card.families for each in f.differences],
@@ -31,7 +31,7 @@ def _row(row: Row) -> dict[str, Any]:
         "condition": row.source.id,
         "kind": condition.kind,
         "trials": row.trials,
-        "outcomes": {outcome.value: row.outcomes.get(outcome, 0) for outcome in Outcome},
+        "outcomes": row.outcomes,
         "headline": _quantity(row.headline),
         "threshold": fit and fit.threshold,
         "sharpness": fit and fit.sharpness,
@@ -42,15 +42,11 @@ def _row(row: Row) -> dict[str, Any]:
         "usage": row.usage,
         "cost_usd": spending.cost_usd,
         "cost_at_most_usd": spending.at_most_usd,
-        "flags": list(row.flags),
-        "notes": list(row.notes),
+        "flags": row.flags,
+        "notes": row.notes,
     }
     own = {name: value for name, value in row.measures.items() if name not in common}
-    return {**common, **own, "levels": [_level(level) for level in row.levels]}
-
-
-def _level(level: LevelSummary) -> dict[str, Any]:
-    return {**vars(level), "outcomes": {each.value: level.outcomes.get(each, 0) for each in Outcome}}
+    return {**common, **own, "levels": row.levels}
 
 
 def _quantity(quantity: Quantity) -> dict[str, Any]:
@@ -69,12 +65,7 @@ def _difference(family: FamilyCard, difference: Difference) -> dict[str, Any]:
 
 
 def _family(family: FamilyCard) -> dict[str, Any]:
-    return {
-        "family": family.family,
-        "version": family.version,
-        "dial": family.dial,
-        "notes": list(family.notes),
-    }
+    return {"family": family.family, "version": family.version, "dial": family.dial, "notes": family.notes}
 
 
 def _study(study: Study) -> dict[str, Any]:

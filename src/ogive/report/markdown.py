@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from ogive.analysis.card_data import CardData, FamilyCard, Row
-from ogive.analysis.summary import summary
+from ogive.analysis.card import CardData
+from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.core.text import printable
 from ogive.report import phrases
 
@@ -21,21 +21,20 @@ def card_markdown(card: CardData) -> str:
             for player in phrases.players(card.families)
         ]
         blocks.append("\n".join([_line(head), _line(["---"] * len(head)), *lines]))
-    for heading, sentences in summary(card).items():
+    for heading, sentences in card.summary.items():
         blocks += [f"**{heading}**", "\n".join(f"- {_text(sentence)}" for sentence in sentences)]
     return "\n\n".join(blocks) + "\n"
 
 
 def _cell(family: FamilyCard, player: str) -> str:
-    return (
-        "; ".join(_result(family, row) for row in family.rows if row.source.condition.player == player)
-        or "not run"
-    )
+    rows = [row for row in family.rows if row.source.condition.player == player]
+    return "; ".join(_result(family, row) for row in rows) or "not run"
 
 
 def _result(family: FamilyCard, row: Row) -> str:
-    details = ", ".join(filter(None, [phrases.terms(family, row), *row.flags]))
-    return phrases.quantity_text(row, row.headline) + (f" ({details})" if details else "")
+    text = phrases.quantity_text(row, row.headline)
+    details = [*phrases.headline_basis(family, row), *row.flags]
+    return f"{text} ({', '.join(details)})" if details else text
 
 
 def _line(cells: Iterable[str]) -> str:

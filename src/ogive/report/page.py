@@ -50,21 +50,21 @@ def slug(words: str) -> str:
 
 def figures_html(figures: Sequence[Figure], topic: str = "") -> Markup:
     """A grid of figures. Two short ones share the column beside a tall, wide one."""
-    sheets = [figure.sheets() for figure in figures]
+    canvases = [figure.canvases() for figure in figures]
     parts = []
     for index, figure in enumerate(figures):
-        beside = [each[0].bottom for each in sheets[index + 1 :] if len(each) == 1][:2]
-        tall = figure.wide and len(beside) == 2 and sum(beside) < sheets[index][0].bottom + _OVERHANG
-        parts.append(_figure(figure, sheets[index], topic, "wide tall" if tall else "wide"))
+        beside = [each[0].bottom for each in canvases[index + 1 :] if len(each) == 1][:2]
+        tall = figure.wide and len(beside) == 2 and sum(beside) < canvases[index][0].bottom + _OVERHANG
+        parts.append(_figure(figure, canvases[index], topic, "wide tall" if tall else "wide"))
     return tag("div", parts, class_="figures")
 
 
 def figure_html(figure: Figure, topic: str = "") -> Markup:
-    return _figure(figure, figure.sheets(), topic, "wide")
+    return _figure(figure, figure.canvases(), topic, "wide")
 
 
-def _figure(figure: Figure, sheets: Sequence[Canvas], topic: str, if_wide: str) -> Markup:
-    charts = [canvas.svg(figure.title, kind="broad" if canvas.width > NARROW else "") for canvas in sheets]
+def _figure(figure: Figure, canvases: Sequence[Canvas], topic: str, wide_class: str) -> Markup:
+    charts = [each.svg(figure.title, kind="broad" if each.width > NARROW else "") for each in canvases]
     buttons = [
         tag("button", form.upper(), class_="plain", data_format=form, aria_label=f"Save the figure as {form}")
         for form in ("svg", "png")
@@ -74,7 +74,7 @@ def _figure(figure: Figure, sheets: Sequence[Canvas], topic: str, if_wide: str) 
         "figure",
         charts,
         _caption(figure.title, figure.caption, saves),
-        class_=if_wide if figure.wide else None,
+        class_=wide_class if figure.wide else None,
         data_name=slug(f"{topic} {figure.title}"),
     )
 
@@ -99,8 +99,10 @@ def bare_table(
     title: str, columns: Sequence[str], rows: Iterable[Sequence[Content]], numeric: Collection[int] = ()
 ) -> Markup:
     def cell(index: int, content: Content) -> Markup:
+        if index in numeric:
+            return tag("td", content, class_="number")
         long = isinstance(content, str) and not isinstance(content, Markup) and len(content) > 30
-        return tag("td", content, class_="number" if index in numeric else "words long" if long else "words")
+        return tag("td", content, class_="words long" if long else "words")
 
     head = [
         tag("th", column, scope="col", class_="number" if index in numeric else None)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ogive.analysis.card_data import CardData, FamilyCard, Row
+from ogive.analysis.card import CardData
+from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.analysis.level_bins import Bin
 from ogive.analysis.study import Study
 from ogive.core.cases import Dial
@@ -17,33 +18,31 @@ from ogive.core.number_format import (
     level_text,
     tokens_text,
 )
-from ogive.core.player import PlayerKind
 from ogive.core.study_records import Spending
 from ogive.core.text import clip, counted
 from ogive.core.transcripts import Outcome
 
-_LONGEST_CELL = 1_500
+_MAX_CELL_CHARS = 1_500
 
 
 def is_baseline(row: Row) -> bool:
     return row.source.condition.kind == "baseline"
 
 
-def kind_label(kind: PlayerKind) -> str:
-    """What stands beside the name of a player that a reader could take for a model that ogive called."""
-    return {"baseline": "not a model", "outside": "played from outside"}.get(kind, "")
+def levels_tried(row: Row, quantity: Quantity) -> tuple[float, float] | None:
+    """The levels that the quantity's open ends refer to, if it is a threshold."""
+    return row.fit.tried if row.fit and isinstance(quantity.estimate, Threshold) else None
 
 
 def quantity_parts(row: Row, quantity: Quantity) -> tuple[str, str]:
     """One of the row's quantities, as its value and its interval."""
     if not row.trials:
         return "no scored trials", ""
-    tried = row.fit.tried if row.fit and isinstance(quantity.estimate, Threshold) else None
-    return estimate_parts(quantity.estimate, share=quantity.share, tried=tried)
+    return estimate_parts(quantity.estimate, share=quantity.share, tried=levels_tried(row, quantity))
 
 
 def quantity_text(row: Row, quantity: Quantity) -> str:
-    return " ".join(filter(None, quantity_parts(row, quantity)))
+    return " ".join(quantity_parts(row, quantity)).strip()
 
 
 def claim(row: Row, quantity: Quantity) -> str:
@@ -55,26 +54,35 @@ def claim(row: Row, quantity: Quantity) -> str:
         return f"{quantity.label} {text}"
     if estimate.value is not None:
         return f"breaks at {text}"
-    if text.startswith("likely "):
-        return f"likely breaks {text.removeprefix('likely ')}"
-    return f"breaks {text}" if estimate.beyond else f"threshold {text}"
+    if not estimate.beyond:
+        return f"threshold {text}"
+    if row.fit and not estimate.surely_beyond(row.fit.tried):
+        _, interval = quantity_parts(row, quantity)
+        edge = level_text(estimate.edge(row.fit.tried))
+        return f"likely breaks {estimate.beyond} {edge} {interval}".strip()
+    return f"breaks {text}"
+
+
+def outcome_counts(outcomes: Mapping[Outcome, int], *, scored: bool) -> dict[Outcome, str]:
+    """Each scored, or each unscored, outcome that occurred, as in "12 pass"."""
+    return {o: f"{outcomes[o]:,} {o}" for o in Outcome if o.scored == scored and outcomes.get(o)}
 
 
 def outcomes_text(outcomes: Mapping[Outcome, int], *, scored: bool) -> str:
-    return ", ".join(
-        f"{n:,} {each}" for each in Outcome if each.scored == scored and (n := outcomes.get(each))
-    )
+    return ", ".join(outcome_counts(outcomes, scored=scored).values())
 
 
 def cost_text(spending: Spending) -> str:
     """What was paid, and the most that it could be where some calls reported no usage."""
-    cost, most = dollars_text(spending.cost_usd), dollars_text(spending.at_most_usd)
-    return cost if spending.at_most_usd is None or most == cost else f"{cost} (at most {most})"
+    cost, worst = dollars_text(spending.cost_usd), dollars_text(spending.at_most_usd)
+    return cost if spending.at_most_usd is None or worst == cost else f"{cost} (at most {worst})"
 
 
 def cap_text(row: Row) -> str:
     cap = row.source.condition.max_tokens
-    return ("none" if is_baseline(row) else "not set by ogive") if cap is None else f"{cap:,}"
+    if cap is not None:
+        return f"{cap:,}"
+    return "none" if is_baseline(row) else "not set by ogive"
 
 
 def estimates(row: Row) -> Iterator[tuple[str, str]]:
@@ -94,10 +102,12 @@ def expenses(row: Row) -> Iterator[tuple[str, str]]:
         yield "cost", f"{cost}, with no tokens and no token cap"
         return
     used = f"{tokens_text(usage.input_tokens)} in, {tokens_text(usage.output_tokens)} out"
-    reasoning = f" ({tokens_text(usage.reasoning_tokens)} reasoning)" if usage.reasoning_tokens else ""
-    unknown = usage.input_tokens is None and usage.output_tokens is None
+    if usage.input_tokens is None and usage.output_tokens is None:
+        used = UNKNOWN
+    elif usage.reasoning_tokens:
+        used += f" ({tokens_text(usage.reasoning_tokens)} reasoning)"
     yield "token cap", cap_text(row)
-    yield "tokens", UNKNOWN if unknown else used + reasoning
+    yield "tokens", used
     yield "cost", cost
 
 
@@ -118,28 +128,28 @@ def scope(card: CardData) -> str:
 def measure_text(family: FamilyCard) -> str:
     """What the family's headline is."""
     rows = [row for row in family.rows if row.trials] or family.rows
-    if all(isinstance(row.headline.estimate, Threshold) for row in rows):
+    if all(row.headline_is_threshold for row in rows):
         return threshold_text(family)
     return " or ".join(dict.fromkeys(row.headline.label for row in rows))
 
 
 def bin_text(each: Bin) -> str:
-    return (
-        level_text(each.low) if each.low == each.high else f"{level_text(each.low)}–{level_text(each.high)}"
-    )
+    low, high = level_text(each.low), level_text(each.high)
+    return low if each.low == each.high else f"{low}–{high}"
 
 
 def dial_text(dial: Dial) -> str:
     return f"{dial.name}, {level_text(dial.low)} to {level_text(dial.high)}"
 
 
-def abridged(table: Table, most: int) -> Table:
+def abridged(table: Table, max_rows: int) -> Table:
     """A table that cannot grow with the study, and says so where it was cut."""
-    rows = [
-        tuple(clip(c, _LONGEST_CELL) if isinstance(c, str) else c for c in row) for row in table.rows[:most]
-    ]
-    cut = f" These are the first {most:,} of {len(table.rows):,} rows; `ogive export` has every trial."
-    return replace(table, rows=tuple(rows), caption=(table.caption + cut * (len(table.rows) > most)).strip())
+    kept, caption = table.rows[:max_rows], table.caption
+    rows = [tuple(clip(c, _MAX_CELL_CHARS) if isinstance(c, str) else c for c in row) for row in kept]
+    if len(table.rows) > max_rows:
+        caption += f" These are the first {max_rows:,} of {len(table.rows):,} rows; "
+        caption += "`ogive export` has every trial."
+    return replace(table, rows=tuple(rows), caption=caption.strip())
 
 
 def table_cells(table: Table) -> list[list[str]]:
@@ -155,7 +165,7 @@ def sentence(words: str) -> str:
 
 
 def numeric_columns(table: Table) -> set[int]:
-    """Those with a number in them, even if some cells say "none"."""
+    """The positions of the columns that hold a number, even if some cells say "none"."""
     columns = enumerate(zip(*table.rows, strict=False))
     return {
         index for index, cells in columns if not all(isinstance(cell, str | bool | None) for cell in cells)
@@ -166,20 +176,19 @@ def threshold_text(family: FamilyCard) -> str:
     return f"threshold ({family.dial.name})"
 
 
-def terms(family: FamilyCard, row: Row) -> str:
-    """What a headline rests on, as in "temperature=0, 60 trials, cap 32,000, $1.34"."""
+def headline_basis(family: FamilyCard, row: Row) -> list[str]:
+    """What a headline rests on, such as "temperature=0", "60 trials", "cap 32,000" and "$1.34"."""
     source = row.source
-    marks = source.label.removeprefix(source.condition.player).strip().removeprefix("[").removesuffix("]")
-    cap, cost = source.condition.max_tokens, source.spending.cost_usd
-    mixed = len({each.headline.label for each in family.rows if each.trials}) > 1
-    parts = [
-        row.headline.label if mixed and row.trials else "",
-        marks,
-        counted(row.trials, "trial") if row.trials else "",
-        f"cap {cap:,}" if cap and "max-tokens=" not in marks else "",
-        dollars_text(cost) if cost else "",
-    ]
-    return ", ".join(filter(None, parts))
+    parts = list(source.qualifiers.values())
+    if row.trials:
+        parts.append(counted(row.trials, "trial"))
+        if len(family.rows_by_headline) > 1:
+            parts.insert(0, row.headline.label)
+    if source.condition.max_tokens and "max_tokens" not in source.qualifiers:
+        parts.append(f"cap {source.condition.max_tokens:,}")
+    if source.spending.cost_usd:
+        parts.append(dollars_text(source.spending.cost_usd))
+    return parts
 
 
 def players(families: Sequence[FamilyCard]) -> dict[str, Row]:
@@ -191,7 +200,7 @@ def title(card: CardData) -> str:
     names = list(players(card.families))
     if not names:
         return "A study with no trials"
-    who = names[0] if len(names) == 1 else f"{len(names)} players"
-    if all(map(is_baseline, card.rows)) and len(names) > 1:
-        who = f"{len(names)} baselines"
-    return f"Where {who} {'breaks' if len(names) == 1 else 'break'}"
+    if len(names) == 1:
+        return f"Where {names[0]} breaks"
+    noun = "baselines" if all(map(is_baseline, card.rows)) else "players"
+    return f"Where {len(names)} {noun} break"

@@ -44,7 +44,7 @@ class PlainProgress:
             if self._shown.get(number) != row and (row.scored or row.unscored or row.stopped):
                 self._shown[number] = row
                 parts = (f"{row.player} on {row.family}: {_count(row)}", _state(row), _spend(spent, budget))
-                self._console.print(_plain(", ".join(filter(None, parts))), soft_wrap=True)
+                self._console.print(_plain(", ".join(part for part in parts if part)), soft_wrap=True)
 
     def close(self) -> None:
         pass
@@ -60,9 +60,8 @@ def _plain(words: str) -> Text:
 
 
 def _count(row: RowProgress) -> str:
-    return f"{row.scored:,}/{row.target:,} trials" + (
-        f" (+{row.unscored:,} unscored)" if row.unscored else ""
-    )
+    text = f"{row.scored:,}/{row.target:,} trials"
+    return f"{text} (+{row.unscored:,} unscored)" if row.unscored else text
 
 
 def _state(row: RowProgress) -> str:
@@ -76,4 +75,6 @@ def _state(row: RowProgress) -> str:
 def _spend(spent: float | None, budget: float | None) -> str:
     if spent is None:
         return "spend unknown"
-    return f"{dollars_text(spent)} spent" + ("" if budget is None else f" of {dollars_text(budget)}")
+    if budget is None:
+        return f"{dollars_text(spent)} spent"
+    return f"{dollars_text(spent)} spent of {dollars_text(budget)}"

@@ -9,7 +9,7 @@ from ogive.core.number_format import dollars_text, level_text, number_text
 from ogive.core.study_records import Receipt
 from ogive.core.text import printable
 from ogive.core.transcripts import Turn
-from ogive.report.phrases import kind_label
+from ogive.report.player_kinds import KIND_LABELS
 from ogive.store.records import Attempt
 
 _LOST = Receipt(fault="The run ended while this call was in flight.")
@@ -18,36 +18,33 @@ _LOST = Receipt(fault="The run ended while this call was in flight.")
 def transcript_text(record: TrialRecord, *, key: bool) -> str:
     lines = list(_lines(record))
     if key:
-        lines += [
-            *_part("key", to_json(record.case.key)),
-            *_part("evidence", to_json(record.transcript.evidence)),
-        ]
+        lines += _part("key", to_json(record.case.key))
+        lines += _part("evidence", to_json(record.transcript.evidence))
     return printable("\n".join(lines))
 
 
 def transcript_json(record: TrialRecord, *, key: bool) -> dict[str, Any]:
     trial, transcript = record.trial, record.transcript
-    return {
+    fields = ("case", "level", "outcome", "score", "reason", "measures")
+    found = {
         "player": record.condition.player,
         "family": record.condition.family,
         "trial": trial.id,
-        **{
-            name: getattr(trial, name) for name in ("case", "level", "outcome", "score", "reason", "measures")
-        },
+        **{name: getattr(trial, name) for name in fields},
         "prompt": record.case.brief.prompt,
         "turns": [_turn_json(turn) for turn in transcript.turns],
         "ending": transcript.ending,
         "attempts": [_attempt_json(attempt) for attempt in record.attempts],
-        **({"key": record.case.key, "evidence": transcript.evidence} if key else {}),
     }
+    if key:
+        found |= {"key": record.case.key, "evidence": transcript.evidence}
+    return found
 
 
 def _turn_json(turn: Turn) -> dict[str, Any]:
+    fields = ("text", "reasoning", "calls", "finish", "usage", "model")
     return {
-        **{
-            name: getattr(turn.move, name)
-            for name in ("text", "reasoning", "calls", "finish", "usage", "model")
-        },
+        **{name: getattr(turn.move, name) for name in fields},
         "results": turn.observation.results,
         "message": turn.observation.text,
         "facts": turn.facts,
@@ -68,7 +65,7 @@ def _attempt_json(attempt: Attempt) -> dict[str, Any]:
 
 def _lines(record: TrialRecord) -> Iterator[str]:
     condition, trial, transcript = record.condition, record.trial, record.transcript
-    kind = kind_label(condition.kind)
+    kind = KIND_LABELS.get(condition.kind)
     player = f"{condition.player} ({kind})" if kind else condition.player
     task = f"{condition.family}, level {level_text(trial.level)}"
     yield f"Trial {trial.id}: {player} on {task}"
@@ -78,10 +75,9 @@ def _lines(record: TrialRecord) -> Iterator[str]:
         yield from _turn(turn)
     yield from _failed_attempts(record, len(transcript.turns))
 
-    verdict = [
-        f"{record.verdict.outcome}, score {number_text(record.verdict.score)}. {record.verdict.reason}"
-    ]
-    if trial.outcome is not record.verdict.outcome:
+    graded = record.verdict
+    verdict = [f"{graded.outcome}, score {number_text(graded.score)}. {graded.reason}"]
+    if trial.outcome is not graded.outcome:
         verdict.append(f"Labelled invalid, so it is not counted: {trial.reason}")
     verdict.append(f"Ended: {transcript.ending} after {transcript.seconds:.1f} s. {transcript.why}".strip())
     if condition.kind != "baseline":

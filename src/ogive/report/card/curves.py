@@ -2,71 +2,73 @@
 
 import math
 from collections.abc import Sequence
-from itertools import dropwhile
 
 from markupsafe import Markup
 
-from ogive.analysis.card_data import FamilyCard, Fit, Row
-from ogive.analysis.level_bins import Bin, level_bins
-from ogive.analysis.summary import ranked
-from ogive.core.findings import Estimate, Quantity, Threshold
+from ogive.analysis.card_parts import FamilyCard, Fit, Row
+from ogive.analysis.level_bins import Bin
+from ogive.core.findings import Estimate, Threshold
 from ogive.core.number_format import estimate_text, number_text, tokens_text
 from ogive.core.text import counted
 from ogive.report import phrases
 from ogive.report.card.row_styles import RowStyles
 from ogive.report.charts.canvas import NARROW, Canvas, Figure
-from ogive.report.charts.forest import ForestRow, labelled_intervals
+from ogive.report.charts.forest_plot import ForestRow, labelled_intervals
 from ogive.report.charts.plot import Plot, Series
 from ogive.report.charts.scales import Scale, spanned
 from ogive.report.charts.series_style import SeriesStyle, points, segment
 from ogive.report.markup import Content, tag
 
-_MAX_POINTS = 10
-_CROWD = 4  # With more players than this, bands and points fade so that the lines can be followed.
+_MAX_UNCROWDED = 4  # With more players than this, bands and points fade so that the lines can be followed.
 _SPARK_WIDTH, _SPARK_HEIGHT = 84, 34
 
 
-def curves(family: FamilyCard, styles: RowStyles) -> Figure | None:
-    fits = [(row, row.fit, _scored_bins(row)) for row in ranked(family.rows) if row.fit]
+def pass_rates(family: FamilyCard, styles: RowStyles) -> Figure | None:
+    fits = [(row, row.fit, _scored_bins(row)) for row in family.ranked_rows if row.fit]
     if not fits:
         return None
     sizes = [each.trials for _, _, bins in fits for each in bins]
-    most = max(sizes)
-    crowded = len(fits) > _CROWD
+    largest = max(sizes)
+    crowded = len(fits) > _MAX_UNCROWDED
 
     def draw(canvas: Canvas) -> None:
-        roomy = canvas.width > NARROW
-        plot = Plot(canvas, _dial_scale(family), Scale.of_shares("pass rate"), 300 if roomy else 190)
-        canvas.add(plot.rule(_midway(family)))
-        radius = min(5 * math.sqrt(most / min(sizes)), 9) * (1 if roomy else 0.8) * (0.6 if crowded else 1)
+        height, radius = 300, min(5 * math.sqrt(largest / min(sizes)), 9)
+        if canvas.width <= NARROW:
+            height, radius = 190, radius * 0.8
+        if crowded:
+            radius *= 0.6
+        plot = Plot(canvas, _dial_scale(family), Scale.of_shares("pass rate"), height)
+        canvas.add(plot.rule(family.threshold_rate))
         for row, fit, _ in fits:
-            canvas.add(
-                styles.style(row.source.label).group(plot.band(_fitted(fit), "haze" if crowded else "band"))
-            )
+            band = plot.band(fit.band, "haze" if crowded else "band")
+            canvas.add(styles.style(row.source.label).group(band))
         for row, fit, bins in fits:
             style = styles.style(row.source.label)
             dots = [
-                _dot(plot, style, row, each, radius * math.sqrt(each.trials / most), crowded) for each in bins
+                _dot(plot, style, row, each, radius * math.sqrt(each.trials / largest), crowded)
+                for each in bins
             ]
-            canvas.add(style.group(dots, plot.line(style, _fitted(fit)), _drop(plot, fit, _midway(family))))
+            canvas.add(
+                style.group(dots, plot.line(style, fit.band), _drop_line(plot, fit, family.threshold_rate))
+            )
         canvas.bottom += 4
         entries = [entry for row, fit, _ in fits for entry in _thresholds(row, fit, styles)]
         labelled_intervals(plot.x, entries)
 
     caption = (
         "Each line is a fitted pass rate, with its 95% band. A point pools neighbouring levels, and its area "
-        f"shows its trials, up to {most:,}. Below the axis are the thresholds, at which the lines cross "
-        f"{number_text(_midway(family), share=True)}, with 95% intervals."
+        f"shows its trials, up to {largest:,}. Below the axis are the thresholds, at which the lines cross "
+        f"{number_text(family.threshold_rate, share=True)}, with 95% intervals."
     )
-    if guess := family.rows[0].source.condition.design.guess:
-        caption += f" Guessing earns {number_text(guess, share=True)}."
+    if family.guess_rate:
+        caption += f" Guessing earns {number_text(family.guess_rate, share=True)}."
     if any(None in (fit.threshold.low, fit.threshold.high) for _, fit, _ in fits):
         caption += " An arrow runs past the levels tried."
     return Figure("Where each player breaks", caption, draw, wide=True)
 
 
 def scores(family: FamilyCard, styles: RowStyles) -> Figure | None:
-    """For rows that are judged by their scores, or have no curve."""
+    """Score by level, for rows that are judged by their scores, or have no curve."""
     rows = [row for row in family.rows if (row.headline.share or not row.fit) and len(row.levels) > 1]
     series = {row.source.label: _means(row, "score") for row in rows if row.trials}
     if not series:
@@ -79,13 +81,14 @@ def scores(family: FamilyCard, styles: RowStyles) -> Figure | None:
 
 
 def tokens(family: FamilyCard, styles: RowStyles) -> Figure | None:
-    series = {row.source.label: means for row in family.rows if (means := _means(row, "output_tokens"))}
+    every_row = {row.source.label: _means(row, "output_tokens") for row in family.rows}
+    series = {label: means for label, means in every_row.items() if means}
     if not series:
         return None
     highest = max(mean.value or 0 for means in series.values() for _, mean in means)
     # A cap holds for one reply, so it bounds a trial only where that is all that a trial has.
-    conditions = [row.source.condition for row in family.rows if not row.source.condition.design.multi_turn]
-    caps = sorted({cap for each in conditions if (cap := each.max_tokens) and cap <= highest * 2})
+    limits = {r.source.condition.max_tokens for r in family.rows if not r.source.condition.design.multi_turn}
+    caps = sorted(cap for cap in limits if cap and cap <= highest * 2)
     scale = Scale.around("mean output tokens in a trial", [0, highest, *caps], whole=True, text=tokens_text)
 
     def draw(canvas: Canvas) -> None:
@@ -98,33 +101,26 @@ def tokens(family: FamilyCard, styles: RowStyles) -> Figure | None:
 
 
 def narrowing(family: FamilyCard, styles: RowStyles) -> Figure | None:
-    placed = {
-        row.source.label: list(dropwhile(_unplaced, row.fit.narrowing())) for row in family.rows if row.fit
-    }
+    placed = {row.source.label: row.fit.narrowing for row in family.rows if row.fit}
     series = {label: steps for label, steps in placed.items() if len(steps) > 1}
     if not series:
         return None
     steps = [step for each in series.values() for step in each]
-    across = Scale("scored trials", 0, max(count for count, _ in steps), whole=True)
-    up = Scale.around(phrases.threshold_text(family), spanned(each for _, each in steps), log=family.dial.log)
+    x_scale = Scale("scored trials", 0, max(count for count, _ in steps), whole=True)
+    thresholds = spanned(each for _, each in steps)
+    y_scale = Scale.around(phrases.threshold_text(family), thresholds, log=family.dial.log)
 
     def draw(canvas: Canvas) -> None:
-        plot = Plot(canvas, across, up)
+        plot = Plot(canvas, x_scale, y_scale)
         for label, each in series.items():
             style, (count, last) = styles.style(label), each[-1]
-            band = plot.band(
-                each,
-                "haze" if len(series) > _CROWD else "band",
-            )
+            band = plot.band(each, "haze" if len(series) > _MAX_UNCROWDED else "band")
             end = None if last.value is None else style.marker(*plot.at(count, last.value))
             canvas.add(style.group(band, plot.line(style, each), end))
         canvas.legend({label: styles.style(label) for label in series}, lines=True)
 
-    return Figure(
-        "How the interval narrowed",
-        "Each threshold and its 95% interval as trials came in. A band that meets the edge was open.",
-        draw,
-    )
+    caption = "Each threshold and its 95% interval as trials came in. A band that meets the edge was open."
+    return Figure("How the interval narrowed", caption, draw)
 
 
 def sparkline(family: FamilyCard, row: Row, style: SeriesStyle) -> Markup:
@@ -135,7 +131,7 @@ def sparkline(family: FamilyCard, row: Row, style: SeriesStyle) -> Markup:
         return 3 + scale.position(level) * (_SPARK_WIDTH - 6), 3 + (1 - rate) * (_SPARK_HEIGHT - 7)
 
     fit = None if row.headline.share else row.fit
-    curve = _fitted(fit) if fit else []
+    curve = fit.band if fit else []
     places = [at(level, each.value or 0) for level, each in curve or _means(row, "score")]
     edges = [(x, each.low) for x, each in curve] + [(x, each.high) for x, each in curve[::-1]]
     marks: list[Content] = [
@@ -143,19 +139,12 @@ def sparkline(family: FamilyCard, row: Row, style: SeriesStyle) -> Markup:
         tag("polyline", points=points(places), class_="line"),
     ]
     if fit and fit.threshold.value is not None:
-        marks.append(style.marker(*at(fit.threshold.value, _midway(family)), 3.2))
+        marks.append(style.marker(*at(fit.threshold.value, family.threshold_rate), 3.2))
     elif len(curve) < 2:
         marks += [style.marker(*place, 2) for place in places]
     floor = segment(0, _SPARK_HEIGHT - 1, _SPARK_WIDTH, _SPARK_HEIGHT - 1, "grid")
     box = f"0 0 {_SPARK_WIDTH} {_SPARK_HEIGHT}"
     return tag("svg", floor, style.group(marks), viewBox=box, class_="spark", aria_hidden="true")
-
-
-def headline_entry(row: Row, quantity: Quantity, style: SeriesStyle) -> ForestRow:
-    tried = row.fit.tried if row.fit and isinstance(quantity.estimate, Threshold) else None
-    return ForestRow(
-        row.source.label, quantity.estimate, phrases.quantity_text(row, quantity), style, tried=tried
-    )
 
 
 def _dial_scale(family: FamilyCard) -> Scale:
@@ -164,24 +153,8 @@ def _dial_scale(family: FamilyCard) -> Scale:
     return Scale.around(dial.name, levels, log=dial.log, whole=float(dial.step).is_integer())
 
 
-def _midway(family: FamilyCard) -> float:
-    """The pass rate at a threshold: halfway from what guessing earns to 1."""
-    return (1 + family.rows[0].source.condition.design.guess) / 2
-
-
-def _fitted(fit: Fit) -> Series:
-    """The curve, unless it has no threshold on any side: then it would only mislead."""
-    placed = fit.threshold.value is not None or fit.threshold.beyond
-    return [(level, rate) for level, rate in fit.band if placed and rate.value is not None]
-
-
-def _unplaced(step: tuple[int, Threshold]) -> bool:
-    _, threshold = step
-    return threshold.value is None or (threshold.low is None and threshold.high is None)
-
-
 def _scored_bins(row: Row) -> list[Bin]:
-    return [each for each in level_bins(row, _MAX_POINTS) if each.trials]
+    return [each for each in row.bins if each.trials]
 
 
 def _means(row: Row, name: str) -> Series:
@@ -198,7 +171,7 @@ def _dot(plot: Plot, style: SeriesStyle, row: Row, each: Bin, radius: float, cro
     )
 
 
-def _drop(plot: Plot, fit: Fit, rate: float) -> Markup | None:
+def _drop_line(plot: Plot, fit: Fit, rate: float) -> Markup | None:
     level = fit.threshold.value
     return None if level is None else segment(*plot.at(level, rate), *plot.at(level, 0), "drop")
 
@@ -207,11 +180,8 @@ def _thresholds(row: Row, fit: Fit, styles: RowStyles) -> Sequence[ForestRow]:
     """The row's threshold, and where its cap matters the one with truncations as successes."""
     label = row.source.label
     found = [(label, fit.threshold, False)]
-    if (
-        row.untruncated
-        and isinstance(best := row.untruncated.estimate, Threshold)
-        and "budget-limited" in row.flags
-    ):
+    best = row.untruncated and row.untruncated.estimate
+    if isinstance(best, Threshold) and "budget-limited" in row.flags:
         found.append((f"{label}, with truncations as successes", best, True))
     return [
         ForestRow(name, each, estimate_text(each, tried=fit.tried), styles.style(label), hollow, fit.tried)

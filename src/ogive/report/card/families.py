@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
-from ogive.analysis.card_data import FamilyCard, Row
-from ogive.analysis.summary import by_measure
+from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.core.findings import Cell, Difference, Estimate, Table
-from ogive.core.number_format import estimate_text
-from ogive.core.transcripts import Outcome
+from ogive.core.number_format import estimate_parts, estimate_text
 from ogive.report import phrases
 from ogive.report.card.figures import MAX_PAIRS, family_figures, outcomes
 from ogive.report.card.row_styles import RowStyles, flag_badges, kind_badge
@@ -30,16 +28,16 @@ def family_section(family: FamilyCard, anchor: str, styles: RowStyles) -> Markup
         tag("h2", family.family),
         tag("p", about, class_="prose soft"),
         notes_html(family.notes),
-        _highlighter(family, styles),
+        _highlight_menu(family, styles),
         figures_html(figures, family.family) if figures else None,
-        (_all_pairs(each) for each in by_measure(family) if len(each) > MAX_PAIRS),
+        (_all_pairs(each) for each in family.differences_by_measure.values() if len(each) > MAX_PAIRS),
         tag("div", (_player(family, row, styles) for row in family.rows), class_="players"),
         tag("div", tables, class_="tables"),
         id=anchor,
     )
 
 
-def _highlighter(family: FamilyCard, styles: RowStyles) -> Markup | None:
+def _highlight_menu(family: FamilyCard, styles: RowStyles) -> Markup | None:
     if len(family.rows) < 3:
         return None
     labels = (row.source.label for row in family.rows)
@@ -50,11 +48,10 @@ def _highlighter(family: FamilyCard, styles: RowStyles) -> Markup | None:
 
 def _all_pairs(differences: Sequence[Difference]) -> Markup:
     title = f"All {len(differences):,} differences in {differences[0].quantity.label}"
-    rows = [
-        (each.a, each.b, estimate_text(q.estimate, share=q.share), "yes" if each.resolved else "no")
-        for each in differences
-        for q in [each.quantity]
-    ]
+    rows = []
+    for each in differences:
+        size = estimate_text(each.quantity.estimate, share=each.quantity.share)
+        rows.append((each.a, each.b, size, "yes" if each.resolved else "no"))
     table = bare_table(title, ("a", "b", "a − b", "resolved"), rows, numeric={2})
     return tag("details", tag("summary", title), table)
 
@@ -64,18 +61,20 @@ def _table(table: Table, family: FamilyCard, styles: RowStyles) -> Markup:
     players = {row.source.label: row for row in family.rows}
 
     def linked(cells: Sequence[Cell], texts: Sequence[str]) -> Iterator[Content]:
-        """A player's name leads to its trials, and a trial's number to its transcript."""
+        """The cells, in which a player's name leads to its trials and a trial's number to its transcript."""
         row = next((players[cell] for cell in cells if isinstance(cell, str) and cell in players), None)
         for column, cell, text in zip(table.columns, cells, texts, strict=False):
             if row and column.lower() == "trial" and isinstance(cell, int):
                 yield styles.link(row, str(cell), trial=cell)
-            elif isinstance(cell, Estimate) and "[" in text:
-                value, bracket, interval = text.partition("[")
-                yield [value, tag("span", bracket, interval, class_="soft")]
+            elif isinstance(cell, Estimate):
+                value, interval = estimate_parts(cell, share=column in table.shares)
+                yield [value, " ", tag("span", interval, class_="soft")] if interval else value
             elif "\n" in text:
                 yield tag("pre", text)
+            elif text in players:
+                yield styles.link(players[text], text)
             else:
-                yield styles.link(players[text], text) if text in players else text
+                yield text
 
     rows = [list(linked(*pair)) for pair in zip(table.rows, phrases.table_cells(table), strict=True)]
     return table_html(
@@ -104,9 +103,6 @@ def _player(family: FamilyCard, row: Row, styles: RowStyles) -> Markup:
 
 def _counts(row: Row, styles: RowStyles) -> Iterator[tuple[str, Content]]:
     for name, scored in ((f"{row.trials:,} scored", True), ("not scored", False)):
-        counts = [(each, n) for each in Outcome if each.scored == scored and (n := row.outcomes.get(each))]
+        counts = phrases.outcome_counts(row.outcomes, scored=scored)
         if counts:
-            yield (
-                name,
-                Markup(", ").join(styles.link(row, f"{n:,} {each}", outcome=each) for each, n in counts),
-            )
+            yield name, Markup(", ").join(styles.link(row, text, outcome=o) for o, text in counts.items())

@@ -1,13 +1,14 @@
-"""The methods section."""
+"""The card's methods section: how each study was made, in enough detail to repeat it."""
 
 from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from ogive.analysis import methods
-from ogive.analysis.card_data import CardData, Row
-from ogive.analysis.study import Study
-from ogive.core.number_format import dollars_text
+from ogive.analysis.card import CardData
+from ogive.analysis.card_parts import Row
+from ogive.analysis.study import Study, StudyRow, setting_text
+from ogive.core.moves import Json
+from ogive.core.number_format import dollars_text, level_text
 from ogive.core.text import clip, counted
 from ogive.report import phrases
 from ogive.report.card.row_styles import RowStyles
@@ -31,13 +32,8 @@ _PARAGRAPHS = (
 
 def methods_section(card: CardData, styles: RowStyles) -> Markup:
     paragraphs = (tag("p", paragraph, class_="prose") for paragraph in _PARAGRAPHS)
-    return tag(
-        "section",
-        tag("h2", "Methods"),
-        paragraphs,
-        (_study(s, card, styles) for s in card.studies),
-        id="methods",
-    )
+    studies = (_study(study, card, styles) for study in card.studies)
+    return tag("section", tag("h2", "Methods"), paragraphs, studies, id="methods")
 
 
 def _study(study: Study, card: CardData, styles: RowStyles) -> Iterator[Content]:
@@ -45,13 +41,14 @@ def _study(study: Study, card: CardData, styles: RowStyles) -> Iterator[Content]
     yield tag("h3", str(study.folder) if len(card.studies) > 1 else "The study")
     yield facts_html(_facts(study))
     yield notes_html(phrases.notices(study))
-    if commands := methods.repeat_commands(study):
+    if commands := card.repeat_commands[study.folder]:
         cases = "on the same cases" if study.seed else "on fresh cases"
         yield tag("p", f"To repeat it {cases}:")
         yield tag("pre", "\n".join(commands), class_="commands")
     if any(row.source.condition.kind == "agent" for row in rows):
         yield tag("p", "An agent that a study file defined needs that definition too.")
-    if others := methods.unrepeatable(study):
+    others = dict.fromkeys(row.condition.player for row in study.rows if not row.repeatable)
+    if others:
         yield tag("p", f"No command can name {', '.join(others)}, which played through Python or by hand.")
     if rows:
         yield _conditions(rows)
@@ -70,39 +67,62 @@ def _facts(study: Study) -> Iterator[tuple[str, Content]]:
 
 
 def _conditions(rows: list[Row]) -> Markup:
-    columns = (
-        "Player",
-        "Family",
-        "Schedule",
-        "Token cap",
-        "Price per million tokens",
-        "Versions",
-        "Other settings",
-    )
-    lines = [
-        (
-            row.source.label,
-            row.source.condition.family,
-            row.source.condition.schedule,
-            phrases.cap_text(row),
-            methods.price_text(row.source),
-            methods.versions_text(row.source),
-            methods.settings_text(row.source) or "none",
-        )
+    records = [
+        {
+            "Player": row.source.label,
+            "Family": row.source.condition.family,
+            "Schedule": row.source.condition.schedule,
+            "Token cap": phrases.cap_text(row),
+            "Price per million tokens": _price_text(row.source),
+            "Versions": _versions_text(row.source),
+            "Other settings": _settings_text(row.source) or "none",
+        }
         for row in rows
     ]
-    return table_html("Conditions", columns, lines)
+    return table_html("Conditions", list(records[0]), [list(record.values()) for record in records])
+
+
+def _price_text(row: StudyRow) -> str:
+    """Dollars per million tokens, and where the figures came from."""
+    tariff = row.plan.tariff
+    if not tariff:
+        return "free" if row.condition.kind == "baseline" else "unknown"
+    tiers = [f"above {tier['above']:,} tokens, {_rates(tier)}" for tier in tariff.get("tiers", ())]
+    return f"{'; '.join([_rates(tariff), *tiers])} (from {tariff['source']})"
+
+
+def _rates(tariff: Json) -> str:
+    names = {"input": "in", "output": "out", "cache_read": "cache read", "cache_write": "cache write"}
+    same_as_input = [key for key in ("cache_read", "cache_write") if tariff.get(key) == tariff.get("input")]
+    shown = [key for key in names if key in tariff and key not in same_as_input]
+    return ", ".join(f"${level_text(tariff[key])} {names[key]}" for key in shown)
+
+
+def _versions_text(row: StudyRow) -> str:
+    graders = f", grader {setting_text(list(row.grader_versions))}" if row.grader_versions else ""
+    return f"ogive {row.plan.version}, family {row.condition.family_version}{graders}"
+
+
+def _settings_text(row: StudyRow) -> str:
+    """The row's condition beyond its cap, version and schedule, and who answered."""
+    # A model is named by its player, unless that is an agent, whose packages would fill the page.
+    omitted = ["max_tokens", "version", "schedule"]
+    omitted.append("agent_packages" if row.condition.kind == "agent" else "model")
+    settings = {k: v for k, v in row.condition.distinctions().items() if k not in omitted}
+    served = {"served_as": row.models, "served_by": row.upstreams}
+    settings |= {name: list(seen) for name, seen in served.items() if seen}
+    return "; ".join(f"{name.replace('_', ' ')}: {setting_text(value)}" for name, value in settings.items())
 
 
 def _exclusions(rows: list[Row], styles: RowStyles) -> Markup:
     lines: list[tuple[Content, ...]] = []
     for row in rows:
-        place, reasons = (row.source.label, row.source.condition.family), methods.exclusions(row.source)
+        place, reasons = (row.source.label, row.source.condition.family), row.source.exclusions
         for outcome, reason, count in reasons[:_MAX_REASONS]:
-            lines.append(
-                (*place, outcome, styles.link(row, f"{count:,}", outcome=outcome), clip(reason, 300))
-            )
-        if rest := sum(count for *_, count in reasons[_MAX_REASONS:]):
+            link = styles.link(row, f"{count:,}", outcome=outcome)
+            lines.append((*place, outcome, link, clip(reason, 300)))
+        rest = sum(count for *_, count in reasons[_MAX_REASONS:])
+        if rest:
             lines.append((*place, "", styles.link(row, f"{rest:,}"), "Other reasons."))
     if not lines:
         return tag("p", "No trial was excluded.", class_="after-table")

@@ -1,11 +1,12 @@
 """The first screen: players by families, and what the data say."""
 
 from collections.abc import Sequence
+from math import ceil
 
 from markupsafe import Markup
 
-from ogive.analysis.card_data import CardData, FamilyCard, Row
-from ogive.analysis.summary import summary
+from ogive.analysis.card import CardData
+from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.report import phrases
 from ogive.report.card.curves import sparkline
 from ogive.report.card.row_styles import RowStyles, flag_badges, kind_badge
@@ -16,8 +17,8 @@ _MAX_COLUMNS = 4
 
 
 def overview(card: CardData, styles: RowStyles) -> Content:
-    tables = -(-len(card.families) // _MAX_COLUMNS)
-    size = -(-len(card.families) // tables) if tables else 1
+    tables = ceil(len(card.families) / _MAX_COLUMNS)
+    size = ceil(len(card.families) / tables) if tables else 1
     matrices = [
         _matrix(card, card.families[at : at + size], styles) for at in range(0, len(card.families), size)
     ]
@@ -26,7 +27,7 @@ def overview(card: CardData, styles: RowStyles) -> Content:
         "An underlined number leads to its trials."
     )
     sentences = (
-        (heading, [tag("p", prose(line)) for line in lines]) for heading, lines in summary(card).items()
+        (heading, [tag("p", prose(line)) for line in lines]) for heading, lines in card.summary.items()
     )
     return tag(
         "div",
@@ -78,7 +79,7 @@ def _result(family: FamilyCard, row: Row, styles: RowStyles) -> Markup:
         styles.link(row, tag("b", value)),
         " ",
         tag("span", interval, class_="soft range"),
-        tag("small", phrases.terms(family, row)),
+        tag("small", ", ".join(phrases.headline_basis(family, row))),
         tag("div", flag_badges(row)) if row.flags else None,
     )
     curve = sparkline(family, row, styles.style(row.source.label)) if row.trials else None

@@ -7,8 +7,9 @@ from shlex import quote
 
 from markupsafe import Markup
 
-from ogive.analysis.card_data import CardData, Row
-from ogive.analysis.example_trials import LISTED_REASON, Pick, by_interest, excerpts
+from ogive.analysis.card import CardData
+from ogive.analysis.card_parts import Row
+from ogive.analysis.example_trials import MAX_LISTED_REASON, ListedTrial, excerpts
 from ogive.core.number_format import dollars_text
 from ogive.core.text import clip, counted, printable
 from ogive.core.transcripts import Outcome
@@ -19,13 +20,13 @@ _MAX_LISTED = 50_000
 _REASON_BYTES = 1_200_000
 _TRANSCRIPT_BYTES = 3_500_000
 _MAX_TRANSCRIPTS = 2_000
-_PASSAGE_ROOM = (4_000, 60_000)  # The least and the most characters: fewer trials get more each.
+_MIN_PASSAGE_CHARS, _MAX_PASSAGE_CHARS = 4_000, 60_000  # Fewer trials get more each.
 
 _OUTCOMES = list(Outcome)
-_COLUMNS = ("Trial", "Player", "Family", "Level", "Outcome", "Score", "Tokens out", "Cost", "Reason")
+_COLUMNS = ("Trial", "Player", "Family", "Level", "Outcome", "Score", "Tokens out", "Cost")
 
 
-class _Texts:
+class _StringTable:
     """Strings kept once each, and the bytes that they take on the page."""
 
     def __init__(self) -> None:
@@ -40,12 +41,17 @@ class _Texts:
 
 
 def trials_section(card: CardData, *, public: bool) -> list[str] | None:
-    picks = by_interest(card.rows)
-    if not picks:
+    entries = card.listed_trials
+    if not entries:
         return None
-    listed, reasons, texts = picks[:_MAX_LISTED], _Texts(), _Texts()
-    trials = [_listing(pick, reasons) for pick in listed]
-    transcripts, cut = ([], 0) if public else _transcripts(card.rows, listed, texts)
+    listed, reasons, texts = entries[:_MAX_LISTED], _StringTable(), _StringTable()
+    trials = [_listing(entry, reasons) for entry in listed]
+    transcripts: list[object] = []
+    if public:
+        omissions = _public_note(len(entries), len(listed))
+    else:
+        transcripts, cut = _transcripts(card.rows, listed, texts)
+        omissions = _omissions(len(entries), len(listed), len(transcripts), cut, reasons.size > _REASON_BYTES)
     data = {
         "rows": [_row(row) for row in card.rows],
         "outcomes": _OUTCOMES,
@@ -55,18 +61,12 @@ def trials_section(card: CardData, *, public: bool) -> list[str] | None:
         "texts": list(texts.numbers),
         "public": public,
     }
-    omissions = _omissions(len(picks), len(listed), len(transcripts), cut, reasons.size > _REASON_BYTES)
     return tag_pieces(
         "section",
         tag("h2", "Trials"),
-        tag(
-            "p",
-            _public_note(len(picks), len(listed)) if public else omissions,
-            class_="prose",
-            id="omissions",
-        ),
+        tag("p", omissions, class_="prose", id="omissions"),
         tag("noscript", tag("p", "The list needs JavaScript. Without it, use ogive export.")),
-        _browser(_COLUMNS[:-1] if public else _COLUMNS),
+        _viewer(_COLUMNS if public else (*_COLUMNS, "Reason")),
         tag_pieces("script", _embedded(data), type="application/json", id="trial-data"),
         id="trials",
     )
@@ -83,12 +83,12 @@ def _row(row: Row) -> dict[str, str]:
     return {key: printable(name) for key, name in names.items()}
 
 
-def _listing(pick: Pick, reasons: _Texts) -> tuple[object, ...]:
-    trial = pick.trial
-    reason = printable(clip(trial.reason, LISTED_REASON))
+def _listing(entry: ListedTrial, reasons: _StringTable) -> tuple[object, ...]:
+    trial = entry.trial
+    reason = printable(clip(trial.reason, MAX_LISTED_REASON))
     kept = reasons.size <= _REASON_BYTES or reason in reasons.numbers
     return (
-        pick.row,
+        entry.row,
         trial.id,
         trial.level,
         _OUTCOMES.index(trial.outcome),
@@ -99,17 +99,19 @@ def _listing(pick: Pick, reasons: _Texts) -> tuple[object, ...]:
     )
 
 
-def _transcripts(rows: Sequence[Row], picks: Sequence[Pick], texts: _Texts) -> tuple[list[object], int]:
-    """As many as there is room for, and how many of those are shortened."""
-    least, most = _PASSAGE_ROOM
-    room = min(max(_TRANSCRIPT_BYTES // (2 * len(picks)), least), most)
+def _transcripts(
+    rows: Sequence[Row], entries: Sequence[ListedTrial], texts: _StringTable
+) -> tuple[list[object], int]:
+    """As many transcripts as there is room for, and how many of those are shortened."""
+    room = min(max(_TRANSCRIPT_BYTES // (2 * len(entries)), _MIN_PASSAGE_CHARS), _MAX_PASSAGE_CHARS)
     transcripts: list[object] = []
     cut = overhead = 0
-    with closing(excerpts(rows, picks[:_MAX_TRANSCRIPTS], room)) as found:
+    with closing(excerpts(rows, entries[:_MAX_TRANSCRIPTS], room)) as found:
         for excerpt in found:
             passages = [[texts.number(part) for part in passage] for passage in excerpt.passages]
             transcripts.append([excerpt.whole, passages])
-            cut += not excerpt.whole
+            if not excerpt.whole:
+                cut += 1
             overhead += len(_embedded(transcripts[-1]))
             if texts.size + overhead > _TRANSCRIPT_BYTES:
                 break
@@ -137,14 +139,14 @@ def _omissions(total: int, listed: int, transcripts: int, cut: int, reasons_cut:
     ]
 
 
-def _public_note(total: int, listed: int) -> str:
-    some = f" To stay small, it lists {listed:,} of the {total:,} trials." if listed < total else ""
-    return (
-        f"This public card leaves out the cases, their keys, the transcripts and the verdicts' reasons.{some}"
-    )
+def _public_note(total: int, listed: int) -> Content:
+    note = "This public card leaves out the cases, their keys, the transcripts and the verdicts' reasons."
+    if listed < total:
+        note += f" To stay small, it lists {listed:,} of the {total:,} trials."
+    return note
 
 
-def _browser(columns: Sequence[str]) -> Markup:
+def _viewer(columns: Sequence[str]) -> Markup:
     """The empty filters, table and transcript view, which the script fills."""
     names = {
         "player": "Player",

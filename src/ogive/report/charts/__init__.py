@@ -1,1 +1,1 @@
-"""A small SVG layer: scales, pens, and a sheet that lays a chart out from top to bottom."""
+"""A small SVG layer: scales, series styles, and a canvas that lays a chart out from top to bottom."""

@@ -40,15 +40,17 @@ def grouped_bars(canvas: Canvas, bars: Bars, series_styles: Mapping[str, SeriesS
         scale = Scale.around(bars.unit, [0, max(values, default=0) or 1], text=percent)
     else:
         scale = Scale.around(bars.unit, [0, *values], whole=whole)
-    numbers = max((text_width(number_text(value, share=share)) for value in values), default=0) + 10
-    axis = Axis(canvas, scale, 0, canvas.width - numbers * numbered)
-    pitch = LINE - 1 if numbered else 7
+    right, pitch, radius = canvas.width, 7, 2.6
+    if numbered:
+        right -= max((text_width(number_text(value, share=share)) for value in values), default=0) + 10
+        pitch, radius = LINE - 1, 3.8
+    axis = Axis(canvas, scale, 0, right)
     for index, category in enumerate(bars.categories):
         canvas.paragraph(category)
         for name, series in bars.series.items():
             style, x, y = series_styles[name], axis(series[index]), canvas.bottom + pitch / 2 + 1
             text = number_text(series[index], share=share)
-            tip = style.marker(x, y, 3.8 if numbered else 2.6, tip=f"{name}, {category}: {text}")
+            tip = style.marker(x, y, radius, tip=f"{name}, {category}: {text}")
             canvas.add(style.group(segment(axis(0), y, x, y, "stem"), tip))
             if numbered:
                 canvas.write(text, max(x, axis(0)) + 9, y, kind="soft")

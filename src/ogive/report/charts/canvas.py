@@ -31,10 +31,14 @@ class Canvas:
 
     def paragraph(self, words: str, *, centre: float | None = None, kind: str = "") -> None:
         """Text below all that is there, from the left edge or as near to `centre` as fits."""
-        for line in wrapped(words, self.width - 2) if words else ():
-            half = text_width(line) / 2
-            x = 0 if centre is None else min(max(centre, half), self.width - half)
-            self.write(line, x, self.bottom + LINE / 2, "" if centre is None else "middle", kind)
+        if not words:
+            return
+        for line in wrapped(words, self.width - 2):
+            y, half = self.bottom + LINE / 2, text_width(line) / 2
+            if centre is None:
+                self.write(line, 0, y, kind=kind)
+            else:
+                self.write(line, min(max(centre, half), self.width - half), y, "middle", kind)
             self.bottom += LINE
 
     def legend(self, series_styles: Mapping[str, SeriesStyle], *, lines: bool = False) -> None:
@@ -54,7 +58,8 @@ class Canvas:
                 x, self.bottom = 1.0, self.bottom + LINE + 1
             self.add(sample(x, self.bottom + LINE / 2))
             for number, line in enumerate(lines):
-                self.bottom += LINE * bool(number)
+                if number:
+                    self.bottom += LINE
                 self.write(line, x + room, self.bottom + LINE / 2)
             x += width + 12
         self.bottom += LINE
@@ -76,7 +81,7 @@ class Canvas:
 
 
 class Axis:
-    """A scale laid across a sheet, from `left` to as near `right` as its labels allow."""
+    """A scale laid across a canvas, from `left` to as near `right` as its labels allow."""
 
     def __init__(self, canvas: Canvas, scale: Scale, left: float, right: float) -> None:
         self.canvas, self.scale = canvas, scale
@@ -91,7 +96,7 @@ class Axis:
         return segment(self(value), top, self(value), bottom, kind)
 
     def draw(self) -> None:
-        """The line, its ticks and its label, below all that is on the sheet."""
+        """The line, its ticks and its label, below all that is on the canvas."""
         canvas, y = self.canvas, self.canvas.bottom
         canvas.add(segment(self.left, y, self.right, y, "axis"))
         for tick in self.ticks:
@@ -110,9 +115,9 @@ class Figure:
     draw: Callable[[Canvas], None]
     wide: bool = False  # Whether it takes two columns where a page has them.
 
-    def sheets(self) -> list[Canvas]:
+    def canvases(self) -> list[Canvas]:
         """The chart at its best width, and a wide one again for phones, so that its text keeps its size."""
-        sheets = [Canvas(WIDE), Canvas(NARROW)] if self.wide else [Canvas(NARROW)]
-        for canvas in sheets:
+        canvases = [Canvas(WIDE), Canvas(NARROW)] if self.wide else [Canvas(NARROW)]
+        for canvas in canvases:
             self.draw(canvas)
-        return sheets
+        return canvases

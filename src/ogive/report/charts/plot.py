@@ -18,7 +18,7 @@ _CLEARANCE = 9.0  # Above and below the plot, for a marker at either end of the 
 
 
 class Plot:
-    """Making one draws its axes on the sheet. Its methods return marks to add to that sheet."""
+    """Two axes, drawn on the canvas when it is made. Its methods return marks to add to that canvas."""
 
     def __init__(self, canvas: Canvas, x: Scale, y: Scale, height: float = 180) -> None:
         canvas.paragraph(y.title)
@@ -44,15 +44,14 @@ class Plot:
 
     def line(self, style: SeriesStyle, series: Series) -> Content:
         """The values joined up, with a gap where one is unknown."""
-        places = [None if each.value is None else self.at(x, each.value) for x, each in series]
-        return [style.line(filter(None, run)) for known, run in groupby(places, bool) if known]
+        runs = groupby(series, lambda point: point[1].value is not None)
+        return [style.line(self.at(x, y.value or 0) for x, y in run) for known, run in runs if known]
 
     def band(self, series: Series, kind: str = "band") -> Markup:
         ends = [(x, self.y_scale.ends(each)) for x, each in series]
-        outline = [self.at(x, low) for x, (low, _) in ends] + [
-            self.at(x, high) for x, (_, high) in ends[::-1]
-        ]
-        return tag("polygon", points=points(outline), class_=kind)
+        lower = [self.at(x, low) for x, (low, _) in ends]
+        upper = [self.at(x, high) for x, (_, high) in reversed(ends)]
+        return tag("polygon", points=points(lower + upper), class_=kind)
 
     def cross(self, style: SeriesStyle, x: Estimate, y: Estimate, tip: str) -> Content:
         """A point, with a bar each way in which it has an interval."""

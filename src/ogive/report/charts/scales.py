@@ -38,8 +38,10 @@ class Scale:
         if log and low > 0:
             spare = (high / low) ** 0.04 if high > low * 1.001 else 2.0
             return cls(label, low / spare, high * spare, True, whole, text)
-        spare = (high - low) * 0.04 if not math.isclose(low, high) else abs(high) / 4 or 1.0
-        return cls(label, low and low - spare, high + spare, False, whole, text)
+        spare = (high - low) * 0.04
+        if math.isclose(low, high):
+            spare = abs(high) / 4 or 1.0
+        return cls(label, low - spare if low else low, high + spare, False, whole, text)
 
     @classmethod
     def of_shares(cls, label: str) -> "Scale":
@@ -58,8 +60,9 @@ class Scale:
 
     def ends(self, estimate: Estimate) -> tuple[float, float]:
         """An interval, in which an open end runs to the edge."""
-        low, high = estimate.low, estimate.high
-        return self.low if low is None else low, self.high if high is None else high
+        low = self.low if estimate.low is None else estimate.low
+        high = self.high if estimate.high is None else estimate.high
+        return low, high
 
     def ticks(self, length: float, room: Callable[[str], float]) -> list[float]:
         """The most round values whose labels, each taking `room`, stay apart on an axis this long."""

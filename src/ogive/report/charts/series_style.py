@@ -22,7 +22,7 @@ _SHAPES: tuple[tuple[tuple[float, float], ...], ...] = (
 
 @dataclass(frozen=True)
 class SeriesStyle:
-    """A series' look. Without a number it is plain ink."""
+    """A series' look. Without a number it has the text's colour."""
 
     number: int | None = None
 
@@ -33,7 +33,8 @@ class SeriesStyle:
 
     def marker(self, x: float, y: float, radius: float = 3.8, *, kind: str = "mark", tip: str = "") -> Markup:
         title = tag("title", tip) if tip else None
-        if corners := _SHAPES[(self.number or 0) % len(_SHAPES)]:
+        corners = _SHAPES[(self.number or 0) % len(_SHAPES)]
+        if corners:
             outline = points((x + across * radius, y + down * radius) for across, down in corners)
             return tag("polygon", title, points=outline, class_=kind)
         return tag("circle", title, cx=x, cy=y, r=radius, class_=kind)
@@ -46,10 +47,6 @@ class SeriesStyle:
         """The marker alone, to stand beside a name in HTML."""
         marker = self.group(self.marker(6, 6, 4.2))
         return tag("svg", marker, class_="swatch", viewBox="0 0 12 12", aria_hidden="true")
-
-
-def styles_for(names: Iterable[str]) -> dict[str, SeriesStyle]:
-    return {name: SeriesStyle(number) for number, name in enumerate(dict.fromkeys(names))}
 
 
 def points(places: Iterable[tuple[float, float]]) -> str:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from ogive.analysis.comparison.results import Comparison
 from ogive.core.text import counted
 from ogive.report.charts.canvas import Figure
-from ogive.report.charts.forest import ForestRow, forest
+from ogive.report.charts.forest_plot import ForestRow, forest
 from ogive.report.comparison import heatmaps, sentences, tables
 from ogive.report.markup import tag
 from ogive.report.page import document, facts_html, figure_html, notes_html, table_html
@@ -24,26 +24,25 @@ def comparisons_html(comparisons: Sequence[Comparison], *, all_pairs: bool = Fal
 
 def _section(comparison: Comparison, all_pairs: bool) -> Markup:
     scores = comparison.scores
-    all_tables = tables.every(comparison, all_pairs=all_pairs)
-    health = list(sentences.health(comparison))
+    all_tables = tables.all_tables(comparison, all_pairs=all_pairs)
+    facts = list(sentences.item_facts(comparison))
     return tag(
         "section",
         tag("h2", sentences.heading(comparison)),
         tag("p", tag("b", sentences.verdict(comparison)), class_="prose"),
-        notes_html(sentences.notes(comparison)),
+        notes_html([caveat.text for caveat in comparison.caveats]),
         (tag("div", figure_html(each, scores.family), class_="figures") for each in _figures(comparison)),
-        [tag("h3", "The items"), tag("div", facts_html(health), class_="prose")] if health else None,
+        [tag("h3", "The items"), tag("div", facts_html(facts), class_="prose")] if facts else None,
         (table_html(t.title, t.columns, t.rows, numeric=t.numeric, caption=t.caption) for t in all_tables),
     )
 
 
 def _figures(comparison: Comparison) -> Iterator[Figure]:
-    if players := list(_player_entries(comparison)):
+    players = list(_player_entries(comparison))
+    if players:
         label, share = sentences.measure_name(comparison), sentences.in_points(comparison)
-        family = comparison.scores.runs[0].known_family
-        log = comparison.on == "threshold" and bool(family and family.dial.log)
         caption = "With 95% intervals. Two that overlap may still differ: the test of the pair decides."
-        draw = partial(forest, entries=players, label=label, share=share, log=log)
+        draw = partial(forest, entries=players, label=label, share=share, log=comparison.log)
         yield Figure("Players", caption, draw, wide=True)
     if len(comparison.players) <= tables.FEW_PLAYERS:
         yield from _differences(comparison)

@@ -1,4 +1,4 @@
-"""Estimates with their intervals, one to a line."""
+"""A forest plot: estimates with their intervals, one to a line."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from ogive.core.findings import Estimate, Threshold
+from ogive.core.number_format import level_text
 from ogive.report.charts.canvas import Axis, Canvas
 from ogive.report.charts.scales import Scale, percent, spanned
 from ogive.report.charts.series_style import SeriesStyle, segment
@@ -13,7 +14,7 @@ from ogive.report.charts.text_width import LINE, text_width, wrapped
 from ogive.report.markup import tag
 
 _GAP = 14
-_LEAST_PLOT = 0.3  # The share of the width that the intervals need, to stand between names and numbers.
+_MIN_PLOT_SHARE = 0.3  # The share of the width that the intervals need, to stand between names and numbers.
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,10 @@ def forest(
     if zero:
         reach = max((abs(value) for value in values if value), default=1) / 8
         values += [-reach, reach]
-    scale = (
-        Scale.around(label, values, log=log, text=percent) if share else Scale.around(label, values, log=log)
-    )
+    scale = Scale.around(label, values, log=log, text=percent if share else level_text)
     names = min(max((text_width(entry.label) for entry in entries), default=0), canvas.width * 0.42) + _GAP
     numbers = max((text_width(entry.text) for entry in entries), default=0) + _GAP
-    if canvas.width - names - numbers >= max(canvas.width * _LEAST_PLOT, 200):
+    if canvas.width - names - numbers >= max(canvas.width * _MIN_PLOT_SHARE, 200):
         axis = Axis(canvas, scale, names, canvas.width - numbers)
         spans = [_beside(axis, entry, names - _GAP) for entry in entries]
     else:
@@ -61,12 +60,10 @@ def labelled_intervals(axis: Axis, entries: Sequence[ForestRow]) -> None:
     """Intervals on another chart's axis, each under its own name and figures."""
     canvas = axis.canvas
     for entry in entries:
-        low, high = _reach(axis, entry)
-        value = entry.estimate.value
+        low, high = _extent(axis, entry)
+        centre = (low + high) / 2 if entry.estimate.value is None else axis(entry.estimate.value)
         canvas.bottom += 3
-        canvas.paragraph(
-            f"{entry.label}: {entry.text}", centre=(low + high) / 2 if value is None else axis(value)
-        )
+        canvas.paragraph(f"{entry.label}: {entry.text}", centre=centre)
         _track(axis, entry, canvas.bottom + 6)
         canvas.bottom += 12
 
@@ -74,11 +71,11 @@ def labelled_intervals(axis: Axis, entries: Sequence[ForestRow]) -> None:
 def _interval(axis: Axis, entry: ForestRow, y: float) -> Markup:
     """A line between the ends, with an arrowhead where one is open, and a marker at the value."""
     estimate, style = entry.estimate, entry.style
-    low, high = _reach(axis, entry)
-    side = estimate.beyond if isinstance(estimate, Threshold) else None
+    low, high = _extent(axis, entry)
+    beyond = isinstance(estimate, Threshold) and estimate.beyond
     unbounded = entry.tried and estimate.value is not None
     marks = []
-    if side or unbounded or estimate.low is not None or estimate.high is not None:
+    if beyond or unbounded or estimate.low is not None or estimate.high is not None:
         marks.append(segment(low, y, high, y, "interval"))
         if estimate.low is None:
             marks.append(tag("path", d=f"M{low + 5:.1f} {y - 4:.1f}l-5 4l5 4", class_="interval"))
@@ -89,13 +86,14 @@ def _interval(axis: Axis, entry: ForestRow, y: float) -> Markup:
     return style.group(marks)
 
 
-def _reach(axis: Axis, entry: ForestRow) -> tuple[float, float]:
-    """Where an interval starts and stops on the sheet. An open end goes a little past all that is known."""
+def _extent(axis: Axis, entry: ForestRow) -> tuple[float, float]:
+    """Where an interval starts and stops on the canvas. An open end goes a little past all that is known."""
     estimate = entry.estimate
     low, high = map(axis, axis.scale.ends(estimate))
-    if entry.tried:
-        low = axis(entry.tried[0]) if estimate.low is None else low
-        high = axis(entry.tried[1]) if estimate.high is None else high
+    if entry.tried and estimate.low is None:
+        low = axis(entry.tried[0])
+    if entry.tried and estimate.high is None:
+        high = axis(entry.tried[1])
     if estimate.low is None:
         low = max(min(low, high - 16), 1)
     if estimate.high is None:

@@ -1,0 +1,3 @@
+"""What stands beside the name of a player that a reader could take for a model that ogive called."""
+
+KIND_LABELS = {"baseline": "not a model", "outside": "played from outside"}
