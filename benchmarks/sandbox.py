@@ -4,7 +4,7 @@ import asyncio
 import os
 
 from ogive.sandbox import MB, SandboxSpec, describe, open_sandbox
-from ogive.sandbox.root_folder import ready_root
+from ogive.sandbox.root_folder import ensure_root
 
 REPEATS = 50
 
@@ -28,7 +28,7 @@ async def main():
     async def each(command, repeats=REPEATS, trace=False):
         return f"{(await milliseconds(*[command] * repeats, trace=trace) - opening) / repeats:.1f} ms"
 
-    size = sum(path.lstat().st_size for path in ready_root()[0].rglob("*"))
+    size = sum(path.lstat().st_size for path in ensure_root()[0].rglob("*"))
     rows = {
         "Opening and closing a sandbox and its shell": f"{opening:.0f} ms",
         "A shell built-in": await each("true", 1000),

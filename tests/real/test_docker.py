@@ -17,7 +17,7 @@ import pytest
 from ogive.sandbox import SandboxSpec, describe, open_sandbox
 from ogive.sandbox.backend import Unavailable
 from ogive.sandbox.docker import IMAGE_VARIABLE, Docker
-from ogive.sandbox.root_folder import ALIASES, ready_root
+from ogive.sandbox.root_folder import ALIASES, ensure_root
 from tests.sandbox.support import eventually, in_loop, said
 from tests.sandbox.test_floods import *  # noqa: F403
 from tests.sandbox.test_isolation import *  # noqa: F403
@@ -54,7 +54,7 @@ def load_image(folder):
         return docker("load", "--quiet", "--input", saved).split()[-1]
     with tarfile.open(folder / "root.tar", "w") as archive:
         for name in ("usr", "etc"):
-            archive.add(ready_root()[0] / name, name)
+            archive.add(ensure_root()[0] / name, name)
         for name, target in ALIASES.items():
             link = tarfile.TarInfo(name)
             link.type, link.linkname = tarfile.SYMTYPE, target

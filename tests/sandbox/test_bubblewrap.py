@@ -17,10 +17,10 @@ from ogive.sandbox.bubblewrap import namespace_advice
 from tests.sandbox.support import PATIENT, in_loop, own_children, said
 
 WITHOUT = """import asyncio
-from ogive.sandbox import Spec, check_machine, open_sandbox
+from ogive.sandbox import SandboxSpec, check_machine, open_sandbox
 async def main():
     print([check.status for check in await check_machine()])
-    async with open_sandbox(None, Spec()) as box:
+    async with open_sandbox(None, SandboxSpec()) as box:
         await box.run("true")
 asyncio.run(main())"""
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from ogive.sandbox import SandboxSpec, Service, answering, open_sandbox
+from ogive.sandbox import SandboxSpec, Service, line_handler, open_sandbox
 from tests.sandbox.support import CLIENT, PATIENT, eventually, in_loop, running, said
 
 CONNECT = """import socket, sys
@@ -64,7 +64,7 @@ async def test_a_player_forges_no_verdict_and_cannot_touch_the_supervisor(backen
         verdicts.append(line.decode() == key)
         return b"noted"
 
-    spec = SandboxSpec(files={"submit": CLIENT}, services={"referee": Service(answering(referee))})
+    spec = SandboxSpec(files={"submit": CLIENT}, services={"referee": Service(line_handler(referee))})
     async with open_sandbox(backend, spec) as box:
         assert await said(box, f"grep -rl {key} /task /tmp /run /etc 2>/dev/null") == ""
         assert await said(box, "python3 -S submit guess") == "noted\n"
@@ -108,9 +108,9 @@ async def test_nothing_outlives_its_episode(backend):
 def test_nothing_outlives_ogive_when_it_is_killed(backend):
     marker = f"linger-{secrets.token_hex(6)}"
     program = f"""import asyncio
-from ogive.sandbox import Spec, open_sandbox
+from ogive.sandbox import SandboxSpec, open_sandbox
 async def main():
-    async with open_sandbox({backend!r}, Spec()) as box:
+    async with open_sandbox({backend!r}, SandboxSpec()) as box:
         await box.run({LINGER.format(marker)!r} + "; sleep 300", 300)
 asyncio.run(main())"""
     with subprocess.Popen([sys.executable, "-c", program]) as owner:

@@ -20,7 +20,7 @@ async def test_one_off_processes(backend):
         assert (await box.execute(["nothing"])).status == 127
         hung = await box.execute(["sleep", "1000"], data, timeout=0.1)
         assert (hung.status, hung.stopped) == (None, Stop.TIME)
-        loud = await box.execute(["yes"], most_bytes=6, timeout=PATIENT)
+        loud = await box.execute(["yes"], max_bytes=6, timeout=PATIENT)
         assert (loud.stdout, loud.stopped) == (b"y\ny\ny\n", Stop.OUTPUT)
         assert await said(box, "pgrep 'sleep|yes'") == ""
 
@@ -53,7 +53,7 @@ async def test_files_come_out_within_bounds(backend):
         got = await box.collect([".", "a", "none"], ignore=["*.pyc"])
         assert got.files == {"a": files["a"], "d/b": File(b"345"), "d/c": File(b"\xff"), "e": File(b"new!")}
         assert got.skipped == {r"bad\udcff": "unprintable name", "locked": "unreadable", "none": "missing"}
-        got = await box.collect(["a", "e", "d"], most_bytes=5, most_files=2, ignore=["*.pyc"])
+        got = await box.collect(["a", "e", "d"], max_bytes=5, max_files=2, ignore=["*.pyc"])
         assert list(got.files) == ["a", "d/b"]
         assert got.skipped == {"e": "too large", "d/c": "too many files"}
         with pytest.raises(OSError, match="Read-only"):
@@ -69,12 +69,12 @@ async def test_a_refit_adds_a_read_only_mount_and_keeps_the_rest(backend, tmp_pa
     tools.chmod(0o777)
     spec = SandboxSpec(files={"a": "hi"}, setup="cp a b", path=("/opt/tools",), quota=Quota(disk=500 * MB))
     async with open_sandbox(backend, spec) as box:
-        await box.refit(mounts={"/opt/tools": tools}, quota=Quota(processes=300))
+        await box.reopen_with(mounts={"/opt/tools": tools}, quota=Quota(processes=300))
         assert box.spec.quota == Quota(disk=500 * MB, processes=300)
         assert await said(box, "hello") == "hi"
         assert (await said(box, "touch /opt/tools/new /opt/tools/hello")).count("Read-only") == 2
         with pytest.raises(RuntimeError):
-            await box.refit()
+            await box.reopen_with()
     tools.chmod(0o700)
     for source, message in [(tools, "chmod"), (tmp_path / "none", "does not exist")]:
         with pytest.raises(UsageError, match=message):

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from ogive.core.errors import Fault
-from ogive.sandbox import SandboxSpec, Service, answering, open_sandbox
+from ogive.sandbox import SandboxSpec, Service, line_handler, open_sandbox
 from tests.sandbox.support import CLIENT, PATIENT, in_loop, said
 
 CROWD = """import socket
@@ -22,7 +22,7 @@ async def test_only_a_fault_of_ours_gets_past_a_service(backend, caplog):
             raise Fault("The reference is down.")
         return b"%d" % (2 * int(line))
 
-    services = {"referee": Service(answering(answer), most_bytes=100)}
+    services = {"referee": Service(line_handler(answer), max_bytes=100)}
     async with open_sandbox(backend, SandboxSpec(files={"ask": CLIENT}, services=services)) as box:
         assert await said(box, "python3 -S ask 1 21") == "2\n42\n"
         assert await said(box, f"python3 -S ask {'1' * 101}") == ""
@@ -49,7 +49,7 @@ async def test_connections_to_a_port_are_served_side_by_side_up_to_the_limit(bac
         open_now.remove(writer)
 
     spec = SandboxSpec(
-        files={"crowd": CROWD}, services={"model": Service(handle, port=8080, most_connections=3)}
+        files={"crowd": CROWD}, services={"model": Service(handle, port=8080, max_connections=3)}
     )
     async with open_sandbox(backend, spec) as box:
         assert await said(box, "python3 -S crowd") == f"{[500_000] * 9}\n"

@@ -3,7 +3,7 @@ import json
 from ogive.core.moves import Move, Observation, ToolCall
 from ogive.core.transcripts import Ending, Step
 from ogive.families.terminal import Terminal, bash
-from ogive.sandbox import CommandResult, Inhabitable, SandboxSpec, Service, answering, open_sandbox
+from ogive.sandbox import CommandResult, SandboxedWorld, SandboxSpec, Service, line_handler, open_sandbox
 from tests.sandbox.support import CLIENT, in_loop
 
 
@@ -80,7 +80,7 @@ async def test_a_referee_ends_the_episode_whoever_runs_the_commands(backend):
         done = await box.execute(["python3", "-S", "submit", move.text])
         return Step(Observation(("seen",)), {"commands": [CommandResult("", done.status).facts("submit")]})
 
-    spec = SandboxSpec(files={"submit": CLIENT}, services={"referee": Service(answering(referee))})
+    spec = SandboxSpec(files={"submit": CLIENT}, services={"referee": Service(line_handler(referee))})
     async with open_sandbox(backend, spec) as box:
         world = Refereed(box, heard)
         step = await world.act(calls("true", "python3 -S submit a", "python3 -S submit b"), None)
@@ -88,8 +88,8 @@ async def test_a_referee_ends_the_episode_whoever_runs_the_commands(backend):
         assert (len(step.observation.results), step.ending) == (3, Ending.FINISHED)
 
         heard.clear()
-        assert isinstance(world, Inhabitable)
-        world.hand_over(carry_out)
+        assert isinstance(world, SandboxedWorld)
+        world.delegate_moves(carry_out)
         step = await world.act(Move("c", bash("python3 -S submit never").calls), None)
         assert [(facts["command"], facts["heard"]) for facts in step.facts["commands"]] == [("submit", ["c"])]
         assert (step.observation.results, step.ending) == (("seen",), Ending.FINISHED)

@@ -4,31 +4,31 @@ from ogive.sandbox.choose_backend import compile_c, describe, open_sandbox
 from ogive.sandbox.doctor_checks import check_machine
 from ogive.sandbox.process import Process
 from ogive.sandbox.results import Activity, Collected, CommandResult, Completed, Stop, Trace
-from ogive.sandbox.sandbox import CarryOut, Inhabitable, Sandbox
-from ogive.sandbox.spec import MB, WORKSPACE, File, Files, Quota, SandboxSpec, Service, Symlink, answering
+from ogive.sandbox.sandbox import MoveHandler, Sandbox, SandboxedWorld
+from ogive.sandbox.spec import MB, WORKSPACE, File, Files, Quota, SandboxSpec, Service, Symlink, line_handler
 
 __all__ = [
     "MB",
     "WORKSPACE",
     "Activity",
-    "CarryOut",
     "Collected",
     "CommandResult",
     "Completed",
     "File",
     "Files",
-    "Inhabitable",
+    "MoveHandler",
     "Process",
     "Quota",
     "Sandbox",
     "SandboxSpec",
+    "SandboxedWorld",
     "Service",
     "Stop",
     "Symlink",
     "Trace",
-    "answering",
     "check_machine",
     "compile_c",
     "describe",
+    "line_handler",
     "open_sandbox",
 ]

@@ -1,4 +1,4 @@
-"""What a way of isolating must provide: a command that starts the supervisor inside a sandbox."""
+"""The interface of a back end: a command that starts the supervisor inside a sandbox."""
 
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from subprocess import DEVNULL, PIPE, STDOUT
 from typing import Protocol
 
-from ogive.sandbox.spec import MB, WORKSPACE, Quota, SandboxSpec
+from ogive.sandbox.spec import SandboxSpec
 
 KILLED = range(-64, 0)  # The statuses of a child that a signal ended.
 USER = 1000
@@ -21,9 +21,9 @@ class Unavailable(Exception):
 class Launch:
     argv: Sequence[str]
     environment: Mapping[str, str] | None  # The launcher's own. None inherits ours.
-    most_processes: int | None = None  # For the supervisor to impose, where the back end does not.
+    max_processes: int | None = None  # For the supervisor to impose, where the back end does not.
     outside_statuses: Collection[int] = KILLED  # Exit statuses that nothing inside can bring about.
-    removal: Sequence[str] = ()  # A command that clears up after a launcher that failed.
+    cleanup: Sequence[str] = ()  # A command that clears up after a launcher that failed.
 
 
 class Backend(Protocol):
@@ -36,16 +36,6 @@ class Backend(Protocol):
 
     def launch(self, spec: SandboxSpec, command: Sequence[str]) -> Launch:
         """How to run `command` as process 1, with no network and no privilege."""
-
-
-def scratch_sizes(quota: Quota) -> dict[str, int]:
-    """The only writable folders, each held in memory."""
-    return {WORKSPACE: quota.disk, "/tmp": quota.disk, "/run": MB, "/dev/shm": 16 * MB}
-
-
-def process_ceiling(quota: Quota) -> int:
-    """The kernel's limit: above the quota, so that the watchdog sees a breach and can name it."""
-    return quota.processes + 32
 
 
 async def output_of(*argv: str, stdin: bytes | None = None, seconds: float = 60) -> tuple[int, str]:

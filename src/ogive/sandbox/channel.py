@@ -1,4 +1,4 @@
-"""The line to a sandbox's supervisor, over the standard input and output of the program that started it."""
+"""Requests to a sandbox's supervisor, over the standard input and output of the program that started it."""
 
 import asyncio
 import contextlib
@@ -19,7 +19,6 @@ from ogive.sandbox.spec import MB
 
 # Each after those that it imports.
 _MODULES = ["wire", "streams", "processes", "watchdog", "tracing", "shell", "jobs", "files", "lockdown"]
-_MAIN = "supervisor"
 # The supervisor arrives on standard input, so that any image will do and no file inside holds it.
 _BOOT = """import json, sys
 sources, settings = json.loads(sys.stdin.buffer.readline())
@@ -32,7 +31,7 @@ module.main(**settings)"""
 SUPERVISOR = ("/usr/bin/python3", "-I", "-S", "-X", "utf8", "-c", _BOOT)
 
 _MAX_MESSAGE = 512 * MB
-_PATIENCE = 120  # Seconds that an answer may be late, on a busy machine.
+_GRACE_SECONDS = 120  # Seconds that an answer may be late, on a busy machine.
 _CLOSING_SECONDS = 10
 
 _log = logging.getLogger(__name__)
@@ -45,7 +44,7 @@ class SandboxLost(Exception):
 @cache
 def _sources() -> dict[str, str]:
     folder = files("ogive.sandbox.guest")
-    return {name: (folder / f"{name}.py").read_text("utf-8") for name in [*_MODULES, _MAIN]}
+    return {name: (folder / f"{name}.py").read_text("utf-8") for name in [*_MODULES, "supervisor"]}
 
 
 class Channel:
@@ -56,9 +55,9 @@ class Channel:
         self._launch = launch
         self._process = process
         self._stdin, self._stdout = process.stdin, process.stdout
-        self._complaint = asyncio.create_task(_last_words(process.stderr))
+        self._stderr = asyncio.create_task(_read_tail(process.stderr))
         self._waiting: dict[int, asyncio.Future[Message | None]] = {}
-        self._numbers = itertools.count()
+        self._request_ids = itertools.count()
         self._listening: asyncio.Task[None] | None = None
         self._fault: Fault | None = None
         self._killed = False
@@ -78,29 +77,30 @@ class Channel:
             )
         except OSError as error:
             raise Fault(f"The sandbox would not start: {error}") from error
-        line = cls(launch, process)
+        channel = cls(launch, process)
         try:
-            line._stdin.write(json.dumps([_sources(), settings]).encode() + b"\n")
-            await asyncio.wait_for(receive(line._stdout, MB), _PATIENCE)
+            channel._stdin.write(json.dumps([_sources(), settings]).encode() + b"\n")
+            await asyncio.wait_for(receive(channel._stdout, MB), _GRACE_SECONDS)
         except BaseException as error:
-            await line.close()
+            await channel.close()
             if isinstance(error, EOFError | ValueError | TimeoutError):
-                raise Fault(f"The sandbox would not start: {await line._complaint}") from error
+                raise Fault(f"The sandbox would not start: {await channel._stderr}") from error
             raise
-        line._listening = asyncio.create_task(line._listen())
-        return line
+        channel._listening = asyncio.create_task(channel._listen())
+        return channel
 
     async def ask(
         self, verb: str, body: bytes = b"", /, within: float | None = 0, **arguments: Any
     ) -> Message:
-        """The answer, due `within` so many seconds, or at any time if None. Raises Lost or Fault."""
+        """The answer, due `within` so many seconds, or at any time if None. Raises SandboxLost or Fault."""
         answer: Message | None = None
         if not self.lost:
-            number = next(self._numbers)
+            number = next(self._request_ids)
             self._waiting[number] = waiting = asyncio.get_running_loop().create_future()
             self._stdin.write(pack({"id": number, "verb": verb, "arguments": arguments}, body))
+            timeout = None if within is None else within + _GRACE_SECONDS
             try:
-                await asyncio.wait([waiting], timeout=None if within is None else within + _PATIENCE)
+                await asyncio.wait([waiting], timeout=timeout)
                 if not waiting.done():
                     await self._end()
                 answer = await waiting
@@ -115,7 +115,7 @@ class Channel:
     def fail(self, fault: Fault) -> None:
         """Make every request raise, those under way included."""
         self._fault = self._fault or fault
-        self._release()
+        self._mark_lost()
 
     async def close(self) -> None:
         """End the sandbox and all within it."""
@@ -127,19 +127,20 @@ class Channel:
         with contextlib.suppress(EOFError, ValueError, LookupError, TypeError):
             while True:
                 head, body = await receive(self._stdout, _MAX_MESSAGE)
-                if (waiting := self._waiting.get(head.pop("id"))) and not waiting.done():
+                waiting = self._waiting.get(head.pop("id"))
+                if waiting and not waiting.done():
                     waiting.set_result((head, body))
         await self._end()
         # Nothing inside can signal the launcher. Any other loss is scored, or destroying the sandbox would
         # be a way to play a case again.
         from_outside = not self._killed and await self._process.wait() in self._launch.outside_statuses
         if from_outside or not self.exposed:
-            self.fail(Fault(f"The sandbox stopped: {await self._complaint}"))
+            self.fail(Fault(f"The sandbox stopped: {await self._stderr}"))
         elif self._process.returncode != 0:
-            _log.warning("A sandbox was lost after a player's command: %s", await self._complaint)
-        self._release()
+            _log.warning("A sandbox was lost after a player's command: %s", await self._stderr)
+        self._mark_lost()
 
-    def _release(self) -> None:
+    def _mark_lost(self) -> None:
         self.lost = True
         for waiting in self._waiting.values():
             if not waiting.done():
@@ -153,12 +154,12 @@ class Channel:
             self._killed = True
             with contextlib.suppress(ProcessLookupError):
                 self._process.kill()
-        if self._process.returncode != 0 and self._launch.removal:
-            await output_of(*self._launch.removal)
+        if self._process.returncode != 0 and self._launch.cleanup:
+            await output_of(*self._launch.cleanup)
 
 
-async def _last_words(stream: asyncio.StreamReader) -> str:
-    said = b""
+async def _read_tail(stream: asyncio.StreamReader) -> str:
+    tail = b""
     while chunk := await stream.read(1 << 16):
-        said = (said + chunk)[-400:]
-    return clip(printable(said.decode(errors="replace").strip()), 400) or "it gave no reason."
+        tail = (tail + chunk)[-400:]
+    return clip(printable(tail.decode(errors="replace").strip()), 400) or "it gave no reason."

@@ -1,7 +1,7 @@
 """Choosing a back end and opening sandboxes on it. There is no falling back to the host."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 
 from ogive.core.errors import Fault, UsageError
 from ogive.core.moves import Json
@@ -24,18 +24,18 @@ async def open_sandbox(backend: str | None, spec: SandboxSpec) -> AsyncIterator[
 
 
 async def describe(backend: str | None) -> Json:
-    """What joins the condition. Raises UsageError if there is no sandbox to be had."""
+    """The back end and image, for the condition. Raises UsageError if no back end works."""
     chosen = await _choose(backend)
     return {"sandbox": chosen.name, "image": chosen.image}
 
 
 async def compile_c(backend: str | None, source: str, flags: Sequence[str] = ("-O2", "-s")) -> bytes:
-    """A program of ours that runs inside, built in a sandbox of its own."""
+    """The executable for a C source, built in a sandbox of its own."""
     async with open_sandbox(backend, SandboxSpec(files={"program.c": source})) as sandbox:
         done = await sandbox.execute(["gcc", "program.c", "-o", "program", *flags], timeout=300)
-        built = await sandbox.collect(["program"], most_bytes=64 * MB)
+        built = await sandbox.collect(["program"], max_bytes=64 * MB)
     if done.status != 0 or not built.files:
-        raise Fault(f"A program for the sandbox would not compile: {done.complaint()}")
+        raise Fault(f"A program for the sandbox would not compile: {done.failure_message()}")
     return built.files["program"].data
 
 
@@ -58,7 +58,8 @@ async def _choose(name: str | None) -> Backend:
     if name and name not in _FINDERS:
         raise UsageError.unknown("sandbox", name, _FINDERS)
     causes = []
-    for candidate in [name] if name else _FINDERS:
+    candidates = [name] if name else list(_FINDERS)
+    for candidate in candidates:
         try:
             return _chosen.setdefault(name, await working(candidate))
         except Unavailable as cause:
@@ -70,9 +71,6 @@ async def _choose(name: str | None) -> Backend:
 
 @asynccontextmanager
 async def _opened(backend: Backend, spec: SandboxSpec) -> AsyncIterator[Sandbox]:
-    sandbox = Sandbox(backend, spec)
-    try:
+    async with aclosing(Sandbox(backend, spec)) as sandbox:
         await sandbox.open()
         yield sandbox
-    finally:
-        await sandbox.close()

@@ -1,4 +1,4 @@
-"""Carries connections made inside a sandbox to their handlers outside."""
+"""Forwards connections made inside a sandbox to their handlers outside."""
 
 import asyncio
 import contextlib
@@ -12,30 +12,30 @@ from ogive.sandbox.spec import Service
 _log = logging.getLogger(__name__)
 
 
-async def serve(line: Channel, name: str, service: Service) -> None:
-    """Until it is cancelled, or the sandbox is gone."""
+async def serve(channel: Channel, name: str, service: Service) -> None:
+    """Serve connections until cancelled, or until the sandbox is gone."""
 
     async def one_at_a_time() -> None:
         with contextlib.suppress(SandboxLost, Fault):
             while True:
-                accepted, _ = await line.ask("accept", within=None, service=name)
-                await _connect(line, accepted["stream"], service)
+                accepted, _ = await channel.ask("accept", within=None, service=name)
+                await _connect(channel, accepted["stream"], service)
 
     async with asyncio.TaskGroup() as group:
-        for _ in range(service.most_connections):
+        for _ in range(service.max_connections):
             group.create_task(one_at_a_time())
 
 
-async def _connect(line: Channel, stream: int, service: Service) -> None:
+async def _connect(channel: Channel, stream: int, service: Service) -> None:
     near, far = socket.socketpair()
     near.setblocking(False)
     with near:
-        handler_ends = await asyncio.open_connection(sock=far, limit=service.most_bytes)
-        handling = asyncio.create_task(_handle(line, service, *handler_ends))
-        requests = asyncio.create_task(_carry_out(line, stream, near))
+        handler_ends = await asyncio.open_connection(sock=far, limit=service.max_bytes)
+        handling = asyncio.create_task(_handle(channel, service, *handler_ends))
+        requests = asyncio.create_task(_forward_requests(channel, stream, near))
         try:
-            await _carry_in(line, stream, near)
-            await line.ask("close", stream=stream)
+            await _forward_replies(channel, stream, near)
+            await channel.ask("close", stream=stream)
             await requests
             near.close()
             await handling
@@ -47,12 +47,12 @@ async def _connect(line: Channel, stream: int, service: Service) -> None:
 
 
 async def _handle(
-    line: Channel, service: Service, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    channel: Channel, service: Service, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> None:
     try:
         await service.handler(reader, writer)
     except Fault as fault:
-        line.fail(fault)
+        channel.fail(fault)
     except (ConnectionError, EOFError, asyncio.LimitOverrunError):
         pass
     except Exception:
@@ -61,16 +61,17 @@ async def _handle(
         writer.close()
 
 
-async def _carry_out(line: Channel, stream: int, near: socket.socket) -> None:
+async def _forward_requests(channel: Channel, stream: int, near: socket.socket) -> None:
     with contextlib.suppress(OSError, SandboxLost, Fault):
-        while data := (await line.ask("read", within=None, stream=stream))[1]:
+        while data := (await channel.ask("read", within=None, stream=stream))[1]:
             await asyncio.get_running_loop().sock_sendall(near, data)
         near.shutdown(socket.SHUT_WR)
 
 
-async def _carry_in(line: Channel, stream: int, near: socket.socket) -> None:
+async def _forward_replies(channel: Channel, stream: int, near: socket.socket) -> None:
     with contextlib.suppress(OSError):
         while data := await asyncio.get_running_loop().sock_recv(near, 1 << 16):
-            if not (await line.ask("write", data, within=None, stream=stream))[0]["heard"]:
+            answer, _ = await channel.ask("write", data, within=None, stream=stream)
+            if not answer["delivered"]:
                 near.shutdown(socket.SHUT_RDWR)
                 return

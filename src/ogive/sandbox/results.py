@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from pydantic import TypeAdapter
+
 from ogive.core.json_encoding import as_stored
 from ogive.core.moves import Json
 from ogive.core.text import printable
@@ -40,23 +42,15 @@ class Trace:
 
     @classmethod
     def from_json(cls, found: Json) -> "Trace":
-        activities = (
-            Activity(
-                each["program"],
-                tuple(each["arguments"]),
-                tuple(each["parent"]),
-                each["runs"],
-                tuple(each["reads"]),
-                tuple(each["writes"]),
-            )
-            for each in found["activities"]
-        )
-        return cls(tuple(activities), found["complete"])
+        return _TRACE.validate_python(found)
+
+
+_TRACE = TypeAdapter(Trace)
 
 
 @dataclass(frozen=True)
 class CommandResult:
-    """Of a command in the shell."""
+    """The result of a command in the shell."""
 
     output: str  # Standard output and error, as they came.
     status: int | None  # None where it was ended.
@@ -77,19 +71,18 @@ class CommandResult:
 
 @dataclass(frozen=True)
 class Completed:
-    """Of a process run to its end."""
+    """The result of a process that was run to its end."""
 
     stdout: bytes
     stderr: bytes
     status: int | None  # None where it was ended; 128 + N after signal N.
-    seconds: float = 0.0
     stopped: Stop | None = None
 
-    def complaint(self) -> str:
+    def failure_message(self) -> str:
         """What went wrong, for a message."""
         how = f"it was ended ({self.stopped})" if self.stopped else f"exit status {self.status}"
-        said = printable(self.stderr.decode(errors="replace").strip()[-1000:])
-        return f"{how}: {said}" if said else how
+        errors = printable(self.stderr.decode(errors="replace").strip()[-1000:])
+        return f"{how}: {errors}" if errors else how
 
 
 @dataclass(frozen=True)

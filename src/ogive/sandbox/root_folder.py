@@ -24,7 +24,7 @@ _FINGERPRINT = "fingerprint"
 _UNUSED_SECONDS = 30 * 24 * 3600
 
 
-def ready_root() -> tuple[Path, str]:
+def ensure_root() -> tuple[Path, str]:
     """The folder, and a fingerprint of its contents. Many processes may ask at once."""
     import fcntl  # Windows has none.
 
@@ -49,7 +49,7 @@ def ready_root() -> tuple[Path, str]:
 
 
 def _key(programs: dict[str, Path]) -> str:
-    """Changes with the recipe, and whenever one of the programs is upgraded."""
+    """The folder's name, which changes with this code and whenever one of the programs is upgraded."""
     recipe = [Path(module).read_bytes() for module in (__file__, allowed_files.__file__)]
     stamps = [(place, path.stat().st_size, path.stat().st_mtime_ns) for place, path in programs.items()]
     return hashlib.sha256(repr((recipe, stamps)).encode()).hexdigest()[:16]
@@ -61,10 +61,11 @@ def _build(root: Path, programs: dict[str, Path]) -> None:
     for stale in (draft, root, *unused):
         shutil.rmtree(stale, ignore_errors=True)
     digests: dict[str, str] = {}
-    supporting = {_inside(path): path for path in allowed_files.supporting_files(programs.values())}
+    supporting = {_path_inside(path): path for path in allowed_files.supporting_files(programs.values())}
     for place, source in {**supporting, **programs}.items():
-        # The tracer is copied and not linked, to keep it off the PATH.
-        real = place if "libexec/strace" in place else _inside(source.resolve())
+        real = _path_inside(source.resolve())
+        if "libexec/strace" in place:
+            real = place  # The tracer is copied and not linked, to keep it off the PATH.
         if real not in digests:
             digests[real] = _copy(source, draft / real[1:])
         if place not in digests:
@@ -83,7 +84,7 @@ def _build(root: Path, programs: dict[str, Path]) -> None:
     draft.rename(root)
 
 
-def _inside(path: Path) -> str:
+def _path_inside(path: Path) -> str:
     return re.sub(r"^/(s?bin|lib|lib64)/", lambda found: f"/{ALIASES[found[1]]}/", os.path.normpath(path))
 
 

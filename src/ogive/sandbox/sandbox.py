@@ -1,4 +1,4 @@
-"""An open sandbox, the same on every back end."""
+"""Runs commands and moves files in a sandbox, in the same way on every back end."""
 
 import asyncio
 import contextlib
@@ -19,45 +19,47 @@ from ogive.sandbox.process import Process
 from ogive.sandbox.results import Collected, CommandResult, Completed, Stop, Trace
 from ogive.sandbox.spec import MB, WORKSPACE, File, Files, Quota, SandboxSpec, Service, Symlink
 
-_STAMP = 1_735_732_800  # The time of the initial files, so that a listing is the same when replayed.
+_INITIAL_MTIME = 1_735_732_800  # The time of the initial files, so that a listing is the same when replayed.
 _SETUP_SECONDS = 600
 
 
 class Sandbox:
-    """Its methods raise Fault if the machine fails. If what ran inside destroys it, they give Stop.LOST."""
+    """An open sandbox. A failure of the machine raises Fault, and destruction from inside gives Stop.LOST."""
 
     def __init__(self, backend: Backend, spec: SandboxSpec) -> None:
         self.spec = spec
         self._backend = backend
         self._stack = contextlib.AsyncExitStack()
-        self._turn = asyncio.Lock()
+        self._shell_lock = asyncio.Lock()
 
     async def open(self) -> None:
         spec = self.spec
         _check_mounts(spec.mounts)
         launch = self._backend.launch(spec, SUPERVISOR)
         settings = {"environment": spec.variables(), "quota": vars(spec.quota), "trace": spec.trace}
-        self._line = line = await Channel.open(launch, {**settings, "most_processes": launch.most_processes})
-        self._stack.push_async_callback(line.close)
+        channel = await Channel.open(launch, {**settings, "max_processes": launch.max_processes})
+        self._channel = channel
+        self._stack.push_async_callback(channel.close)
         for name, service in spec.services.items():
-            await line.ask("listen", service=name, port=service.port)
-            self._stack.push_async_callback(_cancel, asyncio.create_task(serve(line, name, service)))
-        if error := await self._put(spec.files, _STAMP):
+            await channel.ask("listen", service=name, port=service.port)
+            self._stack.push_async_callback(_cancel, asyncio.create_task(serve(channel, name, service)))
+        error = await self._put(spec.files, _INITIAL_MTIME)
+        if error:
             raise Fault(f"The sandbox's files could not be written: {error}")
         if spec.setup:
             done = await self.execute(["/usr/bin/bash", "-ec", spec.setup], timeout=_SETUP_SECONDS)
             if done.status != 0:
-                raise Fault(f"The sandbox's set-up failed: {done.complaint()}")
-            line.exposed = False
+                raise Fault(f"The sandbox's set-up failed: {done.failure_message()}")
+            channel.exposed = False
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._stack.aclose()
 
     @property
     def lost(self) -> bool:
-        return self._line.lost
+        return self._channel.lost
 
-    async def refit(
+    async def reopen_with(
         self,
         *,
         mounts: Mapping[str, Path] | None = None,
@@ -65,9 +67,9 @@ class Sandbox:
         quota: Quota | None = None,
     ) -> None:
         """Start again from the same spec with these additions, before anything has run."""
-        if self._line.exposed:
-            raise RuntimeError("A sandbox cannot be refitted once something has run in it.")
-        await self.close()
+        if self._channel.exposed:
+            raise RuntimeError("A sandbox cannot be reopened once something has run in it.")
+        await self.aclose()
         self.spec = replace(
             self.spec,
             mounts={**self.spec.mounts, **(mounts or {})},
@@ -82,13 +84,12 @@ class Sandbox:
         One that is ended takes its processes with it, and leaves the folder, the variables and the
         functions as they were before it.
         """
-        async with self._turn:
-            self._line.exposed = True
+        async with self._shell_lock:
+            self._channel.exposed = True
             began = time.monotonic()
+            data = command.encode(errors="replace")
             try:
-                head, output = await self._line.ask(
-                    "run", command.encode(errors="replace"), within=timeout, seconds=timeout
-                )
+                head, output = await self._channel.ask("run", data, within=timeout, seconds=timeout)
             except SandboxLost:
                 head, output = {"stopped": Stop.LOST}, b""
         return CommandResult(
@@ -106,12 +107,12 @@ class Sandbox:
         stdin: bytes = b"",
         *,
         timeout: float = 60,
-        most_bytes: int = 16 * MB,
+        max_bytes: int = 16 * MB,
         cwd: str = WORKSPACE,
         environment: Mapping[str, str] | None = None,
     ) -> Completed:
         """Run a process to its end, untraced. Nothing that it started outlives it."""
-        process = await self._start(argv, cwd, environment, most_bytes=most_bytes)
+        process = await self.start(argv, cwd=cwd, environment=environment, max_bytes=max_bytes)
         return await process.communicate(stdin, timeout)
 
     async def start(
@@ -121,31 +122,35 @@ class Sandbox:
         cwd: str = WORKSPACE,
         environment: Mapping[str, str] | None = None,
         piped: bool = False,
+        max_bytes: int | None = None,
     ) -> Process:
         """Start a process. If `piped`, its standard output is there to `read`, and it waits to be read."""
-        return await self._start(argv, cwd, environment, piped=piped)
+        self._channel.exposed = True
+        options = {"environment": dict(environment or {}), "piped": piped, "max_bytes": max_bytes}
+        return await Process.start(self._channel, argv=list(argv), cwd=cwd, **options)
 
     async def write(self, files: Files) -> None:
         """Raises OSError if what ran inside has left no room or no permission."""
         with contextlib.suppress(SandboxLost):
-            if error := await self._put(files, None):
+            error = await self._put(files, None)
+            if error:
                 raise OSError(error)
 
     async def collect(
         self,
         paths: Sequence[str],
         *,
-        most_bytes: int = 4 * MB,
-        most_files: int = 1000,
+        max_bytes: int = 4 * MB,
+        max_files: int = 1000,
         ignore: Sequence[str] = (),
     ) -> Collected:
         """The regular files at or below `paths`, within bounds on their total. No link is followed.
 
         `ignore` holds patterns for the names of files and folders to pass over.
         """
-        bounds = {"most_bytes": most_bytes, "most_files": most_files, "ignore": list(ignore)}
+        bounds = {"max_bytes": max_bytes, "max_files": max_files, "ignore": list(ignore)}
         try:
-            head, body = await self._line.ask("collect", within=60, paths=list(paths), **bounds)
+            head, body = await self._channel.ask("collect", within=60, paths=list(paths), **bounds)
         except SandboxLost:
             return Collected(skipped=dict.fromkeys(paths, "the sandbox was lost"))
         files, start = {}, 0
@@ -154,15 +159,7 @@ class Sandbox:
             start += entry["size"]
         return Collected(files, head["skipped"])
 
-    async def _start(
-        self, argv: Sequence[str], cwd: str, environment: Mapping[str, str] | None, **options: Any
-    ) -> Process:
-        self._line.exposed = True
-        return await Process.start(
-            self._line, argv=list(argv), cwd=cwd, environment=dict(environment or {}), **options
-        )
-
-    async def _put(self, files: Files, stamp: int | None) -> str | None:
+    async def _put(self, files: Files, mtime: int | None) -> str | None:
         entries: list[dict[str, Any]] = []
         bodies = []
         for path, content in files.items():
@@ -171,25 +168,30 @@ class Sandbox:
             elif path.endswith("/"):
                 entries.append({"path": path})
             else:
-                data = content.encode() if isinstance(content, str) else content
-                file = data if isinstance(data, File) else File(data)
+                file = _as_file(content)
                 entries.append({"path": path, "size": len(file.data), "mode": file.mode})
                 bodies.append(file.data)
-        head, _ = await self._line.ask("put", b"".join(bodies), entries=entries, stamp=stamp)
+        head, _ = await self._channel.ask("put", b"".join(bodies), entries=entries, mtime=mtime)
         return head.get("error")
 
 
-CarryOut: TypeAlias = Callable[[Move, float | None], Awaitable[Step]]
+MoveHandler: TypeAlias = Callable[[Move, float | None], Awaitable[Step]]
 
 
 @runtime_checkable
-class Inhabitable(Protocol):
+class SandboxedWorld(Protocol):
     """A world that a player can play from inside its sandbox."""
 
     sandbox: Sandbox
 
-    def hand_over(self, carry_out: CarryOut) -> None:
-        """From now on the player runs its own commands, and `carry_out` tells what came of a move."""
+    def delegate_moves(self, handler: MoveHandler, /) -> None:
+        """From now on the player runs its own commands, and `handler` reports what came of a move."""
+
+
+def _as_file(content: str | bytes | File) -> File:
+    if isinstance(content, str):
+        return File(content.encode())
+    return File(content) if isinstance(content, bytes) else content
 
 
 def _check_mounts(mounts: Mapping[str, Path]) -> None:

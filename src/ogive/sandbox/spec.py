@@ -18,8 +18,6 @@ class File:
 
 @dataclass(frozen=True)
 class Symlink:
-    """A symbolic link."""
-
     target: str
 
 
@@ -41,6 +39,14 @@ class Quota:
     def at_least(self, other: "Quota") -> "Quota":
         return Quota(**{name: max(mine, getattr(other, name)) for name, mine in vars(self).items()})
 
+    def writable_folders(self) -> dict[str, int]:
+        """The size of each folder that can be written. All are held in memory."""
+        return {WORKSPACE: self.disk, "/tmp": self.disk, "/run": MB, "/dev/shm": 16 * MB}
+
+    def kernel_process_limit(self) -> int:
+        """A limit above the quota, so that the watchdog sees a breach and can name it."""
+        return self.processes + 32
+
 
 Handler: TypeAlias = Callable[[StreamReader, StreamWriter], Awaitable[None]]
 
@@ -55,12 +61,12 @@ class Service:
 
     handler: Handler
     port: int | None = None
-    most_bytes: int = MB  # The limit of the handler's reader, and so the longest line.
-    most_connections: int = 8  # At once. Further ones wait.
+    max_bytes: int = MB  # The limit of the handler's reader, and so the longest line.
+    max_connections: int = 8  # At once. Further ones wait.
 
 
-def answering(answer: Callable[[bytes], Awaitable[bytes]]) -> Handler:
-    """A handler that gives a line for each line, newlines left out. A line too long ends the connection."""
+def line_handler(answer: Callable[[bytes], Awaitable[bytes]]) -> Handler:
+    """A handler that answers each line with one, newlines left out. Too long a line ends the connection."""
 
     async def handle(reader: StreamReader, writer: StreamWriter) -> None:
         while True:

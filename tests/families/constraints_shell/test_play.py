@@ -159,7 +159,7 @@ def test_a_player_that_carries_out_its_own_commands_is_graded_and_measured(shell
                 await episode.world.sandbox.execute(["sh", "-c", "python3 propagation.py && ./system giveup"])
                 return Step()
 
-            episode.world.hand_over(carry_out)
+            episode.world.delegate_moves(carry_out)
             await episode.step(Move())
         return episode.transcript()
 

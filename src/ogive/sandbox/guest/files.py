@@ -1,4 +1,4 @@
-"""Files in, and regular files out."""
+"""Writes files into the sandbox, and reads regular files out of it."""
 
 import contextlib
 import os
@@ -14,8 +14,8 @@ _MAX_SKIPPED = 100
 _NO_LINKS = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
 
-def write(entries: list[dict[str, Any]], body: bytes, stamp: int | None) -> None:
-    """With a `stamp`, that is the time of all that is written, and of the folders above it."""
+def write(entries: list[dict[str, Any]], body: bytes, mtime: int | None) -> None:
+    """Write the entries. An `mtime` is set on all that is written, and on the folders above it."""
     rest = memoryview(body)
     touched = {_WORKSPACE}
     for entry in entries:
@@ -34,17 +34,17 @@ def write(entries: list[dict[str, Any]], body: bytes, stamp: int | None) -> None
         while path not in touched and path != "/":
             touched.add(path)
             path = os.path.dirname(path)
-    if stamp is not None:
+    if mtime is not None:
         for path in touched:
             with contextlib.suppress(PermissionError):
-                os.utime(path, (stamp, stamp), follow_symlinks=False)
+                os.utime(path, (mtime, mtime), follow_symlinks=False)
 
 
 class Collector:
     """Walks by descriptor and follows no link, so that nothing can be swapped under it."""
 
-    def __init__(self, most_bytes: int, most_files: int, ignore: list[str]) -> None:
-        self._most_bytes, self._most_files, self._ignore = most_bytes, most_files, ignore
+    def __init__(self, max_bytes: int, max_files: int, ignore: list[str]) -> None:
+        self._max_bytes, self._max_files, self._ignore = max_bytes, max_files, ignore
         self._files: dict[str, dict[str, Any]] = {}
         self._body = bytearray()
         self._skipped: dict[str, str] = {}
@@ -58,25 +58,27 @@ class Collector:
                 os.close(root)
         return {"files": self._files, "skipped": self._skipped}, bytes(self._body)
 
-    def _visit(self, folder: int, steps: list[str], path: str) -> None:
+    def _visit(self, folder: int, parts: list[str], path: str) -> None:
         try:
-            mode = os.stat(steps[0], dir_fd=folder, follow_symlinks=False).st_mode
+            mode = os.stat(parts[0], dir_fd=folder, follow_symlinks=False).st_mode
             if not (stat.S_ISDIR(mode) or stat.S_ISREG(mode)):
                 return self._skip(path, "not a regular file")
-            fd = os.open(steps[0], _NO_LINKS, dir_fd=folder)
+            fd = os.open(parts[0], _NO_LINKS, dir_fd=folder)
         except OSError as error:
             missing = isinstance(error, FileNotFoundError | NotADirectoryError)
             return self._skip(path, "missing" if missing else "unreadable")
         try:
-            if steps[1:]:
-                return self._visit(fd, steps[1:], path)
-            return self._enter(fd, path) if stat.S_ISDIR(os.fstat(fd).st_mode) else self._take(fd, path)
+            if parts[1:]:
+                return self._visit(fd, parts[1:], path)
+            if stat.S_ISDIR(os.fstat(fd).st_mode):
+                return self._read_folder(fd, path)
+            return self._read_file(fd, path)
         except OSError:
             return self._skip(path, "unreadable")
         finally:
             os.close(fd)
 
-    def _enter(self, fd: int, path: str) -> None:
+    def _read_folder(self, fd: int, path: str) -> None:
         if path.count("/") >= _MAX_DEPTH:
             return self._skip(path, "too deep")
         for name in sorted(os.listdir(fd)):
@@ -89,15 +91,15 @@ class Collector:
                 self._skip(ascii(inner)[1:-1], "unprintable name")
         return None
 
-    def _take(self, fd: int, path: str) -> None:
+    def _read_file(self, fd: int, path: str) -> None:
         found = os.fstat(fd)
         if not stat.S_ISREG(found.st_mode):
             self._skip(path, "not a regular file")
         elif path in self._files:
             return
-        elif len(self._files) >= self._most_files:
+        elif len(self._files) >= self._max_files:
             self._skip(path, "too many files")
-        elif found.st_size > self._most_bytes - len(self._body):
+        elif found.st_size > self._max_bytes - len(self._body):
             self._skip(path, "too large")
         else:
             data = os.read(fd, found.st_size)

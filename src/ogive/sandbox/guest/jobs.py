@@ -4,44 +4,45 @@ import asyncio
 import os
 from typing import Any
 
-from .processes import Children, gone, scan
+from .processes import Children, scan, wait_for_exit
 from .streams import Drain, Excerpt, Stream
-from .tracing import Tracer, is_traced
+from .tracing import Tracer, is_traced, with_tracer
 from .wire import Message
 
-_KEPT = 1 << 16
+_EXCERPT_BYTES = 1 << 16
 
 
 class Job:
-    """With `most_bytes` its output is kept whole, and more ends it. Otherwise the end of it is kept."""
+    """A process. With `max_bytes` all output is kept, and more ends it. Otherwise only the end is kept."""
 
-    def __init__(self, children: Children, most_bytes: int | None, tracer: Tracer | None) -> None:
+    def __init__(self, children: Children, max_bytes: int | None, tracer: Tracer | None) -> None:
         self.pid = 0
         self.stdout: Stream | None = None
         self._children = children
-        self._most_bytes = most_bytes
+        self._max_bytes = max_bytes
         self._tracer = tracer
         self._older = scan().keys()
         self._stopped: str | None = None
-        self._out = Excerpt(0, _KEPT) if most_bytes is None else Excerpt(most_bytes, 0)
-        self._err = Excerpt(_KEPT // 2, _KEPT // 2)
+        self._out = Excerpt(0, _EXCERPT_BYTES) if max_bytes is None else Excerpt(max_bytes, 0)
+        self._err = Excerpt(_EXCERPT_BYTES // 2, _EXCERPT_BYTES // 2)
         self._drains = [Drain(self._read_output), Drain(self._err.add)]
 
     def start(self, argv: list[str], cwd: str, environment: dict[str, str], piped: bool) -> None:
         stdin, ours = os.pipe()
         self.stdin = Stream(ours)
-        stdout = os.dup(self._drains[0].inlet)
+        stdout = os.dup(self._drains[0].write_fd)
         if piped:
             os.close(stdout)
             ours, stdout = os.pipe()
             self.stdout = Stream(ours)
+        command, inherited = with_tracer(argv, self._tracer)
         try:
             self.pid, exited = self._children.spawn(
-                self._tracer.wrap(argv) if self._tracer else argv,
+                command,
                 stdin=stdin,
                 stdout=stdout,
-                stderr=self._drains[1].inlet,
-                pass_fds=[self._tracer.drain.inlet] if self._tracer else [],
+                stderr=self._drains[1].write_fd,
+                pass_fds=inherited,
                 env=environment,
                 cwd=cwd,
             )
@@ -57,9 +58,9 @@ class Job:
     async def wait(self, seconds: float | None) -> Message:
         if not (await asyncio.wait([self._finished], timeout=seconds))[0]:
             self.stop("time")
-        status, out = await self._finished, self._out.whole()
+        status, out = await self._finished, self._out.to_bytes()
         head = {"status": None if self._stopped else status, "stopped": self._stopped, "split": len(out)}
-        return head, out + self._err.whole()
+        return head, out + self._err.to_bytes()
 
     def stop(self, why: str | None) -> None:
         if not self._finished.done() and not self._stopped:
@@ -71,7 +72,7 @@ class Job:
 
     async def _finish(self, exited: "asyncio.Future[int]") -> int:
         status = await exited
-        await gone(self._children.end(self.pid, self._older))
+        await wait_for_exit(self._children.end(self.pid, self._older))
         self.stdin.close()
         if self.stdout:
             self.stdout.finish()
@@ -81,5 +82,5 @@ class Job:
 
     def _read_output(self, data: bytes) -> None:
         self._out.add(data)
-        if self._most_bytes is not None and self._out.total > self._most_bytes:
+        if self._max_bytes is not None and self._out.total > self._max_bytes:
             self.stop("output")

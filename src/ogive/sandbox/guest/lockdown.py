@@ -42,14 +42,14 @@ _SETPRIORITY = (141, 140)
 _Instruction = tuple[int, int, int, int]
 
 
-def lock_down(most_processes: int | None) -> None:
+def lock_down(max_processes: int | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.umask(0o022)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # Buffers of pipes are memory that the watchdog cannot see.
-    _limit(resource.RLIMIT_NOFILE, 1024)
-    if most_processes:
-        _limit(resource.RLIMIT_NPROC, most_processes)
+    _set_limit(resource.RLIMIT_NOFILE, 1024)
+    if max_processes:
+        _set_limit(resource.RLIMIT_NPROC, max_processes)
     _prctl(_SET_DUMPABLE, 0)
     _prctl(_SET_NO_NEW_PRIVS, 1)
     if os.uname().machine in _MACHINES:
@@ -59,10 +59,11 @@ def lock_down(most_processes: int | None) -> None:
         _prctl(_SET_SECCOMP, _FILTER_MODE, ctypes.addressof(program))
 
 
-def _limit(kind: int, most: int) -> None:
+def _set_limit(kind: int, limit: int) -> None:
     hard = resource.getrlimit(kind)[1]
-    most = most if hard == resource.RLIM_INFINITY else min(most, hard)
-    resource.setrlimit(kind, (most, most))
+    if hard != resource.RLIM_INFINITY:
+        limit = min(limit, hard)
+    resource.setrlimit(kind, (limit, limit))
 
 
 def _prctl(option: int, first: int, second: int = 0) -> None:

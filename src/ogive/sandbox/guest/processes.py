@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 
 
-class Entry(NamedTuple):
+class ProcessInfo(NamedTuple):
     pid: int
     name: bytes
     parent: int
@@ -20,26 +20,26 @@ class Entry(NamedTuple):
     resident: int
 
 
-Table = dict[int, Entry]
+ProcessTable = dict[int, ProcessInfo]
 
 
-def scan() -> Table:
+def scan() -> ProcessTable:
     """Every process but the supervisor."""
     table = {}
     for pid in filter(str.isdigit, os.listdir("/proc")):
         if pid != "1":
             with contextlib.suppress(OSError, IndexError):
-                table[int(pid)] = _entry(pid)
+                table[int(pid)] = _process_info(pid)
     return table
 
 
-def _entry(pid: str) -> Entry:
+def _process_info(pid: str) -> ProcessInfo:
     name, fields = _stat(f"/proc/{pid}/stat")
     threads, pages = int(fields[17]), int(fields[21])
     if fields[0] == b"Z" and threads > 1:
         # A process whose first thread has exited shows its memory only under the others.
         pages = int(_stat(f"/proc/{pid}/task/{os.listdir(f'/proc/{pid}/task')[-1]}/stat")[1][21])
-    return Entry(int(pid), name, int(fields[1]), int(fields[3]), threads, pages * _PAGE)
+    return ProcessInfo(int(pid), name, int(fields[1]), int(fields[3]), threads, pages * _PAGE)
 
 
 def _stat(path: str) -> tuple[bytes, list[bytes]]:
@@ -48,7 +48,7 @@ def _stat(path: str) -> tuple[bytes, list[bytes]]:
     return before.partition(b"(")[2], after.split()
 
 
-def kill(choose: Callable[[Table], Iterable[int]]) -> list[int]:
+def kill(choose: Callable[[ProcessTable], Iterable[int]]) -> list[int]:
     """Kill the chosen, with everything held still so that no fork escapes the choice."""
     if not list(choose(scan())):
         return []
@@ -62,7 +62,7 @@ def kill(choose: Callable[[Table], Iterable[int]]) -> list[int]:
     return chosen
 
 
-async def gone(killed: Collection[int]) -> None:
+async def wait_for_exit(killed: Collection[int]) -> None:
     """Wait for them to die, or the next command could be blamed for what they still hold."""
     for _ in range(200):
         if not any(os.path.exists(f"/proc/{pid}") for pid in killed):
@@ -75,7 +75,7 @@ def _signal(pid: int, number: int) -> None:
         os.kill(pid, number)
 
 
-def _lineage(table: Table, pid: int) -> Iterator[Entry]:
+def _ancestry(table: ProcessTable, pid: int) -> Iterator[ProcessInfo]:
     for _ in table:
         if pid not in table:
             return
@@ -98,20 +98,25 @@ class Children:
         return child.pid, self.running[child.pid]
 
     def end(self, leader: int, older: Collection[int], *, spare_leader: bool = False) -> list[int]:
-        """Kill all that `leader` may have started, bar the `older` processes and their descendants."""
+        """Kill all that `leader` may have started, except the `older` processes and their descendants."""
         others = self.running.keys() - {leader}
         spared = set(older) - {leader}
 
-        def started(table: Table) -> Iterator[int]:
-            for pid in table.keys() - ({leader} if spare_leader else set()):
-                if not any(each.pid in spared or each.session in others for each in _lineage(table, pid)):
+        def started(table: ProcessTable) -> Iterator[int]:
+            for pid in table:
+                if spare_leader and pid == leader:
+                    continue
+                if not any(each.pid in spared or each.session in others for each in _ancestry(table, pid)):
                     yield pid
 
         return kill(started)
 
     def _reap(self) -> None:
         with contextlib.suppress(ChildProcessError):
-            while (found := os.waitpid(-1, os.WNOHANG))[0]:
-                if exited := self.running.pop(found[0], None):
-                    code = os.waitstatus_to_exitcode(found[1])
-                    exited.set_result(code if code >= 0 else 128 - code)
+            while True:
+                pid, status = os.waitpid(-1, os.WNOHANG)
+                if not pid:
+                    return
+                if pid in self.running:
+                    code = os.waitstatus_to_exitcode(status)
+                    self.running.pop(pid).set_result(code if code >= 0 else 128 - code)

@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from .processes import Children, gone, scan
+from .processes import Children, scan, wait_for_exit
 from .streams import Drain, Excerpt, Stream
-from .tracing import Tracer, is_traced
+from .tracing import Tracer, is_traced, with_tracer
 from .wire import Message
 
 # On one line, so that errors count lines from the command's first. The outer loop catches a stray `break`.
@@ -20,7 +20,7 @@ _LOOP = (
     '}} 2>/dev/null; do builtin eval "$BASH_INPUT" </dev/null 250>&-; done; done\n'
 )
 _RESTORE = """{ IFS= read -rd '' BASH_INPUT; eval "$BASH_INPUT"; } 2>/dev/null"""
-_BASHS_OWN = re.compile(
+_BASH_VARIABLES = re.compile(
     rb"^declare -\S+ (BASH\w*|EPOCH\w+|E?UID|PPID|S?RANDOM|SECONDS|LINENO|SHELLOPTS|FUNCNAME|GROUPS"
     rb"|DIRSTACK|PIPESTATUS|HISTCMD|_)(=.*)?$",
     re.MULTILINE,
@@ -39,17 +39,11 @@ class _Bash:
         self._reports = Drain(self._read_report)
         theirs, ours = os.pipe()
         self._script = Stream(ours)
-        inherited = [self._reports.inlet, *([tracer.drain.inlet] if tracer else [])]
-        argv = ["/usr/bin/bash"]
+        argv, tracer_fds = with_tracer(["/usr/bin/bash"], tracer)
+        inherited = [self._reports.write_fd, *tracer_fds]
         try:
             self.pid, self.exited = children.spawn(
-                tracer.wrap(argv) if tracer else argv,
-                stdin=theirs,
-                stdout=output,
-                stderr=output,
-                pass_fds=inherited,
-                env=environment,
-                cwd="/",
+                argv, stdin=theirs, stdout=output, stderr=output, pass_fds=inherited, env=environment, cwd="/"
             )
         except OSError:
             self.close()
@@ -60,7 +54,7 @@ class _Bash:
         self._loop = _LOOP.format(reports=inherited[0], closing=closing, restore=_RESTORE).encode()
 
     async def run(self, command: bytes) -> int:
-        """The first command is the state to restore."""
+        """Run a command and return its status. The first command is the state to restore."""
         self._report = [bytearray()]
         self._status = asyncio.get_running_loop().create_future()
         loop, self._loop = self._loop, b""
@@ -93,7 +87,7 @@ class Shell:
         self._bash: _Bash | None = None
         self._state = b""
         self._stopped: asyncio.Future[str] | None = None
-        self._output = self._blank()
+        self._output = self._new_excerpt()
         self._drain = Drain(self._read_output)
 
     async def run(self, command: bytes, seconds: float) -> Message:
@@ -125,8 +119,8 @@ class Shell:
             self._state = b""
         running.cancel()
         trace = self._tracer.take() if self._tracer else None
-        output, self._output = self._output, self._blank()
-        shown = bytes(output.head) if result.get("stopped") == "output" else output.whole()
+        output, self._output = self._output, self._new_excerpt()
+        shown = bytes(output.head) if result.get("stopped") == "output" else output.to_bytes()
         return {**result, "trace": trace if traced else None}, shown
 
     def stop(self, why: str) -> None:
@@ -141,8 +135,8 @@ class Shell:
             self._bash.close()
             self._bash = None
         if not self._bash:
-            self._bash = bash = _Bash(self._children, self._environment, self._drain.inlet, self._tracer)
-            starting = asyncio.create_task(bash.run(_BASHS_OWN.sub(b"", self._state)))
+            self._bash = bash = _Bash(self._children, self._environment, self._drain.write_fd, self._tracer)
+            starting = asyncio.create_task(bash.run(_BASH_VARIABLES.sub(b"", self._state)))
             await asyncio.wait(
                 [starting, bash.exited], timeout=_START_SECONDS, return_when=asyncio.FIRST_COMPLETED
             )
@@ -152,11 +146,11 @@ class Shell:
         return self._bash
 
     async def _end(self, bash: _Bash, older: Collection[int]) -> None:
-        await gone(self._children.end(bash.pid, older))
+        await wait_for_exit(self._children.end(bash.pid, older))
         await bash.exited
         self._drain.flush()
 
-    def _blank(self) -> Excerpt:
+    def _new_excerpt(self) -> Excerpt:
         return Excerpt(self._quota["shown"] // 2, self._quota["shown"] // 2)
 
     def _read_output(self, data: bytes) -> None:
@@ -167,4 +161,4 @@ class Shell:
                 self.stop("output")
             else:
                 self._children.end(self._bash.pid, (), spare_leader=True)
-                self._output = self._blank()
+                self._output = self._new_excerpt()

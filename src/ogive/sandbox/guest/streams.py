@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 
 _CHUNK = 1 << 16
-_LARGEST_PIPE = 1 << 20
+_MAX_PIPE_BYTES = 1 << 20
 
 
 class Stream:
@@ -33,7 +33,7 @@ class Stream:
         return unread
 
     async def write(self, data: bytes) -> bool:
-        """Whether anyone is still listening."""
+        """Write the data, and return whether all of it was delivered."""
         rest = memoryview(data)
         while rest and not self._closed:
             try:
@@ -47,7 +47,7 @@ class Stream:
     def finish(self) -> None:
         """Close a pipe whose writers have gone, and keep what is in it for the next `read`."""
         with contextlib.suppress(BlockingIOError):
-            self._unread = os.read(self.fd, _LARGEST_PIPE)
+            self._unread = os.read(self.fd, _MAX_PIPE_BYTES)
         self.close()
 
     def close(self) -> None:
@@ -72,23 +72,23 @@ class Stream:
 
 
 class Drain:
-    """A pipe that is emptied into `sink` as it fills. Children write to `inlet`."""
+    """A pipe that is emptied into `sink` as it fills. Children write to `write_fd`."""
 
     def __init__(self, sink: Callable[[bytes], None]) -> None:
-        self._fd, self.inlet = os.pipe()
+        self._fd, self.write_fd = os.pipe()
         self._sink = sink
         os.set_blocking(self._fd, False)
         asyncio.get_running_loop().add_reader(self._fd, self.flush)
 
     def flush(self) -> None:
         with contextlib.suppress(BlockingIOError):
-            self._sink(os.read(self._fd, _LARGEST_PIPE))
+            self._sink(os.read(self._fd, _MAX_PIPE_BYTES))
 
     def close(self) -> None:
         self.flush()
         asyncio.get_running_loop().remove_reader(self._fd)
         os.close(self._fd)
-        os.close(self.inlet)
+        os.close(self.write_fd)
 
 
 class Excerpt:
@@ -98,16 +98,17 @@ class Excerpt:
         self.total = 0
         self.head = bytearray()
         self.tail = bytearray()
-        self._most_head, self._most_tail = head, tail
+        self._max_head, self._max_tail = head, tail
 
     def add(self, data: bytes) -> None:
         self.total += len(data)
-        room = self._most_head - len(self.head)
+        room = self._max_head - len(self.head)
         self.head += data[:room]
         self.tail += data[room:]
-        del self.tail[: max(len(self.tail) - self._most_tail, 0)]
+        del self.tail[: max(len(self.tail) - self._max_tail, 0)]
 
-    def whole(self) -> bytes:
+    def to_bytes(self) -> bytes:
         omitted = self.total - len(self.head) - len(self.tail)
-        gap = f"\n[{omitted} bytes left out]\n".encode() if omitted and self.head and self.tail else b""
-        return bytes(self.head + gap + self.tail)
+        if omitted and self.head and self.tail:
+            return bytes(self.head + f"\n[{omitted} bytes left out]\n".encode() + self.tail)
+        return bytes(self.head + self.tail)

@@ -33,15 +33,15 @@ class Supervisor:
         self._jobs: dict[int, Job] = {}
         self._streams: dict[int, Stream] = {}
         self._listeners: dict[str, tuple[socket.socket, asyncio.Lock]] = {}
-        self._numbers = itertools.count(1)
-        self.watchdog = asyncio.create_task(watch(quota, self._children, self._breached))
+        self._ids = itertools.count(1)
+        self.watchdog = asyncio.create_task(watch(quota, self._children, self._on_breach))
 
     async def run(self, command: bytes, seconds: float) -> Message:
         return await self._shell.run(command, seconds)
 
-    async def put(self, body: bytes, entries: list[dict[str, Any]], stamp: int | None) -> Message:
+    async def put(self, body: bytes, entries: list[dict[str, Any]], mtime: int | None) -> Message:
         try:
-            files.write(entries, body, stamp)
+            files.write(entries, body, mtime)
         except OSError as error:
             return {"error": str(error)}, b""
         return _DONE
@@ -55,14 +55,15 @@ class Supervisor:
         argv: list[str],
         cwd: str,
         environment: dict[str, str],
-        piped: bool = False,
-        most_bytes: int | None = None,
+        piped: bool,
+        max_bytes: int | None,
     ) -> Message:
-        job = Job(self._children, most_bytes, Tracer() if self._trace and most_bytes is None else None)
+        tracer = Tracer() if self._trace and max_bytes is None else None
+        job = Job(self._children, max_bytes, tracer)
         job.start(argv, cwd, {**self._environment, **environment}, piped)
-        number = next(self._numbers)
+        number = next(self._ids)
         self._jobs[number] = job
-        return {"job": number, "stdin": self._keep(job.stdin), "stdout": self._keep(job.stdout)}, b""
+        return {"job": number, "stdin": self._register(job.stdin), "stdout": self._register(job.stdout)}, b""
 
     async def wait(self, _: bytes, job: int, seconds: float | None, forget: bool = False) -> Message:
         result = await self._jobs[job].wait(seconds)
@@ -87,34 +88,36 @@ class Supervisor:
         return _DONE
 
     async def accept(self, _: bytes, service: str) -> Message:
-        listener, turn = self._listeners[service]
-        async with turn:
+        listener, lock = self._listeners[service]
+        async with lock:
             while True:
                 with contextlib.suppress(ConnectionError):
                     connection = (await asyncio.get_running_loop().sock_accept(listener))[0]
-                    return {"stream": self._keep(Stream(connection.detach()))}, b""
+                    return {"stream": self._register(Stream(connection.detach()))}, b""
 
     async def read(self, _: bytes, stream: int) -> Message:
-        return {}, await self._streams[stream].read() if stream in self._streams else b""
+        if stream not in self._streams:
+            return _DONE
+        return {}, await self._streams[stream].read()
 
     async def write(self, data: bytes, stream: int) -> Message:
-        return {"heard": stream in self._streams and await self._streams[stream].write(data)}, b""
+        return {"delivered": stream in self._streams and await self._streams[stream].write(data)}, b""
 
     async def close(self, _: bytes, stream: int) -> Message:
         if stream in self._streams:
             self._streams.pop(stream).close()
         return _DONE
 
-    def _keep(self, stream: Stream | None) -> int:
-        number = next(self._numbers)
+    def _register(self, stream: Stream | None) -> int:
+        number = next(self._ids)
         if stream:
             self._streams[number] = stream
         return number
 
-    def _breached(self, limit: str, culprits: list[int]) -> None:
+    def _on_breach(self, limit: str, offenders: list[int]) -> None:
         self._shell.stop(limit)
         for job in self._jobs.values():
-            if job.pid in culprits:
+            if job.pid in offenders:
                 job.stop(limit)
 
 
@@ -123,20 +126,19 @@ def _send(head: dict[str, Any], body: bytes = b"") -> None:
     sys.stdout.buffer.flush()
 
 
-def _die_of_error(task: "asyncio.Task[None]") -> None:
-    """A supervisor that has gone wrong cannot vouch for the quota."""
-    if not task.cancelled() and (error := task.exception()):
-        traceback.print_exception(error)
+def _exit_on_error(task: "asyncio.Task[None]") -> None:
+    """Exit if the task failed, since the quota might no longer be enforced."""
+    if not task.cancelled() and task.exception():
+        traceback.print_exception(task.exception())
         os._exit(1)
 
 
 async def _serve(settings: dict[str, Any]) -> None:
     supervisor = Supervisor(**settings)
-    supervisor.watchdog.add_done_callback(_die_of_error)
+    supervisor.watchdog.add_done_callback(_exit_on_error)
     reader = asyncio.StreamReader(1 << 20)
-    await asyncio.get_running_loop().connect_read_pipe(
-        lambda: asyncio.StreamReaderProtocol(reader), sys.stdin
-    )
+    protocol = asyncio.StreamReaderProtocol(reader)
+    await asyncio.get_running_loop().connect_read_pipe(lambda: protocol, sys.stdin)
 
     async def answer(request: dict[str, Any], body: bytes) -> None:
         head, body = await getattr(supervisor, request["verb"])(body, **request["arguments"])
@@ -149,13 +151,13 @@ async def _serve(settings: dict[str, Any]) -> None:
             task = asyncio.create_task(answer(*await receive(reader)))
             tasks.add(task)
             task.add_done_callback(tasks.discard)
-            task.add_done_callback(_die_of_error)
+            task.add_done_callback(_exit_on_error)
     # The kernel kills whatever is left once process 1 has gone.
     os._exit(0)
 
 
-def main(most_processes: int | None, **settings: Any) -> None:
+def main(max_processes: int | None, **settings: Any) -> None:
     if os.getpid() != 1:
         sys.exit("The supervisor signals every process that it can see, so it runs only as process 1.")
-    lock_down(most_processes)
+    lock_down(max_processes)
     asyncio.run(_serve(settings))

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from contextlib import suppress
 from typing import Any
 
 from .streams import Drain
@@ -36,6 +37,14 @@ def can_trace() -> bool:
     return done.returncode == 0 and b"execve(" in done.stderr
 
 
+def with_tracer(argv: list[str], tracer: "Tracer | None") -> tuple[list[str], list[int]]:
+    """A command that runs `argv` as the same process, traced, and the descriptors that it must inherit."""
+    if not tracer:
+        return argv, []
+    fd = tracer.drain.write_fd
+    return [_STRACE, "-D", *_OPTIONS, "-o", f"/proc/self/fd/{fd}", "--", *argv], [fd]
+
+
 def is_traced(pid: int) -> bool:
     try:
         with open(f"/proc/{pid}/status", "rb") as file:
@@ -54,10 +63,6 @@ class Tracer:
         self._partial = b""
         self._events: list[tuple[int, str, Any]] = []
         self._images: dict[int, _Image] = {}
-
-    def wrap(self, argv: list[str]) -> list[str]:
-        """A command that runs `argv` as the same process, traced. It must inherit `drain.inlet`."""
-        return [_STRACE, "-D", *_OPTIONS, "-o", f"/proc/self/fd/{self.drain.inlet}", "--", *argv]
 
     def take(self) -> dict[str, Any]:
         """What has happened since this was last called."""
@@ -91,13 +96,14 @@ class Tracer:
         *lines, partial = (self._partial + data).split(b"\n")
         self._partial = partial[: 1 << 20]
         for line in lines:
-            if len(self._events) < _MAX_EVENTS and (found := _LINE.match(line)):
-                try:
-                    self._note(int(found[1]), found[2], found[3], int(found[4]), found[5] or b"")
-                except ValueError:
-                    continue
+            if len(self._events) >= _MAX_EVENTS:
+                return
+            found = _LINE.match(line)
+            if found:
+                with suppress(ValueError):
+                    self._record(int(found[1]), found[2], found[3], int(found[4]), found[5] or b"")
 
-    def _note(self, pid: int, call: bytes, arguments: bytes, returned: int, opened: bytes) -> None:
+    def _record(self, pid: int, call: bytes, arguments: bytes, returned: int, opened: bytes) -> None:
         if call.startswith(b"exec"):
             program, *argv = map(_decode, _STRING.findall(arguments)[: _MAX_ARGUMENTS + 1])
             self._events.append((pid, "execute", (program, tuple(argv))))

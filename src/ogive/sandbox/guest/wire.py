@@ -15,9 +15,9 @@ def pack(head: dict[str, Any], body: bytes = b"") -> bytes:
     return _SIZES.pack(len(encoded), len(body)) + encoded + body
 
 
-async def receive(reader: StreamReader, most_bytes: int = 1 << 33) -> Message:
+async def receive(reader: StreamReader, max_bytes: int = 1 << 33) -> Message:
     """Raises EOFError at the end, and ValueError on nonsense."""
     head_size, body_size = _SIZES.unpack(await reader.readexactly(_SIZES.size))
-    if head_size + body_size > most_bytes:
+    if head_size + body_size > max_bytes:
         raise ValueError("The message is too long.")
     return json.loads(await reader.readexactly(head_size)), await reader.readexactly(body_size)
