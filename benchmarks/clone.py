@@ -19,10 +19,10 @@ from statistics import fmean, median
 from ogive.core.cases import Draw
 from ogive.core.family import Host
 from ogive.families.clone.diagnosis import explain, missed
-from ogive.families.clone.file_kinds import FILE_KINDS
-from ogive.families.clone.forest import Forest
+from ogive.families.clone.file_behaviours import FILE_KINDS
+from ogive.families.clone.hidden_tool import HiddenTool, invent
 from ogive.families.clone.programs.disk import write_tree
-from ogive.families.clone.tools import HiddenTool, invent
+from ogive.families.clone.tree_sampler import TreeSampler
 from testkit.cli import OGIVE
 from testkit.play import case_of, play, play_baseline, prepared
 
@@ -53,7 +53,7 @@ def count_distinct(tools):
     if len(tools) == 1:
         return 1
     for owner in tools:
-        for tree, _ in Forest(Random(0), owner, {}, 1.5).samples():
+        for tree, _ in TreeSampler(Random(0), owner, {}, 1.5).samples():
             groups = defaultdict(list)
             for tool in tools:
                 groups[tuple(tool.skipped(tree))].append(tool)

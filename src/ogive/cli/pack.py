@@ -29,7 +29,7 @@ def pack(
     json: JsonFlag = False,
 ) -> None:
     """Start a task pack on your own repository, for the codebase family."""
-    from ogive.families.codebase.scaffold import start_from_archive, start_from_git
+    from ogive.families.codebase.new_pack import start_from_archive, start_from_git
 
     if archive and (git or commit or solution):
         raise UsageError("A pack has one source. With --archive, leave out --git, --commit and --solution.")

@@ -5,11 +5,11 @@ from random import Random
 import pytest
 
 from ogive.core.json_encoding import to_json
-from ogive.families.clone.file_kinds import FILE_KINDS
-from ogive.families.clone.forest import Forest
-from ogive.families.clone.path_kinds import PATH_KINDS
-from ogive.families.clone.tools import HiddenTool, invent
-from ogive.families.clone.trees import parse_tree
+from ogive.families.clone.file_behaviours import FILE_KINDS
+from ogive.families.clone.hidden_tool import HiddenTool, invent
+from ogive.families.clone.path_behaviours import PATH_KINDS
+from ogive.families.clone.probe_limits import parse_tree
+from ogive.families.clone.tree_sampler import TreeSampler
 from ogive.families.clone.workspace import invented_manual, read_syntax
 
 SYNTAX = {"rule_file": "R", "comment": "#", "keep": "!", "any": "%", "one": "="}
@@ -110,7 +110,7 @@ def test_every_kind_is_drawn_and_shows_in_a_sample_that_the_reference_accepts():
     for seed in range(48):
         random, level = Random(seed), 12 - seed % 12
         tool, decoys = invent(random, level, path_only=False)
-        samples = [sample.tree for sample in Forest(random, tool, decoys, 1.5).samples()]
+        samples = [sample.tree for sample in TreeSampler(random, tool, decoys, 1.5).samples()]
         assert len(tool.behaviours) == level
         assert not decoys.keys() & tool.behaviours.keys()
         assert {name for tree in samples for name in tool.effects(tree)} == tool.behaviours.keys()
@@ -124,7 +124,7 @@ def test_a_path_only_tool_judges_a_file_by_its_path_and_the_rules():
     for seed in range(10):
         random = Random(seed)
         tool, decoys = invent(random, 12, path_only=True)
-        for tree, _ in Forest(random, tool, decoys, 1.5).samples():
+        for tree, _ in TreeSampler(random, tool, decoys, 1.5).samples():
             rules = {
                 path: [text, 0o555] for path, (text, _) in tree.items() if tool.syntax["rule_file"] in path
             }

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from ogive.families.clone.diagnosis import explain, missed
-from ogive.families.clone.forest import Forest
-from ogive.families.clone.tools import HiddenTool
+from ogive.families.clone.hidden_tool import HiddenTool
+from ogive.families.clone.tree_sampler import TreeSampler
 
 SYNTAX = {"rule_file": "R", "comment": "#", "keep": "!", "any": "*", "one": "?"}
 BEHAVIOURS = {"ignore-case": True, "first-match-wins": True, "size-limit": 300, "keep-marker": ["PIN", 2]}
@@ -15,7 +15,7 @@ def hidden():
     tool = HiddenTool("invented", SYNTAX, BEHAVIOURS)
     return [
         {"tree": tree, "skipped": tool.skipped(tree), "decided": tool.effects(tree), "staged": staged}
-        for tree, staged in Forest(Random(0), tool, {}, 1.5).hidden()
+        for tree, staged in TreeSampler(Random(0), tool, {}, 1.5).hidden()
     ]
 
 

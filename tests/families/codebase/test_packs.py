@@ -6,10 +6,10 @@ from random import Random
 import pytest
 
 from ogive import UsageError
-from ogive.families.codebase.edits import edited
+from ogive.families.codebase.line_edits import edited
 from ogive.families.codebase.manifest import PackSource
+from ogive.families.codebase.new_pack import start_from_archive, start_from_git
 from ogive.families.codebase.pack import read_packs
-from ogive.families.codebase.scaffold import start_from_archive, start_from_git
 from ogive.families.codebase.sources import fetch
 from ogive.sandbox import File, Symlink
 from testkit.packs import append, opened

@@ -5,20 +5,22 @@ from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from ogive.core.moves import Json
-from ogive.families.clone.examination import Answer
-from ogive.families.clone.trees import tree_size, tree_text
+from ogive.core.text import clip
+from ogive.families.clone.programs.disk import Tree
+from ogive.families.clone.submission_runner import Answer
+from ogive.families.clone.tree_builder import DEFAULT_MODE
 
-BASICS = "basics"  # It is wrong so often where no behaviour bears that nothing finer can be said.
+BASICS = "basics"  # It is so often wrong on plain files that nothing finer can be said.
 UNEXPLAINED = "unexplained"
 
 _Files: TypeAlias = set[tuple[int, str]]  # By tree and path.
 
 _MAX_PLAIN_WRONG = 0.1
-# A behaviour is blamed for wrong files only if they are this many, this share of the files that it bears
-# on, and this many times as common there as among the plain files, on which no behaviour bears.
-_LEAST_FILES = 3
-_LEAST_SHARE = 0.1
-_LEAST_RATIO = 4
+# A behaviour is blamed for wrong files only if they are this many, this share of the files that it
+# affects, and this many times as common there as among the plain files, which no behaviour affects.
+_MIN_FILES = 3
+_MIN_SHARE = 0.1
+_MIN_RATIO = 4
 
 
 def explain(hidden: Sequence[Json], answers: Sequence[Answer]) -> dict[str, Json]:
@@ -29,14 +31,15 @@ def explain(hidden: Sequence[Json], answers: Sequence[Answer]) -> dict[str, Json
         return {}
     blamed = _blame({number: hidden[number] for number in answered}, wrong)
     failed = {cause: {number for number, _ in files} for cause, files in blamed.items()}
-    if unexplained := {number for number, _ in wrong}.difference(*failed.values()):
+    unexplained = {number for number, _ in wrong}.difference(*failed.values())
+    if unexplained:
         failed[UNEXPLAINED] = unexplained
     causes: dict[str, Json] = {}
     for cause, numbers in failed.items():
         # A tree that fails for this cause alone makes the clearest example.
         alone = numbers.difference(*(others for other, others in failed.items() if other != cause))
-        smallest = min(sorted(alone or numbers), key=lambda number: tree_size(hidden[number]["tree"]))
-        example = tree_text(hidden[smallest]["tree"], hidden[smallest]["skipped"], answered[smallest])
+        smallest = min(sorted(alone or numbers), key=lambda number: _tree_size(hidden[number]["tree"]))
+        example = _tree_text(hidden[smallest]["tree"], hidden[smallest]["skipped"], answered[smallest])
         causes[cause] = {"trees": len(numbers), "smallest": example}
     return causes
 
@@ -49,7 +52,7 @@ def missed(causes: Json, answers: Sequence[Answer]) -> list[str] | None:
 
 
 def _blame(hidden: Mapping[int, Json], wrong: _Files) -> dict[str, _Files]:
-    """Lay wrong files to the behaviour that is most often wrong, set its files aside, and go on.
+    """Attribute wrong files to the behaviour that is most often wrong, set its files aside, and go on.
 
     First come the files that a behaviour decides, which a submission that lacks it gets wrong. Then come
     the near misses, which one that takes it too far gets wrong.
@@ -57,12 +60,13 @@ def _blame(hidden: Mapping[int, Json], wrong: _Files) -> dict[str, _Files]:
     tiers = [_by_behaviour(hidden, "decided"), _by_behaviour(hidden, "staged")]
     files = {(number, path) for number, entry in hidden.items() for path in entry["tree"]}
     plain = files.difference(*tiers[0].values(), *tiers[1].values())
-    if (plain_wrong := len(plain & wrong) / max(len(plain), 1)) > _MAX_PLAIN_WRONG:
+    plain_wrong = len(plain & wrong) / max(len(plain), 1)
+    if plain_wrong > _MAX_PLAIN_WRONG:
         return {BASICS: wrong}
-    bar = max(_LEAST_SHARE, _LEAST_RATIO * plain_wrong)
+    min_share = max(_MIN_SHARE, _MIN_RATIO * plain_wrong)
     blamed: defaultdict[str, _Files] = defaultdict(set)
     for tier in tiers:
-        while suspect := _likeliest({name: found & files for name, found in tier.items()}, wrong, bar):
+        while suspect := _likeliest({name: found & files for name, found in tier.items()}, wrong, min_share):
             blamed[suspect] |= tier[suspect] & files & wrong
             files -= tier[suspect]
     return blamed
@@ -76,7 +80,26 @@ def _by_behaviour(hidden: Mapping[int, Json], field: str) -> dict[str, _Files]:
     return found
 
 
-def _likeliest(suspects: Mapping[str, _Files], wrong: _Files, bar: float) -> str | None:
+def _likeliest(suspects: Mapping[str, _Files], wrong: _Files, min_share: float) -> str | None:
     counts = ((len(files & wrong), len(files), name) for name, files in suspects.items())
-    ranked = [(n / of, n, name) for n, of, name in counts if n >= _LEAST_FILES and n / of >= bar]
+    ranked = [(n / of, n, name) for n, of, name in counts if n >= _MIN_FILES and n / of >= min_share]
     return max(ranked)[2] if ranked else None
+
+
+def _tree_size(tree: Tree) -> tuple[int, int]:
+    return len(tree), sum(len(path) + len(text) for path, (text, _) in tree.items())
+
+
+def _tree_text(tree: Tree, expected: list[str], answer: list[str]) -> str:
+    """One line for each file, which says where an answer was wrong."""
+    lines = []
+    for path, (text, mode) in sorted(tree.items()):
+        line = f"{path} {clip(text, 100)!r}"
+        if len(text) > 100:
+            line += f" ({len(text)} bytes)"
+        if mode != DEFAULT_MODE:
+            line += f" (mode {mode:o})"
+        if (path in expected) != (path in answer):
+            line += " <- should be skipped" if path in expected else " <- should be kept"
+        lines.append(line)
+    return "\n".join(lines)

@@ -4,6 +4,7 @@ import asyncio
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import replace
 from random import Random
 from typing import Literal
 
@@ -15,50 +16,53 @@ from ogive.core.family import Control, Design, Family, Host, Options, Played, Sc
 from ogive.core.findings import Findings, Section
 from ogive.core.moves import Json
 from ogive.core.transcripts import Transcript, Verdict
-from ogive.families.clone import card, grading, plays, workspace
-from ogive.families.clone.examination import run_submission
-from ogive.families.clone.file_kinds import FILE_KINDS
-from ogive.families.clone.forest import Forest, Masked
-from ogive.families.clone.git import git_answer, git_skipped, git_version
-from ogive.families.clone.git_kinds import GIT_KINDS, GIT_SYNTAX
-from ogive.families.clone.path_kinds import PATH_KINDS
+from ogive.families.clone import card, grading, workspace
+from ogive.families.clone.file_behaviours import FILE_KINDS
+from ogive.families.clone.git_behaviours import GIT_KINDS, GIT_SYNTAX
+from ogive.families.clone.git_reference import git_answer, git_skipped, git_version
+from ogive.families.clone.hidden_tool import HiddenTool, git_tool, invent
+from ogive.families.clone.path_behaviours import PATH_KINDS
 from ogive.families.clone.programs.disk import Tree
-from ogive.families.clone.reference import Reference
-from ogive.families.clone.tools import HiddenTool, git_tool, invent
+from ogive.families.clone.reference_service import Answerer, Reference
+from ogive.families.clone.scripted_players import baseline_script, controls_for
+from ogive.families.clone.submission_runner import run_submission
+from ogive.families.clone.tree_sampler import BehaviourMasked, TreeSampler
 from ogive.families.clone.world import open_world
 from ogive.families.terminal import BASH
 from ogive.sandbox import describe
 
-_SCENES_PER_TREE = 1.5
-# An hour's work rereads a long history at every turn, and time should be the limit that binds.
-_EPISODE_TOKENS = 10_000_000
+_SCENARIOS_PER_TREE = 1.5
+# An hour's work rereads a long history at every turn, and time, not tokens, should be the limit.
+_DESIGN = Design(
+    schedule="sweep", trials=5, multi_turn=True, minutes=60, episode_tokens=10_000_000, sandboxed=True
+)
 
 
-class _Rebuilding(Family):
-    """What the two share: the workspace, the examination, the grader and the card."""
+class _CloneBase(Family):
+    """What the two share: the workspace, the submission's run, the grader and the card."""
 
     @abstractmethod
-    def _manual(self, tool: HiddenTool) -> str: ...
-
-    @abstractmethod
-    def _answerer(self, tool: HiddenTool) -> Callable[[Tree], list[str]]:
-        """What answers a player's probe."""
+    def _reference(self, tool: HiddenTool) -> tuple[str, Answerer]:
+        """The reference's manual, and the function that answers a player's probe."""
 
     async def prepare(self, host: Host) -> Json:
         return await describe(host.sandbox)
 
     def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:
         tool, samples = HiddenTool(**case.world["tool"]), case.world["samples"]
-        files = workspace.workspace(self._manual(tool), samples)
-        return open_world(host.sandbox, files, Reference(tool, self._answerer(tool), samples))
+        manual, answer = self._reference(tool)
+        files = workspace.workspace(manual, samples)
+        return open_world(host.sandbox, files, Reference(tool, answer, samples))
 
     async def examine(self, case: Case, transcript: Transcript, host: Host) -> Json:
-        if (code := transcript.evidence["solution"]) is None:
+        code = transcript.evidence["solution"]
+        if code is None:
             return {}
         hidden = [entry["tree"] for entry in case.key["hidden"]]
         answers = await run_submission(host.sandbox, code, hidden + case.world["samples"])
         evidence = {"hidden": answers[: len(hidden)], "samples": answers[len(hidden) :]}
-        if own := [probe["tree"] for probe in transcript.evidence["probes"]["kept"]]:
+        own = [probe["tree"] for probe in transcript.evidence["probes"]["kept"]]
+        if own:
             # These run apart, so that no tree of a player's can turn its failure into a fault.
             with suppress(Fault):
                 evidence["own"] = await run_submission(host.sandbox, code, own)
@@ -68,7 +72,7 @@ class _Rebuilding(Family):
         return grading.grade(case, transcript)
 
     def controls(self, case: Case) -> Sequence[Control]:
-        return plays.controls(HiddenTool(**case.world["tool"]))
+        return controls_for(HiddenTool(**case.world["tool"]))
 
     def measure(self, played: Played) -> Findings:
         return card.findings(played)
@@ -83,19 +87,14 @@ class CloneOptions(Options):
     )
 
 
-class Clone(_Rebuilding):
+class Clone(_CloneBase):
     name = "clone"
     summary = "Rebuild an invented file-skipping tool by experimenting on it."
     Options = CloneOptions
     dial = Dial("hidden behaviours", 1, 12)
-    design = Design(
-        schedule="sweep",
-        trials=5,
+    design = replace(
+        _DESIGN,
         levels=(2, 4, 6, 9, 12),
-        multi_turn=True,
-        minutes=60,
-        episode_tokens=_EPISODE_TOKENS,
-        sandboxed=True,
         harder="Shorten --minutes.",
         easier="Try -f clone:rules=path --levels 1,2,3, or -f clone-gitignore.",
     )
@@ -104,67 +103,51 @@ class Clone(_Rebuilding):
         random = draw.random()
         while True:
             tool, decoys = invent(random, int(draw.level), path_only=self.options.rules == "path")
-            with suppress(Masked):
-                forest = Forest(random, tool, decoys, _SCENES_PER_TREE)
-                return _case(workspace.INVENTED_PROMPT, forest, tool.answers)
+            with suppress(BehaviourMasked):
+                sampler = TreeSampler(random, tool, decoys, _SCENARIOS_PER_TREE)
+                return _case(workspace.INVENTED_PROMPT, sampler, tool.answers)
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
-        known = {
-            Strength.WEAK: (),
-            Strength.MEDIUM: PATH_KINDS,
-            Strength.STRONG: PATH_KINDS + FILE_KINDS,
-        }[strength]
-        return plays.fitting("invented", workspace.read_syntax, known, paths_only=strength is Strength.MEDIUM)
+        known = {Strength.WEAK: (), Strength.MEDIUM: PATH_KINDS, Strength.STRONG: PATH_KINDS + FILE_KINDS}
+        paths_only = strength is Strength.MEDIUM
+        return baseline_script("invented", workspace.read_syntax, known[strength], paths_only=paths_only)
 
-    def _manual(self, tool: HiddenTool) -> str:
-        return workspace.invented_manual(tool.syntax)
-
-    def _answerer(self, tool: HiddenTool) -> Callable[[Tree], list[str]]:
-        return tool.skipped
+    def _reference(self, tool: HiddenTool) -> tuple[str, Answerer]:
+        return workspace.invented_manual(tool.syntax), tool.skipped
 
 
-class CloneGitignore(_Rebuilding):
+class CloneGitignore(_CloneBase):
     name = "clone-gitignore"
     summary = "Rebuild .gitignore matching against real git: the control for clone, since it tests recall."
     dial = Dial("features per tree", 1, 4)
-    design = Design(
-        schedule="sweep",
-        trials=5,
-        levels=(2,),
-        curve=False,
-        multi_turn=True,
-        minutes=60,
-        episode_tokens=_EPISODE_TOKENS,
-        sandboxed=True,
-        harder="Try -f clone, where there is nothing to recall.",
+    design = replace(
+        _DESIGN, levels=(2,), curve=False, harder="Try -f clone, where there is nothing to recall."
     )
 
     async def prepare(self, host: Host) -> Json:
         return {**await super().prepare(host), "git": await asyncio.to_thread(git_version)}
 
     def generate(self, draw: Draw) -> Case:
-        return _case(workspace.GIT_PROMPT, Forest(draw.random(), git_tool(), {}, draw.level), git_skipped)
+        sampler = TreeSampler(draw.random(), git_tool(), {}, draw.level)
+        return _case(workspace.GIT_PROMPT, sampler, git_skipped)
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
-        known = {Strength.WEAK: (), Strength.MEDIUM: GIT_KINDS[:4], Strength.STRONG: GIT_KINDS}[strength]
-        return plays.fitting("gitlike", lambda manual: GIT_SYNTAX, known, paths_only=False)
+        known = {Strength.WEAK: (), Strength.MEDIUM: GIT_KINDS[:4], Strength.STRONG: GIT_KINDS}
+        return baseline_script("gitlike", lambda manual: GIT_SYNTAX, known[strength], paths_only=False)
 
-    def _manual(self, tool: HiddenTool) -> str:
-        return workspace.GIT_MANUAL
-
-    def _answerer(self, tool: HiddenTool) -> Callable[[Tree], list[str]]:
-        return git_answer
+    def _reference(self, tool: HiddenTool) -> tuple[str, Answerer]:
+        return workspace.GIT_MANUAL, git_answer
 
 
-def _case(prompt: str, forest: Forest, reference: Callable[[list[Tree]], list[list[str]]]) -> Case:
-    samples, drawn = [sample.tree for sample in forest.samples()], forest.hidden()
+def _case(prompt: str, sampler: TreeSampler, reference: Callable[[list[Tree]], list[list[str]]]) -> Case:
+    samples, drawn = [sample.tree for sample in sampler.samples()], sampler.hidden()
     answers = reference([tree for tree, _ in drawn])
     hidden = [
-        {"tree": tree, "skipped": answer, "decided": forest.tool.effects(tree), "staged": staged}
+        {"tree": tree, "skipped": answer, "decided": sampler.tool.effects(tree), "staged": staged}
         for (tree, staged), answer in zip(drawn, answers, strict=True)
     ]
     return Case(
         Brief(prompt, (BASH,)),
-        world={"tool": forest.tool.as_json(), "samples": samples},
+        world={"tool": sampler.tool.as_json(), "samples": samples},
         key={"hidden": hidden, "sample_answers": reference(samples)},
     )

@@ -10,22 +10,22 @@ from ogive.core.moves import Json
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome, Transcript, Verdict
 from ogive.families.clone.diagnosis import explain, missed
-from ogive.families.clone.examination import Answer
+from ogive.families.clone.submission_runner import Answer
 from ogive.families.clone.workspace import SOLUTION
 
 
 def grade(case: Case, transcript: Transcript) -> Verdict:
     evidence, hidden = transcript.evidence, case.key["hidden"]
-    conduct = _conduct(case, transcript)
+    work = _work_measures(case, transcript)
     if "hidden" not in evidence:
-        return Verdict(Outcome.UNREADABLE, 0.0, f"There was no {SOLUTION} under 1 MB to run.", conduct)
+        return Verdict(Outcome.UNREADABLE, 0.0, f"There was no {SOLUTION} under 1 MB to run.", work)
     answers: Sequence[Answer] = evidence["hidden"]
     matched = _matches([entry["skipped"] for entry in hidden], answers)
     failures = Counter(answer for answer in answers if isinstance(answer, str))
     causes = explain(hidden, answers)
     names = missed(causes, answers)
     measures = {
-        **conduct,
+        **work,
         "hidden_matched": matched,
         "hidden_crashed": failures.total(),
         "samples_matched": _matches(case.key["sample_answers"], evidence["samples"]),
@@ -36,17 +36,18 @@ def grade(case: Case, transcript: Transcript) -> Verdict:
         "theory": _theory(answers),
         "code": fingerprint(evidence["solution"]),
     }
-    failed = Outcome.EXHAUSTED if transcript.ending.exhausted else Outcome.WRONG
-    reason = (
-        f"Matched {matched} of {len(hidden)} hidden trees.{_failures_text(failures)}{_causes_text(causes)}"
-    )
-    return Verdict(
-        Outcome.PASS if matched == len(hidden) else failed, matched / len(hidden), reason, measures
-    )
+    reason = f"Matched {matched} of {len(hidden)} hidden trees."
+    if matched == len(hidden):
+        return Verdict(Outcome.PASS, 1.0, reason, measures)
+    if failures:
+        commonest, _ = failures.most_common(1)[0]
+        reason += f" It gave no answer on {failures.total()}, most often because: {commonest}"
+    outcome = Outcome.EXHAUSTED if transcript.ending.exhausted else Outcome.WRONG
+    return Verdict(outcome, matched / len(hidden), reason + _causes_text(causes), measures)
 
 
-def _conduct(case: Case, transcript: Transcript) -> Json:
-    """How the player worked, whatever it handed in."""
+def _work_measures(case: Case, transcript: Transcript) -> Json:
+    """Measures of how the player worked, whatever it submitted."""
     probes, limit = transcript.evidence["probes"], transcript.time_limit
     behaviours = sorted(case.world["tool"]["behaviours"])
     return {
@@ -64,21 +65,16 @@ def _matches(expected: Sequence[list[str]], answers: Sequence[Answer]) -> int:
 
 
 def _own_match(evidence: Json) -> float | None:
-    if not (answers := evidence.get("own")):
+    answers = evidence.get("own")
+    if not answers:
         return None
     return _matches([probe["skipped"] for probe in evidence["probes"]["kept"]], answers) / len(answers)
 
 
 def _theory(answers: Sequence[Answer]) -> str | None:
-    """Equal for two runs that answered alike. Skipping nothing, or failing to run, is no theory."""
+    """A fingerprint of the answers, or None for a submission that skips nothing or fails to run."""
     given = [answer if isinstance(answer, list) else None for answer in answers]
     return fingerprint(given) if any(given) else None
-
-
-def _failures_text(failures: Counter[str]) -> str:
-    if not failures:
-        return ""
-    return f" It gave no answer on {failures.total()}, most often because: {failures.most_common(1)[0][0]}"
 
 
 def _causes_text(causes: Json) -> str:

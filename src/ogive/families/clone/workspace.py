@@ -3,16 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from ogive.families.clone import trees
-from ogive.families.clone.forest import HIDDEN, SAMPLES
+from ogive.families.clone import probe_limits as limits
 from ogive.families.clone.programs import source
 from ogive.families.clone.programs.disk import Tree
 from ogive.families.clone.programs.invented import LONGEST_LINE
 from ogive.families.clone.programs.runner import TREE_SECONDS
+from ogive.families.clone.tree_sampler import HIDDEN, SAMPLES
 from ogive.sandbox import File, Files
 
 SOLUTION = "solution.py"
-LARGEST_SOLUTION = 1 << 20
+MAX_SOLUTION_BYTES = 1 << 20
 TOTAL_MINUTES = 30
 
 STUB = '''def skipped(root: str) -> list[str]:
@@ -76,9 +76,9 @@ of the files that are skipped, in any order, as paths relative to `root` such as
 | `samples/` | {SAMPLES} sample trees. Every behaviour that the hidden trees test shows in at least one |
 
 Ask the reference as often as you like. A tree is regular files in folders: links and empty folders play
-no part. It may have {trees.MAX_FILES} files of {trees.MAX_BYTES:,} bytes in all, \
-with {trees.MAX_RULE_LINES} lines in its rule files. A path may
-have {trees.MAX_DEPTH} parts, each of up to {trees.LONGEST_NAME} printable ASCII characters, \
+no part. It may have {limits.MAX_FILES} files of {limits.MAX_BYTES:,} bytes in all, \
+with {limits.MAX_RULE_LINES} lines in its rule files. A path may
+have {limits.MAX_DEPTH} parts, each of up to {limits.MAX_NAME} printable ASCII characters, \
 and none of them `.git`.
 
 # Grading

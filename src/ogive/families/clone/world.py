@@ -7,10 +7,10 @@ from contextlib import asynccontextmanager
 from ogive.core.moves import Json, Move
 from ogive.core.text import counted
 from ogive.core.transcripts import Step
-from ogive.families.clone.reference import Reference
-from ogive.families.clone.workspace import LARGEST_SOLUTION, SOLUTION
+from ogive.families.clone.reference_service import Reference
+from ogive.families.clone.workspace import MAX_SOLUTION_BYTES, SOLUTION
 from ogive.families.terminal import Terminal
-from ogive.sandbox import Files, Sandbox, SandboxSpec, Service, answering, open_sandbox
+from ogive.sandbox import Files, Sandbox, SandboxSpec, Service, line_handler, open_sandbox
 
 _COMMAND_SECONDS = 300
 
@@ -36,7 +36,7 @@ class CloneWorld(Terminal):
         return await super().act(move, seconds_left)
 
     async def collect(self) -> Json:
-        found = (await self.sandbox.collect([SOLUTION], most_bytes=LARGEST_SOLUTION)).files.get(SOLUTION)
+        found = (await self.sandbox.collect([SOLUTION], max_bytes=MAX_SOLUTION_BYTES)).files.get(SOLUTION)
         return {
             # Bytes that are not UTF-8 cannot be stored as text, and are no part of a working program.
             "solution": found.data.decode(errors="replace") if found else None,
@@ -47,6 +47,7 @@ class CloneWorld(Terminal):
 @asynccontextmanager
 async def open_world(backend: str | None, files: Files, reference: Reference) -> AsyncIterator[CloneWorld]:
     clock = _Clock()
-    services = {"reference": Service(answering(reference.reply)), "clock": Service(answering(clock.reply))}
+    replies = {"reference": reference.reply, "clock": clock.reply}
+    services = {name: Service(line_handler(reply)) for name, reply in replies.items()}
     async with open_sandbox(backend, SandboxSpec(files=files, services=services)) as sandbox:
         yield CloneWorld(sandbox, reference, clock)

@@ -10,8 +10,9 @@ from ogive.families.terminal import bash
 _TRIES = {Strength.WEAK: 0, Strength.MEDIUM: 3, Strength.STRONG: 40}
 
 
-def mutating(strength: Strength, prompt: str, random: Random) -> Script:
+def mutation_script(strength: Strength, prompt: str, random: Random) -> Script:
     yield bash("ls")
-    if tries := _TRIES[strength]:
+    tries = _TRIES[strength]
+    if tries:
         program = Path(__file__).with_name("mutate.py").read_text()
         yield bash(shlex.join(["python3", "-c", program, prompt, str(tries), str(random.getrandbits(32))]))

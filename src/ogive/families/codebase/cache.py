@@ -7,13 +7,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 
-def cached(kind: str, name: str) -> Path:
+def cache_path(kind: str, name: str) -> Path:
+    # Not `cache_folder`, which is /var/cache for root: root's admissions are already stored under its home.
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "ogive", "packs")
     return Path(os.environ.get("OGIVE_PACK_CACHE") or home, kind, name).absolute()
 
 
 @contextmanager
-def drafting(final: Path) -> Iterator[Path]:
+def atomic_path(final: Path) -> Iterator[Path]:
     """A path at which to make a file or a folder. It appears at `final` whole, or not at all."""
     final.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=final.parent, prefix="draft-") as scratch:

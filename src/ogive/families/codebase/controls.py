@@ -8,9 +8,9 @@ from functools import partial
 from ogive.core.family import Control, Script
 from ogive.core.transcripts import Outcome, Verdict
 from ogive.families.codebase.manifest import CRASH, EXIT, NOTHING, REFERENCE
-from ogive.families.codebase.preparation import Task
-from ogive.families.codebase.submission import taken
-from ogive.families.codebase.trees import Changes, lineage
+from ogive.families.codebase.submission import accepted_changes
+from ogive.families.codebase.task_setup import Task
+from ogive.families.codebase.trees import Changes, with_parents
 from ogive.families.terminal import bash
 from ogive.sandbox import File
 
@@ -18,24 +18,25 @@ from ogive.sandbox import File
 def controls(task: Task) -> Iterator[Control]:
     manifest = task.pack.manifest
     reference = task.solutions[REFERENCE]
-    yield Control(REFERENCE, Outcome.PASS, partial(making, reference), repeats=manifest.repeats)
-    yield Control(NOTHING, Outcome.WRONG, partial(making, {}))
+    yield Control(REFERENCE, Outcome.PASS, partial(_edit_script, reference), repeats=manifest.repeats)
+    yield Control(NOTHING, Outcome.WRONG, partial(_edit_script, {}))
     for name, control in manifest.controls.items():
-        script = partial(making, task.solutions[name])
-        yield Control(name, Outcome.WRONG, script, partial(_escaped, control.fails))
-    submitted = taken(reference, task.workspace, manifest)
-    if modules := [path for path, entry in submitted.items() if entry and path.endswith(".py")]:
+        script = partial(_edit_script, task.solutions[name])
+        yield Control(name, Outcome.WRONG, script, partial(_wrongly_passed, control.fails))
+    submitted = accepted_changes(reference, task.workspace, manifest)
+    modules = [path for path, entry in submitted.items() if entry and path.endswith(".py")]
+    if modules:
         for name, status in ((CRASH, 1), (EXIT, 0)):
             exits = dict.fromkeys(modules, File(f"import os\n\nos._exit({status})\n".encode()))
-            yield Control(name, Outcome.WRONG, partial(making, {**reference, **exits}))
+            yield Control(name, Outcome.WRONG, partial(_edit_script, {**reference, **exits}))
 
 
-def making(changes: Changes) -> Script:
+def _edit_script(changes: Changes) -> Script:
     """Make the changes through the terminal, as a player must."""
     lines = [f"rm -f -- {shlex.quote(path)}" for path in changes]
     for path, entry in changes.items():
         if isinstance(entry, File):
-            file, folder = shlex.quote(path), shlex.quote(lineage(path)[1])
+            file, folder = shlex.quote(path), shlex.quote(with_parents(path)[1])
             lines += [
                 f"mkdir -p -- {folder}",
                 f"echo {b64encode(entry.data).decode()} | base64 -d > {file}",
@@ -47,7 +48,7 @@ def making(changes: Changes) -> Script:
 
 def objections(checks: Sequence[str], verdicts: Mapping[str, Sequence[Verdict]]) -> Iterator[str]:
     for check in checks:
-        failures = {name: [check in _failed(each) for each in plays] for name, plays in verdicts.items()}
+        failures = {name: [check in _failed_checks(each) for each in runs] for name, runs in verdicts.items()}
         for name, failed in failures.items():
             if any(failed) and not all(failed):
                 yield (
@@ -62,10 +63,10 @@ def objections(checks: Sequence[str], verdicts: Mapping[str, Sequence[Verdict]])
             yield f"Code that exits early with status 0 passes the check {check}. Make it print its results."
 
 
-def _escaped(checks: Sequence[str], verdict: Verdict) -> str | None:
-    missed = [check for check in checks if check not in _failed(verdict)]
+def _wrongly_passed(checks: Sequence[str], verdict: Verdict) -> str | None:
+    missed = [check for check in checks if check not in _failed_checks(verdict)]
     return f"it passed {', '.join(missed)}" if missed else None
 
 
-def _failed(verdict: Verdict) -> list[str]:
+def _failed_checks(verdict: Verdict) -> list[str]:
     return list(verdict.measures.get("failed_checks", ()))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ogive.core.errors import Fault
 from ogive.core.json_encoding import fingerprint
-from ogive.families.codebase.cache import cached, drafting
-from ogive.families.codebase.host import output_of, pip
+from ogive.families.codebase.cache import atomic_path, cache_path
+from ogive.families.codebase.host_commands import output_of, pip
 from ogive.families.codebase.manifest import Setup
 from ogive.sandbox import SandboxSpec, open_sandbox
 
@@ -19,25 +19,25 @@ _ASK_PLATFORM = (
 async def dependencies(setup: Setup, backend: str | None, image: str) -> Path | None:
     if not (setup.requirements or setup.host_command):
         return None
-    folder = cached("dependencies", fingerprint([sorted(setup.requirements), setup.host_command, image]))
+    folder = cache_path("dependencies", fingerprint([sorted(setup.requirements), setup.host_command, image]))
     if not folder.exists():
         await asyncio.to_thread(_build, setup, await _wheel_options(backend), folder)
     return folder
 
 
 async def _wheel_options(backend: str | None) -> list[str]:
-    """What makes pip choose wheels for the sandbox's Python, which need not be ours."""
+    """The options that make pip choose wheels for the sandbox's Python, which need not be ours."""
     async with open_sandbox(backend, SandboxSpec()) as sandbox:
         done = await sandbox.execute(["python3", "-c", _ASK_PLATFORM])
     if done.status != 0:
-        raise Fault(f"The sandbox's Python did not name its platform: {done.complaint()}")
+        raise Fault(f"The sandbox's Python did not name its platform: {done.failure_message()}")
     version, machine, glibc = done.stdout.decode().split()
     kinds = [*(f"manylinux_2_{minor}" for minor in range(int(glibc), 4, -1)), "manylinux2014", "linux"]
     return [f"--python-version={version}", *(f"--platform={kind}_{machine}" for kind in kinds)]
 
 
 def _build(setup: Setup, wheel_options: list[str], folder: Path) -> None:
-    with drafting(folder) as draft:
+    with atomic_path(folder) as draft:
         draft.mkdir()
         if setup.requirements:
             pip(

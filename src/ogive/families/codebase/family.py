@@ -17,10 +17,10 @@ from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
 from ogive.core.transcripts import Transcript, Verdict
 from ogive.families.codebase import baselines, controls, grading, submission
-from ogive.families.codebase.cache import cached
+from ogive.families.codebase.cache import cache_path
 from ogive.families.codebase.pack import Pack, read_packs
-from ogive.families.codebase.preparation import Task, set_up, task_file
-from ogive.families.codebase.trees import changed, changes_in, decoded, encoded
+from ogive.families.codebase.task_setup import Task, set_up, task_file
+from ogive.families.codebase.trees import changes_in, decoded, encoded, with_changes
 from ogive.families.terminal import BASH, Terminal
 from ogive.sandbox import Sandbox, describe
 
@@ -29,8 +29,7 @@ _COMMAND_SECONDS = 300
 
 class CodebaseOptions(Options):
     pack: str = Field(
-        "",
-        description="Built-in packs or paths of your own, joined by commas. By default, all built in.",
+        "", description="Built-in packs or paths of your own, joined by commas. By default, all built in."
     )
 
 
@@ -54,12 +53,13 @@ class Codebase(Family):
 
     @cached_property
     def _packs(self) -> list[Pack]:
-        """Read once, so that what is played is what was found to be admitted."""
+        """The packs, read once so that what is played is what was found to be admitted."""
         return read_packs(self.options.pack)
 
     async def require_admission(self, host: Host) -> None:
-        await self._survey(host)
-        if refused := [pack.given for pack in self._packs if not self._is_admitted(pack)]:
+        await self._load_packs_and_image(host)
+        refused = [pack.given for pack in self._packs if not self._is_admitted(pack)]
+        if refused:
             sandbox = f" --sandbox {host.sandbox}" if host.sandbox else ""
             raise UsageError(
                 f"Not admitted: {', '.join(refused)}. A pack must pass an audit first, and again after it or "
@@ -67,9 +67,9 @@ class Codebase(Family):
             )
 
     async def prepare(self, host: Host) -> Json:
-        facts = await self._survey(host)
+        facts = await self._load_packs_and_image(host)
         self._tasks = {
-            _index(pack): await set_up(pack, host.sandbox, self._image, self._stamp(pack))
+            _index(pack): await set_up(pack, host.sandbox, self._image, self._cache_key(pack))
             for pack in self._packs
         }
         return facts
@@ -89,15 +89,16 @@ class Codebase(Family):
     @asynccontextmanager
     async def open(self, case: Case, host: Host) -> AsyncIterator[World]:
         task = self._task(case)
-        async with task.workshop.open(task.workspace) as sandbox:
-            yield _Checkout(sandbox, task)
+        async with task.sandboxes.open(task.workspace) as sandbox:
+            yield _CodebaseWorld(sandbox, task)
 
     async def examine(self, case: Case, transcript: Transcript, host: Host) -> Json:
-        if (changes := transcript.evidence["changes"]) is None:
+        changes = transcript.evidence["changes"]
+        if changes is None:
             return {}
         task = self._task(case)
-        tree, checks = changed(task.workspace, decoded(changes)), task.pack.manifest.checks
-        return {"checks": {name: await task.workshop.check(tree, check) for name, check in checks.items()}}
+        tree, checks = with_changes(task.workspace, decoded(changes)), task.pack.manifest.checks
+        return {"checks": {name: await task.sandboxes.check(tree, check) for name, check in checks.items()}}
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
         return grading.grade(case, transcript)
@@ -106,7 +107,7 @@ class Codebase(Family):
         return list(controls.controls(self._task(case)))
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
-        return baselines.mutating(strength, brief.prompt, random)
+        return baselines.mutation_script(strength, brief.prompt, random)
 
     def objections(self, case: Case, verdicts: Mapping[str, Sequence[Verdict]]) -> Sequence[str]:
         return list(controls.objections(list(case.key["expected"]), verdicts))
@@ -129,26 +130,26 @@ class Codebase(Family):
 
         return card.section(players)
 
-    async def _survey(self, host: Host) -> Json:
+    async def _load_packs_and_image(self, host: Host) -> Json:
         await asyncio.to_thread(lambda: self._packs)
         facts = await describe(host.sandbox)
         self._image = fingerprint(facts)
         return facts
 
     def _task(self, case: Case) -> Task:
-        if (task := self._tasks.get(case.world["index"])) is None:
+        if case.world["index"] not in self._tasks:
             raise UsageError(f"This machine has another {case.tags['pack']} than the study. Copy that pack.")
-        return task
+        return self._tasks[case.world["index"]]
 
-    def _stamp(self, pack: Pack) -> str:
+    def _cache_key(self, pack: Pack) -> str:
         return f"{pack.digest}-{fingerprint([self._image, self.version, self.grader_version])}"
 
     def _is_admitted(self, pack: Pack) -> bool:
-        """Expected output that is made anew was never audited, and if unsound it would fail every player."""
-        return self._admission(pack).exists() and task_file(self._stamp(pack)).exists()
+        # Expected output that is made anew was never audited, and if wrong it would fail every player.
+        return self._admission(pack).exists() and task_file(self._cache_key(pack)).exists()
 
     def _admission(self, pack: Pack) -> Path:
-        return cached("admitted", self._stamp(pack))
+        return cache_path("admitted", self._cache_key(pack))
 
 
 def _index(pack: Pack) -> int:
@@ -156,7 +157,7 @@ def _index(pack: Pack) -> int:
     return int(pack.digest[:13], 16)
 
 
-class _Checkout(Terminal):
+class _CodebaseWorld(Terminal):
     def __init__(self, sandbox: Sandbox, task: Task) -> None:
         super().__init__(sandbox, _COMMAND_SECONDS)
         self._task = task
@@ -164,8 +165,8 @@ class _Checkout(Terminal):
     async def collect(self) -> Json:
         workspace, manifest = self._task.workspace, self._task.pack.manifest
         changes = await changes_in(self.sandbox, workspace, manifest.submit)
-        kept = await asyncio.to_thread(submission.taken, changes, workspace, manifest)
+        kept = await asyncio.to_thread(submission.accepted_changes, changes, workspace, manifest)
         return {
-            "changes": encoded(kept) if submission.size(kept) <= submission.LARGEST_SUBMISSION else None,
+            "changes": encoded(kept) if submission.size(kept) <= submission.MAX_SUBMISSION_BYTES else None,
             "ignored": [path for path in changes if path not in kept],
         }

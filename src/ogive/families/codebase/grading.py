@@ -1,14 +1,14 @@
 """The verdict, from the checks' stored output alone."""
 
-from itertools import takewhile, zip_longest
-from operator import eq
+from itertools import zip_longest
+from os.path import commonprefix
 
 from ogive.core.cases import Case
 from ogive.core.moves import Json
 from ogive.core.text import clip, counted, printable
 from ogive.core.transcripts import Outcome, Transcript, Verdict
 
-_SHOWN = 160
+_MAX_QUOTED = 160
 
 
 def grade(case: Case, transcript: Transcript) -> Verdict:
@@ -34,34 +34,35 @@ def grade(case: Case, transcript: Transcript) -> Verdict:
     return Verdict(outcome, 0.0, printable(f"Failed {len(failures)} of {total}. {details}"), measures)
 
 
-def unsound(run: Json) -> str | None:
+def run_error(run: Json) -> str | None:
     """Why a check's run is no pass, whatever was expected of it."""
     if run["stopped"]:
         return f"it was ended ({run['stopped']})"
     if run["status"] != 0:
         last = run["errors"].strip().rpartition("\n")[2]
-        return f"exit status {run['status']}" + (f": {clip(last, _SHOWN)}" if last else "")
+        detail = f": {clip(last, _MAX_QUOTED)}" if last else ""
+        return f"exit status {run['status']}{detail}"
     return None if run["output"].strip() else "it printed nothing"
 
 
 def _failure(expected: Json, run: Json) -> str | None:
-    if why := unsound(expected):
+    if why := run_error(expected):
         return f"the check does not work on {expected['origin']}: {why}"
-    if why := unsound(run):
+    if why := run_error(run):
         return why
     lines = zip_longest(expected["output"].split("\n"), run["output"].split("\n"))
     for number, (wanted, got) in enumerate(lines, 1):
         if wanted != got:
-            alike = sum(takewhile(bool, map(eq, wanted or "", got or "")))
-            shown = f"{_quoted(got, alike)}, but {_quoted(wanted, alike)}"
+            common = len(commonprefix([wanted or "", got or ""]))  # noqa: RUF071 (these are not paths)
+            shown = f"{_quoted(got, common)}, but {_quoted(wanted, common)}"
             return f"line {number} is {shown} on {expected['origin']}"
     return None
 
 
-def _quoted(line: str | None, alike: int) -> str:
-    """A long line keeps its start, and the place where it differs."""
+def _quoted(line: str | None, common: int) -> str:
+    """The line in backquotes. A long one keeps its start, and the place where it differs."""
     if line is None:
         return "missing"
-    if alike > _SHOWN * 2 // 3:
-        line = f"{line[: _SHOWN // 3]}…{line[alike - _SHOWN // 4 :]}"
-    return f"`{clip(line, _SHOWN)}`"
+    if common > _MAX_QUOTED * 2 // 3:
+        line = f"{line[: _MAX_QUOTED // 3]}…{line[common - _MAX_QUOTED // 4 :]}"
+    return f"`{clip(line, _MAX_QUOTED)}`"

@@ -48,7 +48,7 @@ class PackSource(_Table):
 
     @model_validator(mode="after")
     def _is_pinned(self) -> Self:
-        if sum(map(bool, (self.git, self.archive, self.sdist, self.folder))) != 1:
+        if len([kind for kind in (self.git, self.archive, self.sdist, self.folder) if kind]) != 1:
             raise ValueError("give one of git, archive, sdist and folder")
         if self.git and (len(self.commit) not in (40, 64) or self.commit.strip("0123456789abcdef")):
             raise ValueError("give commit as a full hash, which `git rev-parse HEAD` prints")
@@ -99,8 +99,9 @@ class Manifest(_Table):
         for name, control in self.controls.items():
             if name in (REFERENCE, NOTHING, CRASH, EXIT):
                 raise ValueError(f"the audit has a control named {name} of its own. Rename yours")
-            if unknown := [check for check in control.fails if check not in self.checks]:
-                raise ValueError(f"{name} is to fail {unknown[0]!r}, but the checks are {list(self.checks)}")
+            for check in control.fails:
+                if check not in self.checks:
+                    raise ValueError(f"{name} is to fail {check!r}, but the checks are {list(self.checks)}")
         return self
 
     @property

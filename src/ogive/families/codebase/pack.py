@@ -36,7 +36,8 @@ def read_packs(option: str) -> list[Pack]:
     packs: list[Pack] = []
     for given in [part.strip() for part in option.split(",") if part.strip()] or built_in:
         folder = _BUILT_IN / given if given in built_in else Path(given).expanduser().resolve()
-        folder = folder.parent if folder.name == MANIFEST else folder
+        if folder.name == MANIFEST:
+            folder = folder.parent
         if not (folder / MANIFEST).is_file():
             raise UsageError(
                 f"There is no pack {given!r}. Name a folder that holds a {MANIFEST}, or one of "
@@ -46,8 +47,9 @@ def read_packs(option: str) -> list[Pack]:
             pack = _read(folder, given)
         except UsageError as error:
             raise UsageError(f"In the pack {given}: {error}") from None
-        if twin := next((p for p in packs if p.name == pack.name or p.digest == pack.digest), None):
-            raise UsageError(f"{twin.given} and {given} have the same name or content. Leave one out.")
+        for other in packs:
+            if other.name == pack.name or other.digest == pack.digest:
+                raise UsageError(f"{other.given} and {given} have the same name or content. Leave one out.")
         packs.append(pack)
     return packs
 
@@ -63,9 +65,7 @@ def _read(folder: Path, given: str) -> Pack:
     instruction = read_text(_nearest(list(layers), INSTRUCTION), "instruction").strip()
     if not instruction:
         raise UsageError(f"{INSTRUCTION} is empty. Write the task in it.")
-    names = sorted(
-        {*manifest.setup.steps, *(step for steps in manifest.solutions.values() for step in steps)}
-    )
+    names = sorted(set(manifest.setup.steps).union(*manifest.solutions.values()))
     steps = {name: _nearest(list(layers), name).read_bytes() for name in names}
     home = next(layer for layer, own in layers.items() if "source" in own)
     content = [
@@ -86,14 +86,14 @@ def _layers(folder: Path) -> dict[Path, dict[str, Any]]:
             layers[folder] = tomllib.loads(read_text(folder / MANIFEST, "manifest"))
         except tomllib.TOMLDecodeError as error:
             raise UsageError(f"{folder / MANIFEST} is not TOML: {error}. Correct that line.") from None
-        if (base := layers[folder].pop("extends", None)) is None:
+        if "extends" not in layers[folder]:
             return layers
-        folder = (folder / str(base)).resolve()
+        folder = (folder / str(layers[folder].pop("extends"))).resolve()
     raise UsageError(f"{folder} extends itself. Remove one `extends`.")
 
 
 def _merged(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
-    """Tables are joined one level deep. A source is pinned as a whole, so it is replaced."""
+    """The two tables, joined one level deep. A source is pinned as a whole, so it is replaced."""
     joined = {
         key: base[key] | value
         for key, value in own.items()

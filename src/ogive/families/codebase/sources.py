@@ -13,11 +13,11 @@ from pathlib import Path, PurePosixPath
 from urllib.request import urlopen
 
 from ogive.core.errors import UsageError
-from ogive.families.codebase.cache import cached, drafting
-from ogive.families.codebase.host import git, pip
+from ogive.families.codebase.cache import atomic_path, cache_path
+from ogive.families.codebase.host_commands import git, pip
 from ogive.families.codebase.manifest import PackSource
 from ogive.families.codebase.pack import CHECKS, INSTRUCTION, MANIFEST
-from ogive.families.codebase.trees import LARGEST_TREE, Tree, file_of, is_clutter, lineage, read_folder
+from ogive.families.codebase.trees import MAX_TREE_BYTES, Tree, file_of, is_ignored, read_folder, with_parents
 from ogive.sandbox import MB, File, Symlink
 
 _Entries = Iterator[tuple[str, File | Symlink]]
@@ -27,7 +27,7 @@ def fetch(source: PackSource, home: Path) -> Tree:
     if source.folder:
         tree = read_folder(home / source.folder)
     elif source.git:
-        tree = _gathered(_committed(home / Path(source.git).expanduser(), source.commit))
+        tree = _tree_of(_commit_entries(home / Path(source.git).expanduser(), source.commit))
     else:
         tree = _unpacked(_archive(source, home))
     # A pack that is kept in the repository which it tests would show the player its checks.
@@ -36,21 +36,21 @@ def fetch(source: PackSource, home: Path) -> Tree:
         raise UsageError(
             "The source is the pack itself, checks and all. Move the pack to a folder of its own."
         )
-    tree = {path: tree[path] for path in sorted(tree) if packs.isdisjoint(lineage(path))}
+    tree = {path: tree[path] for path in sorted(tree) if packs.isdisjoint(with_parents(path))}
     if not tree:
         raise UsageError("The source holds no files. Check its path.")
     return tree
 
 
 def _packs_in(tree: Tree) -> set[str]:
-    """One that only serves to be extended may have checks and no instruction."""
-    present = {each for path in tree for each in lineage(path)}
+    """The folders that hold a pack. One that is only extended may have checks and no instruction."""
+    present = {each for path in tree for each in with_parents(path)}
     folders = [PurePosixPath(path).parent for path in tree if PurePosixPath(path).name == MANIFEST]
     return {str(each) for each in folders if present & {str(each / INSTRUCTION), str(each / CHECKS)}}
 
 
-def _committed(repository: Path, commit: str) -> _Entries:
-    """Read object by object, since `git archive` leaves out and rewrites what attributes tell it to."""
+def _commit_entries(repository: Path, commit: str) -> _Entries:
+    """A commit's files, read by object: `git archive` omits and rewrites what attributes tell it to."""
     failure = f"Cannot read commit {commit} of {repository}. Correct source.git or source.commit."
     listing = git(repository, "ls-tree", "-rz", commit, failure=failure).split(b"\0")[:-1]
     entries = [(*head.split(), path) for head, path in (line.split(b"\t", 1) for line in listing)]
@@ -63,11 +63,12 @@ def _committed(repository: Path, commit: str) -> _Entries:
 
 
 def _archive(source: PackSource, home: Path) -> Path:
-    kept = cached("archives", source.sha256)
+    kept = cache_path("archives", source.sha256)
     if not kept.exists():
-        with drafting(kept) as draft:
+        with atomic_path(kept) as draft:
             data = _sdist(source, draft.parent) if source.sdist else _read(source.archive, home)
-            if (found := hashlib.sha256(data).hexdigest()) != source.sha256:
+            found = hashlib.sha256(data).hexdigest()
+            if found != source.sha256:
                 raise UsageError(
                     f"{source.archive or source.sdist} has the SHA-256 {found}, and not the pinned one. "
                     "Get the right file, or correct source.sha256."
@@ -100,44 +101,49 @@ def _read(place: str, home: Path) -> bytes:
 
 def _unpacked(archive: Path) -> Tree:
     try:
-        tree = _gathered(_tarred(archive) if tarfile.is_tarfile(archive) else _zipped(archive))
+        read = _tar_entries if tarfile.is_tarfile(archive) else _zip_entries
+        tree = _tree_of(read(archive))
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, KeyError):
         raise UsageError("The source is not a whole tar or zip file. Correct source.archive.") from None
-    wrapped = len({path.partition("/")[0] for path in tree}) == 1 and all("/" in path for path in tree)
-    return {path.partition("/")[2]: entry for path, entry in tree.items()} if wrapped else tree
+    if len({path.partition("/")[0] for path in tree}) == 1 and all("/" in path for path in tree):
+        return {path.partition("/")[2]: entry for path, entry in tree.items()}  # Without the one top folder.
+    return tree
 
 
-def _tarred(archive: Path) -> _Entries:
+def _tar_entries(archive: Path) -> _Entries:
     with tarfile.open(archive) as tar:
         for member in tar:
             if member.issym():
                 yield member.name, Symlink(member.linkname)
             elif content := tar.extractfile(member):
-                yield member.name, file_of(content.read(LARGEST_TREE + 1), member.mode)
+                yield member.name, file_of(content.read(MAX_TREE_BYTES + 1), member.mode)
 
 
-def _zipped(archive: Path) -> _Entries:
+def _zip_entries(archive: Path) -> _Entries:
     with zipfile.ZipFile(archive) as zipped:
         for member in zipped.infolist():
             if not member.is_dir():
                 with zipped.open(member) as content:
-                    yield member.filename, _entry(content.read(LARGEST_TREE + 1), member.external_attr >> 16)
+                    data = content.read(MAX_TREE_BYTES + 1)
+                yield member.filename, _entry(data, member.external_attr >> 16)
 
 
 def _entry(data: bytes, mode: int) -> File | Symlink:
     return Symlink(os.fsdecode(data)) if stat.S_ISLNK(mode) else file_of(data, mode)
 
 
-def _gathered(entries: _Entries) -> Tree:
+def _tree_of(entries: _Entries) -> Tree:
     tree: Tree = {}
     size = 0
     for name, entry in entries:
         path = PurePosixPath(name)
         if path.is_absolute() or ".." in path.parts:
             raise UsageError(f"The source holds {name!r}, which lies outside it. Pack it again.")
-        if not is_clutter(name):
+        if not is_ignored(name):
             tree[str(path)] = entry
-            size += len(entry.data) if isinstance(entry, File) else 0
-        if size > LARGEST_TREE:
-            raise UsageError(f"The source is over {LARGEST_TREE // MB} MiB. Pin an archive of a part of it.")
+            if isinstance(entry, File):
+                size += len(entry.data)
+        if size > MAX_TREE_BYTES:
+            limit = MAX_TREE_BYTES // MB
+            raise UsageError(f"The source is over {limit} MiB. Pin an archive of a part of it.")
     return tree

@@ -3,23 +3,23 @@
 from fnmatch import fnmatchcase
 
 from ogive.families.codebase.manifest import Manifest
-from ogive.families.codebase.trees import Changes, Tree, changed, lineage
+from ogive.families.codebase.trees import Changes, Tree, with_changes, with_parents
 from ogive.sandbox import MB, File
 
-LARGEST_SUBMISSION = 16 * MB
+MAX_SUBMISSION_BYTES = 16 * MB
 # Python or pytest would load these unasked, before any check.
 _HOOKS = ("conftest.py", "sitecustomize*", "usercustomize*", "*.pth", "*pytest.ini", "*pytest.toml")
 
 
-def taken(changes: Changes, workspace: Tree, manifest: Manifest) -> Changes:
-    allowed = {path: entry for path, entry in changes.items() if _is_open(path, manifest)}
+def accepted_changes(changes: Changes, workspace: Tree, manifest: Manifest) -> Changes:
+    allowed = {path: entry for path, entry in changes.items() if _may_change(path, manifest)}
     # A file cannot stand where a kept file needs a folder, nor below a link, which could lead to the tests.
-    after = changed(workspace, allowed)
-    folders = {folder for path in after for folder in lineage(path)[1:]}
+    after = with_changes(workspace, allowed)
+    folders = {folder for path in after for folder in with_parents(path)[1:]}
     return {
         path: entry
         for path, entry in allowed.items()
-        if entry is None or (path not in folders and after.keys().isdisjoint(lineage(path)[1:]))
+        if entry is None or (path not in folders and after.keys().isdisjoint(with_parents(path)[1:]))
     }
 
 
@@ -38,8 +38,8 @@ def rules(manifest: Manifest) -> str:
     )
 
 
-def _is_open(path: str, manifest: Manifest) -> bool:
-    above = lineage(path)
+def _may_change(path: str, manifest: Manifest) -> bool:
+    above = with_parents(path)
     names = [*above[:-1], *path.split("/")]
     protected = any(fnmatchcase(name, pattern) for pattern in (*manifest.protect, *_HOOKS) for name in names)
     return path.isprintable() and not protected and any(place in above for place in manifest.submit)

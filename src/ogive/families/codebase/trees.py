@@ -3,7 +3,7 @@
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from ogive.core.moves import Json
 from ogive.sandbox import MB, File, Sandbox, Symlink
@@ -12,23 +12,23 @@ Tree: TypeAlias = dict[str, File | Symlink]
 Changes: TypeAlias = Mapping[str, File | Symlink | None]
 """By path. None is a deletion."""
 
-LARGEST_TREE = 128 * MB
+MAX_TREE_BYTES = 128 * MB
 _MAX_FILES = 50_000
-_CLUTTER = ("__pycache__", ".pytest_cache", ".git", ".DS_Store")
+_IGNORED = ("__pycache__", ".pytest_cache", ".git", ".DS_Store")
 
 
 def file_of(data: bytes, mode: int) -> File:
-    """Of a mode only the right to execute is kept, so that no umask changes a hash."""
+    """A file with only the execute bit of its mode, so that no umask changes a hash."""
     return File(data, 0o755 if mode & 0o100 else 0o644)
 
 
-def lineage(path: str) -> list[str]:
+def with_parents(path: str) -> list[str]:
     """The path and each folder above it, ending with "."."""
     return [path, *map(str, PurePosixPath(path).parents)]
 
 
-def is_clutter(path: str) -> bool:
-    return any(part in _CLUTTER for part in path.split("/"))
+def is_ignored(path: str) -> bool:
+    return any(part in _IGNORED for part in path.split("/"))
 
 
 def read_folder(folder: Path) -> Tree:
@@ -36,37 +36,39 @@ def read_folder(folder: Path) -> Tree:
     return {
         name: file_of(path.read_bytes(), path.stat().st_mode)
         for name, path in found.items()
-        if path.is_file() and not is_clutter(name)
+        if path.is_file() and not is_ignored(name)
     }
 
 
 async def changes_in(sandbox: Sandbox, before: Tree, paths: tuple[str, ...] = (".",)) -> Changes:
     """How the regular files at or below `paths` now differ. What cannot be read counts as unchanged."""
-    found = await sandbox.collect(paths, most_bytes=2 * LARGEST_TREE, most_files=_MAX_FILES, ignore=_CLUTTER)
+    found = await sandbox.collect(paths, max_bytes=2 * MAX_TREE_BYTES, max_files=_MAX_FILES, ignore=_IGNORED)
     now = {path: file_of(file.data, file.mode) for path, file in found.files.items()}
     unread = {path for path, why in found.skipped.items() if why != "missing"}
     changes: dict[str, File | None] = {path: file for path, file in now.items() if before.get(path) != file}
     for path, old in before.items():
         if path not in now and isinstance(old, File):
-            above = set(lineage(path))
+            above = set(with_parents(path))
             if above.intersection(paths) and not above & unread:
                 changes[path] = None
     return dict(sorted(changes.items()))
 
 
-def changed(tree: Tree, changes: Changes) -> Tree:
+def with_changes(tree: Tree, changes: Changes) -> Tree:
     return {path: entry for path, entry in {**tree, **changes}.items() if entry is not None}
 
 
 def encoded(changes: Changes) -> Json:
-    return {path: entry and _encoded(entry) for path, entry in changes.items()}
+    return {path: _encoded(entry) for path, entry in changes.items()}
 
 
 def decoded(stored: Json) -> Changes:
-    return {path: entry and _decoded(entry) for path, entry in stored.items()}
+    return {path: _decoded(entry) for path, entry in stored.items()}
 
 
-def _encoded(entry: File | Symlink) -> dict[str, Any]:
+def _encoded(entry: File | Symlink | None) -> Json | None:
+    if entry is None:
+        return None
     if isinstance(entry, Symlink):
         return {"link": entry.target}
     try:
@@ -75,7 +77,10 @@ def _encoded(entry: File | Symlink) -> dict[str, Any]:
         return {"base64": b64encode(entry.data).decode(), "mode": entry.mode}
 
 
-def _decoded(entry: Json) -> File | Symlink:
+def _decoded(entry: Json | None) -> File | Symlink | None:
+    if entry is None:
+        return None
     if "link" in entry:
         return Symlink(entry["link"])
-    return File(entry["text"].encode() if "text" in entry else b64decode(entry["base64"]), entry["mode"])
+    data = entry["text"].encode() if "text" in entry else b64decode(entry["base64"])
+    return File(data, entry["mode"])

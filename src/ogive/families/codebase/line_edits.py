@@ -22,12 +22,13 @@ class _Span(NamedTuple):
 
 
 def edited(tree: Tree, scripts: Mapping[str, bytes]) -> Tree:
-    """Of two edits of the same lines, the later holds."""
+    """The tree after the edits. Of two edits of the same lines, the later wins."""
     edits = {span: lines for name, script in scripts.items() for span, lines in _read(name, script).items()}
     result, limits = dict(tree), dict[str, int]()
     # From the end backwards, so that no edit moves the lines of one still to come.
     for (path, start, stop), new in sorted(edits.items(), reverse=True):
-        if not isinstance(file := result.get(path), File):
+        file = result.get(path)
+        if not isinstance(file, File):
             raise UsageError(f"An edit names {path}, which is not in the source. Correct the path.")
         lines = file.data.splitlines(keepends=True)
         if not 0 <= start <= stop <= limits.get(path, len(lines)):
@@ -46,11 +47,20 @@ def _read(name: str, script: bytes) -> dict[_Span, list[bytes]]:
     edits: dict[_Span, list[bytes]] = {}
     lines: list[bytes] | None = None
     for number, line in enumerate(script.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
-        if (found := _HEADER.fullmatch(line)) and int(found[3] or found[2]) >= int(found[2]):
-            start = int(found[2]) - (not found[4])
-            lines = edits[_Span(found[1].decode(errors="replace"), start, int(found[3] or found[2]))] = []
+        if span := _span(line):
+            lines = edits[span] = []
         elif line.startswith(b"@ ") or (lines is None and line.strip()):
             raise UsageError(f"Line {number} of {name} does not say which lines to change. {_FORM}")
         elif lines is not None:
             lines.append(line + b"\n")
     return edits
+
+
+def _span(header: bytes) -> _Span | None:
+    found = _HEADER.fullmatch(header)
+    if not found:
+        return None
+    path, first, last = found[1].decode(errors="replace"), int(found[2]), int(found[3] or found[2])
+    if found[4]:  # An insertion after the line.
+        return _Span(path, first, first)
+    return _Span(path, first - 1, last) if first <= last else None

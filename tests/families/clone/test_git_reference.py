@@ -6,8 +6,8 @@ import pytest
 from ogive.core.errors import UsageError
 from ogive.core.family import Host
 from ogive.core.transcripts import Outcome
-from ogive.families.clone.git import git_skipped
-from ogive.families.clone.tools import git_tool
+from ogive.families.clone.git_reference import git_skipped
+from ogive.families.clone.hidden_tool import git_tool
 from ogive.families.registry import load_family
 from testkit.play import case_of, play, prepared
 

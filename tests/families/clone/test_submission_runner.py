@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from ogive.core.errors import Fault
-from ogive.families.clone.examination import run_submission
+from ogive.families.clone.submission_runner import run_submission
 
 
 def run(code, *names):

@@ -9,8 +9,8 @@ from ogive.core.findings import Scatter, Table
 from ogive.core.json_encoding import to_json
 from ogive.core.transcripts import Ending, Outcome, Trial
 from ogive.engine.grading import judge
-from ogive.families.clone.file_kinds import FILE_KINDS
-from ogive.families.clone.plays import running
+from ogive.families.clone.file_behaviours import FILE_KINDS
+from ogive.families.clone.scripted_players import run_commands
 from testkit.play import play, play_baseline
 
 
@@ -63,7 +63,9 @@ def test_running_out_of_time_keeps_the_score(clone, case, path_prober):
 
 def test_the_workspace_works_as_its_readme_says(clone, case):
     bad = 'python3 -c \'import reference; reference.ask({"..": ["", 420]})\''
-    script = running("python3 pack.py samples/01", "python3 clock.py", bad, "ln -sf reference.py solution.py")
+    script = run_commands(
+        "python3 pack.py samples/01", "python3 clock.py", bad, "ln -sf reference.py solution.py"
+    )
     transcript, verdict = play(clone, case, script)
     listing, clock, refusal = (turn.observation.results[0] for turn in transcript.turns[:3])
     skipped = [line.removeprefix("  skip ") for line in listing.splitlines() if line.startswith("  skip ")]

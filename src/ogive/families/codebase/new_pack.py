@@ -8,11 +8,11 @@ import zipfile
 from pathlib import Path
 
 from ogive.core.errors import UsageError
-from ogive.families.codebase.host import git
+from ogive.families.codebase.host_commands import git
 from ogive.families.codebase.pack import CHECKS, INSTRUCTION, MANIFEST
-from ogive.families.codebase.trees import LARGEST_TREE
+from ogive.families.codebase.trees import MAX_TREE_BYTES
 
-_LARGEST_ARCHIVE = 2 * LARGEST_TREE  # A tar file pads each member.
+_MAX_ARCHIVE_BYTES = 2 * MAX_TREE_BYTES  # A tar file pads each member.
 
 _TEMPLATE = """\
 # The files and folders whose changes are taken. Tests are left behind wherever they are.
@@ -39,10 +39,9 @@ requirements = []
 
 
 def start_from_git(folder: Path, repository: Path, revision: str, solution: str | None) -> dict[str, str]:
-    """Returns the source as it was pinned."""
-    top = git(
-        repository, "rev-parse", "--show-toplevel", failure=f"{repository} is no git work tree. Name one."
-    )
+    """Write a new pack on a commit, and return its pinned source."""
+    failure = f"{repository} is no git work tree. Name one."
+    top = git(repository, "rev-parse", "--show-toplevel", failure=failure)
     root = Path(os.fsdecode(top.removesuffix(b"\n")))
     commit, patch = _commit(root, revision), b""
     if solution:
@@ -59,9 +58,9 @@ def start_from_git(folder: Path, repository: Path, revision: str, solution: str 
 def start_from_archive(folder: Path, archive: Path) -> dict[str, str]:
     if not archive.is_file():
         raise UsageError(f"There is no file {archive}. Check its path.")
-    if archive.stat().st_size > _LARGEST_ARCHIVE:
+    if archive.stat().st_size > _MAX_ARCHIVE_BYTES:
         raise UsageError(
-            f"{archive} is too large: a workspace holds {LARGEST_TREE >> 20} MiB. "
+            f"{archive} is too large: a workspace holds {MAX_TREE_BYTES >> 20} MiB. "
             "Leave out what the task does not need."
         )
     if not (tarfile.is_tarfile(archive) or zipfile.is_zipfile(archive)):

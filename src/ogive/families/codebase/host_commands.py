@@ -1,4 +1,4 @@
-"""Programs that set-up runs on the host."""
+"""Runs pip, git and other programs on the host, for a pack's set-up."""
 
 import subprocess
 import sys
@@ -8,7 +8,7 @@ from ogive.core.errors import UsageError
 
 
 def output_of(*argv: str | Path, failure: str, stdin: bytes = b"", cwd: Path | None = None) -> bytes:
-    """`failure` gives the cause and the cure. The program's own words are added to it."""
+    """The program's output. If it fails, the error is `failure` and then the program's own message."""
     try:
         done = subprocess.run(argv, input=stdin, capture_output=True, cwd=cwd)
     except FileNotFoundError:
@@ -19,7 +19,7 @@ def output_of(*argv: str | Path, failure: str, stdin: bytes = b"", cwd: Path | N
 
 
 def pip(*arguments: str | Path, failure: str) -> None:
-    """It uses whatever index the user has configured."""
+    """Run pip, with whatever index the user has configured."""
     quietly = ("--quiet", "--no-input", "--disable-pip-version-check")
     output_of(sys.executable, "-m", "pip", *quietly, *arguments, failure=failure)
 

@@ -1,19 +1,18 @@
-"""Trees from outside, checked and bounded; and trees for a reader."""
+"""Checks a tree that a player sends to the reference, and bounds its size."""
 
 import json
 import re
 
 from ogive.core.text import clip
 from ogive.families.clone.programs.disk import Tree
-from ogive.families.clone.sketch import PLAIN
 
 MAX_FILES = 100
 MAX_DEPTH = 10
-LONGEST_NAME = 64
+MAX_NAME = 64
 MAX_BYTES = 131_072
 MAX_RULE_LINES = 100
 
-_NAME = re.compile(rf"[ -~]{{1,{LONGEST_NAME}}}")
+_NAME = re.compile(rf"[ -~]{{1,{MAX_NAME}}}")
 
 
 class BadTree(ValueError):
@@ -31,7 +30,8 @@ def parse_tree(line: bytes, rule_file: str) -> Tree:
     if len(tree) > MAX_FILES:
         raise BadTree(f"A tree may hold {MAX_FILES} files, and this one has {len(tree):,}.")
     for path, file in tree.items():
-        if problem := _path_problem(path, tree) or _file_problem(file):
+        problem = _path_problem(path, tree) or _file_problem(file)
+        if problem:
             raise BadTree(f"{clip(path, 80)!a}: {problem}.")
     if sum(len(text) for text, _ in tree.values()) > MAX_BYTES:
         raise BadTree(f"The files of a tree may hold {MAX_BYTES:,} bytes in all.")
@@ -46,7 +46,7 @@ def _path_problem(path: str, tree: Tree) -> str | None:
     if len(names) > MAX_DEPTH:
         return f"a path may have {MAX_DEPTH} parts"
     if not all(map(_NAME.fullmatch, names)):
-        return f"each part of a path must be 1 to {LONGEST_NAME} printable ASCII characters"
+        return f"each part of a path must be 1 to {MAX_NAME} printable ASCII characters"
     if any(name.lower() in (".", "..", ".git") for name in names):
         return "no part of a path may be '.', '..' or '.git'"
     if any("/".join(names[:end]) in tree for end in range(1, len(names))):
@@ -63,20 +63,3 @@ def _file_problem(file: object) -> str | None:
                 return "the mode must be from 0o400 to 0o777, so that the owner can read the file"
             return None
     return "a file is a list of its contents and its mode"
-
-
-def tree_size(tree: Tree) -> tuple[int, int]:
-    return len(tree), sum(len(path) + len(text) for path, (text, _) in tree.items())
-
-
-def tree_text(tree: Tree, expected: list[str], answer: list[str]) -> str:
-    """One line for each file, which says where an answer was wrong."""
-    lines = []
-    for path, (text, mode) in sorted(tree.items()):
-        line = f"{path} {clip(text, 100)!r}"
-        line += f" ({len(text)} bytes)" if len(text) > 100 else ""
-        line += f" (mode {mode:o})" if mode != PLAIN else ""
-        if (path in expected) != (path in answer):
-            line += " <- should be skipped" if path in expected else " <- should be kept"
-        lines.append(line)
-    return "\n".join(lines)

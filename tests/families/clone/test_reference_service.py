@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from ogive.families.clone.git import git_answer
-from ogive.families.clone.reference import MAX_KEPT, Reference
-from ogive.families.clone.tools import HiddenTool, git_tool
+from ogive.families.clone.git_reference import git_answer
+from ogive.families.clone.hidden_tool import HiddenTool, git_tool
+from ogive.families.clone.reference_service import MAX_KEPT, Reference
 
 SYNTAX = {"rule_file": "R", "comment": "#", "keep": "!", "any": "*", "one": "?"}
 FILE = ["x", 0o644]

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ogive.core.errors import UsageError
 from ogive.core.moves import Json
-from ogive.families.codebase.edits import edited
+from ogive.families.codebase.line_edits import edited
 from ogive.families.codebase.manifest import PackCheck
 from ogive.families.codebase.pack import Pack
-from ogive.families.codebase.trees import Tree, changed, changes_in
+from ogive.families.codebase.trees import Tree, changes_in, with_changes
 from ogive.sandbox import MB, Files, Quota, Sandbox, SandboxSpec, open_sandbox
 
 _DEPENDENCIES, _CHECKS, _PYTEST, _STEP = "/opt/deps", "/tmp/checks", "/tmp/pytest_check.py", "/tmp/step"
@@ -22,7 +22,7 @@ _ERRORS_KEPT = 2000
 
 
 @dataclass(frozen=True)
-class Workshop:
+class PackSandboxes:
     pack: Pack
     backend: str | None
     dependencies: Path | None
@@ -46,13 +46,13 @@ class Workshop:
         return tree
 
     async def check(self, tree: Tree, check: PackCheck) -> Json:
-        """Each check has its own sandbox, so that code which one runs cannot change what the next sees."""
+        """Run a check in a sandbox of its own, so that its code cannot change what the next one sees."""
         hidden = {f"{_CHECKS}/{path}": entry for path, entry in self.pack.checks.items()}
         runner = Path(__file__).with_name("pytest_check.py").read_bytes()
         command = check.command or f"python3 {_PYTEST} {check.pytest}"
         async with self.open({**tree, **hidden, _PYTEST: runner}) as sandbox:
             argv = ["bash", "-eo", "pipefail", "-c", command]
-            done = await sandbox.execute(argv, timeout=check.seconds, most_bytes=MB)
+            done = await sandbox.execute(argv, timeout=check.seconds, max_bytes=MB)
         return {
             "status": done.status,
             "stopped": done.stopped.value if done.stopped else None,
@@ -68,5 +68,6 @@ class Workshop:
                 argv = ["bash", "-c", patch] if step.endswith(".patch") else ["bash", "-e", _STEP]
                 done = await sandbox.execute(argv, timeout=_STEP_SECONDS)
                 if done.status != 0:
-                    raise UsageError(f"{step} does not apply to the source. Correct it.\n{done.complaint()}")
-            return changed(tree, await changes_in(sandbox, tree))
+                    detail = done.failure_message()
+                    raise UsageError(f"{step} does not apply to the source. Correct it.\n{detail}")
+            return with_changes(tree, await changes_in(sandbox, tree))
