@@ -10,7 +10,7 @@ from ogive.core.family import Host, Strength, say
 from ogive.engine.audit import play_script
 from ogive.engine.grading import judge
 from ogive.families.inventory.lint import lint
-from ogive.families.inventory.strata import DOMAIN_MIX, HAND, Tier
+from ogive.families.inventory.strata import DOMAIN_MIX, QUESTIONS_PER_TIER, Tier
 from ogive.families.inventory.templates import TEMPLATES
 from testkit.inventory_measures import best_constant, imbalance
 from testkit.inventory_oracle import Oracle
@@ -20,12 +20,12 @@ DEFAULT_TIERS = list(Tier)[:3]
 STRENGTHS = ("weak", "medium", "strong")
 
 
-def hand(family, secret, tier):
-    return [case_of(family, tier.value, index, secret) for index in range(HAND)]
+def tier_cases(family, secret, tier):
+    return [case_of(family, tier.value, index, secret) for index in range(QUESTIONS_PER_TIER)]
 
 
 @dataclass
-class Seed:
+class SeedResult:
     problems: int
     disagreements: int
     templates: int
@@ -48,33 +48,33 @@ def baseline_verdicts(family, strength, cases):
 
 def study(secret):
     family = prepared(f"inventory:estate={secret}")
-    hands = {tier: hand(family, secret, tier) for tier in Tier}
-    cases = [case for tier in DEFAULT_TIERS for case in hands[tier]]
+    cases_by_tier = {tier: tier_cases(family, secret, tier) for tier in Tier}
+    cases = [case for tier in DEFAULT_TIERS for case in cases_by_tier[tier]]
     source, seed = family.source(), family.estate_seed(secret)
-    questions = [source.question(seed, tier, place) for tier in Tier for place in range(HAND)]
+    questions = [source.question(seed, tier, place) for tier in Tier for place in range(QUESTIONS_PER_TIER)]
     oracle = Oracle(source.world["history"])
     verdicts = {
         (strength, tier): baseline_verdicts(family, strength, own)
         for strength in STRENGTHS
-        for tier, own in hands.items()
+        for tier, own in cases_by_tier.items()
     }
-    blind = [question.case(source.world, closed_book=True) for question in questions[: len(cases)]]
-    lured = [case for case in cases if isinstance(case.key["unfiltered"], int)]
-    return Seed(
+    closed_book = [question.case(source.world, closed_book=True) for question in questions[: len(cases)]]
+    counts = [case for case in cases if isinstance(case.key["unfiltered"], int)]
+    return SeedResult(
         problems=len(lint(questions)),
         disagreements=sum(oracle.answer(it.text) != (it.answer.value, it.answer.defect) for it in questions),
         templates=len({case.tags["template"] for case in cases}),
-        imbalance={tier: imbalance(hands[tier]) for tier in DEFAULT_TIERS},
+        imbalance={tier: imbalance(cases_by_tier[tier]) for tier in DEFAULT_TIERS},
         absent=sum(
             count - len({case.tags[tag] for case in own})
-            for own in hands.values()
+            for own in cases_by_tier.values()
             for tag, count in (("domain", len(DOMAIN_MIX)), ("island", 2))
         ),
         scores={key: fmean(verdict.score for verdict in own) for key, own in verdicts.items()},
         within_budget=fmean(it.measures["within_budget"] for tier in Tier for it in verdicts["strong", tier]),
         constant=best_constant(cases),
-        closed_book=fmean(verdict.score for verdict in baseline_verdicts(family, "strong", blind)),
-        unfiltered=[play(family, case, say(f"ANSWER: {case.key['unfiltered']}"))[1].score for case in lured],
+        closed_book=fmean(verdict.score for verdict in baseline_verdicts(family, "strong", closed_book)),
+        unfiltered=[play(family, case, say(f"ANSWER: {case.key['unfiltered']}"))[1].score for case in counts],
     )
 
 
@@ -85,10 +85,8 @@ def rows(seeds):
     def by_tier(strength):
         return ", ".join(f"{fmean(seed.scores[strength, tier] for seed in seeds):.1%}" for tier in Tier)
 
-    constants, lured = (
-        [seed.constant for seed in seeds],
-        [score for seed in seeds for score in seed.unfiltered],
-    )
+    constants = [seed.constant for seed in seeds]
+    unfiltered = [score for seed in seeds for score in seed.unfiltered]
     yield (
         "Templates: in all; fewest in any 90 questions",
         "45 or more",
@@ -96,12 +94,12 @@ def rows(seeds):
     )
     yield "Lint problems", "0", sum(seed.problems for seed in seeds)
     yield (
-        "References that differ from a second derivation, made without the tools",
+        "Answers that differ from a second derivation, made without the tools",
         "0",
         sum(seed.disagreements for seed in seeds),
     )
     yield (
-        "Worst distance from a stratum's share of 30: answer type, island, domain",
+        "Most questions off balance in a tier of 30: answer type, island, domain",
         "balanced",
         f"{worst('answer_type')}, {worst('island')}, {worst('domain')}",
     )
@@ -120,7 +118,8 @@ def rows(seeds):
         "",
         f"{fmean(seed.closed_book for seed in seeds):.1%}",
     )
-    yield "Unfiltered totals that earn anything", "0", f"{sum(map(bool, lured))} of {len(lured):,}"
+    earning = [score for score in unfiltered if score]
+    yield "Unfiltered totals that earn anything", "0", f"{len(earning)} of {len(unfiltered):,}"
 
 
 def main():
@@ -129,10 +128,9 @@ def main():
     count = parser.parse_args().seeds
     seeds = [study(str(seed)) for seed in range(count)]
     print("## Inventory questions\n")
-    print(
-        f"{count} seeds, each with the 90 default questions and 30 expert ones, played through real episodes."
-    )
-    print("Baselines are algorithms, not models. Strata and guessing are measured on the default 90.\n")
+    print(f"Whether the questions are right, balanced and hard to guess, over {count} seeds.")
+    print("Each seed has the 90 default questions and 30 expert ones, played through real episodes.")
+    print("Balance and guessing are measured on the default 90.\n")
     print("| Measure | Target | Result |\n|---|---|---|")
     for row in rows(seeds):
         print(f"| {' | '.join(map(str, row))} |")

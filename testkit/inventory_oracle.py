@@ -5,7 +5,7 @@ from collections import Counter
 from ipaddress import ip_interface, ip_network
 
 from ogive.families.inventory.netbox.records import replay
-from ogive.families.inventory.netbox.schema import KINDS, model_of
+from ogive.families.inventory.netbox.schema import RESOURCES, model_of
 from ogive.families.inventory.questions import offered_defects
 from ogive.families.inventory.templates import recognise
 
@@ -17,13 +17,13 @@ class Thing:
         self.record, self._things = record, things
 
     def __getattr__(self, name):
-        near = [self._things[each] for each in self.record.near.get(name.replace("all_", "<"), ())]
+        near = [self._things[each] for each in self.record.linked.get(name.replace("all_", "<"), ())]
         if name.startswith("all_") or name.endswith("_terminations"):
             return near
         return near[0] if near else self.record.data.get(name)
 
     def __str__(self):
-        return self.record.data[KINDS[self.record.kind].label]
+        return self.record.data[RESOURCES[self.record.kind].label]
 
     @property
     def up(self):

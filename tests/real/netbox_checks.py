@@ -12,11 +12,11 @@ from ogive.families.inventory import Inventory
 from ogive.families.inventory.estate.generate import generate_history
 from ogive.families.inventory.estate.loader import Loader
 from ogive.families.inventory.netbox import schema
-from ogive.families.inventory.netbox.embedded import Embedded
+from ogive.families.inventory.netbox.embedded import EmbeddedNetBox
 from ogive.families.inventory.netbox.filters import filters_of
-from ogive.families.inventory.netbox.live import WRITE_TOKEN, Live
-from ogive.families.inventory.netbox.schema import KINDS
-from ogive.families.inventory.netbox.shapes import ROOT
+from ogive.families.inventory.netbox.live import WRITE_TOKEN, LiveNetBox
+from ogive.families.inventory.netbox.schema import RESOURCES
+from ogive.families.inventory.netbox.serializer import ROOT
 from ogive.families.inventory.netbox.tools import OBJECT_TYPES
 from testkit.cli import exported, ogive, ogive_json
 from testkit.play import case_of, play, prepared
@@ -28,12 +28,12 @@ assert os.environ.get("NETBOX_ROOT") and os.environ.get("NETBOX_URL") == URL, "R
 
 @pytest.fixture(scope="module")
 def embedded():
-    return Embedded(generate_history(Inventory.estate_seed(SEED)))
+    return EmbeddedNetBox(generate_history(Inventory.estate_seed(SEED)))
 
 
 @pytest.fixture(scope="module")
 def real():
-    return Live(URL)
+    return LiveNetBox(URL)
 
 
 def counts(api):
@@ -53,7 +53,7 @@ def differences(ours, theirs, where=""):
 
 def test_the_estate_loads_once_and_leaves_what_was_there(real, embedded):
     role = {"name": "Router", "slug": "router", "color": "123456"}
-    (before,) = Live(URL, WRITE_TOKEN).write("POST", schema.ROLE, [role]).body
+    (before,) = LiveNetBox(URL, WRITE_TOKEN).write("POST", schema.ROLE, [role]).body
     ogive_json("inventory", "load", "--url", URL, "--seed", SEED)
     assert counts(real) == counts(embedded)
     after = real.get(schema.ROLE, number=before["id"]).body
@@ -130,7 +130,7 @@ def test_a_change_makes_a_trial_invalid():
 
     def meddle():
         assert (
-            Live(URL, WRITE_TOKEN)
+            LiveNetBox(URL, WRITE_TOKEN)
             .write("PATCH", schema.DEVICE, [{"id": 1, "serial": os.urandom(4).hex()}])
             .ok
         )
@@ -141,9 +141,9 @@ def test_a_change_makes_a_trial_invalid():
 
 def test_a_failed_load_is_taken_back(real):
     before, history = counts(real), generate_history(3)
-    kinds = list(KINDS)
+    kinds = list(RESOURCES)
     beginning = [event for event in history if kinds.index(event["kind"]) < kinds.index(schema.DEVICE)]
     nameless = {"action": "create", "kind": schema.PANEL, "id": 1, "data": {}}
     with pytest.raises(UsageError, match="would not create"):
-        Loader(Live(URL, WRITE_TOKEN), [*beginning, nameless], print).load()
+        Loader(LiveNetBox(URL, WRITE_TOKEN), [*beginning, nameless], print).load()
     assert counts(real) == before

@@ -29,10 +29,10 @@ _Url = Annotated[
 
 
 @inventory.callback()
-def _before_any(context: typer.Context) -> None:
-    from ogive.families.inventory.netbox.live import blaming_the_setup
+def _before_any_command(context: typer.Context) -> None:
+    from ogive.families.inventory.netbox.live import fatal_as_usage_error
 
-    context.with_resource(blaming_the_setup())
+    context.with_resource(fatal_as_usage_error())
 
 
 @inventory.command()
@@ -53,17 +53,15 @@ def load(
     It is the estate that `ogive run --seed` with the same seed asks about.
     """
     from ogive.families.inventory.estate.loader import Loader
-    from ogive.families.inventory.netbox.live import WRITE_TOKEN, Live
+    from ogive.families.inventory.netbox.live import WRITE_TOKEN, LiveNetBox
 
-    netbox = Live(url, WRITE_TOKEN)
+    netbox = LiveNetBox(url, WRITE_TOKEN)
     created = Loader(netbox, _family(seed, size, islands, None).source().world["history"], tell).load()
     if as_json:
         print_json({"url": netbox.url, "created": created})
     else:
-        print(
-            f"Created {counted(sum(created.values()), 'object')}. To ask about them: -f "
-            f"inventory:url={netbox.url}"
-        )
+        objects = counted(sum(created.values()), "object")
+        print(f"Created {objects}. To ask about them: -f inventory:url={netbox.url}")
 
 
 @inventory.command()
@@ -84,14 +82,14 @@ def query(
     as_json: JsonFlag = False,
 ) -> None:
     """Print what a player's tool would return. It is JSON with or without --json."""
-    from ogive.families.inventory.netbox.tools import listing, use_tool
+    from ogive.families.inventory.netbox.tools import list_call, use_tool
 
     wanted: dict[str, list[str]] = {}
     for name, equals, value in (pair.partition("=") for pair in filters or ()):
         if not equals:
             raise UsageError(f"Cannot read the filter {name!r}. Write it as name=value.")
         wanted.setdefault(name, []).append(value)
-    call = listing(object_type, wanted, fields.split(",") if fields else [], limit, offset)
+    call = list_call(object_type, wanted, fields.split(",") if fields else [], limit, offset)
     page = use_tool(_family(estate, size, islands, url).source().api, *call)
     if "error" in page:
         raise UsageError(f"{page['error']} {page.get('response', '')}".strip())
@@ -115,28 +113,26 @@ def lint(
     """Check questions against the authoring rules, and against the data. Exit status 1 means errors."""
     from ogive.families.inventory.family import DEFAULT_ESTATE
     from ogive.families.inventory.lint import lint as lint_questions
-    from ogive.families.inventory.own.checking import check_file
-    from ogive.families.inventory.questions import written
-    from ogive.families.inventory.strata import HAND, Tier
+    from ogive.families.inventory.questions import format_answer
+    from ogive.families.inventory.strata import QUESTIONS_PER_TIER, Tier
+    from ogive.families.inventory.user_questions.checking import check_file
 
     family = _family(estate, size, islands, url)
     if file:
         questions, problems = check_file(file, family.source().api)
     else:
         seed, tiers = family.estate_seed(estate or DEFAULT_ESTATE), list(Tier)[:3]
-        questions = [family.source().question(seed, tier, place) for tier in tiers for place in range(HAND)]
+        source = family.source()
+        questions = [source.question(seed, tier, i) for tier in tiers for i in range(QUESTIONS_PER_TIER)]
         problems = lint_questions(questions)
-    errors = sum(problem.error for problem in problems)
+    errors = len([problem for problem in problems if problem.error])
     if as_json:
-        answers = {question.name: written(question.answer) for question in questions}
+        answers = {question.name: format_answer(question.answer) for question in questions}
         print_json({"ok": not errors, "answers": answers, "problems": problems})
     else:
-        for each in problems:
-            print(
-                printable(
-                    f"{each.question}: {'error' if each.error else 'warning'} {each.rule}: {each.message}"
-                )
-            )
+        for problem in problems:
+            severity = "error" if problem.error else "warning"
+            print(printable(f"{problem.question}: {severity} {problem.rule}: {problem.message}"))
         checked = {question.name for question in questions} | {problem.question for problem in problems}
         warnings = counted(len(problems) - errors, "warning")
         print(f"{counted(len(checked), 'question')}: {counted(errors, 'error')}, {warnings}.")

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from ogive.families.inventory.strata import HAND
+from ogive.families.inventory.strata import QUESTIONS_PER_TIER
 from testkit.play import case_of, prepared
 
 SEED = "1"
@@ -21,7 +21,7 @@ def history():
     return family().source().world["history"]
 
 
-def cases(tiers=(1, 2, 3), count=HAND):
+def cases(tiers=(1, 2, 3), count=QUESTIONS_PER_TIER):
     return [case_of(family(), tier, index, SEED) for tier in tiers for index in range(count)]
 
 

@@ -3,7 +3,7 @@
 from urllib.parse import parse_qsl
 
 from ogive.families.inventory.netbox import schema
-from ogive.families.inventory.netbox.schema import KINDS
+from ogive.families.inventory.netbox.schema import RESOURCES
 
 _QUIRKS = {
     schema.DEVICE: """bogus=1 rack=R1 id__in=1 site__name=x name__icontains=x tenant__isnull=true site=nope
@@ -45,11 +45,11 @@ def sample_queries(embedded, kind, names, random):
 
 def _value(record, parameter, random):
     name, _, lookup = parameter.partition("__")
-    spec, relation = KINDS[record.kind], name.removesuffix("_id")
+    spec, relation = RESOURCES[record.kind], name.removesuffix("_id")
     route = spec.reach.get(relation) or (relation if relation in spec.links else None)
     if route and (targets := record.follow(route)):
         data = targets[0].data
-        natural = data.get("slug") or data.get("rd") or data[KINDS[targets[0].kind].label]
+        natural = data.get("slug") or data.get("rd") or data[RESOURCES[targets[0].kind].label]
         return str(targets[0].id if name.endswith("_id") else natural)
     label = record.data[spec.label]
     if name in ("within", "within_include", "parent", "q"):

@@ -5,12 +5,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from urllib.parse import parse_qsl, urlsplit
 
-from ogive.families.inventory.netbox.embedded import Embedded
-from ogive.families.inventory.netbox.schema import KINDS
+from ogive.families.inventory.netbox.embedded import EmbeddedNetBox
+from ogive.families.inventory.netbox.schema import RESOURCES
 
 READER, WRITER = "nbt_reader.secret-to-read", "nbt_writer.secret-to-write"
 
-_KINDS = {spec.path: kind for kind, spec in KINDS.items()}
+_KINDS = {spec.path: kind for kind, spec in RESOURCES.items()}
 _ACTIONS = {"POST": "create", "PATCH": "update", "DELETE": "delete"}
 
 
@@ -35,7 +35,7 @@ class NetBox(ThreadingHTTPServer):
     @property
     def api(self):
         if self._replayed != len(self.history):
-            self._api, self._replayed = Embedded(self.history), len(self.history)
+            self._api, self._replayed = EmbeddedNetBox(self.history), len(self.history)
         return self._api
 
     def write(self, action, kind, data):

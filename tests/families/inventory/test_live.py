@@ -7,7 +7,7 @@ from ogive.core.family import say
 from ogive.core.moves import Move, ToolCall
 from ogive.families.inventory.estate.loader import Loader
 from ogive.families.inventory.netbox import schema
-from ogive.families.inventory.netbox.live import WRITE_TOKEN, Live
+from ogive.families.inventory.netbox.live import WRITE_TOKEN, LiveNetBox
 from ogive.families.registry import load_family
 from testkit.cli import ogive
 from testkit.play import case_of, play, play_baseline, prepared
@@ -32,7 +32,7 @@ def tokens(monkeypatch):
 
 
 def load(netbox):
-    return Loader(Live(netbox.url, WRITE_TOKEN), estate.history(), print).load()
+    return Loader(LiveNetBox(netbox.url, WRITE_TOKEN), estate.history(), print).load()
 
 
 def test_a_loaded_estate_gives_the_same_questions_and_nothing_else_is_touched():
@@ -95,7 +95,7 @@ def test_a_change_that_was_never_logged_invalidates_it_too():
         case = case_of(family, 1, 0, estate.SEED)
         assert case.tags["template"] == "devices-in-role"
         for device in netbox.api.tables[schema.DEVICE].values():
-            device.near["site"] = []
+            device.linked["site"] = []
         verdict = play(family, case, say(f"ANSWER: {case.key['reference']}"))[1]
         assert verdict.outcome == "invalid" and "no longer holds" in verdict.reason
 

@@ -8,14 +8,14 @@ import pytest
 
 from ogive.core.errors import UsageError
 from ogive.core.family import say
-from ogive.families.inventory.dealer import Dealer
 from ogive.families.inventory.defects import DEFECTS
-from ogive.families.inventory.estate.generate import LARGEST_SIZE, MAX_ISLANDS, generate_history
+from ogive.families.inventory.estate.generate import MAX_ISLANDS, MAX_SIZE, generate_history
+from ogive.families.inventory.islands import find_islands
 from ogive.families.inventory.lint import lint
-from ogive.families.inventory.netbox.embedded import Embedded
+from ogive.families.inventory.netbox.embedded import EmbeddedNetBox
+from ogive.families.inventory.question_sampler import QuestionSampler
 from ogive.families.inventory.questions import read_prompt
-from ogive.families.inventory.strata import DOMAIN_MIX, HAND, TYPE_MIX, Tier
-from ogive.families.inventory.survey import survey
+from ogive.families.inventory.strata import DOMAIN_MIX, QUESTIONS_PER_TIER, TYPE_MIX, Tier
 from ogive.families.inventory.templates import TEMPLATES, recognise
 from testkit.inventory_measures import best_constant, imbalance
 from testkit.inventory_oracle import Oracle
@@ -33,7 +33,7 @@ def test_every_domain_has_templates_in_every_tier():
 def test_each_wording_is_told_from_the_others():
     for template in TEMPLATES:
         values = {blank: f"a {blank} (1)" for blank in template.blanks}
-        assert recognise(template.write(values)) == (template, values)
+        assert recognise(template.fill(values)) == (template, values)
 
 
 @pytest.mark.parametrize("tier", [1, 2, 3])
@@ -41,16 +41,20 @@ def test_a_tier_is_balanced_from_its_beginning(tier):
     cases = estate.cases([tier])
     assert imbalance(cases)["answer_type"] == imbalance(cases)["island"] == 0
     assert imbalance(cases)["domain"] <= 1
-    for length in range(1, HAND):
+    for length in range(1, QUESTIONS_PER_TIER):
         types = Counter(case.tags["answer_type"] for case in cases[:length])
-        assert all(abs(types[kind] - share * length / HAND) < 1.01 for kind, share in TYPE_MIX.items())
+        assert all(
+            abs(types[kind] - share * length / QUESTIONS_PER_TIER) < 1.01 for kind, share in TYPE_MIX.items()
+        )
         assert abs(2 * sum(case.tags["island"] == "A" for case in cases[:length]) - length) <= 1
 
 
 def test_references_agree_with_a_second_derivation_and_keep_the_rules():
     source, oracle = estate.family().source(), Oracle(estate.history())
     seed = estate.family().estate_seed(estate.SEED)
-    questions = [source.question(seed, tier, place) for tier in Tier for place in range(2 * HAND)]
+    questions = [
+        source.question(seed, tier, place) for tier in Tier for place in range(2 * QUESTIONS_PER_TIER)
+    ]
     assert len({question.template for question in questions}) > 0.9 * len(TEMPLATES)
     assert lint(questions) == []
     for question in questions:
@@ -89,7 +93,7 @@ def test_a_constant_answer_earns_little():
 
 
 @pytest.mark.parametrize("tier", [1, 2, 3])
-def test_no_answer_comes_twice_in_a_hand(tier):
+def test_no_answer_comes_twice_in_a_tier(tier):
     for kind in ("count", "value", "list", "explanation"):
         keys = [case.key for case in estate.cases([tier]) if case.tags["answer_type"] == kind]
         names = [name for key in keys for name in key["entities"] or [key["answer"]]]
@@ -97,9 +101,9 @@ def test_no_answer_comes_twice_in_a_hand(tier):
 
 
 def test_the_unfiltered_total_fails_and_is_named():
-    lured = [case for case in estate.cases() if isinstance(case.key["unfiltered"], int)]
-    assert len(lured) > 10
-    for case in lured:
+    filtered_counts = [case for case in estate.cases() if isinstance(case.key["unfiltered"], int)]
+    assert len(filtered_counts) > 10
+    for case in filtered_counts:
         verdict = play(estate.family(), case, say(f"ANSWER: {case.key['unfiltered']}"))[1]
         assert (verdict.outcome, verdict.score, verdict.measures["gave_unfiltered"]) == ("wrong", 0, True)
 
@@ -118,17 +122,17 @@ def test_questions_do_not_depend_on_order_or_threads_and_go_on_in_a_fresh_estate
 
 def test_a_small_inventory_says_when_it_runs_out():
     kept = [event for event in estate.history() if event["kind"] in ("tenancy.tenantgroup", "tenancy.tenant")]
-    api = Embedded(
+    api = EmbeddedNetBox(
         [*kept, {"action": "create", "kind": "dcim.device", "id": 1, "data": {"name": "a", "tenant": 1}}]
     )
     with pytest.raises(UsageError, match=r"only \d+ distinct simple questions?\. Ask for fewer"):
-        Dealer(api, survey(api, 2), Tier.SIMPLE, 0).question(HAND)
+        QuestionSampler(api, find_islands(api, 2), Tier.SIMPLE, 0).question(QUESTIONS_PER_TIER)
 
 
 def test_the_largest_estate_can_be_generated():
     sites = Counter(
         event["data"]["tenant"]
-        for event in generate_history(0, LARGEST_SIZE, MAX_ISLANDS)
+        for event in generate_history(0, MAX_SIZE, MAX_ISLANDS)
         if event["kind"] == "dcim.site"
     )
-    assert len(sites) == MAX_ISLANDS and min(sites.values()) == 5 * LARGEST_SIZE
+    assert len(sites) == MAX_ISLANDS and min(sites.values()) == 5 * MAX_SIZE

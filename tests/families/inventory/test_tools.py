@@ -7,7 +7,7 @@ import pytest
 
 from ogive.core.moves import ToolCall
 from ogive.families.inventory.netbox.filters import filters_of
-from ogive.families.inventory.netbox.schema import DEVICE, KINDS, PREFIX
+from ogive.families.inventory.netbox.schema import DEVICE, PREFIX, RESOURCES
 from ogive.families.inventory.netbox.tools import TOOLS, answer_call
 from tests.families.inventory import estate
 from tests.families.inventory.queries import QUIRKS
@@ -136,7 +136,7 @@ def test_no_call_raises():
         [],
         1e308,
     ]
-    for kind in KINDS:
+    for kind in RESOURCES:
         names = [*filters_of(kind), "start", "ordering", "offset", "omit"]
         for _ in range(25):
             filters = {name: random.choice(values) for name in random.sample(names, 2)}

@@ -17,21 +17,26 @@ from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
 from ogive.core.text import counted
 from ogive.core.transcripts import Transcript, Verdict
-from ogive.families.inventory import grading, judge, scripts
-from ogive.families.inventory.estate.generate import LARGEST_SIZE, MAX_ISLANDS
-from ogive.families.inventory.netbox.live import READ_TOKEN, Live, base_url, blaming_the_setup
-from ogive.families.inventory.own.checking import check_file
+from ogive.families.inventory import baselines, controls, grading, judge
+from ogive.families.inventory.estate.generate import MAX_ISLANDS, MAX_SIZE
+from ogive.families.inventory.netbox.api import newest_change
+from ogive.families.inventory.netbox.live import READ_TOKEN, LiveNetBox, base_url, fatal_as_usage_error
 from ogive.families.inventory.questions import Question, read_prompt
-from ogive.families.inventory.sources import Estates, QuestionSource, pinned
-from ogive.families.inventory.strata import HAND, Tier
-from ogive.families.inventory.survey import newest_change
+from ogive.families.inventory.sources import Estates, QuestionSource, pin_netbox
+from ogive.families.inventory.strata import QUESTIONS_PER_TIER, Tier
+from ogive.families.inventory.user_questions.checking import check_file
 from ogive.families.inventory.world import InventoryWorld, what_changed
 
 DEFAULT_ESTATE = "1"
 
+_STALE = (
+    "NetBox's data has changed since it was pinned. "
+    "Run the command again to pin it afresh, or ask about a copy that nobody edits."
+)
+
 
 class InventoryOptions(Options):
-    size: int = Field(1, ge=1, le=LARGEST_SIZE, description="Multiplies the sites of a generated estate.")
+    size: int = Field(1, ge=1, le=MAX_SIZE, description="Multiplies the sites of a generated estate.")
     islands: int = Field(2, ge=2, le=MAX_ISLANDS, description="Tenants that the questions are spread over.")
     estate: str | None = Field(
         None,
@@ -60,7 +65,7 @@ class Inventory(Family):
     # Cases are counted within their tier, so that each tier is balanced whichever others are played.
     design = Design(
         schedule="sweep",
-        trials=3 * HAND,
+        trials=3 * QUESTIONS_PER_TIER,
         levels=(1, 2, 3),
         curve=False,
         multi_turn=True,
@@ -76,8 +81,8 @@ class Inventory(Family):
                 raise UsageError("estate and size shape a generated estate. Leave them out with url.")
         self.consultants = (options.judge,) if options.judge else ()
         self._estates = Estates(options.size, options.islands)
-        self._pin: QuestionSource | None = None
-        self._own: dict[int, Question] | None = None
+        self._pinned_source: QuestionSource | None = None
+        self._from_file: dict[int, Question] | None = None  # The user's own questions, by case index.
         self._stale = False
 
     @classmethod
@@ -89,26 +94,27 @@ class Inventory(Family):
         """The one inventory that every question is about, where the options name one."""
         if self.options.url is None:
             return self._estates.seeded(self.estate_seed(self.options.estate or DEFAULT_ESTATE))
-        self._pin = self._pin or pinned(self._netbox, self.options.islands)
-        return self._pin
+        self._pinned_source = self._pinned_source or pin_netbox(self._netbox, self.options.islands)
+        return self._pinned_source
 
     async def prepare(self, host: Host) -> Json:
-        self._pin, self._stale = None, False
-        with blaming_the_setup():
+        self._pinned_source, self._stale = None, False
+        with fatal_as_usage_error():
             return await asyncio.to_thread(self._prepare)
 
     def _prepare(self) -> Json:
         if self.options.questions:
-            self._own = self._read_own(Path(self.options.questions).expanduser())
+            self._from_file = self._read_file(Path(self.options.questions).expanduser())
         if self.options.url is None:
             return {}
         source = self.source()
         islands = [] if self.options.questions else [island.digest for island in source.islands]
         return {"snapshot": fingerprint([source.world, islands])}
 
-    def _read_own(self, path: Path) -> dict[int, Question]:
+    def _read_file(self, path: Path) -> dict[int, Question]:
         questions, problems = check_file(path, self.source().api)
-        if errors := [problem for problem in problems if problem.error]:
+        errors = [problem for problem in problems if problem.error]
+        if errors:
             raise UsageError(
                 f"{path} has {counted(len(errors), 'authoring error')}; `ogive inventory lint` lists them "
                 f"all. The first is in {errors[0].question} ({errors[0].rule}): {errors[0].message}"
@@ -116,21 +122,23 @@ class Inventory(Family):
         return {int(fingerprint(question), 16) >> 1: question for question in questions}
 
     def catalogue(self) -> Sequence[Item] | None:
-        if self._own is None:
+        if self._from_file is None:
             return None
-        return [Item(question.name, question.tier.value, index) for index, question in self._own.items()]
+        return [
+            Item(question.name, question.tier.value, index) for index, question in self._from_file.items()
+        ]
 
     def generate(self, draw: Draw) -> Case:
         options, tier = self.options, Tier(round(draw.level))
-        if self._own is not None:
-            source, question = self.source(), self._own[draw.index]
+        if self._from_file is not None:
+            source, question = self.source(), self._from_file[draw.index]
         elif options.url or options.estate:
             source = self.source()
             question = source.question(draw.deck, tier, draw.index)
         else:
-            # Each further hand of questions is about a fresh estate, so there is no end to them.
-            hand, position = divmod(draw.index, HAND)
-            seed = keyed_seed(str(draw.deck), hand) if hand else draw.deck
+            # Each further block of questions is about a fresh estate, so they never run out.
+            block, position = divmod(draw.index, QUESTIONS_PER_TIER)
+            seed = keyed_seed(str(draw.deck), block) if block else draw.deck
             source = self._estates.seeded(seed)
             question = source.question(seed, tier, position)
         return question.case(source.world, closed_book=options.closed_book)
@@ -138,20 +146,18 @@ class Inventory(Family):
     @asynccontextmanager
     async def open(self, case: Case, host: Host) -> AsyncIterator[World]:
         if self.options.url is None:
-            yield InventoryWorld(
-                case, (await asyncio.to_thread(self._estates.stored, case.world)).api, lambda: None
-            )
+            source = await asyncio.to_thread(self._estates.stored, case.world)
+            yield InventoryWorld(case, source.api, lambda: None)
         elif self._stale:  # Every further trial would be paid for, and be invalid too.
-            cure = "Run the command again to pin it afresh, or ask about a copy that nobody edits."
-            raise Fault(f"NetBox's data has changed since it was pinned. {cure}", FaultKind.FATAL, free=True)
+            raise Fault(_STALE, FaultKind.FATAL, free=True)
         else:
             # An outage shows before any move is paid for.
             await asyncio.to_thread(newest_change, self._netbox)
             yield InventoryWorld(case, self._netbox, partial(self._check_pin, case))
 
     @cached_property
-    def _netbox(self) -> Live:
-        return Live(self.options.url or "")
+    def _netbox(self) -> LiveNetBox:
+        return LiveNetBox(self.options.url or "")
 
     def _check_pin(self, case: Case) -> str | None:
         changed = what_changed(case, self._netbox)
@@ -168,10 +174,10 @@ class Inventory(Family):
         return grading.grade(case, transcript)
 
     def controls(self, case: Case) -> Sequence[Control]:
-        return list(scripts.controls(case))
+        return list(controls.controls(case))
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
-        return scripts.baseline(strength, brief, random)
+        return baselines.baseline(strength, brief, random)
 
     def measure(self, played: Played) -> Findings:
         from ogive.families.inventory.card import findings  # It imports numpy.

@@ -9,7 +9,7 @@ from ogive.core.text import clip
 from ogive.families.answers import final_answer, visible_text
 
 _SCORES = {"correct": 1.0, "partial": 0.5, "wrong": 0.0}
-_LONGEST_REPLY = 20_000
+_MAX_REPLY_CHARS = 20_000
 _PROMPT = """Compare a reply with the reference answer to a question about a network inventory.
 
 <question>
@@ -43,14 +43,14 @@ _MAKERS = {
 
 
 async def consult(host: Host, judge: str, question: str, reference: str, reply: str) -> Json:
-    """Evidence: the judge's reply as it came, or why there is none."""
+    """Asks the judge, and returns its reply, or why there is none, to be stored as evidence."""
     text = visible_text(reply).strip()
     if not text:
         return {"judge": {"nothing_to_judge": True}}
     if host.consult is None:
         return {}
     # The answer stands at the end, so a long reply loses its beginning.
-    prompt = _PROMPT.format(question=question, reference=reference, reply=text[-_LONGEST_REPLY:])
+    prompt = _PROMPT.format(question=question, reference=reference, reply=text[-_MAX_REPLY_CHARS:])
     try:
         move = await host.consult(judge, prompt)
     except Fault as fault:
@@ -59,16 +59,18 @@ async def consult(host: Host, judge: str, question: str, reference: str, reply: 
 
 
 def judged_score(evidence: Json) -> float | None:
-    """None where the judge failed, or gave no opinion that can be read: that is not a zero."""
+    """The judge's score. It is None, not zero, where the judge failed or gave no readable opinion."""
     judged = evidence.get("judge", {})
     if judged.get("nothing_to_judge"):
         return 0.0
-    opinion = final_answer(judged["reply"]) if judged.get("complete") else None
-    return _SCORES.get((opinion or "").strip(" .<>\"'").lower())
+    if not judged.get("complete"):
+        return None
+    opinion = final_answer(judged["reply"]) or ""
+    return _SCORES.get(opinion.strip(" .<>\"'").lower())
 
 
 def share_a_maker(player: str, judge: str) -> bool:
-    """As far as their names tell, whichever host serves them."""
+    """Whether two models' names point to one maker, whichever host serves them."""
     return not player.startswith("baseline/") and bool(_makers(player) & _makers(judge))
 
 

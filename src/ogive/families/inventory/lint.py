@@ -1,11 +1,11 @@
-"""The rules that a fair question keeps, whoever wrote it."""
+"""Checks questions, generated or a user's own, against the authoring rules."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ogive.families.inventory.questions import Question, is_number, mentions, written
-from ogive.families.inventory.reading import matches_key
+from ogive.families.inventory.questions import Question, answer_line, is_number, mentions
+from ogive.families.inventory.reply_scoring import matches_key
 from ogive.families.inventory.strata import AnswerType
 
 _QUOTED = re.compile(r'"[^"]*"')
@@ -36,7 +36,8 @@ def lint(questions: Iterable[Question]) -> list[Problem]:
 
 
 def broken_rules(question: Question) -> Iterator[tuple[str, str]]:
-    if relative := _RELATIVE.search(_QUOTED.sub("", question.text)):
+    relative = _RELATIVE.search(_QUOTED.sub("", question.text))
+    if relative:
         yield "relative-time", f"The answer to {relative[0]!r} changes by the day. Name a date or an event."
     if question.type is AnswerType.ABSENCE and question.entities:
         yield "entities-on-absence", "A right reply names nothing, so it can cover no entity. Remove them."
@@ -45,11 +46,9 @@ def broken_rules(question: Question) -> Iterator[tuple[str, str]]:
         if is_number(entity):
             yield "bare-number", f"The entity {entity!r} could be in a reply by chance. Use a name, or none."
         if not mentions(question.reference, entity):
-            yield (
-                "entity-not-in-reference",
-                f"The reference itself lacks {entity!r}. Put it in, or remove it.",
-            )
+            message = f"The reference itself lacks {entity!r}. Put it in, or remove it."
+            yield "entity-not-in-reference", message
         if mentions(question.text, entity):
             yield "entity-in-question", f"Repeating the question would cover {entity!r}. Reword the question."
-    if not matches_key(f"ANSWER: {written(question.answer)}", question.type, question.answer):
+    if not matches_key(answer_line(question.answer), question.type, question.answer):
         yield "unreadable-answer", "Its own answer would be marked wrong, as when a name holds a comma."

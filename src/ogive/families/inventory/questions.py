@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ogive.core.cases import Brief, Case
 from ogive.core.moves import Json
 from ogive.families.inventory.netbox.tools import TOOLS
-from ogive.families.inventory.plans import Answer
+from ogive.families.inventory.plans.plan import Answer
 from ogive.families.inventory.strata import AnswerType, Tier
 
 LIMIT_FACTOR = 4  # The hard limit on tool calls, as a multiple of the budget.
@@ -20,20 +20,22 @@ _CLOSED_BOOK = (
     "Answer a question about a network inventory kept in NetBox. You cannot look anything up, so give your "
     "best guess."
 )
-_ASKING = "\n\nQuestion: "
-_NAMING = "Name each object as NetBox does (a circuit by its cid, a cable by its label), with commas between."
-_CANCELLING = "A wrong name cancels a right one."
-_FORFEITING = "An answer with a wrong name earns nothing."
+_QUESTION_LABEL = "\n\nQuestion: "
+_HOW_TO_NAME = (
+    "Name each object as NetBox does (a circuit by its cid, a cable by its label), with commas between."
+)
+_WRONG_NAME_CANCELS = "A wrong name cancels a right one."
+_WRONG_NAME_FAILS = "An answer with a wrong name earns nothing."
 _FORMS = {
     AnswerType.COUNT: "End with a line of the form ANSWER: <number>",
     AnswerType.LIST: (
-        f"{_NAMING} {_CANCELLING} If nothing matches, write none for the names. "
+        f"{_HOW_TO_NAME} {_WRONG_NAME_CANCELS} If nothing matches, write none for the names. "
         "End with a line of the form ANSWER: <names>"
     ),
     AnswerType.VALUE: "Give the value as NetBox shows it. End with a line of the form ANSWER: <value>",
     AnswerType.BOOLEAN: "End with a line of the form ANSWER: <yes or no>",
     AnswerType.EXPLANATION: (
-        f"Explain briefly. {_NAMING} {_CANCELLING} "
+        f"Explain briefly. {_HOW_TO_NAME} {_WRONG_NAME_CANCELS} "
         "End with a line of the form ANSWER: <defect>: <names of all the objects at fault>"
     ),
 }
@@ -41,6 +43,8 @@ _FORMS = {
 
 @dataclass(frozen=True)
 class Question:
+    """A question and its reference answer. A user's question is stored by a hash of these fields."""
+
     name: str
     template: str
     tier: Tier
@@ -56,12 +60,12 @@ class Question:
 
     def case(self, world: Json, *, closed_book: bool) -> Case:
         budget = self.tier.budget
-        opening = (
-            _CLOSED_BOOK if closed_book else _OPEN_BOOK.format(budget=budget, limit=budget * LIMIT_FACTOR)
-        )
+        opening = _OPEN_BOOK.format(budget=budget, limit=budget * LIMIT_FACTOR)
+        if closed_book:
+            opening = _CLOSED_BOOK
         form = _FORMS[AnswerType.LIST if self.type is AnswerType.ABSENCE else self.type]
         if self.answer.unfiltered is None:
-            form = form.replace(_CANCELLING, _FORFEITING)
+            form = form.replace(_WRONG_NAME_CANCELS, _WRONG_NAME_FAILS)
         key = {
             "answer": self.answer.value,
             "defect": self.answer.defect,
@@ -80,14 +84,14 @@ class Question:
             "island": self.island or None,
             "tenant": self.tenant or None,
         }
-        brief = Brief(f"{opening}{_ASKING}{self.text}\n\n{form}", () if closed_book else TOOLS)
+        brief = Brief(f"{opening}{_QUESTION_LABEL}{self.text}\n\n{form}", () if closed_book else TOOLS)
         return Case(brief, world, key, tags)
 
 
 def read_prompt(prompt: str) -> tuple[str, AnswerType]:
     """The question in a prompt, and the type of answer that it asks for. An absence reads as a list."""
-    question, _, form = prompt.partition(_ASKING)[2].rpartition("\n\n")
-    form = form.replace(_FORFEITING, _CANCELLING)
+    question, _, form = prompt.partition(_QUESTION_LABEL)[2].rpartition("\n\n")
+    form = form.replace(_WRONG_NAME_FAILS, _WRONG_NAME_CANCELS)
     return question, next(kind for kind, wording in _FORMS.items() if wording == form)
 
 
@@ -95,7 +99,7 @@ def offered_defects(question: str) -> list[str]:
     return re.findall(r"^- ([\w-]+): ", question, re.MULTILINE)
 
 
-def written(answer: Answer) -> str:
+def format_answer(answer: Answer) -> str:
     """An answer in the form that the prompt asks for."""
     value = answer.value
     if isinstance(value, bool):
@@ -104,6 +108,10 @@ def written(answer: Answer) -> str:
         return str(value)
     names = ", ".join(value) or "none"
     return f"{answer.defect}: {names}" if answer.defect else names
+
+
+def answer_line(answer: Answer) -> str:
+    return f"ANSWER: {format_answer(answer)}"
 
 
 def entities_of(answer: Answer) -> tuple[str, ...]:

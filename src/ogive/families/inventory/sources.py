@@ -1,87 +1,91 @@
 """Where questions come from: a generated estate, or a real NetBox pinned as it was."""
 
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cached_property, partial
 from threading import Lock
 from typing import Generic, TypeVar
 
 from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
-from ogive.families.inventory.dealer import Dealer
 from ogive.families.inventory.estate.generate import generate_history
-from ogive.families.inventory.netbox.api import Api, Query, Response
-from ogive.families.inventory.netbox.embedded import Embedded
-from ogive.families.inventory.netbox.live import Live
+from ogive.families.inventory.islands import Island, find_islands
+from ogive.families.inventory.netbox.api import Api, Query, Response, newest_change
+from ogive.families.inventory.netbox.embedded import EmbeddedNetBox
+from ogive.families.inventory.netbox.live import LiveNetBox
+from ogive.families.inventory.question_sampler import QuestionSampler
 from ogive.families.inventory.questions import Question
 from ogive.families.inventory.strata import Tier
-from ogive.families.inventory.survey import Island, newest_change, survey
 
 _T = TypeVar("_T")
 
 
-class _Recent(Generic[_T]):
-    """The last few things used. Threads that want the same one wait for it to be made once."""
+class _LruCache(Generic[_T]):
+    """A least-recently-used cache. Threads that want the same value wait for it to be made once."""
 
-    def __init__(self, most: int) -> None:
-        self._most, self._lock = most, Lock()
-        self._kept: dict[Hashable, _T] = {}
+    def __init__(self, max_size: int) -> None:
+        self._max_size, self._lock = max_size, Lock()
+        self._values: OrderedDict[Hashable, _T] = OrderedDict()
 
-    def fetch(self, key: Hashable, make: Callable[[], _T]) -> _T:
+    def get(self, key: Hashable, make: Callable[[], _T]) -> _T:
         with self._lock:
-            self._kept[key] = self._kept.pop(key) if key in self._kept else make()
-            if len(self._kept) > self._most:
-                del self._kept[next(iter(self._kept))]
-            return self._kept[key]
+            if key not in self._values:
+                self._values[key] = make()
+            self._values.move_to_end(key)
+            if len(self._values) > self._max_size:
+                self._values.popitem(last=False)
+            return self._values[key]
 
 
 class QuestionSource:
-    def __init__(self, api: Api, world: Json, islands: int) -> None:
-        """`world` is what a case needs to find this data again, and `islands` the most to ask about."""
-        self.api, self.world, self._most_islands = api, world, islands
-        self._dealers = _Recent[Dealer](2 * len(Tier))
+    def __init__(self, api: Api, world: Json, max_islands: int) -> None:
+        """`world` is what a case needs to find this data again."""
+        self.api, self.world, self._max_islands = api, world, max_islands
+        self._samplers = _LruCache[QuestionSampler](2 * len(Tier))
 
     @cached_property
     def islands(self) -> list[Island]:
-        return survey(self.api, self._most_islands)
+        return find_islands(self.api, self._max_islands)
 
     def question(self, seed: int, tier: Tier, position: int) -> Question:
-        dealer = self._dealers.fetch((seed, tier), lambda: Dealer(self.api, self.islands, tier, seed))
-        return dealer.question(position)
+        make_sampler = partial(QuestionSampler, self.api, self.islands, tier, seed)
+        return self._samplers.get((seed, tier), make_sampler).question(position)
 
 
 class Estates:
-    """Generated estates of one shape."""
+    """Generates estates of one size, and keeps the last few."""
 
     def __init__(self, size: int, islands: int) -> None:
         self._size, self._islands = size, islands
-        self._recent = _Recent[QuestionSource](4)
+        self._cache = _LruCache[QuestionSource](4)
 
     def seeded(self, seed: int) -> QuestionSource:
         name = fingerprint([seed, self._size, self._islands])
-        return self._recent.fetch(
-            name,
-            lambda: self._source(
-                {"estate": name, "history": generate_history(seed, self._size, self._islands)}
-            ),
-        )
+
+        def generate() -> QuestionSource:
+            history = generate_history(seed, self._size, self._islands)
+            return self._source({"estate": name, "history": history})
+
+        return self._cache.get(name, generate)
 
     def stored(self, world: Json) -> QuestionSource:
-        return self._recent.fetch(world["estate"], lambda: self._source(world))
+        return self._cache.get(world["estate"], lambda: self._source(world))
 
     def _source(self, world: Json) -> QuestionSource:
-        return QuestionSource(Embedded(world["history"]), world, self._islands)
+        return QuestionSource(EmbeddedNetBox(world["history"]), world, self._islands)
 
 
-class _Remembering:
-    """A server's first answer to each query. Many questions begin with the same look-up."""
+class _CachedApi:
+    """Caches a server's responses, since many questions begin with the same look-up."""
 
     def __init__(self, api: Api) -> None:
-        self._api, self._answers = api, _Recent[Response](4096)
+        self._api, self._responses = api, _LruCache[Response](4096)
 
-    def get(self, kind: str, query: Query = (), number: int | None = None) -> Response:
-        return self._answers.fetch((kind, tuple(query), number), lambda: self._api.get(kind, query, number))
+    def get(self, kind: str, query: Query = (), object_id: int | None = None) -> Response:
+        key = kind, tuple(query), object_id
+        return self._responses.get(key, lambda: self._api.get(kind, query, object_id))
 
 
-def pinned(netbox: Live, islands: int) -> QuestionSource:
+def pin_netbox(netbox: LiveNetBox, islands: int) -> QuestionSource:
     """A real NetBox as it is at this moment. Any later entry in its change log breaks the pin."""
-    return QuestionSource(_Remembering(netbox), {"newest_change": newest_change(netbox)}, islands)
+    return QuestionSource(_CachedApi(netbox), {"newest_change": newest_change(netbox)}, islands)

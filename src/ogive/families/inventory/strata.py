@@ -30,7 +30,7 @@ class AnswerType(StrEnum):
     ABSENCE = "absence"  # Asked just as a list is, but the list is empty.
 
 
-HAND = 30  # A tier's questions about one generated estate. The two mixes below add up to it.
+QUESTIONS_PER_TIER = 30  # In one generated estate. Each of the two mixes below adds up to it.
 TYPE_MIX = dict(zip(AnswerType, (8, 7, 6, 4, 3, 2), strict=True))
 DOMAIN_MIX = {
     "dcim": 6,

@@ -1,11 +1,11 @@
 """Collects an estate's objects, and turns them into the history that would have made them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import Any, TypeAlias, TypeVar
 
 from ogive.families.inventory.netbox.records import Event
-from ogive.families.inventory.netbox.schema import KINDS
+from ogive.families.inventory.netbox.schema import RESOURCES
 
 Draft: TypeAlias = dict[str, Any]
 """An object's `kind` and `id`, and the data that it will be created with."""
@@ -22,10 +22,10 @@ _ENDS = ("by", "dale", "ford", "gate", "holm", "mere", "mont", "port", "stead", 
 class Builder:
     def __init__(self, random: Random) -> None:
         self.random = random
-        self._drafts: dict[str, list[Draft]] = {kind: [] for kind in KINDS}
-        self._later: list[Event] = []
+        self._drafts: dict[str, list[Draft]] = {kind: [] for kind in RESOURCES}
+        self._later_events: list[Event] = []
         self._names: set[str] = set()
-        self._rotas: dict[str, Iterator[Any]] = {}
+        self._remaining: dict[str, list[Any]] = {}
 
     def add(self, kind: str, /, **data: Any) -> Draft:
         """A new object. Its links may be given as drafts."""
@@ -33,17 +33,17 @@ class Builder:
         self._drafts[kind].append(draft)
         return draft
 
-    def named(self, kind: str, name: str, /, **data: Any) -> Draft:
+    def add_named(self, kind: str, name: str, /, **data: Any) -> Draft:
         return self.add(kind, name=name, slug=slug_of(name), **data)
 
     def update(self, draft: Draft, **data: Any) -> None:
-        self._later.append(_event("update", draft, data))
+        self._later_events.append(_event("update", draft, data))
 
     def delete(self, draft: Draft) -> None:
-        self._later.append(_event("delete", draft, {}))
+        self._later_events.append(_event("delete", draft, {}))
 
-    def was(self, draft: Draft, *states: Draft) -> None:
-        """Give an object a past: it is created in the first state, and passes through the rest to its own."""
+    def add_history(self, draft: Draft, *states: Draft) -> None:
+        """Gives an object a past: it is created in the first state, and updated through the rest."""
         present = {name: draft[name] for name in states[0]}
         draft.update(states[0])
         for state in (*states[1:], present):
@@ -51,37 +51,37 @@ class Builder:
 
     def history(self) -> list[Event]:
         drafts = (draft for table in self._drafts.values() for draft in table)
-        return [*(_event("create", draft, draft) for draft in drafts), *self._later]
+        return [*(_event("create", draft, draft) for draft in drafts), *self._later_events]
 
-    def word(self) -> str:
+    def unique_word(self) -> str:
         """An invented proper name, not used before."""
         while True:
             word = "".join(self.random.choice(part) for part in (_STARTS, _MIDDLES, _ENDS))
-            if self._claim(word):
+            if self._reserve_name(word):
                 return word
 
     def numbered(self, stem: str, digits: int) -> str:
         """A name not used before, whose number cannot be guessed."""
         while True:
             name = f"{stem}{self.random.randrange(10 ** (digits - 1), 10**digits)}"
-            if self._claim(name):
+            if self._reserve_name(name):
                 return name
 
-    def in_turn(self, purpose: str, options: Sequence[_T]) -> _T:
+    def cycle(self, purpose: str, options: Sequence[_T]) -> _T:
         """A random option. Each comes up once before any comes up again."""
-        for option in self._rotas.get(purpose, ()):
-            return option  # type: ignore[no-any-return]
-        self._rotas[purpose] = iter(self.random.sample(options, len(options)))
-        return self.in_turn(purpose, options)
+        if not self._remaining.get(purpose):
+            self._remaining[purpose] = self.random.sample(options, len(options))
+        option: _T = self._remaining[purpose].pop(0)
+        return option
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
 
-    def some(self, options: Sequence[_T], most: int) -> list[_T]:
-        """From one to `most` of the options, if there are any."""
-        return self.random.sample(options, min(self.random.randint(1, most), len(options)))
+    def pick_up_to(self, options: Sequence[_T], max_count: int) -> list[_T]:
+        """From one to `max_count` of the options, if there are any."""
+        return self.random.sample(options, min(self.random.randint(1, max_count), len(options)))
 
-    def _claim(self, name: str) -> bool:
+    def _reserve_name(self, name: str) -> bool:
         fresh = name not in self._names
         self._names.add(name)
         return fresh
@@ -91,7 +91,7 @@ def slug_of(name: str) -> str:
     return name.lower().replace(" ", "-")
 
 
-def pointing(generic: str, target: Draft) -> Draft:
+def generic_link(generic: str, target: Draft) -> Draft:
     """The fields of a generic link."""
     return {f"{generic}_type": target["kind"], f"{generic}_id": target["id"]}
 

@@ -29,23 +29,23 @@ class Catalogue:
 
 
 @dataclass(frozen=True)
-class TenantPlan:
+class IslandDraft:
     tenant: Draft
     vrf: Draft
     neighbours: list[Draft]  # Tenants that may keep a device at its sites.
 
 
-def stock(build: Builder) -> Catalogue:
+def build_catalogue(build: Builder) -> Catalogue:
     def named(kind: str, *names: str) -> list[Draft]:
-        return [build.named(kind, name) for name in names]
+        return [build.add_named(kind, name) for name in names]
 
     def invented(kind: str, *endings: str) -> list[Draft]:
-        return named(kind, *(f"{build.word()} {ending}" for ending in endings))
+        return named(kind, *(f"{build.unique_word()} {ending}" for ending in endings))
 
     makers = invented(schema.MANUFACTURER, "Systems", "Networks", "Electric", "Computing")
     return Catalogue(
         regions=invented(schema.REGION, "Coast", "Valley", "Uplands"),
-        roles={code: build.named(schema.ROLE, name) for code, (name, _) in _ROLES.items()},
+        roles={code: build.add_named(schema.ROLE, name) for code, (name, _) in _ROLES.items()},
         models={
             code: [_model(build, makers, height) for height in heights]
             for code, (_, heights) in _ROLES.items()
@@ -60,7 +60,7 @@ def stock(build: Builder) -> Catalogue:
 
 def _model(build: Builder, makers: list[Draft], height: int) -> Draft:
     model = build.numbered(f"{build.random.choice('AKNQTX')}{build.random.choice('DRSV')}-", 4)
-    maker = build.in_turn("maker", makers)
+    maker = build.cycle("maker", makers)
     return build.add(
         schema.DEVICE_TYPE, model=model, slug=slug_of(model), manufacturer=maker, u_height=float(height)
     )

@@ -1,22 +1,23 @@
-"""What runs on a site's plant: addressing, virtual machines and circuits, with their defects."""
+"""Generates what runs on a site's hardware: addressing, virtual machines and circuits, with their defects."""
 
-from ogive.families.inventory.estate.builder import Builder, Draft, pointing
-from ogive.families.inventory.estate.catalogue import Catalogue, TenantPlan
-from ogive.families.inventory.estate.plant import Plant
+from ogive.families.inventory.estate.builder import Builder, Draft, generic_link
+from ogive.families.inventory.estate.catalogue import Catalogue, IslandDraft
+from ogive.families.inventory.estate.hardware import SiteHardware
 from ogive.families.inventory.netbox import schema
 
 _PURPOSES = ("users", "voice", "guests", "storage", "cameras", "printers", "backup", "lab")
 _WORKLOADS = ("web", "db", "cache", "queue", "build", "mail", "dns", "logs")
+_PREFIX_DEFECTS = ("duplicate-prefix", "nested-prefix", "unused-vlan", None)
 _RATES = (10, 20, 50, 100, 150, 200, 300, 500, 1000, 2000, 10000)
 
 
-class Services:
+class SiteServices:
     def __init__(
-        self, build: Builder, catalogue: Catalogue, island: TenantPlan, plant: Plant, block: int
+        self, build: Builder, catalogue: Catalogue, island: IslandDraft, hardware: SiteHardware, block: int
     ) -> None:
         """`block` is the second octet of the site's addresses."""
         self._build, self._random, self._catalogue = build, build.random, catalogue
-        self._plant, self._site, self._tenant = plant, plant.site, island.tenant
+        self._hardware, self._site, self._tenant = hardware, hardware.site, island.tenant
         self._owned = {"tenant": island.tenant, "vrf": island.vrf}
         self._block = block
         self._subnets = [f"10.{block}.{third}" for third in self._random.sample(range(1, 250), 12)]
@@ -32,7 +33,7 @@ class Services:
         self._add_circuits()
 
     def _prefix(self, prefix: str, status: str = "active", vlan: Draft | None = None) -> None:
-        scope = pointing("scope", self._site)
+        scope = generic_link("scope", self._site)
         self._build.add(schema.PREFIX, prefix=prefix, status=status, vlan=vlan, **scope, **self._owned)
 
     def _vlan(self, purpose: str, status: str) -> Draft:
@@ -47,7 +48,7 @@ class Services:
         return subnet
 
     def _address(self, subnet: str, mask: int = 24, port: Draft | None = None) -> Draft:
-        holder = pointing("assigned_object", port) if port else {"status": "reserved"}
+        holder = generic_link("assigned_object", port) if port else {"status": "reserved"}
         address = f"{subnet}.{self._hosts.pop()}/{mask}"
         return self._build.add(schema.ADDRESS, address=address, **holder, **self._owned)
 
@@ -60,8 +61,8 @@ class Services:
                 self._address(subnet)
         for _ in range(self._random.randint(0, 2)):  # Without a prefix, but not meant to have one yet.
             self._vlan(purposes.pop(), "reserved")
-        defect = build.in_turn("prefix defect", ("duplicate-prefix", "nested-prefix", "unused-vlan", None))
-        for subnet in build.some(subnets, 2):
+        defect = build.cycle("prefix defect", _PREFIX_DEFECTS)
+        for subnet in build.pick_up_to(subnets, 2):
             if defect == "duplicate-prefix":
                 self._prefix(f"{subnet}.0/24")
             elif defect == "nested-prefix":
@@ -70,20 +71,21 @@ class Services:
                 self._vlan(purposes.pop(), "active")
 
     def _address_devices(self, subnet: str) -> None:
-        build, plant = self._build, self._plant
-        devices = [device for device in plant.devices if not any(device is it for it in plant.unaddressed)]
-        defect = build.in_turn("address defect", ("address-outside-prefix", "mask-mismatch", None))
-        spoiled = [device["id"] for device in build.some(devices, 3)]
+        build, hardware = self._build, self._hardware
+        unaddressed = {device["id"] for device in hardware.unaddressed}
+        devices = [device for device in hardware.devices if device["id"] not in unaddressed]
+        defect = build.cycle("address defect", ("address-outside-prefix", "mask-mismatch", None))
+        faulty = [device["id"] for device in build.pick_up_to(devices, 3)]
         for device in devices:
             port = build.add(schema.INTERFACE, device=device, name="mgmt0", type="1000base-t", mgmt_only=True)
             where, mask = subnet, 24
-            if device["id"] in spoiled and defect == "address-outside-prefix":
+            if device["id"] in faulty and defect == "address-outside-prefix":
                 where = subnet.replace("10.", "100.", 1)
-            elif device["id"] in spoiled and defect == "mask-mismatch":
+            elif device["id"] in faulty and defect == "mask-mismatch":
                 mask = self._random.choice((16, 22, 23))
             build.update(device, primary_ip4=self._address(where, mask, port))
         # A loopback has a mask of its own and lies in the container alone, which is as it should be.
-        router = next(device for device in plant.devices if device["role"] is self._catalogue.roles["rt"])
+        router = next(device for device in hardware.devices if device["role"] is self._catalogue.roles["rt"])
         loopback = build.add(schema.INTERFACE, device=router, name="lo0", type="virtual")
         self._address(self._subnets.pop(), 32, loopback)
 
@@ -94,24 +96,27 @@ class Services:
             type=self._random.choice(self._catalogue.cluster_types),
             status=status,
             tenant=self._tenant,
-            **pointing("scope", self._site),
+            **generic_link("scope", self._site),
         )
 
     def _add_clusters(self, subnet: str) -> None:
         build = self._build
-        if empty := build.in_turn("empty cluster", ("active", "planned", None, None)):
-            self._cluster(empty)
-        cluster, hosts = self._cluster("active"), self._plant.servers
+        empty_status = build.cycle("empty cluster", ("active", "planned", None, None))
+        if empty_status:
+            self._cluster(empty_status)
+        cluster, hosts = self._cluster("active"), self._hardware.servers
         for host in hosts:
             host["cluster"] = cluster
         machines = [self._machine(cluster, hosts) for _ in range(self._random.randint(4, 9))]
-        defect = build.in_turn("machine defect", ("no-primary-ip", "no-tenant", None))
-        spoiled = [each["id"] for each in build.some([vm for vm in machines if vm["status"] == "active"], 2)]
+        defect = build.cycle("machine defect", ("no-primary-ip", "no-tenant", None))
+        active_ids = [machine["id"] for machine in machines if machine["status"] == "active"]
+        faulty = build.pick_up_to(active_ids, 2)
         for machine in machines:
-            flaw = defect if machine["id"] in spoiled else None
-            if flaw == "no-tenant":
+            if machine["id"] in faulty and defect == "no-tenant":
                 machine["tenant"] = None
-            if flaw != "no-primary-ip" and machine["status"] != "planned":
+            if machine["id"] in faulty and defect == "no-primary-ip":
+                continue
+            if machine["status"] != "planned":
                 port = build.add(schema.VM_INTERFACE, virtual_machine=machine, name="eth0")
                 build.update(machine, primary_ip4=self._address(subnet, port=port))
 
@@ -138,7 +143,7 @@ class Services:
             self._circuit(self._random.choice(("planned", "provisioning", "offline")))
         if build.chance(0.4):  # Retired, and properly disconnected.
             self._circuit("decommissioned", terminated=False)
-        defect = build.in_turn("circuit defect", ("retired-circuit", "no-tenant", None))
+        defect = build.cycle("circuit defect", ("retired-circuit", "no-tenant", None))
         if defect == "retired-circuit":
             self._circuit("decommissioned")
         elif defect == "no-tenant":
@@ -157,6 +162,6 @@ class Services:
         )
         if terminated:
             build.add(
-                schema.TERMINATION, circuit=circuit, term_side="A", **pointing("termination", self._site)
+                schema.TERMINATION, circuit=circuit, term_side="A", **generic_link("termination", self._site)
             )
         return circuit

@@ -15,19 +15,19 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 from ogive.core.errors import Fault, FaultKind, UsageError
 from ogive.core.text import clip
 from ogive.families.inventory.netbox.api import Query, Response
-from ogive.families.inventory.netbox.schema import KINDS
+from ogive.families.inventory.netbox.schema import RESOURCES
 
 READ_TOKEN = "NETBOX_TOKEN"
 WRITE_TOKEN = "NETBOX_WRITE_TOKEN"
 
 _READ_SECONDS, _WRITE_SECONDS = 120, 900
-_PAUSES = (0.2, 1.0)
+_RETRY_DELAYS = (0.2, 1.0)
 # What a server in front of NetBox says, and not in JSON, about a query that is too long.
 _TOO_LONG = (400, 414, 431)
 
 
 class _NoRedirects(HTTPRedirectHandler):
-    """The token goes to the address that the user gave, and to no other."""
+    """Follows no redirect, so that the token goes only to the address that the user gave."""
 
     def redirect_request(self, *_: Any) -> None:
         return None
@@ -48,8 +48,8 @@ def base_url(url: str) -> str:
 
 
 @contextmanager
-def blaming_the_setup() -> Iterator[None]:
-    """Before any trial, a server that can never be used is the user's to mend, and no outage."""
+def fatal_as_usage_error() -> Iterator[None]:
+    """Raises a fatal fault as a usage error: before any trial, an unusable server is the user's to fix."""
     try:
         yield
     except Fault as fault:
@@ -58,7 +58,7 @@ def blaming_the_setup() -> Iterator[None]:
         raise
 
 
-class Live:
+class LiveNetBox:
     def __init__(self, url: str, variable: str = READ_TOKEN) -> None:
         """`variable` names the environment variable that holds the token."""
         self.url = base_url(url)
@@ -67,18 +67,21 @@ class Live:
         if not words or not (words[-1].isascii() and words[-1].isprintable()):
             raise UsageError(f"{variable} holds no API token. Create one in NetBox, and export it there.")
         token = words[-1]
-        self._authorization = f"{'Bearer' if token.startswith('nbt_') else 'Token'} {token}"
+        scheme = "Bearer" if token.startswith("nbt_") else "Token"
+        self._authorization = f"{scheme} {token}"
         self._opener = build_opener(_NoRedirects)
 
-    def get(self, kind: str, query: Query = (), number: int | None = None) -> Response:
-        tail = f"{'' if number is None else f'{number}/'}?{urlencode(query, errors='replace')}"
-        for pause in _PAUSES:
+    def get(self, kind: str, query: Query = (), object_id: int | None = None) -> Response:
+        tail = f"?{urlencode(query, errors='replace')}"
+        if object_id is not None:
+            tail = f"{object_id}/{tail}"
+        for delay in _RETRY_DELAYS:
             try:
                 return self._send("GET", kind, tail, None)
             except Fault as fault:
                 if fault.kind is not FaultKind.TRANSIENT:
                     raise
-                time.sleep(pause)
+                time.sleep(delay)
         return self._send("GET", kind, tail, None)
 
     def write(self, method: str, kind: str, objects: list[Any]) -> Response:
@@ -91,10 +94,11 @@ class Live:
             "Accept": "application/json",
             "Content-Type": "application/json",
         }
-        request = Request(f"{self.url}/api/{KINDS[kind].path}/{tail}", body, headers, method=method)
+        request = Request(f"{self.url}/api/{RESOURCES[kind].path}/{tail}", body, headers, method=method)
+        timeout = _WRITE_SECONDS if body else _READ_SECONDS
         try:
             try:
-                reply = self._opener.open(request, timeout=_WRITE_SECONDS if body else _READ_SECONDS)
+                reply = self._opener.open(request, timeout=timeout)
             except HTTPError as error:
                 reply = error
             with reply:
@@ -105,7 +109,7 @@ class Live:
             raise Fault(f"Cannot reach NetBox at {self.url}: {cause}.", FaultKind.TRANSIENT) from None
 
     def _check_version(self, version: str) -> None:
-        """Older versions lack the generic scopes that prefixes, clusters and circuits are placed by."""
+        """Refuses an old NetBox, which lacks the scopes that place prefixes, clusters and circuits."""
         numbers = tuple(map(int, re.findall(r"\d{1,4}", version)))
         if numbers and numbers < (4, 2):
             raise Fault(
@@ -113,18 +117,20 @@ class Live:
             )
 
     def _read(self, kind: str, status: int, content: bytes) -> Response:
-        said = f"NetBox at {self.url} answered {status} for {kind}"
+        summary = f"NetBox at {self.url} answered {status} for {kind}"
         if status >= 500 or status == 429:
-            raise Fault(f"{said}.", FaultKind.TRANSIENT)
+            raise Fault(f"{summary}.", FaultKind.TRANSIENT)
+        if status == 204:
+            return Response(status, None)
         try:
-            body = None if status == 204 else json.loads(content)
+            body = json.loads(content)
         except ValueError:
             if status in _TOO_LONG:
                 return Response(status, {"detail": "The request is malformed or too long."})
-            cure = "Give the address of its home page, after any redirect."
-            raise Fault(f"{said}, and not in JSON. {cure}", FaultKind.FATAL) from None
+            remedy = "Give the address of its home page, after any redirect."
+            raise Fault(f"{summary}, and not in JSON. {remedy}", FaultKind.FATAL) from None
         if status in (401, 403):
             detail = body.get("detail", "") if isinstance(body, dict) else ""
-            cure = f"Check the token in {self._variable}, and its permissions."
-            raise Fault(f"{said}: {clip(str(detail), 200).rstrip('.')}. {cure}", FaultKind.FATAL)
+            remedy = f"Check the token in {self._variable}, and its permissions."
+            raise Fault(f"{summary}: {clip(str(detail), 200).rstrip('.')}. {remedy}", FaultKind.FATAL)
         return Response(status, body)

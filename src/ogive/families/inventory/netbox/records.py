@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from ogive.core.moves import Json
 from ogive.families.inventory.netbox import schema
-from ogive.families.inventory.netbox.schema import CABLE_SIDES, KINDS, model_of
+from ogive.families.inventory.netbox.schema import CABLE_SIDES, RESOURCES, model_of
 
 Event: TypeAlias = Json
 """One write: an `action`, a `kind`, an `id`, and `data` as the REST API would take it."""
@@ -23,16 +23,17 @@ class Record:
     data: dict[str, Any]
     created: str
     updated: str
-    near: dict[str, list["Record"]] = field(default_factory=lambda: defaultdict(list))
+    linked: dict[str, list["Record"]] = field(default_factory=lambda: defaultdict(list))
 
     def follow(self, route: str) -> list["Record"]:
-        if route in self.near:
-            return self.near[route]
+        """The records at the end of a route. The schema module defines routes."""
+        if route in self.linked:
+            return self.linked[route]
         found: list[Record] = []
-        for way in route.split("|"):
+        for alternative in route.split("|"):
             here = [self]
-            for step in way.split("."):
-                here = [there for record in here for there in record.near.get(step, ())]
+            for step in alternative.split("."):
+                here = [there for record in here for there in record.linked.get(step, ())]
             found += here
         return list(dict.fromkeys(found))
 
@@ -42,7 +43,11 @@ class Record:
             return self.data[path]
         route, _, name = path.rpartition(".")
         holders = self.follow(route) if route else [self]
-        return (holders[0].id if name == "id" else holders[0].data.get(name)) if holders else None
+        if not holders:
+            return None
+        if name == "id":
+            return holders[0].id
+        return holders[0].data.get(name)
 
     @property
     def display(self) -> str:
@@ -56,14 +61,14 @@ class Record:
                 return f"{data['name']} ({data['asset_tag']})"
             case schema.TERMINATION:
                 return f"{self.read('circuit.cid')}: Termination {data['term_side']}"
-        return str(data[KINDS[self.kind].label])
+        return str(data[RESOURCES[self.kind].label])
 
 
 Tables: TypeAlias = dict[str, dict[int, Record]]
 
 
 def replay(history: Iterable[Event]) -> Tables:
-    tables: Tables = {kind: {} for kind in KINDS}
+    tables: Tables = {kind: {} for kind in RESOURCES}
     for event in history:
         _apply(tables, event)
     for table in tables.values():
@@ -74,7 +79,7 @@ def replay(history: Iterable[Event]) -> Tables:
 
 def references(kind: str, data: Json) -> Iterator[tuple[str, str, int]]:
     """Every object that some data points at: the field that does, and the object's kind and id."""
-    spec = KINDS[kind]
+    spec = RESOURCES[kind]
     for name, target in spec.links.items():
         if data.get(name) is not None:
             yield name, target, data[name]
@@ -86,43 +91,44 @@ def references(kind: str, data: Json) -> Iterator[tuple[str, str, int]]:
 
 
 def _apply(tables: Tables, event: Event) -> None:
-    kind, number, action = event["kind"], event["id"], event["action"]
+    kind, object_id, action = event["kind"], event["id"], event["action"]
     log = tables[schema.CHANGE]
     time = (_EPOCH + timedelta(minutes=len(log))).isoformat().replace("+00:00", "Z")
     if action == "create":
-        tables[kind][number] = Record(kind, number, _defaults(kind), time, time)
-    record = tables[kind][number]
+        tables[kind][object_id] = Record(kind, object_id, _defaults(kind), time, time)
+    record = tables[kind][object_id]
     before = record.data
     record.data, record.updated = {**before, **event["data"]}, time
     if kind == schema.TERMINATION:  # It is displayed by its circuit.
-        record.near["circuit"] = [tables[schema.CIRCUIT][record.data["circuit"]]]
+        record.linked["circuit"] = [tables[schema.CIRCUIT][record.data["circuit"]]]
     if action == "delete":
-        del tables[kind][number]
+        del tables[kind][object_id]
     entry = {
         "time": time,
         "user_name": "ogive",
         "action": action,
         "changed_object_type": kind,
-        "changed_object_id": number,
+        "changed_object_id": object_id,
         "object_repr": record.display,
         "prechange_data": None if action == "create" else before,
         "postchange_data": None if action == "delete" else record.data,
     }
     log[len(log) + 1] = Record(schema.CHANGE, len(log) + 1, entry, time, time)
-    record.near.clear()
+    record.linked.clear()
 
 
 def _defaults(kind: str) -> dict[str, Any]:
-    spec = KINDS[kind]
+    spec = RESOURCES[kind]
     chosen = {name: values.split()[0] for name, values in spec.choices.items()}
     return {**spec.scalars, **chosen, **dict.fromkeys(spec.links), "description": ""}
 
 
 def _connect(tables: Tables, record: Record) -> None:
-    for name, kind, number in references(record.kind, record.data):
+    for name, kind, object_id in references(record.kind, record.data):
         # A cable outlives what it was plugged into.
-        if target := tables[kind].get(number):
-            record.near[name].append(target)
-            target.near[f"<{model_of(record.kind)}"].append(record)
-            if name not in KINDS[record.kind].links:
-                record.near[model_of(kind)].append(target)
+        if object_id in tables[kind]:
+            target = tables[kind][object_id]
+            record.linked[name].append(target)
+            target.linked[f"<{model_of(record.kind)}"].append(record)
+            if name not in RESOURCES[record.kind].links:
+                record.linked[model_of(kind)].append(target)

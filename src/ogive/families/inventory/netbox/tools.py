@@ -12,13 +12,13 @@ from ogive.core.settings import validated
 from ogive.core.text import clip
 from ogive.families.inventory.netbox import schema
 from ogive.families.inventory.netbox.api import Api, Query, Row
-from ogive.families.inventory.netbox.schema import KINDS
+from ogive.families.inventory.netbox.schema import RESOURCES
 
 GET_OBJECTS, GET_BY_ID = "netbox_get_objects", "netbox_get_object_by_id"
 SEARCH, GET_CHANGES = "netbox_search_objects", "netbox_get_changelogs"
-PAGE = 100
+PAGE = 100  # The most rows that one call returns.
 Call: TypeAlias = tuple[str, Row]
-OBJECT_TYPES = tuple(sorted(kind for kind in KINDS if kind != schema.CHANGE))
+OBJECT_TYPES = tuple(sorted(kind for kind in RESOURCES if kind != schema.CHANGE))
 
 _SEARCHED = (
     *(schema.DEVICE, schema.SITE, schema.ADDRESS, schema.INTERFACE),
@@ -105,43 +105,43 @@ class _Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
-class _Filtered(_Arguments):
+class _FilterArguments(_Arguments):
     filters: dict[str, Any] = Field(default_factory=dict)
 
     @field_validator("filters", mode="before")
     @classmethod
     def _unpack(cls, value: Any) -> Any:
-        """Some servers can pass a free-form object only as a string."""
+        """Decodes filters given as a string, which is all that some servers can pass."""
         return json.loads(value or "{}") if isinstance(value, str) else value
 
 
-class _Shaped(_Arguments):
+class _ObjectArguments(_Arguments):
     object_type: str
     fields: list[str] = Field(default_factory=list)
     brief: bool = False
 
-    def shape(self) -> Query:
+    def field_query(self) -> Query:
         return [("fields", ",".join(self.fields)), ("brief", "1" if self.brief else "")]
 
 
-class _Listing(_Filtered, _Shaped):
+class _ListArguments(_FilterArguments, _ObjectArguments):
     limit: int = Field(5, ge=1, le=PAGE)
     offset: int = Field(0, ge=0, lt=2**31)
     ordering: str | list[str] = ""
 
 
-class _ById(_Shaped):
+class _ByIdArguments(_ObjectArguments):
     object_id: int = Field(ge=0, lt=2**63)
 
 
-class _Search(_Arguments):
+class _SearchArguments(_Arguments):
     query: str
     object_types: list[str] = Field(default_factory=list)
     fields: list[str] = Field(default_factory=list)
     limit: int = Field(5, ge=1, le=PAGE)
 
 
-def listing(kind: str, filters: Row, fields: list[str], limit: int = PAGE, offset: int = 0) -> Call:
+def list_call(kind: str, filters: Row, fields: list[str], limit: int = PAGE, offset: int = 0) -> Call:
     """The call for a page of objects of any kind, the change log's entries among them."""
     paging = {"fields": fields, "limit": limit, "offset": offset}
     if kind == schema.CHANGE:
@@ -171,43 +171,43 @@ def use_tool(api: Api, name: str, arguments: Any) -> Row:
 
 
 def _get_objects(api: Api, given: Row) -> Row:
-    asked = validated(_Listing, given, "argument")
+    asked = validated(_ListArguments, given, "argument")
     ordering = asked.ordering if isinstance(asked.ordering, str) else ",".join(asked.ordering)
     paging = [("limit", str(asked.limit)), ("offset", str(asked.offset or "")), ("ordering", ordering)]
-    filters = [pair for pair in _query(asked.filters) if pair[0] not in ("limit", "offset")]
-    return _get(api, _known(asked.object_type), [*filters, *asked.shape(), *paging])
+    filters = [pair for pair in _filter_query(asked.filters) if pair[0] not in ("limit", "offset")]
+    return _get(api, _checked_type(asked.object_type), [*filters, *asked.field_query(), *paging])
 
 
 def _get_by_id(api: Api, given: Row) -> Row:
-    asked = validated(_ById, given, "argument")
-    return _get(api, _known(asked.object_type), asked.shape(), asked.object_id)
+    asked = validated(_ByIdArguments, given, "argument")
+    return _get(api, _checked_type(asked.object_type), asked.field_query(), asked.object_id)
 
 
 def _search(api: Api, given: Row) -> Row:
-    asked = validated(_Search, given, "argument")
+    asked = validated(_SearchArguments, given, "argument")
     query = [("q", asked.query), ("fields", ",".join(asked.fields)), ("limit", str(asked.limit))]
-    kinds = dict.fromkeys(map(_known, asked.object_types or _SEARCHED))
+    kinds = dict.fromkeys(map(_checked_type, asked.object_types or _SEARCHED))
     return {kind: _get(api, kind, query).get("results", []) for kind in kinds}
 
 
 def _get_changes(api: Api, given: Row) -> Row:
-    filters = validated(_Filtered, given, "argument").filters
-    limit = validated(_Search, {"query": "", "limit": filters.pop("limit", 50)}, "filter").limit
+    filters = validated(_FilterArguments, given, "argument").filters
+    limit = validated(_SearchArguments, {"query": "", "limit": filters.pop("limit", 50)}, "filter").limit
     if isinstance(filters.get("fields"), list):
         filters["fields"] = ",".join(map(str, filters["fields"]))
-    return _get(api, schema.CHANGE, [*_query(filters), ("limit", str(limit))])
+    return _get(api, schema.CHANGE, [*_filter_query(filters), ("limit", str(limit))])
 
 
 _HANDLERS = {GET_OBJECTS: _get_objects, GET_BY_ID: _get_by_id, SEARCH: _search, GET_CHANGES: _get_changes}
 
 
-def _known(kind: str) -> str:
+def _checked_type(kind: str) -> str:
     if kind not in OBJECT_TYPES:
         raise UsageError.unknown("object type", kind, OBJECT_TYPES)
     return kind
 
 
-def _query(filters: Mapping[str, Any]) -> Query:
+def _filter_query(filters: Mapping[str, Any]) -> Query:
     pairs = []
     for name, values in filters.items():
         _, double, lookup = name.partition("__")
@@ -218,13 +218,12 @@ def _query(filters: Mapping[str, Any]) -> Query:
             )
         # These would have a real server answer in something other than JSON.
         if name not in ("format", "export"):
-            pairs += [
-                (name, _text(name, value)) for value in (values if isinstance(values, list) else [values])
-            ]
+            listed = values if isinstance(values, list) else [values]
+            pairs += [(name, _filter_value(name, value)) for value in listed]
     return pairs
 
 
-def _text(name: str, value: Any) -> str:
+def _filter_value(name: str, value: Any) -> str:
     if isinstance(value, dict | list) or (isinstance(value, str) and not value.isprintable()):
         raise UsageError(
             f"The filter {name!r} takes plain text, a number, a boolean, null, or a list of them."
@@ -232,8 +231,8 @@ def _text(name: str, value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def _get(api: Api, kind: str, query: Query, number: int | None = None) -> Row:
-    response = api.get(kind, [pair for pair in query if pair[1]], number)
+def _get(api: Api, kind: str, query: Query, object_id: int | None = None) -> Row:
+    response = api.get(kind, [pair for pair in query if pair[1]], object_id)
     if response.ok and isinstance(response.body, dict):
         return response.body
     return {"error": f"NetBox answered {response.status}.", "response": response.body}

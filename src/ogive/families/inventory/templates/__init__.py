@@ -8,12 +8,14 @@ __all__ = ["TEMPLATES", "Template", "recognise"]
 TEMPLATES = tuple(
     template
     for module in (dcim, ipam, virtualization, tenancy, circuits, power, changelog)
-    for template in module.asks.templates
+    for template in module.domain.templates
 )
 
 
 def recognise(question: str) -> tuple[Template, dict[str, str]] | None:
+    """The template that a question was written from, with the values in its blanks."""
     for template in TEMPLATES:
-        if (values := template.read(question)) is not None:
+        values = template.parse(question)
+        if values is not None:
             return template, values
     return None

@@ -7,8 +7,8 @@ import pytest
 
 import ogive
 from ogive.core.errors import UsageError
-from ogive.families.inventory.own.checking import check_file
-from ogive.families.inventory.own.files import read_entries
+from ogive.families.inventory.user_questions.checking import check_file
+from ogive.families.inventory.user_questions.files import read_entries
 from testkit.cli import ogive_json
 from testkit.play import prepared
 from tests.families.inventory import estate

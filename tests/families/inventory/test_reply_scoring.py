@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ogive.families.inventory.plans import Answer
-from ogive.families.inventory.questions import mentions, written
-from ogive.families.inventory.reading import mark
+from ogive.families.inventory.plans.plan import Answer
+from ogive.families.inventory.questions import format_answer, mentions
+from ogive.families.inventory.reply_scoring import score_reply
 from ogive.families.inventory.strata import AnswerType
 
 POOL = ["sw1", "sw2", "sw3", "sw4", "sw10", "Main and Spare"]
@@ -28,7 +28,7 @@ KEYS = {
 
 def score(key, reply):
     kind, answer = KEYS[key]
-    found = mark(reply, AnswerType(kind), answer)
+    found = score_reply(reply, AnswerType(kind), answer)
     return found and found.score
 
 
@@ -122,7 +122,7 @@ def test_replies(key, reply, expected):
 @given(st.sampled_from(sorted(KEYS)), st.text(max_size=60))
 def test_any_text_gets_a_score_in_range_or_none(key, text):
     assert 0 <= (score(key, f"ANSWER: {text}") or 0) <= 1
-    assert score(key, f"{text.replace('<', '')}\n\nANSWER: {written(KEYS[key][1])}") == 1
+    assert score(key, f"{text.replace('<', '')}\n\nANSWER: {format_answer(KEYS[key][1])}") == 1
 
 
 def test_a_mention_is_of_a_whole_name():

@@ -1,13 +1,13 @@
-"""Records in the shapes that NetBox's API gives them."""
+"""Serializes records as NetBox's REST API does."""
 
 from functools import cache
-from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 
 from ogive.families.inventory.netbox import schema
+from ogive.families.inventory.netbox.addresses import inside
 from ogive.families.inventory.netbox.api import Row
 from ogive.families.inventory.netbox.records import Record, Tables
-from ogive.families.inventory.netbox.schema import CABLE_SIDES, CABLED, KINDS
+from ogive.families.inventory.netbox.schema import CABLE_SIDES, CABLED, RESOURCES
 
 ROOT = "http://netbox.invalid/api"
 
@@ -16,54 +16,35 @@ _LABELS = {"single-phase": "Single phase", "1000base-t": "1000BASE-T (1GE)", "10
 _NESTED_ZEROS = {schema.REGION, schema.TENANT_GROUP, schema.ROLE, schema.PLATFORM}
 
 
-@cache
-def network_of(text: str) -> IPv4Network | IPv6Network:
-    return ip_network(text, strict=False)
-
-
-def inside(inner: str, outer: str) -> bool:
-    """Whether one prefix, or a bare address, lies within another prefix or equals it."""
-    small, large = network_of(inner), network_of(outer)
-    return small.version == large.version and small.prefixlen >= large.prefixlen and small[0] in large
-
-
-def host_of(address: str) -> str:
-    return address.partition("/")[0]
-
-
 def brief_fields(kind: str) -> list[str]:
-    return ["id", "url", "display", *KINDS[kind].brief.split(), "description"]
+    return ["id", "url", "display", *RESOURCES[kind].brief.split(), "description"]
 
 
-class Shapes:
-    """Draws each record once. Nobody may change the rows that it returns."""
+class Serializer:
+    """Turns records into API rows. The rows are cached, so nobody may change them."""
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self.full = cache(self._full)
-        self._nested = cache(self._nest)
+        self._cached_brief = cache(self._brief)
 
     def _full(self, record: Record) -> Row:
-        spec = KINDS[record.kind]
-        row = self._own(record)
+        spec = RESOURCES[record.kind]
+        row = self._own_fields(record)
         if record.kind == schema.CHANGE:
             return row
         row |= {name: self._link(record, name) for name in spec.links}
         if spec.generic:
             row |= {name: record.data.get(name) for name in (f"{spec.generic}_type", f"{spec.generic}_id")}
             row[spec.generic] = self._link(record, spec.generic)
-        row |= self._particulars(record)
+        row |= self._special_fields(record)
         row |= {name: len(record.follow(route)) for name, route in spec.counts.items()}
-        return row | {
-            "tags": [],
-            "custom_fields": {},
-            "created": record.created,
-            "last_updated": record.updated,
-        }
+        row |= {"tags": [], "custom_fields": {}, "created": record.created, "last_updated": record.updated}
+        return row
 
-    def _own(self, record: Record) -> Row:
-        """The fields that need no other object's shape."""
-        spec, data = KINDS[record.kind], record.data
+    def _own_fields(self, record: Record) -> Row:
+        """The fields that need no other serialized object."""
+        spec, data = RESOURCES[record.kind], record.data
         row: Row = {"id": record.id, "url": f"{ROOT}/{spec.path}/{record.id}/", "display": record.display}
         row |= {name: data[name] for name in spec.scalars}
         row |= {name: _choice(data[name]) for name in spec.choices}
@@ -75,13 +56,13 @@ class Shapes:
         if record.kind in (schema.PREFIX, schema.ADDRESS):
             row["family"] = {"value": 4, "label": "IPv4"}
         if record.kind == schema.PREFIX:
-            row |= self._nesting(record)
+            row |= self._prefix_hierarchy(record)
         if record.kind in CABLED:
             row |= {"cable": self._link(record, "<cable"), "_occupied": bool(record.follow("<cable"))}
         return row | {"description": data["description"]}
 
-    def _nest(self, record: Record) -> Row:
-        spec, own = KINDS[record.kind], self._own(record)
+    def _brief(self, record: Record) -> Row:
+        spec, own = RESOURCES[record.kind], self._own_fields(record)
         own |= {name: self._link(record, name) for name in spec.brief.split() if name in spec.links}
         if record.kind in _NESTED_ZEROS:
             own |= dict.fromkeys(spec.counts, 0)
@@ -89,9 +70,9 @@ class Shapes:
 
     def _link(self, record: Record, route: str) -> Row | None:
         targets = record.follow(route)
-        return self._nested(targets[0]) if targets else None
+        return self._cached_brief(targets[0]) if targets else None
 
-    def _nesting(self, record: Record) -> Row:
+    def _prefix_hierarchy(self, record: Record) -> Row:
         own = record.data["prefix"]
         others = [
             other.data["prefix"]
@@ -99,31 +80,36 @@ class Shapes:
             if other.data["vrf"] == record.data["vrf"] and other.data["prefix"] != own
         ]
         return {
-            "children": sum(inside(other, own) for other in others),
+            "children": len([other for other in others if inside(other, own)]),
             "_depth": len({other for other in others if inside(own, other)}),
         }
 
-    def _particulars(self, record: Record) -> Row:
+    def _special_fields(self, record: Record) -> Row:
         if record.kind in (schema.DEVICE, schema.VM):
             return {"primary_ip": self._link(record, "primary_ip4")}
         if record.kind == schema.CABLE:
-            return {side: [self._end(end) for end in record.follow(side)] for side in CABLE_SIDES}
+            return {side: [self._cable_end(end) for end in record.follow(side)] for side in CABLE_SIDES}
         if record.kind == schema.CIRCUIT:
-            ends = record.follow("<circuittermination")
-            return {"termination_a": self._circuit_end(ends[0]) if ends else None, "termination_z": None}
-        return self._peers(record) if record.kind in CABLED else {}
+            return {"termination_a": self._circuit_end(record), "termination_z": None}
+        if record.kind in CABLED:
+            return self._peer_fields(record)
+        return {}
 
-    def _end(self, end: Record) -> Row:
-        return {"object_type": end.kind, "object_id": end.id, "object": self._nested(end)}
+    def _cable_end(self, end: Record) -> Row:
+        return {"object_type": end.kind, "object_id": end.id, "object": self._cached_brief(end)}
 
-    def _circuit_end(self, end: Record) -> Row:
-        full = self.full(end)
+    def _circuit_end(self, circuit: Record) -> Row | None:
+        ends = circuit.follow("<circuittermination")
+        if not ends:
+            return None
+        full = self.full(ends[0])
         names = ("id", "url", "display", "termination_type", "termination_id", "termination", "port_speed")
         return {name: full[name] for name in names}
 
-    def _peers(self, record: Record) -> Row:
+    def _peer_fields(self, record: Record) -> Row:
         peers = peers_of(record)
-        rows, kind = [self._nested(peer) for peer in peers], peers[0].kind if peers else None
+        rows = [self._cached_brief(peer) for peer in peers]
+        kind = peers[0].kind if peers else None
         return {
             "link_peers": rows,
             "link_peers_type": kind,
@@ -137,4 +123,6 @@ def peers_of(port: Record) -> list[Record]:
 
 
 def _choice(value: str) -> Any:
-    return {"value": value, "label": _LABELS.get(value, value.capitalize())} if value else None
+    if not value:
+        return None
+    return {"value": value, "label": _LABELS.get(value, value.capitalize())}

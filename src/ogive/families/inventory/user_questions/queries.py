@@ -1,30 +1,18 @@
 """A query from which the answer to a user's question is worked out, through the player's own tools."""
 
-from typing import Any
-
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from ogive.families.inventory.netbox.api import Row
-from ogive.families.inventory.netbox.schema import KINDS
-from ogive.families.inventory.plans import (
-    Answer,
-    Plan,
-    Unanswerable,
-    at,
-    commonest,
-    fact,
-    how_many,
-    largest,
-    only,
-    rows,
-    summed,
-)
+from ogive.families.inventory.netbox.schema import RESOURCES
+from ogive.families.inventory.plans import answers, fetch
+from ogive.families.inventory.plans.plan import Answer, Plan, Unanswerable
+from ogive.families.inventory.plans.rows import largest, only, sum_of, value_at, values_at
 from ogive.families.inventory.strata import AnswerType
 
 _Plain = str | int | float | bool | None
 
 
-class Lookup(BaseModel):
+class AnswerQuery(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     object_type: str
@@ -37,47 +25,49 @@ class Lookup(BaseModel):
     @field_validator("object_type")
     @classmethod
     def _known(cls, kind: str) -> str:
-        if kind not in KINDS:
-            raise ValueError(f"it must be one of {', '.join(sorted(KINDS))}")
+        if kind not in RESOURCES:
+            raise ValueError(f"it must be one of {', '.join(sorted(RESOURCES))}")
         return kind
 
-    def answer(self, kind: AnswerType, defect: str | None) -> Plan[Answer]:
-        if (self.sum and kind is not AnswerType.COUNT) or (
-            (self.largest or self.commonest) and kind is not AnswerType.VALUE
-        ):
+    def plan(self, kind: AnswerType, defect: str | None) -> Plan[Answer]:
+        stray_sum = self.sum and kind is not AnswerType.COUNT
+        stray_maximum = (self.largest or self.commonest) and kind is not AnswerType.VALUE
+        if stray_sum or stray_maximum:
             raise Unanswerable("sum goes with a count, and largest and commonest with a value")
         if kind is AnswerType.BOOLEAN:
-            return Answer((yield from how_many(self.object_type, **self.filters)) > 0)
+            matches = yield from fetch.count(self.object_type, **self.filters)
+            return Answer(matches > 0)
         if kind is AnswerType.COUNT and not self.sum:
-            return Answer((yield from how_many(self.object_type, **self.filters)))
-        field = self.field or KINDS[self.object_type].label
+            matches = yield from fetch.count(self.object_type, **self.filters)
+            return Answer(matches)
+        field = self.field or RESOURCES[self.object_type].label
         paths = [path for path in (field, self.sum, self.largest) if path]
-        found = yield from rows(
-            self.object_type, " ".join(path.partition(".")[0] for path in paths), **self.filters
-        )
+        fields = " ".join(path.partition(".")[0] for path in paths)
+        found = yield from fetch.objects(self.object_type, fields, **self.filters)
         for path in paths:
             _check_readable(found, path, numeric=path in (self.sum, self.largest))
         if kind is AnswerType.COUNT:
-            amount = summed(found, self.sum)
+            amount = sum_of(found, self.sum)
             if amount != int(amount):
                 raise Unanswerable(f"the sum, {amount}, is not a whole number")
             return Answer(int(amount))
         if kind is AnswerType.VALUE:
             return self._value(found, field)
-        values = (at(row, field) for row in found)
-        return Answer(
-            sorted({fact(value).value for value in values if value not in (None, "")}), defect=defect
-        )
+        names = {answers.value(value).value for value in values_at(found, field) if value != ""}
+        return Answer(sorted(names), defect=defect)
 
     def _value(self, found: list[Row], field: str) -> Answer:
         if self.commonest:
-            return commonest(found, field)
-        return fact(at(largest(found, self.largest) if self.largest else only(found), field))
+            return answers.most_common(found, field)
+        row = largest(found, self.largest) if self.largest else only(found)
+        return answers.value(value_at(row, field))
 
 
 def _check_readable(found: list[Row], path: str, *, numeric: bool) -> None:
-    values: list[Any] = [value for row in found if (value := at(row, path)) is not None]
+    values = values_at(found, path)
     if found and not values:
         raise Unanswerable(f"no match has a value in {path!r}")
-    if not all(isinstance(value, int | float if numeric else str | int | float) for value in values):
-        raise Unanswerable(f"{path!r} is not {'a number' if numeric else 'a plain value, as site.name is'}")
+    if numeric and not all(isinstance(value, int | float) for value in values):
+        raise Unanswerable(f"{path!r} is not a number")
+    if not all(isinstance(value, str | int | float) for value in values):
+        raise Unanswerable(f"{path!r} is not a plain value, as site.name is")

@@ -1,52 +1,54 @@
-"""A site's physical plant: racks, power, devices and cables, with their defects and their past."""
+"""Generates a site's hardware: racks, power, devices and cables, with their defects and their past."""
 
 from collections import Counter
 from itertools import pairwise
 
 from ogive.families.inventory.estate.builder import Builder, Draft
-from ogive.families.inventory.estate.catalogue import Catalogue, TenantPlan
+from ogive.families.inventory.estate.catalogue import Catalogue, IslandDraft
 from ogive.families.inventory.netbox import schema
 
 _DEVICE_DEFECTS = ("no-primary-ip", "unracked", "no-tenant", "naming-violation", "duplicate-serial", None)
-_PLANT_DEFECTS = ("half-terminated-cable", "single-power-feed", "shared-panel", None)
-_IDLE = ("offline", "planned", "staged", "failed", "decommissioning")
+_CABLE_AND_POWER_DEFECTS = ("half-terminated-cable", "single-power-feed", "shared-panel", None)
+_INACTIVE = ("offline", "planned", "staged", "failed", "decommissioning")
 
 
-class Plant:
-    """Building one adds the site to the estate."""
+class SiteHardware:
+    """A site and its hardware. Constructing one adds them to the estate."""
 
-    def __init__(self, build: Builder, catalogue: Catalogue, island: TenantPlan) -> None:
+    def __init__(self, build: Builder, catalogue: Catalogue, island: IslandDraft) -> None:
         self._build, self._random, self._catalogue = build, build.random, catalogue
         self._tenant = island.tenant
         self._next_unit: Counter[int] = Counter()
         self._ports: Counter[int] = Counter()
-        self.site = build.named(
+        self.site = build.add_named(
             schema.SITE,
-            build.word(),
-            region=build.in_turn("region", catalogue.regions),
+            build.unique_word(),
+            region=build.cycle("region", catalogue.regions),
             tenant=island.tenant,
             facility=build.numbered("FAC-", 4),
         )
         self.devices: list[Draft] = []
         self.unaddressed: list[Draft] = []
         self._racks = [self._rack("active") for _ in range(self._random.randint(2, 3))]
-        defect = build.in_turn("plant defect", _PLANT_DEFECTS)
-        self._power(defect)
-        self.servers = self._network(defect)
-        self._spoil(build.in_turn("device defect", _DEVICE_DEFECTS))
+        defect = build.cycle("hardware defect", _CABLE_AND_POWER_DEFECTS)
+        self._add_power(defect)
+        self.servers = self._add_network(defect)
+        self._add_device_defect(build.cycle("device defect", _DEVICE_DEFECTS))
         self._add_look_alikes(island)
 
-    def age(self) -> None:
+    def add_history(self) -> None:
         """Give the devices a past. It comes last, since their drafts then hold their first state."""
         build, racked = self._build, [device for device in self.devices if device["rack"]]
-        for device in build.some([device for device in racked if device["serial"]], 4):
-            build.was(device, *({"serial": self._serial()} for _ in range(self._random.randint(1, 3))))
+        for device in build.pick_up_to([device for device in racked if device["serial"]], 4):
+            build.add_history(
+                device, *({"serial": self._serial()} for _ in range(self._random.randint(1, 3)))
+            )
         for device in self._random.sample(racked, 4):
-            others = [status for status in ("active", *_IDLE) if status != device["status"]]
-            build.was(device, *({"status": status} for status in build.some(others, 3)))
-        for device in build.some(racked, 3):
+            others = [status for status in ("active", *_INACTIVE) if status != device["status"]]
+            build.add_history(device, *({"status": status} for status in build.pick_up_to(others, 3)))
+        for device in build.pick_up_to(racked, 3):
             rack = self._random.choice([rack for rack in self._racks if rack is not device["rack"]])
-            build.was(device, self._mount(device["device_type"], rack))
+            build.add_history(device, self._mount(device["device_type"], rack))
         for _ in range(self._random.randint(0, 3)):
             build.delete(self._device("srv", status="decommissioning"))
 
@@ -59,8 +61,8 @@ class Plant:
     def _mount(self, model: Draft, rack: Draft | None = None) -> Draft:
         """A place in a rack. None is given out twice, so a device's past never collides with another."""
         height = int(model["u_height"])
-        roomy = [each for each in self._racks if self._next_unit[each["id"]] + height <= 28]
-        rack = rack or self._random.choice(roomy or self._racks)
+        with_room = [each for each in self._racks if self._next_unit[each["id"]] + height <= 28]
+        rack = rack or self._random.choice(with_room or self._racks)
         position = self._next_unit[rack["id"]] + 1
         if position + height > rack["u_height"]:
             return {"rack": rack, "position": None, "face": "front"}
@@ -87,24 +89,25 @@ class Plant:
             **self._mount(model, rack),
         )
 
-    def _install(self, code: str, count: int, idle: float = 0.0) -> list[Draft]:
+    def _install(self, code: str, count: int, inactive_share: float = 0.0) -> list[Draft]:
         statuses = [
-            self._random.choice(_IDLE) if self._build.chance(idle) else "active" for _ in range(count)
+            self._random.choice(_INACTIVE) if self._build.chance(inactive_share) else "active"
+            for _ in range(count)
         ]
         devices = [self._device(code, status) for status in statuses]
         self.devices += devices
         return devices
 
-    def _power(self, defect: str | None) -> None:
+    def _add_power(self, defect: str | None) -> None:
         build = self._build
         panels = [build.add(schema.PANEL, name=build.numbered("PP-", 4), site=self.site) for _ in range(3)]
-        spoiled = self._random.choice(self._racks)
+        faulty = self._random.choice(self._racks)
         for rack in self._racks:
             first, second = self._random.sample(panels, 2)
             supplies = [(first, "active"), (second, "active")]
-            if rack is spoiled and defect == "shared-panel":
+            if rack is faulty and defect == "shared-panel":
                 supplies[1] = (first, "active")
-            elif rack is spoiled and defect == "single-power-feed":
+            elif rack is faulty and defect == "single-power-feed":
                 supplies[1:] = self._random.choice(([], [(second, "failed")], [(second, "offline")]))
             if build.chance(0.4):
                 supplies.append((self._random.choice(panels), self._random.choice(("planned", "offline"))))
@@ -131,7 +134,7 @@ class Plant:
             amperage=self._random.choice((10, 13, 16, 20, 25, 32, 40, 63)),
         )
 
-    def _network(self, defect: str | None) -> list[Draft]:
+    def _add_network(self, defect: str | None) -> list[Draft]:
         """Cable a tree from the router down, with some second uplinks, and return its servers."""
         build, randint = self._build, self._random.randint
         spine = [*self._install("rt", 1), *self._install("fw", randint(0, 1)), *self._install("core", 1)]
@@ -143,10 +146,10 @@ class Plant:
         for upper, lower in links:
             status = "planned" if lower["status"] == "planned" else "connected"
             self._cable(self._interface(upper), self._interface(lower), status)
-        for device in build.some(switches, 2):
+        for device in build.pick_up_to(switches, 2):
             self._interface(device)["enabled"] = False
         if defect == "half-terminated-cable":
-            for switch in build.some(switches, 2):
+            for switch in build.pick_up_to(switches, 2):
                 removed = self._device("srv", status="decommissioning")
                 port = self._interface(removed)
                 self._cable(self._interface(switch), port)
@@ -169,14 +172,14 @@ class Plant:
             **dict(zip(schema.CABLE_SIDES, ends, strict=True)),
         )
 
-    def _spoil(self, defect: str | None) -> None:
+    def _add_device_defect(self, defect: str | None) -> None:
         build, pdu = self._build, self._catalogue.roles["pdu"]
         active = [each for each in self.devices if each["status"] == "active" and each["role"] is not pdu]
         if defect == "duplicate-serial":
             original, copy = self._random.sample(active, 2)
             copy["serial"] = original["serial"]
             return
-        for device in build.some(active, 3):
+        for device in build.pick_up_to(active, 3):
             if defect == "no-primary-ip":
                 self.unaddressed.append(device)
             elif defect == "unracked":
@@ -187,8 +190,8 @@ class Plant:
                 stem = self._random.choice(("temp-", "new-switch", f"{self.site['slug'][:-1]}-sw"))
                 device["name"] = build.numbered(stem, 3)
 
-    def _add_look_alikes(self, island: TenantPlan) -> None:
-        """What a careless audit takes for defects."""
+    def _add_look_alikes(self, island: IslandDraft) -> None:
+        """Adds sound objects that a careless audit takes for defects."""
         build = self._build
         self.unaddressed += [device for device in self.devices if device["status"] == "planned"]
         for spare in self._install("sw", self._random.choice((0, 1, 2))):
