@@ -1,10 +1,12 @@
-"""A user's files: small texts that they wrote, and their cache."""
+"""A user's files: decoding their text, and finding their cache."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from ogive.core.errors import UsageError
 
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _MAX_MEGABYTES = 4
 
 
@@ -20,14 +22,25 @@ def refuse_huge(path: Path, kind: str) -> None:
         raise UsageError(f"{path} is over {_MAX_MEGABYTES} MB, too large for a {kind}. Check its path.")
 
 
+def decode(data: bytes, encodings: Sequence[str] = UNICODE) -> tuple[str, str]:
+    """The text, and which of these encodings it is in. Raises UnicodeDecodeError if it is in none."""
+    import chardet
+
+    # All of it is examined, since the first accent may be on the last line.
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=encodings, no_match_encoding=None, compat_names=False
+    )
+    encoding = found["encoding"] or "utf-8"  # It names none for ASCII with a terminal's colour codes.
+    return data.decode(encoding), encoding
+
+
 def read_text(path: Path, kind: str) -> str:
-    """`kind` says what the file should be, as in "study file". Line ends come back as newlines."""
+    """A small file's text, with newlines as line ends. `kind` says what it should be, as in "study file"."""
     if not path.is_file():
         raise UsageError(f"There is no {kind} {path}. Check its path.")
     refuse_huge(path, kind)
-    data = path.read_bytes()
     try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text, _ = decode(path.read_bytes())
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not Unicode text. Save it as UTF-8.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
