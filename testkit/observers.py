@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from random import Random
 
-from ogive.stats.logistic import Ruler
-from ogive.stats.search import Search, worth_in_flight
+from ogive.stats.logistic import DialRange
+from ogive.stats.search import Search, useful_in_flight
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Observer:
 class Population:
     """Midpoints are uniform on the dial's own scale, scales log-uniform, and lapses uniform up to 5%."""
 
-    ruler: Ruler
+    ruler: DialRange
     midpoints: tuple[float, float]
     scales: tuple[float, float]
 
@@ -54,16 +54,16 @@ class Population:
             )
 
 
-STANDARD = Population(Ruler(2.0, 5.6), (2.6, 5.0), (0.1, 0.6))
-SHALLOW = Population(Ruler(2.0, 5.6), (2.6, 5.0), (0.45, 1.0))
-LOG_DIAL = Population(Ruler(10, 2000, log=True), (math.log(20), math.log(1000)), (0.1, 0.6))
+STANDARD = Population(DialRange(2.0, 5.6), (2.6, 5.0), (0.1, 0.6))
+SHALLOW = Population(DialRange(2.0, 5.6), (2.6, 5.0), (0.45, 1.0))
+LOG_DIAL = Population(DialRange(10, 2000, log=True), (math.log(20), math.log(1000)), (0.1, 0.6))
 
 
 def adaptive(dial, observer, random, trials, in_flight=1):
     """`(level, passed)` pairs from a search that builds up to `in_flight` trials under way, as a run does."""
     search, pending, played = Search(**dial), [], []
     while len(played) < trials:
-        while len(pending) < min(in_flight, worth_in_flight(len(played))):
+        while len(pending) < min(in_flight, useful_in_flight(len(played))):
             pending.append(search.ask())
         played.append(observer.play(pending.pop(0), random))
         search.tell(*played[-1])
@@ -71,7 +71,7 @@ def adaptive(dial, observer, random, trials, in_flight=1):
 
 
 def sweep(dial, observer, random, trials):
-    levels = Ruler(**dial).level([i / 9 for i in range(10)]).tolist()
+    levels = DialRange(**dial).level([i / 9 for i in range(10)]).tolist()
     return [observer.play(levels[i % 10], random) for i in range(trials)]
 
 

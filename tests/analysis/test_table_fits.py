@@ -31,7 +31,8 @@ def test_single_trials_as_a_spreadsheet_saves_them_give_the_same_fit(tmp_path):
     sheet = "Résultats\r\n\r\nLEVEL;Passed\r\n" + "\r\n".join([*trials, "5.6;"]).replace(".", ",")
     (clean,) = json_of("fit", saved(tmp_path / "t.csv", counts_table(CASES[0])))["rows"]
     (row,) = json_of("fit", saved(tmp_path / "t.csv", sheet.encode("cp1252")))["rows"]
-    assert "1 row with no result" in row["notes"][0]
+    assert "read as Windows-1252" in row["notes"][0]
+    assert "1 row with no result" in row["notes"][1]
     assert {**row, "notes": []} == clean
 
 

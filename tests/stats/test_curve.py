@@ -54,12 +54,12 @@ def test_the_moving_grid_agrees_with_a_dense_fixed_one(levels, passes, trials):
     density = (
         logistic.threshold_prior(threshold) + logistic.scale_prior(log_scale) + logistic.lapse_prior(lapse)
     )
-    for position, won, played in zip(curve.ruler.position(levels), passes, trials, strict=True):
+    for position, won, played in zip(curve.dial.position(levels), passes, trials, strict=True):
         rate = logistic.pass_rate(position, threshold, log_scale, lapse, 0)
         density = density + won * np.log(rate) + (played - won) * np.log(1 - rate)
     mass = np.exp(density - density.max()).sum(axis=(1, 2))
     below = (np.cumsum(mass) - mass / 2) / mass.sum()
-    exact = curve.ruler.level(np.interp([0.5, 0.025, 0.975], below, thresholds))
+    exact = curve.dial.level(np.interp([0.5, 0.025, 0.975], below, thresholds))
     found = curve.threshold
     assert [found.value, found.low, found.high] == pytest.approx(exact, abs=0.06 * (exact[2] - exact[1]))
 

@@ -1,20 +1,23 @@
 """Curves fitted to the rows of a table."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ogive.analysis.importers import cell_values, column_names
-from ogive.analysis.importers.player_runs import PlayerRun, player_column, runs_of, told_apart
+from ogive.analysis.importers.player_runs import PlayerRun, player_column, split_runs, with_unique_names
 from ogive.analysis.importers.sources import ImportOptions, read_sources
-from ogive.analysis.importers.table import Origin, SourceTable
+from ogive.analysis.importers.table import Origin
+from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
+from ogive.core.findings import Estimate, Threshold
+from ogive.core.text import counted
 from ogive.core.transcripts import Outcome
 from ogive.stats.curve import Curve, fit_counts
-from ogive.stats.standard_errors import Flags, Floats
+from ogive.stats.standard_errors import Floats, Mask
 
 _MAX_TRIALS = 1e9
 _MAX_CURVES = 300
@@ -33,118 +36,149 @@ class FitOptions:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class TableFit:
     run: PlayerRun
-    curve: Curve
+    threshold: Threshold
+    sharpness: Estimate
+    tried: tuple[float, float] | None  # The lowest and highest level played.
+    log: bool
     trials: int  # Scored.
     outcomes: Mapping[Outcome, int]
-    missing: int  # Rows with no result, and no outcome that says why.
     cost_usd: float | None
+    caveats: Sequence[Caveat]
 
 
-def fit_sources(sources: Sequence[Path], reading: ImportOptions, shape: FitOptions) -> list[Fitted]:
-    tables = read_sources(sources, reading)
-    runs = told_apart([run for table in tables for run in runs_of(table, player_column(table, shape.player))])
+def fit_sources(
+    sources: Sequence[Path], import_options: ImportOptions, options: FitOptions
+) -> list[TableFit]:
+    tables = read_sources(sources, import_options)
+    runs = with_unique_names(
+        [run for table in tables for run in split_runs(table, player_column(table, options.player))]
+    )
     if len(runs) > _MAX_CURVES:
-        raise UsageError(
-            f"That is {len(runs):,} curves, and the limit is {_MAX_CURVES}. Choose with --where."
-        )
-    fits = [fit_run(run, shape) for run in runs]
+        problem = f"That is {len(runs):,} curves, and the limit is {_MAX_CURVES}."
+        raise UsageError(f"{problem} Choose with --where.")
+    fits = [_summarise(run, options) for run in runs]
     if not any(fit.trials for fit in fits):
         raise UsageError(f"{tables[0].path} has no scored trials. {_FORMS}")
     return fits
 
 
-def fit_run(run: PlayerRun, shape: FitOptions) -> Fitted:
-    family, table = run.known_family, run.table
-    log = bool(family and family.dial.log) if shape.log is None else shape.log
-    guess = (family.design.guess if family else 0.0) if shape.guess is None else shape.guess
-    passes, trials = _counts(run, shape)
+def fit_run(run: PlayerRun, options: FitOptions) -> Curve:
+    family = run.known_family
+    log, guess, dial_ends = False, 0.0, []
+    if family:
+        log, guess, dial_ends = family.dial.log, family.design.guess, [family.dial.low, family.dial.high]
+    if options.log is not None:
+        log = options.log
+    if options.guess is not None:
+        guess = options.guess
+    passes, trials = _counts(run, options)
     scored = ~np.isnan(passes) & (trials > 0)
-    levels = _levels(run, shape, scored, log)[scored]
-    ends = [*levels.tolist(), *((family.dial.low, family.dial.high) if family else ())] or [1.0]
+    levels = _levels(run, options, scored, log)[scored]
+    ends = [*levels.tolist(), *dial_ends] or [1.0]
     weights = _weights(run, scored)
-    curve = fit_counts(
-        levels,
-        passes[scored] * weights,
-        trials[scored] * weights,
-        low=min(ends),
-        high=max(ends),
-        log=log,
-        guess=guess,
-    )
-    count, passed = int(trials[scored].sum()), int(passes[scored].sum())
+    passes, trials = passes[scored] * weights, trials[scored] * weights
+    return fit_counts(levels, passes, trials, low=min(ends), high=max(ends), log=log, guess=guess)
+
+
+def _summarise(run: PlayerRun, options: FitOptions) -> TableFit:
+    curve = fit_run(run, options)
+    passes, trials = _counts(run, options)
+    given = ~np.isnan(passes)
+    count, passed = int(trials[given].sum()), int(passes[given].sum())
     outcomes = {Outcome.PASS: passed, Outcome.WRONG: count - passed}
-    if table.origin is Origin.OGIVE and not shape.passed:
+    if run.table.origin is Origin.OGIVE and not options.passed:
         outcomes = {outcome: run.outcomes.count(outcome) for outcome in Outcome}
     outcomes |= {outcome: run.outcomes.count(outcome) for outcome in Outcome if not outcome.scored}
-    missing = int(np.isnan(passes).sum()) - sum(outcome in cell_values.UNSCORED for outcome in run.outcomes)
-    return Fitted(run, curve, count, outcomes, missing, _cost(run))
+    missing = int((~given).sum()) - sum(map(run.outcomes.count, cell_values.UNSCORED))
+    caveats = [*run.table.caveats, *_caveats(run, curve, missing)]
+    log = curve.dial.log
+    return TableFit(
+        run, curve.threshold, curve.sharpness, curve.tried, log, count, outcomes, _cost(run), caveats
+    )
 
 
-def _counts(run: PlayerRun, shape: FitOptions) -> tuple[Floats, Floats]:
+def _caveats(run: PlayerRun, curve: Curve, missing: int) -> Iterator[Caveat]:
+    """`missing` counts the rows with no result, and no outcome that says why."""
+    family, tried = run.known_family, curve.tried
+    if family and not family.design.curve:
+        sentence = f"The levels of {family.name} are not a measured dial, so this threshold says little."
+        yield Caveat("not-a-dial", sentence)
+    if missing:
+        sentence = f"Left out as missing, not counted as failures: {counted(missing, 'row')} with no result."
+        yield Caveat("missing-results", sentence)
+    if curve.poor_fit:
+        sentence = "Poor fit: the pass rate does not fall as one S-curve."
+        yield Caveat("poor-fit", sentence, "A higher level must be a harder one.", flagged=True)
+    if curve.too_few_trials:
+        yield Caveat("too-few-trials", "These trials are too few to place a threshold.", "Add more.")
+    elif curve.threshold.beyond == "above":
+        yield Caveat("above-levels", "Nothing is extrapolated.", "Add higher levels.")
+    elif curve.threshold.beyond == "below":
+        yield Caveat("below-levels", "Nothing is extrapolated.", "Add lower levels.")
+    elif tried and tried.low == tried.high:
+        yield Caveat("one-level", "One level cannot place a curve.", "Add others.")
+    if tried and not curve.dial.log and 0 < 30 * tried.low <= tried.high:
+        yield Caveat("wide-range", "The levels span a wide range, which --log may fit better.")
+
+
+def _counts(run: PlayerRun, options: FitOptions) -> tuple[Floats, Floats]:
     """Each row's passes and trials."""
     table = run.table
-    named = table.need(shape.passed, "--passed") if shape.passed else None
-    if table.origin is Origin.OGIVE:
-        return _verdicts(run, table.need("outcome", "--passed") if named is None else named)
-    passed = table.find(*column_names.PASSES, *column_names.PASSED) if named is None else named
+    if options.passed:
+        passed: int | None = table.require(options.passed, "--passed")
+    elif table.origin is Origin.OGIVE:
+        passed = table.require("outcome", "--passed")
+    else:
+        passed = table.find(*column_names.PASSES, *column_names.PASSED)
     if passed is None:
-        raise table.lacks("column of results", f"{_FORMS} Or name it with --passed.")
+        raise table.missing_error("column of results", f"{_FORMS} Or name it with --passed.")
+    if table.origin is Origin.OGIVE:
+        return _verdicts(run, passed)
     # Beside one row for each trial, `n` is more likely a size than a count.
     counting = table.keys[passed] in column_names.PASSES or np.nanmax(table.numbers(passed), initial=0) > 1
     total = table.find(*column_names.TRIALS) if counting else table.find("trials")
     if total is None and table.keys[passed] in column_names.PASSES:
-        raise table.lacks("column of trials", _FORMS)
+        raise table.missing_error("column of trials", _FORMS)
     if total is None:
         return _verdicts(run, passed)
     passes, trials = run.numbers(passed), run.numbers(total)
     given = ~np.isnan(passes)
     if table.holds_percentages(passed):
-        _check(run, passed, given, "is a percentage. Give the number of trials that passed.")
-    _check(
-        run, total, given & ~_whole(trials, _MAX_TRIALS), "is not a number of trials. Give a whole number."
-    )
-    _check(run, passed, given & ~_whole(passes, trials), "is not a count from 0 to the trials. Correct it.")
+        run.reject(passed, given, "is a percentage. Give the number of trials that passed.")
+    bad_trials = given & ~_is_count(trials, _MAX_TRIALS)
+    run.reject(total, bad_trials, "is not a number of trials. Give a whole number.")
+    run.reject(passed, given & ~_is_count(passes, trials), "is not a count from 0 to the trials. Correct it.")
     return passes, trials
 
 
 def _verdicts(run: PlayerRun, column: int) -> tuple[Floats, Floats]:
     passed = run.numbers(column)
     cure = "Write 1 or 0; for counts, give the columns passes and trials."
-    _check(run, column, ~np.isnan(passed) & ~_whole(passed, 1), f"is neither a pass nor a failure. {cure}")
+    run.reject(column, ~np.isnan(passed) & ~_is_count(passed, 1), f"is neither a pass nor a failure. {cure}")
     return passed, np.ones_like(passed)
 
 
-def _whole(counts: Floats, most: Floats | float) -> Flags:
-    return np.asarray((counts >= 0) & (counts <= most) & (counts == np.round(counts)))
+def _is_count(counts: Floats, max_count: Floats | float) -> Mask:
+    return np.asarray((counts >= 0) & (counts <= max_count) & (counts == np.round(counts)))
 
 
-def _levels(run: PlayerRun, shape: FitOptions, scored: Flags, log: bool) -> Floats:
-    column = _level_column(run.table, shape)
+def _levels(run: PlayerRun, options: FitOptions, scored: Mask, log: bool) -> Floats:
+    table = run.table
+    column = table.require(options.level, "--level") if options.level else table.find(*column_names.LEVEL)
+    if column is None:
+        raise table.missing_error("column of levels", f"{_FORMS} Or name it with --level.")
     levels = run.numbers(column)
     words = np.array([not any(map(str.isdigit, label)) for label in run.labels(column)])
-    _check(run, column, scored & (np.isnan(levels) | words), "is not a level. Give each trial's as a number.")
+    run.reject(column, scored & (np.isnan(levels) | words), "is not a level. Give each trial's as a number.")
     if log:
-        _check(run, column, scored & (levels <= 0), "is not on a logarithmic dial. Drop --log, or that row.")
+        run.reject(column, scored & (levels <= 0), "is not on a logarithmic dial. Drop --log, or that row.")
     return levels
 
 
-def _level_column(table: SourceTable, shape: FitOptions) -> int:
-    column = table.need(shape.level, "--level") if shape.level else table.find(*column_names.LEVEL)
-    if column is None:
-        raise table.lacks("column of levels", f"{_FORMS} Or name it with --level.")
-    return column
-
-
-def _check(run: PlayerRun, column: int, wrong: Flags, problem: str) -> None:
-    for place in np.flatnonzero(wrong).tolist():
-        row = run.rows[place]
-        raise run.table.error(row, column, f"{run.table.shown(row, column)} {problem}")
-
-
-def _weights(run: PlayerRun, scored: Flags) -> Floats:
-    """Repeats of one of ogive's cases together count as one trial."""
+def _weights(run: PlayerRun, scored: Mask) -> Floats:
+    """Each scored row's weight. Repeats of one of ogive's cases together count as one trial."""
     if run.table.origin is not Origin.OGIVE:
         return np.ones(int(scored.sum()))
     cases = [case for case, kept in zip(run.labels(run.table.find("case")), scored, strict=True) if kept]
@@ -153,7 +187,9 @@ def _weights(run: PlayerRun, scored: Flags) -> Floats:
 
 
 def _cost(run: PlayerRun) -> float | None:
-    """Faults are paid for too. It is unknown if any row's is."""
+    """The cost of every row, faults included, or None if any row's is unknown."""
     column = run.table.find("cost_usd")
-    total = np.nan if column is None else float(run.table.numbers(column)[run.rows].sum())
+    if column is None:
+        return None
+    total = float(run.table.numbers(column)[run.rows].sum())
     return None if np.isnan(total) else total

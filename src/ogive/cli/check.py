@@ -1,4 +1,4 @@
-"""`ogive check`: a regression gate for CI."""
+"""`ogive check`: a regression check for CI."""
 
 from pathlib import Path
 from typing import Annotated
@@ -34,19 +34,21 @@ def check(
     with --strict).
     """
     from ogive.analysis.comparison.loading import CompareRequest
-    from ogive.analysis.comparison.regression import Finding, Margin, check_sources
+    from ogive.analysis.comparison.regression import CheckOutcome, Margin, check_sources
     from ogive.analysis.importers.column_layout import Columns
-    from ogive.report.comparison.regression import gate_json, gate_lines
+    from ogive.report.comparison.regression import check_json, check_lines
 
     columns = Columns(player, item, score, cluster)
     request = CompareRequest(
-        options.reading(where, decimal), columns, options.full_marks(out_of), pool, lower_is_better
+        options.import_options(where, decimal), columns, options.full_marks(out_of), pool, lower_is_better
     )
-    gate = check_sources(old, new, request, Margin(options.amount(margin, "--margin"), "%" in margin))
-    ok = gate.finding is Finding.NO_REGRESSION or (gate.finding is Finding.INCONCLUSIVE and not strict)
+    result = check_sources(old, new, request, Margin(options.parse_amount(margin, "--margin"), "%" in margin))
+    ok = result.finding is CheckOutcome.NO_REGRESSION or (
+        result.finding is CheckOutcome.INCONCLUSIVE and not strict
+    )
     if json:
-        print_json(gate_json(gate, ok=ok))
+        print_json(check_json(result, ok=ok))
     else:
-        print(printable("\n".join(gate_lines(gate))))
+        print(printable("\n".join(check_lines(result))))
     if not ok:
         raise typer.Exit(Status.CHECK_FAILED)

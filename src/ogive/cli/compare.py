@@ -45,7 +45,7 @@ def compare(
 
     from ogive.analysis.comparison.compare import compare_sources
     from ogive.analysis.comparison.loading import CompareRequest
-    from ogive.analysis.comparison.routing import Routes
+    from ogive.analysis.comparison.routing import RoutingOptions
     from ogive.analysis.importers.column_layout import Columns
     from ogive.report.comparison.html import comparisons_html
     from ogive.report.comparison.json_and_csv import comparisons_json, pairs_csv
@@ -57,14 +57,14 @@ def compare(
     _check_outputs(sources, [path for path in (html, csv) if path])
     columns = Columns(player, item, score, cluster, list(dict.fromkeys(by or ())), cost, _names(players))
     request = CompareRequest(
-        options.reading(where, decimal),
+        options.import_options(where, decimal),
         columns,
         options.full_marks(out_of),
         pool,
         lower_is_better,
         wald=interval is options.Interval.WALD,
     )
-    routes = Routes(cheap, strong, options.amount(tolerance, "--tolerance"))
+    routes = RoutingOptions(cheap, strong, options.parse_amount(tolerance, "--tolerance"))
     comparisons = compare_sources(sources, request, routes)
     if html:
         write_whole(html, comparisons_html(comparisons, all_pairs=all_pairs))
@@ -79,8 +79,10 @@ def compare(
 
 
 def _names(given: list[str] | None) -> list[str]:
-    """Given once, it is a list. Given for each player, a name may hold commas."""
-    names = given[0].split(",") if given and len(given) == 1 else given or []
+    """The names in --players. Given once, it is a list; given for each player, a name may hold commas."""
+    names = given or []
+    if len(names) == 1:
+        names = names[0].split(",")
     return [name.strip() for name in names if name.strip()]
 
 

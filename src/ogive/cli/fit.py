@@ -32,10 +32,9 @@ def fit(
     from ogive.analysis.table_fits import FitOptions, fit_sources
     from ogive.report.comparison.fits import fit_lines, fits_json
 
-    shape = FitOptions(
-        log, None if guess is None else options.amount(guess, "--guess"), level, passed, player
-    )
-    fits = fit_sources(files, options.reading(where, decimal), shape)
+    guess_rate = None if guess is None else options.parse_amount(guess, "--guess")
+    fit_options = FitOptions(log, guess_rate, level, passed, player)
+    fits = fit_sources(files, options.import_options(where, decimal), fit_options)
     if json:
         print_json(fits_json(fits))
     else:

@@ -45,7 +45,7 @@ def power(
 ) -> None:
     """The items needed to find an --effect, or the effect that so many --items can find."""
     from ogive.analysis.comparison.loading import CompareRequest
-    from ogive.analysis.comparison.power import piloted, plan
+    from ogive.analysis.comparison.power import median_pilot_test, plan
     from ogive.analysis.importers.column_layout import Columns
     from ogive.report.comparison.power import plan_lines, plans_json
 
@@ -56,8 +56,10 @@ def power(
     size = None if effect is None else _share(effect, "--effect")
     if pilot:
         columns = Columns(player, item, score, cluster)
-        request = CompareRequest(options.reading(where, decimal), columns, options.full_marks(out_of), pool)
-        test = piloted(pilot, request)
+        request = CompareRequest(
+            options.import_options(where, decimal), columns, options.full_marks(out_of), pool
+        )
+        test = median_pilot_test(pilot, request)
     else:
         test = _assumed(discordance, size)
     test = replace(test, alpha=_share(alpha, "--alpha", 0.5) / pairs, power=_share(power, "--power", 0.9999))
@@ -82,8 +84,9 @@ def _assumed(discordance: str | None, effect: float | None) -> "PairedTest":
     return PairedTest(share)
 
 
-def _share(text: str, option: str, most: float = 1) -> float:
-    share = options.amount(text, option)
-    if not 1e-9 <= share <= most:
-        raise UsageError(f"{option} is {text}. Give a share above 0 and at most {most:g}, or add a % sign.")
+def _share(text: str, option: str, max_share: float = 1) -> float:
+    share = options.parse_amount(text, option)
+    if not 1e-9 <= share <= max_share:
+        cure = f"Give a share above 0 and at most {max_share:g}, or add a % sign."
+        raise UsageError(f"{option} is {text}. {cure}")
     return share

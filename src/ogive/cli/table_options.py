@@ -2,7 +2,7 @@
 
 import math
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,9 +12,12 @@ if TYPE_CHECKING:
     from ogive.analysis.importers.sources import ImportOptions
 
 
-class Mark(StrEnum):
+class MarkName(StrEnum):
     POINT = "point"
     COMMA = "comma"
+
+
+_DECIMAL_MARKS: dict[MarkName | None, Literal[".", ","]] = {MarkName.POINT: ".", MarkName.COMMA: ","}
 
 
 class Interval(StrEnum):
@@ -32,7 +35,9 @@ Player = Annotated[str | None, column("The column that names the players.")]
 Item = Annotated[str | None, column("The column that names the items.")]
 Cluster = Annotated[str | None, column("Items with the same value here are not independent; or `none`.")]
 Where = Annotated[list[str] | None, typer.Option(metavar="COL=VALUE", help="Only these rows. Repeatable.")]
-Decimal = Annotated[Mark | None, typer.Option(help="The decimal mark, where the file leaves it in doubt.")]
+Decimal = Annotated[
+    MarkName | None, typer.Option(help="The decimal mark, where the file leaves it in doubt.")
+]
 OutOf = Annotated[float | None, typer.Option(metavar="N", help="Full marks, where they are not 1.")]
 Pool = Annotated[bool, typer.Option("--pool", help="Treat several families or tasks as one set of items.")]
 Intervals = Annotated[Interval, typer.Option(help="`wald` is the mean ± 1.96 standard errors.")]
@@ -46,10 +51,10 @@ Direction = Annotated[
 ]
 
 
-def reading(where: list[str] | None, decimal: Mark | None) -> "ImportOptions":
+def import_options(where: list[str] | None, decimal: MarkName | None) -> "ImportOptions":
     from ogive.analysis.importers.sources import ImportOptions
 
-    return ImportOptions(where or (), None if decimal is None else "." if decimal is Mark.POINT else ",")
+    return ImportOptions(where or (), _DECIMAL_MARKS.get(decimal))
 
 
 def full_marks(out_of: float | None) -> float | None:
@@ -58,7 +63,7 @@ def full_marks(out_of: float | None) -> float | None:
     return out_of
 
 
-def amount(text: str, option: str) -> float:
+def parse_amount(text: str, option: str) -> float:
     """A number from 0 up, as in 0.05 or 5%."""
     try:
         number = float(text.strip().removesuffix("%"))

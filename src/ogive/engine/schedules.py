@@ -4,7 +4,7 @@ import math
 from typing import Protocol
 
 from ogive.engine.plan import RowPlan
-from ogive.stats.search import Search, worth_in_flight
+from ogive.stats.search import Search, useful_in_flight
 
 _SWEEP_LEVELS = 10
 _STAIRS = 19
@@ -95,7 +95,7 @@ class _Adaptive:
         return level if level < limit.lowest_refused else limit.highest_worth_trying()
 
     def max_in_flight(self, scored: int) -> float:
-        return 1 if self._one_at_a_time else worth_in_flight(scored)
+        return 1 if self._one_at_a_time else useful_in_flight(scored)
 
     def tell(self, level: float, passed: bool) -> None:
         """The schedule tells the search itself, since it reports progress from it."""

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive.core.findings import Estimate, Threshold
-from ogive.stats.goodness_of_fit import rises, strays
-from ogive.stats.level_counts import Tally
-from ogive.stats.logistic import Floats, Ruler, check_guess
+from ogive.stats.goodness_of_fit import misfits, rises
+from ogive.stats.level_counts import LevelCounts
+from ogive.stats.logistic import DialRange, Floats, check_guess
 from ogive.stats.posterior import LOG_SCALE, THRESHOLD, Posterior, posterior_of
 
 Observations: TypeAlias = Sequence[tuple[float, bool]]
@@ -20,7 +20,7 @@ Weight: TypeAlias = float | Sequence[float]
 UNKNOWN = Estimate(None, None, None)
 _VALUE_LOW_HIGH = np.array([0.5, 0.025, 0.975])
 _MIN_FOR_SHARPNESS = 10
-_LUCK = 0.05
+_MAX_CHANCE = 0.05
 
 
 class Span(NamedTuple):
@@ -30,20 +30,20 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """A fit. It says nothing of levels outside those that were tried."""
+    """A fitted curve. It says nothing of levels outside those that were tried."""
 
-    ruler: Ruler
+    dial: DialRange
     guess: float
-    tally: Tally
+    counts: LevelCounts
 
     @cached_property
     def posterior(self) -> Posterior:
-        return posterior_of(self.tally, self.guess)
+        return posterior_of(self.counts, self.guess)
 
     @property
     def tried(self) -> Span | None:
         """The lowest and the highest level with a trial."""
-        levels = self.tally.levels
+        levels = self.counts.levels
         return Span(float(levels[0]), float(levels[-1])) if levels.size else None
 
     @cached_property
@@ -67,12 +67,12 @@ class Curve:
         if side is None:
             return False
         chance = (1 + self.guess) / 2 if side == "above" else 0.5
-        return bool(chance ** self.tally.trials.sum() > _LUCK)
+        return bool(chance ** self.counts.trials.sum() > _MAX_CHANCE)
 
     @cached_property
     def _fitted_threshold(self) -> Threshold:
         tried = self.tried
-        if tried is None or rises(self.tally):
+        if tried is None or rises(self.counts):
             return Threshold(None, None, None)
         value, low, high = self.threshold_quantiles(_VALUE_LOW_HIGH).tolist()
         lower = min(low, tried.high) if low >= tried.low else None
@@ -88,27 +88,30 @@ class Curve:
     @cached_property
     def sharpness(self) -> Estimate:
         """The fall in the log-odds of a pass per unit of the dial, or per natural-log unit of a log dial."""
-        tally = self.tally
-        if self.threshold.value is None or tally.trials.sum() < _MIN_FOR_SHARPNESS or tally.trend() >= 0:
+        counts = self.counts
+        if self.threshold.value is None or counts.trials.sum() < _MIN_FOR_SHARPNESS or counts.trend() >= 0:
             return UNKNOWN
-        if tally.levels[tally.passes > 0][-1] <= tally.levels[tally.failures > 0][0]:
+        if counts.levels[counts.passes > 0][-1] <= counts.levels[counts.failures > 0][0]:
             return UNKNOWN  # No pass lies above a failure, so a sheer drop fits as well as any slope.
-        scales = np.exp(self.posterior.quantiles(LOG_SCALE, 1 - _VALUE_LOW_HIGH)) * self.ruler.span
+        scales = np.exp(self.posterior.quantiles(LOG_SCALE, 1 - _VALUE_LOW_HIGH)) * self.dial.span
         return Estimate(*(1 / scales).tolist())
 
     @cached_property
     def poor_fit(self) -> bool:
         """Whether the trials are unlike any such curve, as when the pass rate rises or dips."""
-        if self.tally.levels.size < 2:
+        if self.counts.levels.size < 2:
             return False
-        tally = self.tally.thinned()
-        return rises(tally) or strays(tally, self.posterior.rates(tally.positions, self.guess).mean(axis=1))
+        counts = self.counts.pooled()
+        return rises(counts) or misfits(
+            counts, self.posterior.rates(counts.positions, self.guess).mean(axis=1)
+        )
 
     def band(self, levels: Sequence[float]) -> list[Estimate]:
         """The pass rate at each level, which is unknown outside the levels tried."""
-        if (tried := self.tried) is None:
+        tried = self.tried
+        if tried is None:
             return [UNKNOWN] * len(levels)
-        rates = self.posterior.rates(self.ruler.position(np.clip(levels, *tried)), self.guess)
+        rates = self.posterior.rates(self.dial.position(np.clip(levels, *tried)), self.guess)
         slack = 1e-9 * max(abs(tried.low), abs(tried.high))
         return [
             Estimate(*row) if tried.low - slack <= level <= tried.high + slack else UNKNOWN
@@ -118,29 +121,35 @@ class Curve:
     def threshold_quantiles(self, shares: Floats) -> Floats:
         """Raw quantiles, as levels. Those outside the levels tried rest on the prior alone."""
         positions = self.posterior.quantiles(THRESHOLD, shares)
-        if cliff := self._cliff():
-            anywhere = cliff.low + shares * (cliff.high - cliff.low)
+        step = self._step_gap()
+        if step:
+            anywhere = step.low + shares * (step.high - step.low)
             outer = np.where(shares < 0.5, np.minimum(positions, anywhere), np.maximum(positions, anywhere))
             positions = np.where(shares == 0.5, positions, outer)
-        return self.ruler.level(positions)
+        return self.dial.level(positions)
 
     def _side(self, tried: Span, low: float, high: float) -> Literal["above", "below"] | None:
-        if not self.tally.failures.any():
+        if not self.counts.failures.any():
             return "above"
-        if not self.tally.passes.any():
+        if not self.counts.passes.any():
             return "below"
-        return "above" if low > tried.high else "below" if high < tried.low else None
+        if low > tried.high:
+            return "above"
+        return "below" if high < tried.low else None
 
-    def _cliff(self) -> Span | None:
+    def _step_gap(self) -> Span | None:
         """Neighbouring positions between which the pass rate drops from its ceiling to its floor.
 
         The threshold may be anywhere in that gap, however many trials lie on its two sides.
         """
-        rates = self.tally.passes / self.tally.trials
+        rates = self.counts.passes / self.counts.trials
         over_floor = np.flatnonzero(rates > self.guess * 1.1)
-        if not over_floor.size or (last := over_floor[-1]) == rates.size - 1 or rates[last] < 0.9:
+        if not over_floor.size:
             return None
-        gap = Span(*self.tally.positions[last : last + 2])
+        last = over_floor[-1]
+        if last == rates.size - 1 or rates[last] < 0.9:
+            return None
+        gap = Span(*self.counts.positions[last : last + 2])
         return gap if gap.low < self.posterior.quantiles(THRESHOLD, 0.5) < gap.high else None
 
 
@@ -156,8 +165,8 @@ def fit_counts(
 ) -> Curve:
     """Fit counts on the dial from `low` to `high`. Levels may repeat, and counts may be fractions."""
     check_guess(guess)
-    ruler = Ruler(low, high, log)
-    return Curve(ruler, guess, Tally.of(ruler, levels, passes, trials))
+    dial = DialRange(low, high, log)
+    return Curve(dial, guess, LevelCounts.of(dial, levels, passes, trials))
 
 
 def fit_curve(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive.core.errors import UsageError
-from ogive.stats.logistic import Floats, Ruler
+from ogive.stats.logistic import DialRange, Floats
 
 _MAX_LEVELS = 128
 
@@ -17,7 +17,7 @@ def sums(groups: ArrayLike, values: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Tally:
+class LevelCounts:
     """Distinct levels in rising order, each with at least some trials. Counts may be fractions."""
 
     levels: Floats
@@ -26,24 +26,24 @@ class Tally:
     trials: Floats
 
     @classmethod
-    def of(cls, ruler: Ruler, levels: ArrayLike, passes: ArrayLike, trials: ArrayLike) -> "Tally":
+    def of(cls, dial: DialRange, levels: ArrayLike, passes: ArrayLike, trials: ArrayLike) -> "LevelCounts":
         at, won, played = (np.asarray(column, dtype=np.float64) for column in (levels, passes, trials))
         if not at.shape == won.shape == played.shape:
             raise UsageError("Levels, passes and trials differ in length. Give one of each for every row.")
         if not np.all((won >= 0) & (won <= played) & np.isfinite(played)):
             raise UsageError("A count is impossible. Give passes from 0 up to the number of trials.")
         if at.size:
-            ruler.check(float(at.min()))
-            ruler.check(float(at.max()))
+            dial.check(float(at.min()))
+            dial.check(float(at.max()))
         kept = played > 0
         distinct, row = np.unique(at[kept], return_inverse=True)
-        return cls(distinct, ruler.position(distinct), sums(row, won[kept]), sums(row, played[kept]))
+        return cls(distinct, dial.position(distinct), sums(row, won[kept]), sums(row, played[kept]))
 
     @property
     def failures(self) -> Floats:
         return self.trials - self.passes
 
-    def thinned(self) -> "Tally":
+    def pooled(self) -> "LevelCounts":
         """Close neighbours pooled, to bound a fit's cost. Pools are narrowest where trials are dense."""
         if self.levels.size <= _MAX_LEVELS:
             return self
@@ -51,7 +51,7 @@ class Tally:
         by_place = (self.positions - self.positions[0]) / np.ptp(self.positions)
         _, pool = np.unique(np.floor((by_trials + by_place) * _MAX_LEVELS / 2), return_inverse=True)
         trials = sums(pool, self.trials)
-        return Tally(
+        return LevelCounts(
             sums(pool, self.levels * self.trials) / trials,
             sums(pool, self.positions * self.trials) / trials,
             sums(pool, self.passes),

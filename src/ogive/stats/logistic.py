@@ -25,7 +25,7 @@ def is_number(value: object) -> bool:
 
 
 @dataclass(frozen=True)
-class Ruler:
+class DialRange:
     """Converts between levels and positions."""
 
     low: float

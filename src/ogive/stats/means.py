@@ -9,8 +9,8 @@ from ogive.stats.standard_errors import (
     Z95,
     Clusters,
     Floats,
+    MeanError,
     Scores,
-    Spread,
     bootstrapped,
     clustered,
     is_graded,
@@ -35,7 +35,12 @@ def mean_interval(
     bounded = not plain and (is_graded(values) if bounded is None else bounded)
     if len(values) < 2 and not bounded:
         return Estimate(mean, None, None)
-    spreads = [wald(values) if plain else _padded(values) if bounded else bootstrapped(values)]
+    if plain:
+        spreads = [wald(values)]
+    elif bounded:
+        spreads = [_padded(values)]
+    else:
+        spreads = [bootstrapped(values)]
     if clusters is not None:
         between = clustered(values, clusters)
         if between is None:
@@ -50,17 +55,17 @@ def mean_interval(
     return Estimate(mean, max(mean - half, 0.0), mean + half * (1 + min(half / mean, 1)))
 
 
-def widest(value: float, spreads: list[Spread], least: float, most: float) -> Estimate:
+def widest(value: float, spreads: list[MeanError], min_value: float, max_value: float) -> Estimate:
     """The interval that holds the value and every spread's interval, within what is possible."""
     ends = [value, *(end for spread in spreads for end in spread.ends)]
-    return Estimate(value, max(min(ends), least), min(max(ends), most))
+    return Estimate(value, max(min(ends), min_value), min(max(ends), max_value))
 
 
-def _padded(values: Floats) -> Spread:
-    """Imagined passes and failures keep a run of equal scores from looking certain."""
+def _padded(values: Floats) -> MeanError:
+    """The mean with passes and failures added, so that a run of equal scores does not look certain."""
     if not is_pass_fail(values):
         return student(np.append(values, (0.0, 1.0)))
     # Agresti and Coull's interval.
     n = len(values) + Z95**2
     rate = (float(values.sum()) + Z95**2 / 2) / n
-    return Spread(rate, math.sqrt(rate * (1 - rate) / n))
+    return MeanError(rate, math.sqrt(rate * (1 - rate) / n))

@@ -11,8 +11,8 @@ from ogive.stats.means import widest
 from ogive.stats.standard_errors import (
     Clusters,
     Floats,
+    MeanError,
     Scores,
-    Spread,
     bootstrapped,
     clustered,
     is_graded,
@@ -29,7 +29,7 @@ _ROUNDING = 1e-12  # Averages of the same scores in another order differ by less
 
 @dataclass(frozen=True)
 class Paired:
-    """The first player less the second. The interval's ends and `p` are None where the data give none."""
+    """The first player minus the second. The interval's ends and `p` are None where the data give none."""
 
     diff: Estimate
     p: float | None
@@ -55,32 +55,33 @@ def compare_paired(
     first, second = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
     gaps = differences(first, second)
     wins, losses = int((gaps > 0).sum()), int((gaps < 0).sum())
-    tally = wins, losses, len(gaps) - wins - losses
+    counts = wins, losses, len(gaps) - wins - losses
     mean = float(gaps.mean()) if len(gaps) else None
     bounded = not plain and (is_graded(first) and is_graded(second) if bounded is None else bounded)
     if mean is None or (len(gaps) < 2 and not bounded):
-        return Paired(Estimate(mean, None, None), None, *tally, "too few items")
+        return Paired(Estimate(mean, None, None), None, *counts, "too few items")
 
     method, spread = _spread(first, second, bounded, plain)
     # With no spread to go on, only the signs are evidence.
     constant = spread.se <= _ROUNDING * abs(mean)
-    spreads, p = [spread], mcnemar(wins, losses) if constant or method == _PASS_FAIL else spread.p
+    spreads = [spread]
+    p = mcnemar(wins, losses) if constant or method == _PASS_FAIL else spread.p
     if constant and mean and not significant(p):
-        return Paired(Estimate(mean, None, None), p, *tally, "sign test")
+        return Paired(Estimate(mean, None, None), p, *counts, "sign test")
 
     if clusters is not None:
         between = clustered(gaps, clusters)
         if between is None:
-            return Paired(Estimate(mean, None, None), None, *tally, "too few clusters")
+            return Paired(Estimate(mean, None, None), None, *counts, "too few clusters")
         if not (bounded or plain or constant):
             # Skew misleads CR2 as it does the plain t, so it gets the same widening.
             between = replace(between, se=between.se * spread.se / student(gaps).se)
         spreads, p, method = [spread, between], max(p, between.p), f"{method}, CR2"
     limit = 1.0 if bounded else math.inf
-    return Paired(widest(mean, spreads, -limit, limit), p, *tally, method)
+    return Paired(widest(mean, spreads, -limit, limit), p, *counts, method)
 
 
-def _spread(first: Floats, second: Floats, bounded: bool, plain: bool) -> tuple[str, Spread]:
+def _spread(first: Floats, second: Floats, bounded: bool, plain: bool) -> tuple[str, MeanError]:
     gaps = differences(first, second)
     if plain:
         return "Wald", wald(gaps)
@@ -92,15 +93,15 @@ def _spread(first: Floats, second: Floats, bounded: bool, plain: bool) -> tuple[
 
 
 def differences(first: Floats, second: Floats) -> Floats:
-    """Item by item, with rounding error counted as a tie."""
+    """The differences item by item, with rounding error counted as a tie."""
     gaps = first - second
     return np.where(np.abs(gaps) <= _ROUNDING * np.abs(first), 0.0, gaps)
 
 
-def bonett_price(wins: int, losses: int, n: int) -> Spread:
+def bonett_price(wins: int, losses: int, n: int) -> MeanError:
     """The difference of two pass rates, after adding one win and one loss."""
     won, lost = (wins + 1) / (n + 2), (losses + 1) / (n + 2)
-    return Spread(won - lost, math.sqrt((won + lost - (won - lost) ** 2) / (n + 2)))
+    return MeanError(won - lost, math.sqrt((won + lost - (won - lost) ** 2) / (n + 2)))
 
 
 def mcnemar(wins: int, losses: int) -> float:

@@ -7,19 +7,19 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogive.stats.level_counts import Tally
+from ogive.stats.level_counts import LevelCounts
 from ogive.stats.logistic import Floats, lapse_prior, pass_rate, scale_prior, threshold_prior
 
 THRESHOLD, LOG_SCALE, LAPSE = AXES = range(3)
 
 _PRIORS = (threshold_prior, scale_prior, lapse_prior)
 _LIMITS = ((-6.0, 7.0), (math.log(1e-6), math.log(50)), (0.0, 0.45))
-_SCOUTING_CELLS = (21, 11, 7)
+_COARSE_CELLS = (21, 11, 7)
 _FINAL_CELLS = (61, 21, 9)
 _MAX_ROUNDS = 24
 _USUAL_LEVELS = 24  # The counts of cells above are for this many levels or more.
-_LIVE = 0.8  # The fewest cells that must share the mass, as a share of one side of the grid.
-_WORTHWHILE = 1.3  # Rounds go on while each spreads the mass over this many times more cells.
+_MIN_EFFECTIVE_CELLS = 0.8  # The fewest cells that must share the mass, as a share of one side of the grid.
+_MIN_GAIN = 1.3  # Rounds go on while each spreads the mass over this many times more cells.
 _NEGLIGIBLE = 3e-5
 _DRAWS = 2000
 
@@ -47,23 +47,21 @@ class Posterior:
         return pass_rate(positions[:, None], threshold, log_scale, lapse, guess)
 
 
-def posterior_of(tally: Tally, guess: float) -> Posterior:
-    tally = tally.thinned()
+def posterior_of(counts: LevelCounts, guess: float) -> Posterior:
+    counts = counts.pooled()
     # Few levels cost little, and leave a thin ridge that needs finer cells.
-    fineness = max(_USUAL_LEVELS / max(tally.levels.size, 2), 1) ** (1 / 3)
-    scouting, final = (
-        [round(count * fineness) for count in cells] for cells in (_SCOUTING_CELLS, _FINAL_CELLS)
-    )
-    posterior = _evaluate(_first_edges(), tally, guess)
+    fineness = max(_USUAL_LEVELS / max(counts.levels.size, 2), 1) ** (1 / 3)
+    coarse, final = ([round(count * fineness) for count in cells] for cells in (_COARSE_CELLS, _FINAL_CELLS))
+    posterior = _evaluate(_first_edges(), counts, guess)
     for _ in range(_MAX_ROUNDS):
-        previous, posterior = posterior, _evaluate(_closer_edges(posterior, scouting), tally, guess)
-        gain = _live_cells(posterior.mass) / _live_cells(previous.mass)
-        if previous.resolved and posterior.resolved and gain < _WORTHWHILE:
+        previous, posterior = posterior, _evaluate(_closer_edges(posterior, coarse), counts, guess)
+        gain = _effective_cells(posterior.mass) / _effective_cells(previous.mass)
+        if previous.resolved and posterior.resolved and gain < _MIN_GAIN:
             break
-    return _evaluate(_closer_edges(posterior, final), tally, guess)
+    return _evaluate(_closer_edges(posterior, final), counts, guess)
 
 
-def _live_cells(mass: Floats) -> float:
+def _effective_cells(mass: Floats) -> float:
     """How many equal cells would share the mass as widely."""
     return float(1 / np.square(mass).sum())
 
@@ -72,13 +70,13 @@ def _centres(edges: Floats) -> Floats:
     return (edges[1:] + edges[:-1]) / 2
 
 
-def _evaluate(edges: tuple[Floats, ...], tally: Tally, guess: float) -> Posterior:
+def _evaluate(edges: tuple[Floats, ...], counts: LevelCounts, guess: float) -> Posterior:
     # The longest axis goes last while computing, which is where numpy is fast.
     lapse, log_scale, threshold = np.ix_(*map(_centres, reversed(edges)))
-    rates = pass_rate(tally.positions[:, None, None, None], threshold, log_scale, lapse, guess)
-    shape, rates = rates.shape[1:], rates.reshape(tally.levels.size, math.prod(rates.shape[1:]))
-    won, lost = tally.passes > 0, tally.failures > 0
-    likelihood = tally.passes[won] @ np.log(rates[won]) + tally.failures[lost] @ np.log(1 - rates[lost])
+    rates = pass_rate(counts.positions[:, None, None, None], threshold, log_scale, lapse, guess)
+    shape, rates = rates.shape[1:], rates.reshape(counts.levels.size, math.prod(rates.shape[1:]))
+    won, lost = counts.passes > 0, counts.failures > 0
+    likelihood = counts.passes[won] @ np.log(rates[won]) + counts.failures[lost] @ np.log(1 - rates[lost])
     likelihood = likelihood.reshape(shape).T
     prior = (threshold_prior(threshold) + scale_prior(log_scale) + lapse_prior(lapse)).T
     volume = math.prod(np.ix_(*map(np.diff, edges)))
@@ -96,7 +94,7 @@ def _tempered(log_likelihood: Floats, log_prior_mass: Floats) -> tuple[Floats, b
         log_mass = trust * log_likelihood + log_prior_mass
         mass = np.exp(np.maximum(log_mass - log_mass.max(), -200))
         mass /= mass.sum()
-        if _live_cells(mass) >= _LIVE * mass.size ** (1 / 3) or trust < 1e-18:
+        if _effective_cells(mass) >= _MIN_EFFECTIVE_CELLS * mass.size ** (1 / 3) or trust < 1e-18:
             return mass, trust == 1
         trust /= 2
 
@@ -105,7 +103,7 @@ def _tempered(log_likelihood: Floats, log_prior_mass: Floats) -> tuple[Floats, b
 def _first_edges() -> tuple[Floats, ...]:
     fine = [np.linspace(low, high, 400) for low, high in _LIMITS]
     return tuple(
-        _divide(fine[axis], np.exp(_PRIORS[axis](_centres(fine[axis]))), _SCOUTING_CELLS[axis], power=0.7)
+        _divide(fine[axis], np.exp(_PRIORS[axis](_centres(fine[axis]))), _COARSE_CELLS[axis], power=0.7)
         for axis in AXES
     )
 

@@ -1,4 +1,4 @@
-"""How many items it takes to see a difference, and the least difference that so many items can show."""
+"""How many items it takes to see a difference, and the smallest difference that so many items can show."""
 
 import math
 from collections.abc import Callable
@@ -41,21 +41,22 @@ class PairedTest:
         return _NORMAL.cdf(effect * math.sqrt(n / variance) + _NORMAL.inv_cdf(self.alpha / 2))
 
     def items_needed(self, effect: float) -> int | None:
-        """None where it would take more than a billion."""
-        most = 2
-        while self.chance(most, effect) < self.power:
-            if (most := most * 2) > MAX_ITEMS:
+        """The items needed to find this effect, or None if that is over a billion."""
+        enough = 2
+        while self.chance(enough, effect) < self.power:
+            enough *= 2
+            if enough > MAX_ITEMS:
                 return None
-        return _first(lambda items: self.chance(items, effect) >= self.power, most // 2, most)
+        return _bisect(lambda items: self.chance(items, effect) >= self.power, enough // 2, enough)
 
     def detectable(self, items: int) -> float | None:
-        """None where so few items could show no difference at all."""
+        """The smallest effect that so many items can find, or None if they can find none."""
         if self.chance(items, 1) < self.power:
             return None
-        return _first(lambda step: self.chance(items, step / _STEPS) >= self.power, 0, _STEPS) / _STEPS
+        return _bisect(lambda step: self.chance(items, step / _STEPS) >= self.power, 0, _STEPS) / _STEPS
 
 
-def _first(holds: Callable[[int], bool], too_few: int, enough: int) -> int:
+def _bisect(holds: Callable[[int], bool], too_few: int, enough: int) -> int:
     while enough - too_few > 1:
         middle = (too_few + enough) // 2
         too_few, enough = (too_few, middle) if holds(middle) else (middle, enough)
@@ -63,7 +64,7 @@ def _first(holds: Callable[[int], bool], too_few: int, enough: int) -> int:
 
 
 def _mcnemar_power(n: int, discordance: float, effect: float, alpha: float) -> float:
-    """Summed over every likely number of discordant items."""
+    """The power of McNemar's exact test, summed over every likely number of discordant items."""
     from scipy.special import bdtr
 
     reach = 7 * math.sqrt(n * discordance) + 7
@@ -71,12 +72,12 @@ def _mcnemar_power(n: int, discordance: float, effect: float, alpha: float) -> f
     if not len(counts):
         return 0.0
     likelihood = bdtr(counts, n, discordance) - bdtr(counts - 1, n, discordance)
-    losses = _most_losses(counts, alpha)
+    losses = _max_losses(counts, alpha)
     found = bdtr(np.maximum(losses, 0), counts, (discordance - effect) / (2 * discordance))
     return float(likelihood @ np.where(losses < 0, 0, found))
 
 
-def _most_losses(counts: NDArray[np.int_], alpha: float) -> NDArray[np.int_]:
+def _max_losses(counts: NDArray[np.int_], alpha: float) -> NDArray[np.int_]:
     """For each number of discordant items, the most losses that still leave p under alpha, or -1."""
     from scipy.special import bdtr
 

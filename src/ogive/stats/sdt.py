@@ -50,7 +50,7 @@ class Counts:
 
 @dataclass(frozen=True)
 class Detection:
-    """All unknown unless both classes were seen."""
+    """Measures of detection, all unknown unless both classes were seen."""
 
     d_prime: Estimate
     criterion: Estimate
@@ -98,7 +98,7 @@ def d_prime(counts: Counts) -> float | None:
 
 
 def d_prime_difference(signals: Answers, noises: Answers) -> tuple[Estimate, float | None]:
-    """The first player's d' less the second's on the same cases, and its two-sided tail probability."""
+    """The first player's d' minus the second's on the same cases, and its two-sided tail probability."""
     first, second = (d_prime(_counts(signals, noises, player)) for player in (0, 1))
     if first is None or second is None:
         return Estimate(None, None, None), None

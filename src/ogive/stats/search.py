@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ogive.core.errors import UsageError
 from ogive.core.findings import Threshold
 from ogive.stats.curve import fit_counts
-from ogive.stats.logistic import MARGIN, Floats, Ruler, check_guess, pass_rate, scale_prior
+from ogive.stats.logistic import MARGIN, DialRange, Floats, check_guess, pass_rate, scale_prior
 
 # Choosing a level needs only this coarse, fixed grid. Estimates come from the full fit.
 THRESHOLDS = np.linspace(-MARGIN, 1 + MARGIN, 161)
@@ -52,10 +52,10 @@ class Search:
         levels: Iterable[float] | None = None,
     ) -> None:
         check_guess(guess)
-        self._ruler = Ruler(low, high, log)
+        self._dial = DialRange(low, high, log)
         self._guess = guess
-        self._levels = _choices(self._ruler, levels)
-        self._positions = self._ruler.position(self._levels)
+        self._levels = _choices(self._dial, levels)
+        self._positions = self._dial.position(self._levels)
         self._rates = _rate_table(tuple(self._positions.tolist()), guess)
         self._log_posterior = scale_prior(_CELLS[1])
         self._passes: Counter[float] = Counter()
@@ -72,11 +72,11 @@ class Search:
 
     def tell(self, level: float, passed: bool) -> None:
         """Record a trial at any level, asked for or not."""
-        self._ruler.check(level)
+        self._dial.check(level)
         if passed not in (True, False):
             raise UsageError(f"A trial passed or it did not, so {passed!r} is no result. Give True or False.")
         threshold, log_scale, lapse = _CELLS
-        rate = pass_rate(self._ruler.position(level), threshold, log_scale, lapse, self._guess)
+        rate = pass_rate(self._dial.position(level), threshold, log_scale, lapse, self._guess)
         self._log_posterior += np.log(rate if passed else 1 - rate)
         self._passes[level] += bool(passed)
         self._trials[level] += 1
@@ -89,10 +89,10 @@ class Search:
     def estimate(self) -> Threshold:
         """The threshold so far, with its 95% interval. It never extrapolates past the levels tried."""
         if self._estimate is None:
-            ruler, levels = self._ruler, list(self._trials)
+            dial, levels = self._dial, list(self._trials)
             passes, trials = [self._passes[level] for level in levels], list(self._trials.values())
             self._estimate = fit_counts(
-                levels, passes, trials, low=ruler.low, high=ruler.high, log=ruler.log, guess=self._guess
+                levels, passes, trials, low=dial.low, high=dial.high, log=dial.log, guess=self._guess
             ).threshold
         return self._estimate
 
@@ -108,10 +108,10 @@ class Search:
             offset = _STRADDLE[(self._told + len(in_flight)) % len(_STRADDLE)]
             return self._nearest(mean + offset * math.exp(mass @ _CELLS[1]))
         if len(in_flight):
-            return self._nearest(_least_served(marginal, self._ruler.position(in_flight)))
-        return self._most_telling(mass, marginal, mean)
+            return self._nearest(_least_covered(marginal, self._dial.position(in_flight)))
+        return self._most_informative(mass, marginal, mean)
 
-    def _most_telling(self, mass: NDArray[np.float32], marginal: Floats, mean: float) -> float:
+    def _most_informative(self, mass: NDArray[np.float32], marginal: Floats, mean: float) -> float:
         """The level whose result is expected to leave the threshold with the least variance."""
         live = np.flatnonzero(marginal > 1e-5)
         cells = slice(live[0] * _SHAPES, (live[-1] + 1) * _SHAPES)
@@ -124,29 +124,29 @@ class Search:
         return self._levels[int(np.abs(self._positions - position).argmin())]
 
 
-def worth_in_flight(scored: int) -> int:
+def useful_in_flight(scored: int) -> int:
     """How many trials to have under way. Those chosen before much is known are mostly wasted."""
     return 2 + scored // 2
 
 
-def _choices(ruler: Ruler, levels: Iterable[float] | None) -> list[float]:
+def _choices(dial: DialRange, levels: Iterable[float] | None) -> list[float]:
     if levels is None:
-        if ruler.low == ruler.high:
-            raise UsageError(f"The dial starts and ends at {ruler.low:g}. Give a `high` above `low`.")
-        inner = ruler.level(np.linspace(0, 1, _MAX_LEVELS)[1:-1])
-        return [float(ruler.low), *(float(f"{level:.14g}") for level in inner), float(ruler.high)]
+        if dial.low == dial.high:
+            raise UsageError(f"The dial starts and ends at {dial.low:g}. Give a `high` above `low`.")
+        inner = dial.level(np.linspace(0, 1, _MAX_LEVELS)[1:-1])
+        return [float(dial.low), *(float(f"{level:.14g}") for level in inner), float(dial.high)]
     given = list(levels)
     for level in given:
-        ruler.check(level)
+        dial.check(level)
     ordered = sorted(set(given))
-    slack = 1e-9 * max(abs(ruler.low), abs(ruler.high))
-    if not ordered or ordered[0] < ruler.low - slack or ordered[-1] > ruler.high + slack:
+    slack = 1e-9 * max(abs(dial.low), abs(dial.high))
+    if not ordered or ordered[0] < dial.low - slack or ordered[-1] > dial.high + slack:
         raise UsageError(
-            f"The levels are missing or off the dial. Give some, all from {ruler.low:g} to {ruler.high:g}."
+            f"The levels are missing or off the dial. Give some, all from {dial.low:g} to {dial.high:g}."
         )
     if len(ordered) <= _MAX_LEVELS:
         return ordered
-    spread = np.searchsorted(ruler.position(ordered)[:-1], np.linspace(0, 1, _MAX_LEVELS))
+    spread = np.searchsorted(dial.position(ordered)[:-1], np.linspace(0, 1, _MAX_LEVELS))
     return [ordered[index] for index in np.unique(spread)]
 
 
@@ -159,7 +159,7 @@ def _rate_table(positions: tuple[float, ...], guess: float) -> NDArray[np.float3
     )
 
 
-def _least_served(marginal: Floats, in_flight: Floats) -> float:
+def _least_covered(marginal: Floats, in_flight: Floats) -> float:
     """The position that, with those in flight, best spreads them over the threshold's quantiles."""
     below = np.concatenate(([0], np.cumsum(marginal)))
     taken = np.sort(np.interp(in_flight, _EDGES, below))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
-Flags: TypeAlias = NDArray[np.bool_]
+Mask: TypeAlias = NDArray[np.bool_]
 Scores: TypeAlias = Sequence[float] | Floats
 Clusters: TypeAlias = Sequence[Hashable] | NDArray[Any]
 
@@ -21,7 +21,7 @@ _MAX_BOOTSTRAPPED = 1000  # Past this many values the bootstrap adds little to t
 
 
 @dataclass(frozen=True)
-class Spread:
+class MeanError:
     """A mean whose error follows Student's t, or the normal distribution if `df` is infinite."""
 
     centre: float
@@ -54,18 +54,18 @@ class Spread:
         return float(2 * stdtr(self.df, -t))
 
 
-def student(values: Floats) -> Spread:
+def student(values: Floats) -> MeanError:
     """The textbook t interval of two or more values."""
     n = len(values)
-    return Spread(float(values.mean()), float(values.std(ddof=1)) / math.sqrt(n), n - 1)
+    return MeanError(float(values.mean()), float(values.std(ddof=1)) / math.sqrt(n), n - 1)
 
 
-def wald(values: Floats) -> Spread:
+def wald(values: Floats) -> MeanError:
     """Mean ± 1.96 standard errors."""
     return replace(student(values), df=math.inf)
 
 
-def bootstrapped(values: Floats) -> Spread:
+def bootstrapped(values: Floats) -> MeanError:
     """The t interval, widened to the symmetric bootstrap-t interval where skew makes that wider."""
     plain, n = student(values), len(values)
     if plain.se == 0 or n > _MAX_BOOTSTRAPPED:
@@ -86,7 +86,7 @@ def _resampling_weights(n: int) -> Floats:
     return np.bincount(picks.ravel(), minlength=_RESAMPLES * n).reshape(_RESAMPLES, n) / n
 
 
-def clustered(values: Floats, clusters: Clusters) -> Spread | None:
+def clustered(values: Floats, clusters: Clusters) -> MeanError | None:
     """The CR2 standard error with Satterthwaite degrees of freedom, or None with too few clusters."""
     codes = _numbered(clusters)
     sizes = np.bincount(codes)
@@ -97,7 +97,7 @@ def clustered(values: Floats, clusters: Clusters) -> Spread | None:
     variance = inflation @ np.bincount(codes, values - mean) ** 2 / n**2
     leverage = inflation * sizes**2 / n
     df = n**2 / (sizes @ sizes + leverage.sum() ** 2 - leverage @ leverage)
-    return Spread(mean, math.sqrt(variance), float(df))
+    return MeanError(mean, math.sqrt(variance), float(df))
 
 
 def _numbered(clusters: Clusters) -> NDArray[np.intp]:

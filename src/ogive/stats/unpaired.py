@@ -11,7 +11,7 @@ from ogive.stats.standard_errors import Z95
 
 
 def rate_difference(a: Sequence[float], b: Sequence[float]) -> tuple[Estimate, float | None]:
-    """Of passes (1) and failures (0): Agresti and Caffo's interval, and Fisher's exact test."""
+    """The difference of pass rates: Agresti and Caffo's interval, and Fisher's exact test."""
     from scipy.stats import fisher_exact
 
     first, second = ((sum(runs) + 1) / (len(runs) + 2) for runs in (a, b))
@@ -32,7 +32,8 @@ def mean_difference(a: Sequence[float], b: Sequence[float]) -> tuple[Estimate, f
     first, second = variance(a) / len(a), variance(b) / len(b)
     if not first + second:
         # With no spread to go on, only the order of the runs is evidence.
-        return Estimate(gap, None, None), 2 / math.comb(len(a) + len(b), len(a)) if a[0] != b[0] else 1.0
+        p = 1.0 if a[0] == b[0] else 2 / math.comb(len(a) + len(b), len(a))
+        return Estimate(gap, None, None), p
     error = math.sqrt(first + second)
     freedom = (first + second) ** 2 / (first**2 / (len(a) - 1) + second**2 / (len(b) - 1))
     half = float(stdtrit(freedom, 0.975)) * error

@@ -58,6 +58,21 @@ def test_a_table_as_people_save_it_gives_the_clean_result(form, tmp_path):
     assert figures(saved(tmp_path / "other.txt", SAVED_AS[form])) == figures(clean)
 
 
+@pytest.mark.parametrize(
+    ("content", "warned"),
+    [
+        (CLEAN.encode("cp1252"), True),
+        (CLEAN.replace("Zoë", "Зоя").encode("cp1251"), True),
+        (CLEAN.encode() + "Zoë,q6,1\n".encode("cp1252"), True),
+        *((CLEAN.encode(encoding), False) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le")),
+    ],
+    ids=["Windows-1252", "another code page", "mixed", "UTF-8", "marked UTF-8", "UTF-16", "unmarked UTF-16"],
+)
+def test_only_a_guessed_encoding_gets_a_note(content, warned, tmp_path):
+    notes = json_of("compare", saved(tmp_path / "t.csv", content))["notes"]
+    assert any("read as Windows-1252" in note for note in notes) == warned
+
+
 @pytest.mark.parametrize("blank", ["", "NA", "n/a", "null", "#N/A", "fault"])
 def test_an_empty_cell_is_missing(blank, tmp_path):
     result = json_of("compare", saved(tmp_path / "t.csv", f"item,a,b\nx,1,{blank}\ny,0,1\nz,1,1\n"))
@@ -105,7 +120,7 @@ def test_what_is_ambiguous_is_pointed_at(content, message, tmp_path):
         ("1 234,5;$1,5", (), 618),
     ],
 )
-def test_other_writtenor_an_option_settle_the_decimal_mark(written, options, mean, tmp_path):
+def test_other_cells_or_an_option_settle_the_decimal_mark(written, options, mean, tmp_path):
     first, second = written.split(";")
     path = saved(tmp_path / "t.csv", f"player;item;score\na;x;{first}\na;y;{second}\n")
     assert means(json_of("compare", path, *options)) == {"a": pytest.approx(mean)}

@@ -1,4 +1,4 @@
-"""Lines runs up by item: averages repeats, and gives each item its groups."""
+"""Aligns runs by item: averages repeats, and gives each item its groups."""
 
 import re
 from collections import Counter
@@ -12,8 +12,9 @@ from ogive.analysis.comparison.input_warnings import input_warnings
 from ogive.analysis.comparison.loading import CompareRequest
 from ogive.analysis.comparison.score_matrix import Grouping, ScoreMatrix
 from ogive.analysis.importers import cell_values, column_names
-from ogive.analysis.importers.column_layout import Scored
+from ogive.analysis.importers.column_layout import ScoredRun
 from ogive.analysis.importers.table import Origin
+from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 from ogive.core.text import clip, counted
 from ogive.stats.standard_errors import Floats, is_graded
@@ -26,69 +27,78 @@ _TIERS = ("trivial", "easy", "simple", "low", "medium", "high", "hard", "advance
 _NO_CLUSTERS = "none"
 
 
-def align(family: str, entries: Sequence[Scored], request: CompareRequest) -> ScoreMatrix:
-    grid, named = _Grid(entries), request.columns
+def align(family: str, entries: Sequence[ScoredRun], request: CompareRequest) -> ScoreMatrix:
+    index, named = _ItemIndex(entries), request.columns
     raw = [_scores(entry, request.out_of) for entry in entries]
-    values = grid.averaged(raw)
-    by = [grid.grouping(name, "--by") for name in named.by]
-    for grouping in (grouping for grouping in by if len(grouping.groups) > _MAX_GROUPS):
-        raise UsageError(
-            f"--by {grouping.name} makes {len(grouping.groups):,} groups, and the limit is {_MAX_GROUPS}. "
-            "Choose a coarser column."
-        )
-    cluster = named.cluster or (None if request.wald else _usual_cluster(entries))
+    values = index.averaged(raw)
+    by = [index.grouping(name, "--by") for name in named.by]
+    for grouping in by:
+        if len(grouping.groups) > _MAX_GROUPS:
+            problem = f"--by {grouping.name} makes {len(grouping.groups):,} groups"
+            raise UsageError(f"{problem}, and the limit is {_MAX_GROUPS}. Choose a coarser column.")
+    cost_columns: Sequence[str] = column_names.COST
     if named.cost:
+        cost_columns = [named.cost]
         for entry in entries:
-            entry.run.table.need(named.cost, "--cost")
-    cost_name, costs = grid.measure([named.cost] if named.cost else column_names.COST)
+            entry.run.table.require(named.cost, "--cost")
+    cost_name, costs = index.measure(cost_columns)
     spending = request.out_of is None and entries[0].spending
-    lower = spending or column_names.is_failing(entries[0].score_name)
+    lower = spending or column_names.is_error_measure(entries[0].score_name)
     return ScoreMatrix(
         family,
         entries[0].score_name,
-        grid.players,
-        [next(entry.run for entry in entries if entry.run.player == player) for player in grid.players],
-        grid.items,
+        index.players,
+        [next(entry.run for entry in entries if entry.run.player == player) for player in index.players],
+        index.items,
         values,
         not spending and is_graded(values[~np.isnan(values)]),
         spending,
         lower if request.lower_is_better is None else request.lower_is_better,
         cost_name,
         costs,
-        grid.measure(column_names.LENGTH)[1],
-        grid.grouping(cluster, "--cluster", alone=True) if cluster not in (None, _NO_CLUSTERS) else None,
+        index.measure(column_names.LENGTH)[1],
+        _clusters(index, request),
         by,
-        list(dict.fromkeys((*input_warnings(entries, raw, request, lower=lower), *_notes(grid, raw)))),
+        list(dict.fromkeys((*input_warnings(entries, raw, request, lower=lower), *_row_caveats(index, raw)))),
     )
 
 
-def _scores(entry: Scored, out_of: float | None) -> Floats:
+def _scores(entry: ScoredRun, out_of: float | None) -> Floats:
     scores = entry.run.numbers(entry.score)
     if out_of is None or entry.run.table.holds_percentages(entry.score):
         return scores
-    for place in np.flatnonzero((scores < 0) | (scores > out_of)).tolist():
-        table, row = entry.run.table, entry.run.rows[place]
-        problem = f"{table.shown(row, entry.score)} is not from 0 to {out_of:g}. Check it, and --out-of."
-        raise table.error(row, entry.score, problem)
+    outside = (scores < 0) | (scores > out_of)
+    entry.run.reject(entry.score, outside, f"is not from 0 to {out_of:g}. Check it, and --out-of.")
     return scores / out_of
 
 
-def _usual_cluster(entries: Sequence[Scored]) -> str | None:
+def _clusters(index: "_ItemIndex", request: CompareRequest) -> Grouping | None:
+    name = request.columns.cluster
+    if not name and not request.wald:
+        name = _family_cluster(index.entries)
+    if not name or name == _NO_CLUSTERS:
+        return None
+    return index.grouping(name, "--cluster", alone=True)
+
+
+def _family_cluster(entries: Sequence[ScoredRun]) -> str | None:
     """The tag by which the family itself says that its trials are not independent."""
-    tags = {entry.run.known_family and entry.run.known_family.design.cluster for entry in entries}
-    tag = tags.pop() if len(tags) == 1 else None
-    return tag if tag and all(entry.run.table.find(tag) is not None for entry in entries) else None
+    tag, *others = {entry.run.known_family and entry.run.known_family.design.cluster for entry in entries}
+    if tag and not others and all(entry.run.table.find(tag) is not None for entry in entries):
+        return tag
+    return None
 
 
-class _Grid:
+class _ItemIndex:
     """Where each row belongs. Items are sorted, so that the order of a file's rows changes nothing."""
 
-    def __init__(self, entries: Sequence[Scored]) -> None:
+    def __init__(self, entries: Sequence[ScoredRun]) -> None:
         self.entries = entries
         self.players = list(dict.fromkeys(entry.run.player for entry in entries))
-        pooled = len({entry.run.family for entry in entries} - {""}) > 1
-        listed = [[f"{e.run.family}/{item}" for item in e.items] if pooled else e.items for e in entries]
-        self.items = sorted({item for items in listed for item in items}, key=_natural)
+        listed = [entry.items for entry in entries]
+        if len({entry.run.family for entry in entries} - {""}) > 1:
+            listed = [[f"{entry.run.family}/{item}" for item in entry.items] for entry in entries]
+        self.items = sorted({item for items in listed for item in items}, key=_natural_key)
         if len(self.players) > MAX_PLAYERS or len(self.players) * len(self.items) > _MAX_CELLS:
             raise UsageError(
                 f"There are {counted(len(self.players), 'player')} and {counted(len(self.items), 'item')}. "
@@ -120,7 +130,7 @@ class _Grid:
         return None, None
 
     def grouping(self, name: str, option: str, *, alone: bool = False) -> Grouping:
-        """`alone` makes each item with a blank cell a group of its own."""
+        """The items' groups by a column. `alone` makes each item with a blank cell a group of its own."""
         found = self._labels(name, option)
         blanks = (f"{_UNGROUPED} {item}" if alone else _UNGROUPED for item in self.items)
         labels = [label or blank for label, blank in zip(found, blanks, strict=True)]
@@ -130,13 +140,14 @@ class _Grid:
 
     def _labels(self, name: str, option: str) -> list[str]:
         if all(entry.run.table.find(name) is None for entry in self.entries):
-            self.entries[0].run.table.need(name, option)
+            self.entries[0].run.table.require(name, option)
         labels = [""] * len(self.items)
         spellings: dict[str, str] = {}
-        spell = cache(cell_values.spelling)
+        spell = cache(cell_values.group_key)
         for entry, places in zip(self.entries, self.places, strict=True):
             run = entry.run
-            if (column := run.table.find(name)) is None:
+            column = run.table.find(name)
+            if column is None:
                 continue
             for row, place, written in zip(run.rows, places.tolist(), run.labels(column), strict=True):
                 label = spellings.setdefault(spell(written), written)
@@ -151,41 +162,44 @@ class _Grid:
         return labels
 
 
-def _natural(name: str) -> tuple[list[str], str]:
-    """So that q2 comes before q10."""
+def _natural_key(name: str) -> tuple[list[str], str]:
+    """A sort key that puts q2 before q10."""
     return [part.rjust(20, "0") if part.isdigit() else part for part in re.split(r"(\d+)", name)], name
 
 
 def _group_order(group: str) -> tuple[float, tuple[list[str], str]]:
     if group.casefold() in _TIERS:
-        return _TIERS.index(group.casefold()), _natural(group)
-    number = (
-        None
-        if cell_values.is_missing(group)
-        else cell_values.number(group, cell_values.decimal_mark(group) or ".")
-    )
-    return np.inf if number is None else number, _natural(group)
+        return _TIERS.index(group.casefold()), _natural_key(group)
+    number = cell_values.number(group, cell_values.decimal_mark(group) or ".")
+    if number is None or cell_values.is_missing(group):
+        return np.inf, _natural_key(group)
+    return number, _natural_key(group)
 
 
-def _notes(grid: _Grid, scores: Sequence[Floats]) -> Iterator[str]:
+def _row_caveats(index: _ItemIndex, scores: Sequence[Floats]) -> Iterator[Caveat]:
     """What was done with the rows that a reader might not expect."""
     missing = repeats = 0
-    for entry, places, values in zip(grid.entries, grid.places, scores, strict=True):
+    for entry, places, values in zip(index.entries, index.places, scores, strict=True):
         table, known = entry.run.table, ~np.isnan(values)
-        yield from table.notes
+        yield from table.caveats
         missing += int((~known).sum())
         repeats += int(known.sum()) - len(set(places[known].tolist()))
     if missing:
-        yield f"Left out as missing, not counted as 0: {counted(missing, 'result')} with no score."
+        sentence = f"Left out as missing, not counted as 0: {counted(missing, 'result')} with no score."
+        yield Caveat("missing-results", sentence)
     if repeats:
-        yield f"Averaged, not counted as new items: {counted(repeats, 'repeat')}."
-    for table in dict.fromkeys(e.run.table for e in grid.entries if e.run.table.origin is Origin.USER):
+        yield Caveat("repeats-averaged", f"Averaged, not counted as new items: {counted(repeats, 'repeat')}.")
+    for table in dict.fromkeys(e.run.table for e in index.entries if e.run.table.origin is Origin.USER):
         for name in ("dataset", "benchmark"):
-            if (count := len(set(table.labels(table.find(name))))) > 1:
-                yield f"The items come from {count} values of {name}. To see each, add --by {name}."
-    for spelling, count in Counter(map(cell_values.key, grid.players)).items():
+            count = len(set(table.labels(table.find(name))))
+            if count > 1:
+                sentence = f"The items come from {count} values of {name}."
+                yield Caveat("several-datasets", sentence, f"To see each, add --by {name}.")
+    for spelling, count in Counter(map(cell_values.key, index.players)).items():
         if count > 1 and spelling:
-            alike = " and ".join(player for player in grid.players if cell_values.key(player) == spelling)
-            yield f"{alike} are taken as different players. If they are one, spell them alike."
-    if baselines := [player for player in grid.players if player.startswith("baseline/")]:
-        yield f"Baselines, not models: {', '.join(baselines)}."
+            alike = " and ".join(player for player in index.players if cell_values.key(player) == spelling)
+            sentence = f"{alike} are taken as different players."
+            yield Caveat("similar-names", sentence, "If they are one, spell them alike.")
+    baselines = [player for player in index.players if player.startswith("baseline/")]
+    if baselines:
+        yield Caveat("baselines", f"Baselines, not models: {', '.join(baselines)}.")

@@ -1,4 +1,4 @@
-"""Where a table could mean something other than it was taken to, and how to say so."""
+"""Warnings that a table may mean something other than it was taken to."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,70 +6,72 @@ import numpy as np
 
 from ogive.analysis.comparison.loading import CompareRequest
 from ogive.analysis.importers import cell_values, column_names
-from ogive.analysis.importers.column_layout import Scored
+from ogive.analysis.importers.column_layout import ScoredRun
 from ogive.analysis.importers.table import Origin
+from ogive.core.caveats import Caveat
 from ogive.core.text import counted
 from ogive.stats.standard_errors import Floats
 
-_MAX_STRAYS = 0.1
+_MAX_OUTLIER_SHARE = 0.1
 
 
 def input_warnings(
-    entries: Sequence[Scored], scores: Sequence[Floats], request: CompareRequest, *, lower: bool
-) -> Iterator[str]:
+    entries: Sequence[ScoredRun], scores: Sequence[Floats], request: CompareRequest, *, lower: bool
+) -> Iterator[Caveat]:
     """`scores` has each entry's rows, and `lower` is whether less is better by default."""
     first = entries[0]
     if request.lower_is_better is None and first.score_name not in (*column_names.SCORE, "outcome"):
         taken, other = ("Lower", "higher") if lower else ("Higher", "lower")
-        yield f"{taken} {first.score_name} is taken as better. If it is not, add --{other}-is-better."
+        sentence = f"{taken} {first.score_name} is taken as better."
+        yield Caveat("assumed-direction", sentence, f"If it is not, add --{other}-is-better.")
     own = [pair for pair in zip(entries, scores, strict=True) if pair[0].run.table.origin is Origin.USER]
     if own and not first.spending:
-        yield from _strays(own)
+        yield from _out_of_range(own)
         yield from _possible_costs(own)
         yield from _scored_errors(own)
     if not request.columns.item and any(_by_task_and_sample(entry) for entry, _ in own):
-        yield "Each sample counts as an item. If samples are repeats of a task, add --item task."
+        cure = "If samples are repeats of a task, add --item task."
+        yield Caveat("samples-as-items", "Each sample counts as an item.", cure)
 
 
-def _strays(scored: Sequence[tuple[Scored, Floats]]) -> Iterator[str]:
-    """A code such as -1, a slip of the finger, or a player who is on another scale."""
+def _out_of_range(scored: Sequence[tuple[ScoredRun, Floats]]) -> Iterator[Caveat]:
+    """Warns of a score outside 0 to 1: a code such as -1, a typo, or a player on another scale."""
     outside = [(values < 0) | (values > 1) for _, values in scored]
     count = sum(int(flags.sum()) for flags in outside)
-    few = count <= _MAX_STRAYS * sum(map(len, outside))
+    few = count <= _MAX_OUTLIER_SHARE * sum(map(len, outside))
     if count and (few or not all(flags.any() for flags in outside)):
         first = next(place for place, flags in enumerate(outside) if flags.any())
         entry = scored[first][0]
         table, row, column = entry.run.table, entry.run.rows[int(outside[first].argmax())], entry.score
-        yield (
-            f"Warning: {table.place(row, column)}: {table.shown(row, column)} is unlike the other scores of "
-            "0 to 1, and counts as it stands. Empty it if it means missing, and give every player one scale."
-        )
+        cell = f"{table.location(row, column)}: {table.quoted(row, column)}"
+        sentence = f"Warning: {cell} is unlike the other scores of 0 to 1, and counts as it stands."
+        cure = "Empty it if it means missing, and give every player one scale."
+        yield Caveat("score-out-of-range", sentence, cure)
 
 
-def _possible_costs(scored: Sequence[tuple[Scored, Floats]]) -> Iterator[str]:
-    """With one column for each player, no header says what the cells hold."""
+def _possible_costs(scored: Sequence[tuple[ScoredRun, Floats]]) -> Iterator[Caveat]:
+    """Warns that a table with one column for each player may hold costs, since no header says."""
     unnamed = all(e.wide and not e.run.table.holds_percentages(e.score) for e, _ in scored)
     if unnamed and 0 < max(np.nanmax(values, initial=0) for _, values in scored) < 1:
-        yield "These are taken as scores out of 1, though none reaches it. For costs, add --score cost."
+        sentence = "These are taken as scores out of 1, though none reaches it."
+        yield Caveat("possible-costs", sentence, "For costs, add --score cost.")
 
 
-def _scored_errors(scored: Sequence[tuple[Scored, Floats]]) -> Iterator[str]:
-    """Harnesses often write a score of 0 beside an outage."""
+def _scored_errors(scored: Sequence[tuple[ScoredRun, Floats]]) -> Iterator[Caveat]:
+    """Warns of scores of 0 beside an error, which harnesses often write for an outage."""
     count, name = 0, ""
     for entry, values in scored:
         column = entry.run.table.find(*column_names.ERROR)
         if column is not None and not entry.wide:
             name = entry.run.table.keys[column]
             rows = zip(entry.run.labels(column), values.tolist(), strict=True)
-            count += sum(score == 0 and not cell_values.is_number(text) for text, score in rows)
+            count += sum(1 for text, score in rows if score == 0 and not cell_values.is_number(text))
     if count:
-        yield (
-            f"Warning: {counted(count, 'result')} with an {name} scored 0, and that counts. If those were "
-            f"outages, leave them out with --where {name}="
-        )
+        sentence = f"Warning: {counted(count, 'result')} with an {name} scored 0, and that counts."
+        yield Caveat("scored-errors", sentence, f"If those were outages, leave them out with --where {name}=")
 
 
-def _by_task_and_sample(entry: Scored) -> bool:
+def _by_task_and_sample(entry: ScoredRun) -> bool:
     table = entry.run.table
     item = table.find(*column_names.ITEM)
     if item is None or table.keys[item] not in column_names.SAMPLES or table.find("task") is None:

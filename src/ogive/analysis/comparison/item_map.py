@@ -18,25 +18,27 @@ class ItemMap:
     """Rows follow the ranking. Columns run from the items with the highest scores to the lowest."""
 
     columns: Sequence[Sequence[str]]  # Each one's items.
-    shades: NDArray[np.int_]  # From 0 for the least score to SHADES - 1 for the most, or MISSING.
-    least: float
-    most: float
+    shades: NDArray[np.int_]  # From 0 for the lowest score to SHADES - 1 for the highest, or MISSING.
+    min_score: float
+    max_score: float
 
 
-def item_map(comparison: Comparison, most_columns: int) -> ItemMap:
+def item_map(comparison: Comparison, max_columns: int) -> ItemMap:
     scores = comparison.scores
     played = np.flatnonzero(scores.present.any(axis=0))
     values = scores.values[list(comparison.ranking)][:, played]
     order = np.lexsort([*-np.nan_to_num(values[::-1]), -np.nanmean(values, axis=0).round(9)])
-    columns = np.array_split(order, min(len(order), most_columns))
+    columns = np.array_split(order, min(len(order), max_columns))
     means = np.column_stack([_row_means(values[:, column]) for column in columns])
-    least, most = (0.0, 1.0) if scores.bounded else (float(np.nanmin(means)), float(np.nanmax(means)))
-    shares = (means - least) / (most - least or 1)
-    # Only the very least and the very most get the end shades, so that full marks stand out.
+    low, high = 0.0, 1.0
+    if not scores.bounded:
+        low, high = float(np.nanmin(means)), float(np.nanmax(means))
+    shares = (means - low) / (high - low or 1)
+    # Only the very lowest and highest get the end shades, so that full marks stand out.
     between = 1 + np.floor(np.nan_to_num(shares) * (SHADES - 2))
     shades = np.where(np.isnan(means), MISSING, np.where(shares == 0, 0, between)).astype(int)
     items = [[scores.items[place] for place in played[column]] for column in columns]
-    return ItemMap(items, shades, least, most)
+    return ItemMap(items, shades, low, high)
 
 
 def _row_means(values: Floats) -> Floats:

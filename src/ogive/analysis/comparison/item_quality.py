@@ -8,44 +8,42 @@ from statistics import NormalDist, median_low
 
 import numpy as np
 
-from ogive.analysis.comparison.results import Discrimination, Health, LengthEffect, Pair, Saturation
+from ogive.analysis.comparison.results import Discrimination, ItemQuality, LengthEffect, Pair, Saturation
 from ogive.analysis.comparison.score_matrix import ScoreMatrix
 from ogive.stats.paired import ALPHA, differences
 from ogive.stats.power import USUAL_POWER, PairedTest
-from ogive.stats.standard_errors import Z95, Flags, Floats, clustered, is_pass_fail, student
+from ogive.stats.standard_errors import Z95, Floats, Mask, clustered, is_pass_fail, student
 
-_SAME = 1e-9
+_TOLERANCE = 1e-9
 _NOTABLE_CORRELATION = 0.3
-_RARE_DEVIATE = 2.33  # Passed by one in a hundred.
+_Z99 = 2.33  # Passed by one in a hundred.
 _MIN_FOR_LENGTH = 10
 _NORMAL = NormalDist()
 
 
-def health_of(scores: ScoreMatrix, pairs: Sequence[Pair]) -> Health:
+def item_quality(scores: ScoreMatrix, pairs: Sequence[Pair]) -> ItemQuality:
     common = scores.only(scores.common)
     informative = _informative(common.values)
-    solved = common.values >= 1 - _SAME
-    saturation = Saturation(
-        len(common.items),
-        int(solved.all(axis=0).sum()) if scores.bounded else None,
-        int((~solved.any(axis=0)).sum()) if scores.bounded else None,
-        int(informative.sum()),
-    )
-    return Health(
+    solved_by_all = solved_by_none = None
+    if scores.bounded:
+        solved = common.values >= 1 - _TOLERANCE
+        solved_by_all, solved_by_none = int(solved.all(axis=0).sum()), int((~solved.any(axis=0)).sum())
+    saturation = Saturation(len(common.items), solved_by_all, solved_by_none, int(informative.sum()))
+    return ItemQuality(
         saturation,
         _resolution(scores, pairs),
         _discriminating(common, informative),
-        _added(common, informative),
+        _added_by_player(common, informative),
         _length_effect(scores),
     )
 
 
-def _informative(values: Floats) -> Flags:
-    varied: Flags = np.ptp(values, axis=0) > _SAME * np.abs(values).max(axis=0)
+def _informative(values: Floats) -> Mask:
+    varied: Mask = np.ptp(values, axis=0) > _TOLERANCE * np.abs(values).max(axis=0)
     return varied
 
 
-def _discriminating(common: ScoreMatrix, informative: Flags) -> list[Discrimination]:
+def _discriminating(common: ScoreMatrix, informative: Mask) -> list[Discrimination]:
     values = common.values[:, informative]
     rest = common.values.sum(axis=1, keepdims=True) - values
     own, others = values - values.mean(axis=0), rest - rest.mean(axis=0)
@@ -54,23 +52,18 @@ def _discriminating(common: ScoreMatrix, informative: Flags) -> list[Discriminat
     known = _informative(rest) & (scales > 0) & (len(common.players) > 2)
     correlations = ((own * others).sum(axis=0) / np.where(known, scales, 1)).round(9)
     players = len(common.players)
-    chance = _RARE_DEVIATE / math.sqrt(players - 1) if players > 1 else math.inf
-    found = [
-        Discrimination(
-            common.items[place], mean, correlation if sure else None, sure and correlation < -chance
-        )
-        for place, mean, correlation, sure in zip(
-            np.flatnonzero(informative).tolist(),
-            values.mean(axis=0).round(12).tolist(),
-            correlations.tolist(),
-            known.tolist(),
-            strict=True,
-        )
-    ]
+    chance = _Z99 / math.sqrt(players - 1) if players > 1 else math.inf
+    items, means = compress(common.items, informative), values.mean(axis=0).round(12).tolist()
+    found = []
+    for item, mean, correlation, sure in zip(items, means, correlations.tolist(), known, strict=True):
+        if sure:
+            found.append(Discrimination(item, mean, correlation, backward=correlation < -chance))
+        else:
+            found.append(Discrimination(item, mean, None, backward=False))
     return sorted(found, key=lambda each: -(each.correlation or 0))
 
 
-def _added(common: ScoreMatrix, informative: Flags) -> dict[str, list[str]]:
+def _added_by_player(common: ScoreMatrix, informative: Mask) -> dict[str, list[str]]:
     if len(common.players) < 3:
         return {}
     return {
@@ -80,7 +73,7 @@ def _added(common: ScoreMatrix, informative: Flags) -> dict[str, list[str]]:
 
 
 def _resolution(scores: ScoreMatrix, pairs: Sequence[Pair]) -> float | None:
-    """That of the middle one of the unresolved pairs, at the level that Holm's correction leaves them."""
+    """The smallest difference that the median unresolved pair could show, after Holm's correction."""
     tested = [pair for pair in pairs if pair.p is not None]
     unresolved = [pair for pair in tested if not pair.resolved]
     widths = [
@@ -112,8 +105,11 @@ def pilot_test(scores: ScoreMatrix, a: int, b: int) -> tuple[int, PairedTest]:
     discordance = float(gaps @ gaps + padding) / (len(gaps) + padding)
     design_effect = 1.0
     clusters = scores.clusters_of(shared)
-    if clusters is not None and (between := clustered(gaps, clusters)) and (plain := student(gaps)).se:
-        design_effect = max(1.0, (between.se * between.critical / (plain.se * plain.critical)) ** 2)
+    between = None if clusters is None else clustered(gaps, clusters)
+    if between:
+        plain = student(gaps)
+        if plain.se:
+            design_effect = max(1.0, (between.se * between.critical / (plain.se * plain.critical)) ** 2)
     return len(gaps), PairedTest(discordance, exact=exact, design_effect=design_effect)
 
 
@@ -130,8 +126,8 @@ def _length_effect(scores: ScoreMatrix) -> LengthEffect | None:
     return LengthEffect(players, items, players_sure or (items_sure and (items or 0) > 0))
 
 
-def _correlation(values: Floats, lengths: Floats, known: Flags, axis: int) -> tuple[float | None, bool]:
-    """After centring both along an axis; and whether it is large and, item by item, beyond chance."""
+def _correlation(values: Floats, lengths: Floats, known: Mask, axis: int) -> tuple[float | None, bool]:
+    """The correlation after centring both along an axis, and whether it is large and significant."""
 
     def centred(matrix: Floats) -> Floats:
         filled = np.where(known, matrix, 0)

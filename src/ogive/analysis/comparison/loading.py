@@ -1,4 +1,4 @@
-"""From the sources that a user names to each family's runs."""
+"""Loads the sources that a user names, and groups their runs by family."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ogive.analysis.importers import cell_values
-from ogive.analysis.importers.column_layout import Columns, Scored, scored_runs
-from ogive.analysis.importers.player_runs import told_apart
+from ogive.analysis.importers.column_layout import Columns, ScoredRun, scored_runs
+from ogive.analysis.importers.player_runs import with_unique_names
 from ogive.analysis.importers.sources import ImportOptions, read_sources
 from ogive.core.errors import UsageError
 
 
 @dataclass(frozen=True)
 class CompareRequest:
-    reading: ImportOptions = field(default_factory=ImportOptions)
+    import_options: ImportOptions = field(default_factory=ImportOptions)
     columns: Columns = field(default_factory=Columns)
     out_of: float | None = None  # Full marks, where they are not 1.
     pool: bool = False  # Treat several families as one set of items.
@@ -22,40 +22,40 @@ class CompareRequest:
     wald: bool = False  # Plain intervals of 1.96 standard errors.
 
 
-def load_entries(sources: Sequence[Path], request: CompareRequest) -> list[Scored]:
-    tables = read_sources(sources, request.reading)
+def load_entries(sources: Sequence[Path], request: CompareRequest) -> list[ScoredRun]:
+    tables = read_sources(sources, request.import_options)
     entries = [entry for table in tables for entry in scored_runs(table, request.columns)]
-    runs = told_apart([entry.run for entry in entries])
+    runs = with_unique_names([entry.run for entry in entries])
     entries = [replace(entry, run=run) for entry, run in zip(entries, runs, strict=True)]
-    if wanted := request.columns.players:
+    if request.columns.players:
         known = dict.fromkeys(entry.run.player for entry in entries)
-        chosen = {find_player(name, list(known)) for name in wanted}
+        chosen = {find_player(name, list(known)) for name in request.columns.players}
         return [entry for entry in entries if entry.run.player in chosen]
     return entries
 
 
 def find_player(name: str, players: Sequence[str]) -> str:
-    alike = (
-        [name]
-        if name in players
-        else [each for each in players if cell_values.key(each) == cell_values.key(name)]
-    )
+    if name in players:
+        return name
+    alike = [each for each in players if cell_values.key(each) == cell_values.key(name)]
     if len(alike) != 1:
         raise UsageError.unknown("player", name, players)
     return alike[0]
 
 
-def by_family(entries: Sequence[Scored], request: CompareRequest) -> dict[str, list[Scored]]:
+def by_family(entries: Sequence[ScoredRun], request: CompareRequest) -> dict[str, list[ScoredRun]]:
     revised = sorted({entry.run.family for entry in entries if entry.run.versioned})
     if request.pool and revised:
         raise UsageError(
             f"Versions of a family never pool, and these sources hold {' and '.join(revised)}. "
             "Leave out --pool, or choose one with --where family_version=N."
         )
-    families: defaultdict[str, list[Scored]] = defaultdict(list)
+    if request.pool and entries:
+        return {"": list(entries)}
+    families: defaultdict[str, list[ScoredRun]] = defaultdict(list)
     named = {entry.run.family for entry in entries} - {""}
     # A plain table beside one family's logs is taken to hold more results of that family.
     default = named.pop() if len(named) == 1 else ""
     for entry in entries:
-        families["" if request.pool else entry.run.family or default].append(entry)
+        families[entry.run.family or default].append(entry)
     return families

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ogive.analysis.comparison.results import Pair, Standing
+from ogive.analysis.comparison.results import Pair, PlayerResult
 from ogive.analysis.comparison.score_matrix import ScoreMatrix
 from ogive.core.findings import Estimate
 from ogive.stats.means import mean_interval
@@ -11,21 +11,15 @@ from ogive.stats.paired import PADDED_T, compare_paired, differences, holm, sign
 from ogive.stats.standard_errors import student
 
 
-def standings(scores: ScoreMatrix, *, wald: bool, with_adaptive: bool = False) -> list[Standing]:
-    """`with_adaptive` gives a mean to adaptive runs too, which is fair within one level."""
-    return [
-        Standing(
-            player,
-            int(has.sum()),
-            int((has & ~scores.common).sum()),
-            mean_interval(values[has], scores.clusters_of(has), bounded=scores.bounded, plain=wald)
-            if with_adaptive or scores.spending or not run.adaptive
-            else None,
-        )
-        for player, run, values, has in zip(
-            scores.players, scores.runs, scores.values, scores.present, strict=True
-        )
-    ]
+def player_results(scores: ScoreMatrix, *, wald: bool, with_adaptive: bool = False) -> list[PlayerResult]:
+    """Each player's mean. `with_adaptive` gives adaptive runs one too, which is fair within one level."""
+    results = []
+    for run, values, has in zip(scores.runs, scores.values, scores.present, strict=True):
+        mean = None
+        if with_adaptive or scores.spending or not run.adaptive:
+            mean = mean_interval(values[has], scores.clusters_of(has), bounded=scores.bounded, plain=wald)
+        results.append(PlayerResult(run.player, int(has.sum()), int((has & ~scores.common).sum()), mean))
+    return results
 
 
 def paired(scores: ScoreMatrix, a: int, b: int, *, wald: bool) -> Pair:
@@ -52,6 +46,6 @@ def paired(scores: ScoreMatrix, a: int, b: int, *, wald: bool) -> Pair:
     return pair
 
 
-def corrected(pairs: Sequence[Pair]) -> list[Pair]:
+def holm_corrected(pairs: Sequence[Pair]) -> list[Pair]:
     adjusted = holm([pair.p for pair in pairs])
     return [replace(pair, p_holm=p, resolved=significant(p)) for pair, p in zip(pairs, adjusted, strict=True)]

@@ -22,8 +22,10 @@ class PowerPlan:
 
     @property
     def discordance(self) -> float:
-        """Players cannot differ by more than they disagree."""
-        return max(self.test.discordance, self.effect or 0) if self.test.exact else self.test.discordance
+        """The test's, or the effect if that is larger: players cannot differ by more than they disagree."""
+        if self.test.exact and self.effect:
+            return max(self.test.discordance, self.effect)
+        return self.test.discordance
 
 
 def plan(test: PairedTest, items: int | None, effect: float | None) -> PowerPlan:
@@ -34,20 +36,20 @@ def plan(test: PairedTest, items: int | None, effect: float | None) -> PowerPlan
     return PowerPlan(test, items, test.detectable(items or 0), test.power)
 
 
-def piloted(sources: Sequence[Path], request: CompareRequest) -> PairedTest:
-    """The test of the pilot's middle pair, by how much its players disagree."""
+def median_pilot_test(sources: Sequence[Path], request: CompareRequest) -> PairedTest:
+    """The test of the pilot's median pair, by how much its players disagree."""
     (family, entries), *others = by_family(load_entries(sources, request), request).items()
     if others:
         raise UsageError(f"The pilot has several families. Choose one, as in --where family={family}.")
     scores = align(family, entries, request)
-    if not scores.bounded or any(run.adaptive for run in scores.runs):
+    if not scores.bounded or scores.adaptive:
         raise UsageError(
             "A pilot needs scores from 0 to 1 on a fixed set of items. See --score and --out-of."
         )
     if scores.clusters and len(scores.clusters.groups) < MIN_CLUSTERS:
         raise UsageError(f"The pilot has too few clusters by {scores.clusters.name}. Use --cluster none.")
-    couples = combinations(range(len(scores.players)), 2)
-    tests = [pilot_test(scores, a, b)[1] for a, b in couples if scores.shared(a, b).any()]
+    index_pairs = combinations(range(len(scores.players)), 2)
+    tests = [pilot_test(scores, a, b)[1] for a, b in index_pairs if scores.shared(a, b).any()]
     if not any(test.discordance for test in tests):
         raise UsageError("No two players of the pilot disagree on a shared item. Give --discordance instead.")
     return sorted(tests, key=lambda test: test.discordance * test.design_effect)[len(tests) // 2]

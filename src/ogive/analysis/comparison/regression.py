@@ -7,21 +7,22 @@ from pathlib import Path
 from statistics import NormalDist
 
 from ogive.analysis.comparison.align import align
-from ogive.analysis.comparison.compare import compare
+from ogive.analysis.comparison.compare import FOLLOWS_LENGTH, compare
 from ogive.analysis.comparison.item_quality import pilot_test
 from ogive.analysis.comparison.loading import CompareRequest, by_family, load_entries
 from ogive.analysis.comparison.results import Comparison, Pair
-from ogive.analysis.comparison.routing import Routes
-from ogive.analysis.importers.column_layout import Scored
+from ogive.analysis.comparison.routing import RoutingOptions
+from ogive.analysis.importers.column_layout import ScoredRun
+from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 from ogive.stats.paired import ALPHA
 from ogive.stats.standard_errors import Z95
 
-_MAX_LOST = 0.1
+_MAX_MISSING_SHARE = 0.1
 
 
-class Finding(StrEnum):
-    """The worst first."""
+class CheckOutcome(StrEnum):
+    """What a check found, in order from worst to best."""
 
     REGRESSION = "regression"
     INCONCLUSIVE = "inconclusive"
@@ -35,13 +36,13 @@ class Margin:
 
 
 @dataclass(frozen=True)
-class Checked:
+class PlayerCheck:
     player: str
-    finding: Finding
+    finding: CheckOutcome
     comparison: Comparison  # Of the new results, and then the old.
     margin: float  # In the units of the difference.
     worse: bool  # Whether it is worse by any amount, though perhaps less than the margin.
-    thinned: bool  # Whether the new results lack too many of the old items to pass.
+    incomplete: bool  # Whether the new results lack too many of the old items to pass.
     items_needed: int | None  # To rule the margin out, if nothing has truly changed.
 
     @property
@@ -51,9 +52,9 @@ class Checked:
 
 @dataclass(frozen=True)
 class RegressionCheck:
-    finding: Finding
-    checks: Sequence[Checked]
-    notes: Sequence[str]
+    finding: CheckOutcome
+    checks: Sequence[PlayerCheck]
+    caveats: Sequence[Caveat]
 
 
 def check_sources(old: Path, new: Path, request: CompareRequest, margin: Margin) -> RegressionCheck:
@@ -76,19 +77,29 @@ def check_sources(old: Path, new: Path, request: CompareRequest, margin: Margin)
     checks = []
     for family, player, newer, older in matched:
         scores = align(family, [*_named(newer, "new"), *_named(older, "old")], request)
-        if not scores.present.any():
-            continue
-        checks.append(_judged(player, compare(scores, Routes(), wald=request.wald), margin, len(matched)))
+        if scores.present.any():
+            checks.append(
+                _check_player(
+                    player, compare(scores, RoutingOptions(), wald=request.wald), margin, len(matched)
+                )
+            )
     if not any(check.change.n or check.change.on == "threshold" for check in checks):
-        why = checks[0].comparison.notes if checks else ["Check --score."]
-        raise UsageError(f"{old} and {new} have no scores on the same items. {' '.join(why)}")
-    findings = {check.finding for check in checks} | ({Finding.INCONCLUSIVE} if lost else set())
-    notes = [f"{new} has no results for {', '.join(lost)}, so nothing is known of that."] if lost else []
-    notes += dict.fromkeys(note for check in checks for note in check.comparison.notes)
-    return RegressionCheck(next(finding for finding in Finding if finding in findings), checks, notes)
+        why = " ".join(caveat.text for caveat in _caveats(checks[:1])) if checks else "Check --score."
+        raise UsageError(f"{old} and {new} have no scores on the same items. {why}")
+    findings, caveats = {check.finding for check in checks}, _caveats(checks)
+    if lost:
+        findings.add(CheckOutcome.INCONCLUSIVE)
+        sentence = f"{new} has no results for {', '.join(lost)}, so nothing is known of that."
+        caveats.insert(0, Caveat("missing-players", sentence))
+    return RegressionCheck(next(finding for finding in CheckOutcome if finding in findings), checks, caveats)
 
 
-def _check_one_version(family: str, entries: Sequence[Scored]) -> None:
+def _caveats(checks: Sequence[PlayerCheck]) -> list[Caveat]:
+    distinct = dict.fromkeys(caveat for check in checks for caveat in check.comparison.caveats)
+    return [caveat for caveat in distinct if caveat.code != FOLLOWS_LENGTH]
+
+
+def _check_one_version(family: str, entries: Sequence[ScoredRun]) -> None:
     versions = list(dict.fromkeys(each.run.versioned_family for each in entries if each.run.versioned_family))
     if len(versions) > 1:
         raise UsageError(
@@ -97,58 +108,44 @@ def _check_one_version(family: str, entries: Sequence[Scored]) -> None:
         )
 
 
-def _by_player(entries: Sequence[Scored]) -> dict[str, list[Scored]]:
-    players: dict[str, list[Scored]] = {}
+def _by_player(entries: Sequence[ScoredRun]) -> dict[str, list[ScoredRun]]:
+    players: dict[str, list[ScoredRun]] = {}
     for entry in entries:
         players.setdefault(entry.run.player, []).append(entry)
     return players
 
 
-def _named(entries: Sequence[Scored], name: str) -> list[Scored]:
+def _named(entries: Sequence[ScoredRun], name: str) -> list[ScoredRun]:
     return [replace(entry, run=replace(entry.run, player=name)) for entry in entries]
 
 
-def _judged(player: str, comparison: Comparison, margin: Margin, checks: int) -> Checked:
-    scores, size = comparison.scores, _size(comparison, margin)
+def _check_player(player: str, comparison: Comparison, margin: Margin, checks: int) -> PlayerCheck:
+    scores, size = comparison.scores, _absolute_margin(comparison, margin)
     change = comparison.pairs[0]
     gain = (change.flipped() if scores.lower_is_better else change).diff
-    most = gain.high
-    if most is not None and gain.value is not None:
+    best_case = gain.high
+    if best_case is not None and gain.value is not None:
         # Each of many checks could raise a false alarm, so each must be surer.
-        most = gain.value + (most - gain.value) * NormalDist().inv_cdf(1 - ALPHA / 2 / checks) / Z95
-    worse = most is not None and most < 0 and change.resolved
-    if worse and most is not None and most < -size:
-        finding = Finding.REGRESSION
-    elif gain.low is not None and gain.low >= -size and not _thinned(change):
-        finding = Finding.NO_REGRESSION
-    else:
-        finding = Finding.INCONCLUSIVE
+        critical = NormalDist().inv_cdf(1 - ALPHA / 2 / checks)
+        best_case = gain.value + (best_case - gain.value) * critical / Z95
+    worse = best_case is not None and best_case < 0 and change.resolved
+    # A loss could hide among the old items that the new results lack.
+    incomplete = change.on == "score" and change.only_b > _MAX_MISSING_SHARE * (change.n + change.only_b)
     needed = None
-    if (
-        finding is Finding.INCONCLUSIVE
-        and size
-        and change.on == "score"
-        and change.p is not None
-        and not worse
-    ):
-        needed = pilot_test(scores, 0, 1)[1].items_needed(size)
-    return Checked(
-        player,
-        finding,
-        comparison,
-        size,
-        worse,
-        _thinned(change),
-        needed if (needed or 0) > change.n else None,
-    )
+    if worse and best_case is not None and best_case < -size:
+        finding = CheckOutcome.REGRESSION
+    elif gain.low is not None and gain.low >= -size and not incomplete:
+        finding = CheckOutcome.NO_REGRESSION
+    else:
+        finding = CheckOutcome.INCONCLUSIVE
+        if size and change.on == "score" and change.p is not None and not worse:
+            needed = pilot_test(scores, 0, 1)[1].items_needed(size)
+    if needed is not None and needed <= change.n:
+        needed = None
+    return PlayerCheck(player, finding, comparison, size, worse, incomplete, needed)
 
 
-def _thinned(change: Pair) -> bool:
-    """Whether the new results lack so many of the old items that a loss could hide among them."""
-    return change.on == "score" and change.only_b > _MAX_LOST * (change.n + change.only_b)
-
-
-def _size(comparison: Comparison, margin: Margin) -> float:
+def _absolute_margin(comparison: Comparison, margin: Margin) -> float:
     old = comparison.players[1]
     if comparison.on == "score" and comparison.scores.bounded:
         if margin.size >= 1:

@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import Literal
 
 from ogive.analysis.comparison.score_matrix import ScoreMatrix
+from ogive.core.caveats import Caveat
 from ogive.core.findings import Estimate, Threshold
+from ogive.stats.paired import significant
 
 
 @dataclass(frozen=True)
-class Standing:
+class PlayerResult:
     player: str
     n: int  # Items with a score.
     unshared: int  # Those of them that some other player lacks.
@@ -22,7 +24,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Pair:
-    """Player `a` less player `b`."""
+    """Player `a` minus player `b`."""
 
     a: str
     b: str
@@ -42,6 +44,11 @@ class Pair:
     p_holm: float | None = None
     resolved: bool = False
 
+    @property
+    def significant(self) -> bool:
+        """Whether `p` is significant before Holm's correction."""
+        return significant(self.p)
+
     def flipped(self) -> "Pair":
         return replace(
             self,
@@ -56,10 +63,11 @@ class Pair:
             threshold_diff=self.threshold_diff and _negated(self.threshold_diff),
         )
 
-    def led(self, *, lower_is_better: bool = False) -> "Pair":
+    def better_first(self, *, lower_is_better: bool = False) -> "Pair":
         """The same pair with the better player first. Of thresholds, only one end may be known."""
         known = (part for part in (self.diff.value, self.diff.low, self.diff.high) if part is not None)
-        return self if (next(known, 0) >= 0) != lower_is_better else self.flipped()
+        a_is_higher = next(known, 0) >= 0
+        return self.flipped() if a_is_higher == lower_is_better else self
 
 
 def _negated(estimate: Estimate) -> Estimate:
@@ -70,7 +78,7 @@ def _negated(estimate: Estimate) -> Estimate:
 class Group:
     name: str
     items: int
-    players: Sequence[Standing]
+    players: Sequence[PlayerResult]
     pairs: Sequence[Pair]
 
 
@@ -89,17 +97,22 @@ class Breakdown:
     column: str
     groups: Sequence[Group]
     order: Sequence[str]  # By the players' average, highest first.
-    reversals: Sequence[Reversal]  # The plainest of each player who has any.
+    reversals: Sequence[Reversal]  # The clearest of each player who has any.
 
 
 @dataclass(frozen=True)
 class Saturation:
-    """Of the items that every player has. The counts are None where scores have no full marks."""
+    """Counts of the items that every player has. None where scores have no full marks."""
 
     items: int
     solved_by_all: int | None
     solved_by_none: int | None
     informative: int  # Those on which the players' scores are not all the same.
+
+
+def total_saturation(parts: Sequence[Saturation]) -> dict[str, int | None]:
+    counts = {name: [getattr(part, name) for part in parts] for name in vars(parts[0])}
+    return {name: None if None in values else sum(values) for name, values in counts.items()}
 
 
 @dataclass(frozen=True)
@@ -120,9 +133,9 @@ class LengthEffect:
 
 
 @dataclass(frozen=True)
-class Health:
+class ItemQuality:
     saturation: Saturation
-    resolution: float | None  # The least difference that a typical pair would show four times in five.
+    resolution: float | None  # The smallest difference that a typical pair would show four times in five.
     discriminating: Sequence[Discrimination]  # The informative items, the best first.
     added: Mapping[str, Sequence[str]]  # The items that are informative only with this player.
     length: LengthEffect | None
@@ -146,30 +159,31 @@ class Routing:
     items: int
     policy: Mapping[str, str]  # Each group's player, chosen on all the items.
     routes: Sequence[Route]
-    loss: Estimate  # The routed score less the strong player's.
+    loss: Estimate  # The routed score minus the strong player's.
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """One family's."""
+    """The comparison of the players on one family."""
 
     scores: ScoreMatrix
     on: Literal["score", "threshold"]
-    players: Sequence[Standing]
+    log: bool  # Whether it compares thresholds on a logarithmic dial.
+    players: Sequence[PlayerResult]
     ranking: Sequence[int]  # Places in `players`, the best first.
     pairs: Sequence[Pair]
     breakdowns: Sequence[Breakdown]
-    health: Health
+    quality: ItemQuality
     routing: Routing | None
-    notes: Sequence[str]
+    caveats: Sequence[Caveat]
 
     @cached_property
-    def ranked(self) -> list[Standing]:
+    def ranked(self) -> list[PlayerResult]:
         return [self.players[place] for place in self.ranking]
 
     @cached_property
     def ranked_pairs(self) -> dict[tuple[int, int], Pair]:
         """Each pair with the better ranked player first, under the two players' places in the ranking."""
-        places = {standing.player: place for place, standing in enumerate(self.ranked)}
+        places = {result.player: place for place, result in enumerate(self.ranked)}
         turned = (pair if places[pair.a] < places[pair.b] else pair.flipped() for pair in self.pairs)
         return dict(sorted(((places[pair.a], places[pair.b]), pair) for pair in turned))

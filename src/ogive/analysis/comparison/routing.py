@@ -11,27 +11,28 @@ from ogive.analysis.comparison.score_matrix import ScoreMatrix
 from ogive.core.errors import UsageError
 from ogive.stats.means import mean_interval
 from ogive.stats.paired import compare_paired
-from ogive.stats.standard_errors import Flags, Floats
+from ogive.stats.standard_errors import Floats, Mask
 
 _FOLDS = 5
 _SHUFFLES = 20
 
 
 @dataclass(frozen=True)
-class Routes:
-    """What the user asked of routing."""
+class RoutingOptions:
+    """What the user options of routing."""
 
     cheap: str | None = None
     strong: str | None = None
     tolerance: float = 0.02  # The most that the cheap player may trail by on a group that it is given.
 
 
-def routing_of(scores: ScoreMatrix, asked: Routes) -> Routing | None:
-    if (players := _players(scores, asked)) is None:
+def routing_of(scores: ScoreMatrix, options: RoutingOptions) -> Routing | None:
+    players = _players(scores, options)
+    if players is None:
         return None
     shared = scores.shared(*players)
     if shared.sum() < _FOLDS:
-        if not asked.cheap:
+        if not options.cheap:
             return None
         raise UsageError(
             f"Routing needs at least {_FOLDS} items that both players have. Run both on one set."
@@ -52,8 +53,8 @@ def routing_of(scores: ScoreMatrix, asked: Routes) -> Routing | None:
             cost = mean_interval(paid, None if clusters is None else clusters[priced], bounded=False)
         return Route(name, score, cost, float(to_strong.mean()))
 
-    routed = _cross_validated(gain, groups, clusters, asked.tolerance)
-    policy = _needs_strong(gain, groups, len(grouping.groups), asked.tolerance)
+    routed = _cross_validated(gain, groups, clusters, options.tolerance)
+    policy = _needs_strong(gain, groups, len(grouping.groups), options.tolerance)
     names = [scores.players[player] for player in players]
     routes = [
         route("cheap", np.zeros(len(gain))),
@@ -66,7 +67,7 @@ def routing_of(scores: ScoreMatrix, asked: Routes) -> Routing | None:
         names[1],
         grouping.name,
         scores.cost_name if priced.any() else None,
-        asked.tolerance,
+        options.tolerance,
         len(gain),
         {group: names[needs] for group, needs in zip(grouping.groups, policy.tolist(), strict=True)},
         routes,
@@ -74,32 +75,37 @@ def routing_of(scores: ScoreMatrix, asked: Routes) -> Routing | None:
     )
 
 
-def _players(scores: ScoreMatrix, asked: Routes) -> list[int] | None:
-    """The cheap and the strong one: as named, or else two players' costs decide."""
-    adaptive = any(run.adaptive for run in scores.runs)
-    if asked.cheap and asked.strong:
-        if adaptive:
+def _players(scores: ScoreMatrix, options: RoutingOptions) -> list[int] | None:
+    """The indexes of the cheap and the strong player: as named, or else by two players' costs."""
+    if options.cheap and options.strong:
+        if scores.adaptive:
             raise UsageError("Routing needs a fixed mix of levels. Run the study with --schedule sweep.")
-        named = [
-            scores.players.index(find_player(name, scores.players)) for name in (asked.cheap, asked.strong)
-        ]
-        if named[0] == named[1]:
+        cheap, strong = (find_player(name, scores.players) for name in (options.cheap, options.strong))
+        if cheap == strong:
             raise UsageError("--cheap and --strong name the same player. Name two.")
-        return named
-    if len(scores.players) != 2 or not scores.by or scores.costs is None or scores.spending or adaptive:
+        return [scores.players.index(cheap), scores.players.index(strong)]
+    if (
+        len(scores.players) != 2
+        or not scores.by
+        or scores.costs is None
+        or scores.spending
+        or scores.adaptive
+    ):
         return None
     first, second = scores.costs[:, ~np.isnan(scores.costs).any(axis=0)].sum(axis=1)
-    return None if first == second else [0, 1] if first < second else [1, 0]
+    if first == second:
+        return None
+    return [0, 1] if first < second else [1, 0]
 
 
 def _mixed(cheap: Floats, strong: Floats, to_strong: Floats) -> Floats:
     return cheap + (strong - cheap) * to_strong
 
 
-def _needs_strong(gain: Floats, groups: NDArray[np.intp], count: int, tolerance: float) -> Flags:
-    """For each group. One with no items to go by stays with the strong player."""
+def _needs_strong(gain: Floats, groups: NDArray[np.intp], count: int, tolerance: float) -> Mask:
+    """Whether each group goes to the strong player, as one with no items to go by does."""
     sizes = np.bincount(groups, minlength=count)
-    needs: Flags = (sizes == 0) | (np.bincount(groups, gain, count) > tolerance * sizes + 1e-12)
+    needs: Mask = (sizes == 0) | (np.bincount(groups, gain, count) > tolerance * sizes + 1e-12)
     return needs
 
 
@@ -112,7 +118,6 @@ def _cross_validated(
     for _ in range(_SHUFFLES):
         folds = random.permutation(units.max() + 1)[units] % _FOLDS
         for held in (folds == fold for fold in range(_FOLDS)):
-            to_strong[held] += _needs_strong(gain[~held], groups[~held], groups.max() + 1, tolerance)[
-                groups[held]
-            ]
+            policy = _needs_strong(gain[~held], groups[~held], groups.max() + 1, tolerance)
+            to_strong[held] += policy[groups[held]]
     return to_strong / _SHUFFLES

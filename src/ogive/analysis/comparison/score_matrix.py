@@ -1,4 +1,4 @@
-"""Players' scores on one family, lined up item by item."""
+"""Players' scores on one family, aligned item by item."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ogive.analysis.importers.player_runs import PlayerRun
-from ogive.stats.standard_errors import Flags, Floats
+from ogive.core.caveats import Caveat
+from ogive.stats.standard_errors import Floats, Mask
 
 
 @dataclass(frozen=True)
@@ -38,24 +39,28 @@ class ScoreMatrix:
     lengths: Floats | None
     clusters: Grouping | None
     by: Sequence[Grouping]
-    notes: Sequence[str]
+    caveats: Sequence[Caveat]
+
+    @property
+    def adaptive(self) -> bool:
+        return any(run.adaptive for run in self.runs)
 
     @cached_property
-    def present(self) -> Flags:
+    def present(self) -> Mask:
         return ~np.isnan(self.values)
 
     @cached_property
-    def common(self) -> Flags:
+    def common(self) -> Mask:
         """The items that every player has."""
         return np.asarray(self.present.all(axis=0))
 
-    def shared(self, a: int, b: int) -> Flags:
+    def shared(self, a: int, b: int) -> Mask:
         return np.asarray(self.present[a] & self.present[b])
 
-    def clusters_of(self, items: Flags) -> NDArray[np.intp] | None:
+    def clusters_of(self, items: Mask) -> NDArray[np.intp] | None:
         return self.clusters.codes[items] if self.clusters else None
 
-    def only(self, kept: Flags) -> "ScoreMatrix":
+    def only(self, kept: Mask) -> "ScoreMatrix":
         """The scores on some of the items, without costs, lengths or groups."""
         return replace(
             self,

@@ -1,8 +1,8 @@
-"""Comparing where players break, on ogive's own families with a dial."""
+"""Comparing players' thresholds, on ogive's own families with a dial."""
 
 from dataclasses import replace
 
-from ogive.analysis.comparison.results import Pair, Standing
+from ogive.analysis.comparison.results import Pair, PlayerResult
 from ogive.analysis.comparison.score_matrix import ScoreMatrix
 from ogive.analysis.importers.player_runs import PlayerRun
 from ogive.analysis.importers.table import Origin
@@ -11,25 +11,27 @@ from ogive.stats.curve import Curve
 from ogive.stats.curve_comparison import threshold_difference
 
 
-def curves_of(scores: ScoreMatrix) -> list[Curve] | None:
-    """One for each player, if the score is the trials' own and the family has a curve."""
+def curves_of(scores: ScoreMatrix) -> list[Curve]:
+    """A curve for each player, if the score is the trials' own and the family has a curve."""
     if scores.name != "score" or not scores.family or not all(map(_has_curve, scores.runs)):
-        return None
-    return [fit_run(run, FitOptions()).curve for run in scores.runs]
+        return []
+    return [fit_run(run, FitOptions()) for run in scores.runs]
 
 
 def _has_curve(run: PlayerRun) -> bool:
     if run.table.origin is not Origin.OGIVE:
         return False
-    return run.known_family.design.curve if run.known_family else run.adaptive
+    if run.known_family:
+        return run.known_family.design.curve
+    return run.adaptive
 
 
-def with_threshold(standing: Standing, curve: Curve) -> Standing:
-    return replace(standing, threshold=curve.threshold, tried=curve.tried)
+def with_threshold(result: PlayerResult, curve: Curve) -> PlayerResult:
+    return replace(result, threshold=curve.threshold, tried=curve.tried)
 
 
 def with_thresholds(pair: Pair, a: Curve, b: Curve, *, alone: bool) -> Pair:
-    """`alone` makes it the pair's own difference, in place of that of the scores."""
+    """Adds the difference of thresholds. With `alone`, it replaces the difference of scores."""
     difference, p = threshold_difference(a, b)
     pair = replace(pair, threshold_diff=difference)
     if not alone:

@@ -21,46 +21,49 @@ _WORDS = {
     **dict.fromkeys(_FAILURES.split(), 0.0),
     **dict.fromkeys(_PASSES.split(), 1.0),
 }
-_LARGEST = 1e100  # Squares of anything smaller cannot overflow.
+_MAX_NUMBER = 1e100  # Squares of anything smaller cannot overflow.
 
-_UNSEEN = re.compile(r"\u200b|\x1b\[[\d;]*m")  # Spaces of no width, and a terminal's colours.
+_INVISIBLE = re.compile(r"\u200b|\x1b\[[\d;]*m")  # Spaces of no width, and a terminal's colours.
 _CURRENCIES = "$€£"
 _UNITS = re.compile(rf"[{_CURRENCIES}%]|^'")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
-_EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _FORMS: dict[DecimalMark, re.Pattern[str]] = {
     ".": re.compile(r"[-+]?(?:(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d+)\.?\d*|\.\d+)(?:e[-+]?\d+)?"),
     ",": re.compile(r"[-+]?(?:(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+),?\d*|,\d+)(?:e[-+]?\d+)?"),
 }
-_LONGEST_NUMBER = 64
+_THOUSANDS_MARKS = {".": ",", ",": "."}
+_MAX_NUMBER_CHARS = 64
 
 
 def key(name: str) -> str:
-    """A header, whatever its letter case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "_", _plain(name)).strip("_")
+    """A name without its letter case, spacing and punctuation, for matching."""
+    return re.sub(r"[\W_]+", "_", _normalized(name)).strip("_")
 
 
 def label(value: Value) -> str:
     """A cell as the name of a player, an item or a group."""
     if isinstance(value, str):
-        text = unicodedata.normalize("NFC", " ".join(_UNSEEN.sub("", value).split()))
+        text = unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", value).split()))
         return text[1:] if spreadsheet_safe(text[1:]) == text else text
     if isinstance(value, bool):
         return str(value).lower()
-    return "" if value is None else str(value).removesuffix(".0")
+    if value is None:
+        return ""
+    return str(value).removesuffix(".0")
 
 
-def spelling(name: str) -> str:
-    """The same for two ways of writing one group, such as Easy and easy, or 2 and 2,0."""
-    return re.sub(r"(?<=\d),(?=\d)", ".", _plain(name)).removesuffix(".0")
+def group_key(name: str) -> str:
+    """A key that is equal for two spellings of one group, such as Easy and easy, or 2 and 2,0."""
+    return re.sub(r"(?<=\d),(?=\d)", ".", _normalized(name)).removesuffix(".0")
 
 
 def is_missing(value: Value) -> bool:
-    return value is None or (isinstance(value, str) and _plain(value) in _MISSING)
+    return value is None or (isinstance(value, str) and _normalized(value) in _MISSING)
 
 
 def is_percentage(value: Value) -> bool:
-    return isinstance(value, str) and "%" in _plain(value)
+    return isinstance(value, str) and "%" in _normalized(value)
 
 
 def is_money(value: Value) -> bool:
@@ -80,8 +83,8 @@ def decimal_mark(value: Value) -> DecimalMark | None:
 
 
 def is_ambiguous(value: Value) -> bool:
-    """Whether it is like 1,234: a thousand and more, or one and a bit."""
-    return isinstance(value, str) and bool(_EITHER_WAY.fullmatch(_digits(value)))
+    """Whether its one mark could separate either thousands or decimals, as in 1,234."""
+    return isinstance(value, str) and bool(_AMBIGUOUS.fullmatch(_digits(value)))
 
 
 def number(value: Value, mark: DecimalMark) -> float | None:
@@ -89,26 +92,27 @@ def number(value: Value, mark: DecimalMark) -> float | None:
     if value is None:
         return math.nan
     if not isinstance(value, str):
-        return None if abs(value) > _LARGEST else float(value)
-    if (word := _WORDS.get(_plain(value))) is not None:
-        return word
+        return None if abs(value) > _MAX_NUMBER else float(value)
+    word = _normalized(value)
+    if word in _WORDS:
+        return _WORDS[word]
     digits = _digits(value)
-    if len(digits) > _LONGEST_NUMBER or not _FORMS[mark].fullmatch(digits):
+    if len(digits) > _MAX_NUMBER_CHARS or not _FORMS[mark].fullmatch(digits):
         return None
-    read = float(digits.replace("," if mark == "." else ".", "").replace(",", "."))
-    if abs(read) > _LARGEST:
+    read = float(digits.replace(_THOUSANDS_MARKS[mark], "").replace(",", "."))
+    if abs(read) > _MAX_NUMBER:
         return None
     return percent(read) if is_percentage(value) else read
 
 
 def percent(amount: float) -> float:
-    """Rounded so that 33.3% is the very same number as 0.333."""
+    """A percentage as a share, rounded so that 33.3% is the very same number as 0.333."""
     return float(f"{amount / 100:.15g}")
 
 
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", _UNSEEN.sub("", text)).replace("\ufe0f", "").strip().casefold()
+def _normalized(text: str) -> str:
+    return unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).replace("\ufe0f", "").strip().casefold()
 
 
 def _digits(text: str) -> str:
-    return _SPACED_THOUSANDS.sub("", _UNITS.sub("", _plain(text)).replace("−", "-").strip())
+    return _SPACED_THOUSANDS.sub("", _UNITS.sub("", _normalized(text)).replace("−", "-").strip())

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
 from ogive.analysis.importers import cell_values, column_names
-from ogive.analysis.importers.player_runs import PlayerRun, player_column, runs_of
+from ogive.analysis.importers.player_runs import PlayerRun, player_column, split_runs
 from ogive.analysis.importers.table import Origin, SourceTable
+from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 
 
@@ -25,11 +27,12 @@ class Columns:
 
     @property
     def descriptions(self) -> list[str]:
-        return [*self.by, *filter(None, [self.cluster])]
+        """The columns that group items."""
+        return [name for name in (*self.by, self.cluster) if name]
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
+class ScoredRun:
     """A run, with an item for each of its rows."""
 
     run: PlayerRun
@@ -40,23 +43,27 @@ class Scored:
     wide: bool = False  # Its row is shared with the other players, so holds no cost or length of its own.
 
 
-def scored_runs(table: SourceTable, named: Columns) -> list[Scored]:
+def scored_runs(table: SourceTable, named: Columns) -> list[ScoredRun]:
     player = player_column(table, named.player)
     if _lacks_scores(table, named) and not named.player and (player is None or table.holds_numbers(player)):
-        return _wide(table, named)
+        return _wide_runs(table, named)
     score, item = _score_column(table, named.score), _item_column(table, named.item)
     if item is None:
-        raise table.lacks("column of items", "Name it with --item: players are compared item by item.")
-    runs = runs_of(table, player, named.descriptions)
+        raise table.missing_error(
+            "column of items", "Name it with --item: players are compared item by item."
+        )
+    runs = split_runs(table, player, named.descriptions)
     if not named.item:
-        item = _sampled_column(table, item, runs)
+        item = _problem_column(table, item, runs)
     items = _items(table, item, runs)
     spending = column_names.is_spending(table.headers[score]) or table.holds_money(score)
-    return [Scored(run, [items[row] for row in run.rows], score, table.keys[score], spending) for run in runs]
+    return [
+        ScoredRun(run, [items[row] for row in run.rows], score, table.keys[score], spending) for run in runs
+    ]
 
 
 def _lacks_scores(table: SourceTable, named: Columns) -> bool:
-    """With one column for each player, `--score cost` names no column: it says what the cells hold."""
+    # With one column for each player, `--score cost` names no column: it says what the cells hold.
     if named.score and (table.find(named.score) is not None or not column_names.is_spending(named.score)):
         return False
     return table.find(*column_names.SCORE, "outcome") is None
@@ -64,30 +71,37 @@ def _lacks_scores(table: SourceTable, named: Columns) -> bool:
 
 def _score_column(table: SourceTable, named: str | None) -> int:
     if named:
-        return table.need(named, "--score")
-    if (score := table.find("score")) is not None:
+        return table.require(named, "--score")
+    score = table.find("score")
+    if score is not None:
         return score
-    found = [column for name in column_names.SCORE if (column := table.find(name)) is not None]
+    found = [column for column in map(table.find, column_names.SCORE) if column is not None]
     if len(found) > 1:
-        raise table.lacks("single column of scores", "Say which to compare with --score.")
-    if (score := found[0] if found else table.find("outcome")) is None:
-        raise table.lacks("column of scores", "Name it with --score.")
+        raise table.missing_error("single column of scores", "Say which to compare with --score.")
+    score = table.find(*column_names.SCORE, "outcome")
+    if score is None:
+        raise table.missing_error("column of scores", "Name it with --score.")
     return score
 
 
 def _item_column(table: SourceTable, named: str | None) -> int | None:
     if named:
-        return table.need(named, "--item")
-    return table.find("case") if table.origin is Origin.OGIVE else table.find(*column_names.ITEM)
+        return table.require(named, "--item")
+    if table.origin is Origin.OGIVE:
+        return table.find("case")
+    return table.find(*column_names.ITEM)
 
 
-def _sampled_column(table: SourceTable, item: int, runs: Sequence[PlayerRun]) -> int:
-    """Samples that are numbered afresh for each problem are repeats of that problem."""
+def _problem_column(table: SourceTable, item: int, runs: Sequence[PlayerRun]) -> int:
+    """The column of problems, if `item` only numbers the repeats of each. Otherwise `item`."""
     if table.origin is not Origin.USER or table.keys[item] not in column_names.SAMPLES:
         return item
-    if (other := table.find(*column_names.SAMPLED)) is None:
+    other = table.find(*column_names.SAMPLED)
+    if other is None:
         return item
-    crossed = _varies(table.labels(item), other, runs) and _varies(table.labels(other), item, runs)
+    crossed = _first_conflict(table.labels(item), other, runs) and _first_conflict(
+        table.labels(other), item, runs
+    )
     return other if crossed else item
 
 
@@ -98,16 +112,21 @@ def _items(table: SourceTable, column: int, runs: Sequence[PlayerRun]) -> list[s
     if table.origin is not Origin.USER:
         return items
     for name in column_names.METRICS:
-        if (metric := table.find(name)) is not None and (row := _varies(items, metric, runs)) is not None:
+        metric = table.find(name)
+        if metric is None:
+            continue
+        row = _first_conflict(items, metric, runs)
+        if row is not None:
             cure = f"Choose one, as in --where {name}={table.labels(metric)[row]}."
             raise table.error(row, metric, f"this item already has a score by another {name}. {cure}")
     for name in column_names.SCOPES:
-        if (scope := table.find(name)) is not None and _varies(items, scope, runs) is not None:
+        scope = table.find(name)
+        if scope is not None and _first_conflict(items, scope, runs) is not None:
             items = [f"{within}/{item}" for within, item in zip(table.labels(scope), items, strict=True)]
     return items
 
 
-def _varies(items: Sequence[str], column: int, runs: Sequence[PlayerRun]) -> int | None:
+def _first_conflict(items: Sequence[str], column: int, runs: Sequence[PlayerRun]) -> int | None:
     """The first row that repeats a player's item with another value in this column."""
     for run in runs:
         first: dict[str, str] = {}
@@ -117,36 +136,32 @@ def _varies(items: Sequence[str], column: int, runs: Sequence[PlayerRun]) -> int
     return None
 
 
-def _wide(table: SourceTable, named: Columns) -> list[Scored]:
+def _wide_runs(table: SourceTable, named: Columns) -> list[ScoredRun]:
     item = _item_column(table, named.item)
     if item is None and _first_column_names_rows(table):
         item = 0
     columns = _player_columns(table, named, item)
     spending = bool(named.score) or all(table.holds_money(column) for column in columns)
     if not spending and not named.players:
-        _check_alike(table, columns)
+        _check_same_scale(table, columns)
     taken = {item, *columns, *map(table.find, named.descriptions)}
-    if (
-        others := [h for column, h in enumerate(table.headers) if h and column not in taken]
-    ) and not named.players:
-        note = f"{table.path.name} has one column for each player. Not taken as players: {', '.join(others)}."
-        table = table.noting(note)
-    runs = runs_of(table, None, named.descriptions)
-    items = (
-        [f"row {row + 1}" for row in range(len(table.lines))] if item is None else _items(table, item, runs)
-    )
-    return [
-        Scored(
-            replace(run, player=table.headers[column]),
-            [items[row] for row in run.rows],
-            column,
-            cell_values.key(named.score or ("cost" if spending else "score")),
-            spending,
-            wide=True,
+    others = ", ".join(name for column, name in enumerate(table.headers) if name and column not in taken)
+    if others and not named.players:
+        sentence = f"{table.path.name} has one column for each player. Not taken as players: {others}."
+        table = table.with_caveats(Caveat("ignored-columns", sentence))
+    runs = split_runs(table, None, named.descriptions)
+    if item is None:
+        items = [f"row {row + 1}" for row in range(len(table.lines))]
+    else:
+        items = _items(table, item, runs)
+    score_name = cell_values.key(named.score or ("cost" if spending else "score"))
+    scored = []
+    for column, run in product(columns, runs):
+        own = replace(run, player=table.headers[column])
+        scored.append(
+            ScoredRun(own, [items[row] for row in run.rows], column, score_name, spending, wide=True)
         )
-        for column in columns
-        for run in runs
-    ]
+    return scored
 
 
 def _first_column_names_rows(table: SourceTable) -> bool:
@@ -156,7 +171,7 @@ def _first_column_names_rows(table: SourceTable) -> bool:
 
 def _player_columns(table: SourceTable, named: Columns, item: int | None) -> list[int]:
     if named.players:
-        return [column for name in named.players if (column := table.find(name)) is not None]
+        return [column for column in map(table.find, named.players) if column is not None]
     others = {*column_names.DESCRIPTIONS, *map(cell_values.key, (*named.descriptions, named.cost or ""))}
     columns = [
         column
@@ -165,21 +180,23 @@ def _player_columns(table: SourceTable, named: Columns, item: int | None) -> lis
     ]
     unlike = len({column_names.is_spending(table.headers[column]) for column in columns}) > 1
     if named.score and (unlike or len(columns) < 2):
-        table.need(named.score, "--score")  # The columns are one player's measures after all.
+        table.require(named.score, "--score")  # The columns are one player's measures after all.
     if not columns:
-        raise table.lacks(
-            "scores", "Give the columns player, item and score, or item and one for each player."
-        )
+        cure = "Give the columns player, item and score, or item and one for each player."
+        raise table.missing_error("scores", cure)
     headers = [table.headers[column] for column in columns]
-    for header in (header for header in headers if headers.count(header) > 1):
-        raise UsageError(f"{table.path}: two columns are each named {header!r}. Rename one.")
+    for header in headers:
+        if headers.count(header) > 1:
+            raise UsageError(f"{table.path}: two columns are each named {header!r}. Rename one.")
     return columns
 
 
-def _check_alike(table: SourceTable, columns: Sequence[int]) -> None:
+def _check_same_scale(table: SourceTable, columns: Sequence[int]) -> None:
     graded = {column: bool(np.nanmax(table.numbers(column)) <= 1) for column in columns}
     if any(graded.values()) and not all(graded.values()):
         odd = next(column for column in columns if not graded[column])
         row = int(np.nanargmax(table.numbers(odd)))
         cure = "Name the players' columns with --players."
-        raise table.error(row, odd, f"{table.shown(row, odd)} is unlike the others' scores of 0 to 1. {cure}")
+        raise table.error(
+            row, odd, f"{table.quoted(row, odd)} is unlike the others' scores of 0 to 1. {cure}"
+        )

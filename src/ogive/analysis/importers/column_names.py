@@ -1,4 +1,4 @@
-"""The headers that are understood without an option, as `cells.key` spells them, the likeliest first."""
+"""The headers that need no option, as `cell_values.key` spells them, the likeliest first."""
 
 import re
 
@@ -51,12 +51,12 @@ _SPENT = re.compile(
 _EARNED = re.compile(
     r"_per_(s|sec|second|minute|usd|dollar)$|(?<!_per)_(score|correct|accuracy|passed|success)$"
 )
-_FAILING = re.compile(r"(?<!no_)(?<![^_])(errors?|failures?|loss|wer|cer|perplexity)(_rate|_count)?$")
+_ERROR_MEASURE = re.compile(r"(?<!no_)(?<![^_])(errors?|failures?|loss|wer|cer|perplexity)(_rate|_count)?$")
 
 
-def is_failing(name: str) -> bool:
+def is_error_measure(name: str) -> bool:
     """Whether it measures what goes wrong, so that less is better."""
-    return bool(_FAILING.search(key(name)))
+    return bool(_ERROR_MEASURE.search(key(name)))
 
 
 def is_spending(header: str) -> bool:

@@ -25,7 +25,7 @@ class _Row(NamedTuple):
     cells: list[str]  # Without the blank ones at its end.
 
 
-class _OpenQuote(UsageError):
+class _UnclosedQuote(UsageError):
     pass
 
 
@@ -34,7 +34,7 @@ def read_delimited(path: Path, text: str) -> SourceTable:
     delimiter, header = _find_header(path, text)
     try:
         return _table(path, header, delimiter, _rows(path, text, delimiter, start=header.line))
-    except _OpenQuote:
+    except _UnclosedQuote:
         if delimiter != "\t":
             raise
     # Many programs write tabs and never quote, so a quote there may be only a character.
@@ -57,9 +57,8 @@ def _table(path: Path, header: _Row, delimiter: str, rows: Iterator[_Row]) -> So
         lines.append(line)
         for column, cell in zip(columns, row + [""] * (width - len(row)), strict=True):
             column.append(shared.setdefault(cell, cell))
-    return SourceTable(
-        path, [cell_values.label(name) for name in header.cells], columns, lines, delimiter=delimiter
-    )
+    headers = [cell_values.label(name) for name in header.cells]
+    return SourceTable(path, headers, columns, lines, delimiter=delimiter)
 
 
 def _rows(
@@ -67,7 +66,8 @@ def _rows(
 ) -> Iterator[_Row]:
     lines = (found[0] for found in islice(_LINE.finditer(text), start - 1, None))
     # Spaces after a closing quote do no harm, but a quote left open would swallow rows.
-    lines = (_padding(delimiter).sub('"', line) if '" ' in line else line for line in lines)
+    padding = re.compile(rf'" +(?=[{re.escape(delimiter)}\r\n]|$)')
+    lines = (padding.sub('"', line) if '" ' in line else line for line in lines)
     quote = '"' if quoted else None
     reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=strict)
     line = start
@@ -80,25 +80,20 @@ def _rows(
                 yield _Row(line, filled)
             line = start + reader.line_num
     except csv.Error:
-        raise _OpenQuote(
+        raise _UnclosedQuote(
             f'{path}, line {line}: a quoted cell does not end where it should. Close it, and write "" '
             "for each quote inside it."
         ) from None
 
 
-def _padding(delimiter: str) -> re.Pattern[str]:
-    return re.compile(rf'" +(?=[{re.escape(delimiter)}\r\n]|$)')
-
-
 def _find_header(path: Path, text: str) -> tuple[str, _Row]:
     """The first of the early rows that has the most known names, and then the most columns."""
-    candidates = [
-        (delimiter, row, _fitness(row, rows[place + 1 :]))
-        for delimiter in _DELIMITERS
-        for rows in [list(islice(_rows(path, text, delimiter, strict=False), _ROWS_SEARCHED))]
-        for place, row in enumerate(rows)
-        if len(row.cells) > 1
-    ]
+    candidates = []
+    for delimiter in _DELIMITERS:
+        rows = list(islice(_rows(path, text, delimiter, strict=False), _ROWS_SEARCHED))
+        for place, row in enumerate(rows):
+            if len(row.cells) > 1:
+                candidates.append((delimiter, row, _header_rank(row, rows[place + 1 :])))
     if not candidates:
         raise UsageError(
             f"{path} does not look like a table. Give a header row, and separate the columns with commas, "
@@ -108,7 +103,7 @@ def _find_header(path: Path, text: str) -> tuple[str, _Row]:
     return delimiter, row
 
 
-def _fitness(row: _Row, below: list[_Row]) -> tuple[int, int, int]:
+def _header_rank(row: _Row, below: list[_Row]) -> tuple[int, int, int]:
     # Beside a score, a word such as "system" is a value and not a column's name.
     scored = any(_SCORE.fullmatch(cell) for cell in row.cells)
     known = 0 if scored else len({cell_values.key(cell) for cell in row.cells} & column_names.HEADERS)
@@ -118,7 +113,7 @@ def _fitness(row: _Row, below: list[_Row]) -> tuple[int, int, int]:
 
 
 def _is_remark(row: list[str], width: int) -> bool:
-    """A comment, or a line drawn under the header."""
+    """Whether a row is a comment, or a line drawn under the header."""
     if row[0].startswith("# "):
         return len(row) < width
     return "---" in row[-1] and bool(_RULE.fullmatch("".join(row)))

@@ -11,6 +11,7 @@ from typing import Any
 from ogive.analysis.importers.files import check_size
 from ogive.analysis.importers.json_records import scalars, table_of
 from ogive.analysis.importers.table import Origin, SourceTable
+from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 
 if sys.version_info >= (3, 14):
@@ -53,39 +54,51 @@ def read_inspect_log(path: Path, header: Mapping[str, Any], samples: Iterable[An
     try:
         own = "ogive" in (header["eval"].get("metadata") or {})
         rows = list(_own_rows(samples) if own else _rows(header["eval"], samples, scorers))
-        first = _headline(header, list(scorers))
+        first = _main_scorer(header, list(scorers))
     except UsageError:
         raise
     except _MALFORMED:
         raise _unreadable(path) from None
-    notes = []
-    if (status := header.get("status", "started")) != "success":
-        notes.append(f"{path.name} is from a run that did not finish (status: {status}).")
+    caveats = []
+    status = header.get("status", "started")
+    if status != "success":
+        sentence = f"{path.name} is from a run that did not finish (status: {status})."
+        caveats.append(Caveat("unfinished-run", sentence))
     if len(scorers) > 1:
-        notes.append(f"Inspect's scores are {', '.join(scorers)}. Unless --score names one, {first} is used.")
-    scored = rows if own else ({**row, "score": row.get(first)} for row in rows)
-    table = table_of(path, enumerate(scored, start=1))
-    return replace(table, unit="sample", origin=Origin.OGIVE if own else Origin.HARNESS, notes=tuple(notes))
+        sentence = f"Inspect's scores are {', '.join(scorers)}."
+        caveats.append(Caveat("several-scores", sentence, f"Unless --score names one, {first} is used."))
+    origin = Origin.OGIVE
+    if not own:
+        origin = Origin.HARNESS
+        for row in rows:
+            row["score"] = row.get(first)
+    table = table_of(path, enumerate(rows, start=1))
+    return replace(table, unit="sample", origin=origin, caveats=tuple(caveats))
 
 
 def _unreadable(path: Path) -> UsageError:
     return UsageError(f"{path} is not a whole Inspect log. Check that `inspect log dump` can read it.")
 
 
-def _headline(header: Mapping[str, Any], scorers: list[str]) -> str:
+def _main_scorer(header: Mapping[str, Any], scorers: list[str]) -> str:
     named = ((header.get("results") or {}).get("headline") or {}).get("scorer")
-    return str(named) if named in scorers else next(iter(scorers), "")
+    if named in scorers:
+        return str(named)
+    return next(iter(scorers), "")
 
 
 def _own_rows(samples: Iterable[Any]) -> Iterator[dict[str, Any]]:
-    """A sample of ogive's own holds its export record, which says whether its level was chosen adaptively."""
+    """The export record in each of ogive's own samples. It says whether the level was adaptive."""
     for sample in samples:
-        if "outcome" in (record := sample.get("metadata") or {}):
-            yield {**record, "outcome": _unscored(sample) or record["outcome"]}
+        record = sample.get("metadata") or {}
+        if "outcome" in record:
+            yield {**record, "outcome": _unscored_outcome(sample) or record["outcome"]}
 
 
-def _unscored(sample: Mapping[str, Any]) -> str | None:
-    return "invalid" if sample.get("invalidation") else "fault" if sample.get("error") else None
+def _unscored_outcome(sample: Mapping[str, Any]) -> str | None:
+    if sample.get("invalidation"):
+        return "invalid"
+    return "fault" if sample.get("error") else None
 
 
 def _rows(
@@ -108,7 +121,7 @@ def _rows(
             **run,
             "item": sample["id"],
             "epoch": sample.get("epoch"),
-            "outcome": _unscored(sample),
+            "outcome": _unscored_outcome(sample),
         }
 
 

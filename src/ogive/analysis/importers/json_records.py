@@ -1,4 +1,4 @@
-"""JSON and JSON Lines."""
+"""Reads tables from JSON and JSON Lines."""
 
 import json
 import re
@@ -32,7 +32,7 @@ def read_records(path: Path, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
         except json.JSONDecodeError as error:
             raise UsageError(
                 f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
-                f"Mend or remove the record that starts on line {line}."
+                f"Fix or remove the record that starts on line {line}."
             ) from None
         except (RecursionError, ValueError):
             record = None
@@ -65,12 +65,14 @@ def scalars(record: Mapping[str, Any]) -> dict[str, Value]:
     """A record's fields, with those of an object inside it named as in `usage.tokens`."""
     flat: dict[str, Value] = {}
     for name, value in record.items():
-        inner = {f"{name}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {name: value}
-        flat |= {name: _scalar(value) for name, value in inner.items()}
+        if isinstance(value, dict):
+            flat |= {f"{name}.{field}": _scalar(inner) for field, inner in value.items()}
+        else:
+            flat[name] = _scalar(value)
     return flat
 
 
 def _scalar(value: Any) -> Value:
     if isinstance(value, list | dict):
         return "[…]"  # Not a number, and not missing either.
-    return None if value != value else value
+    return None if value != value else value  # NaN is missing.

@@ -9,6 +9,7 @@ from typing import Any
 from ogive.analysis.importers.files import read_text
 from ogive.analysis.importers.json_records import read_records, scalars, table_of
 from ogive.analysis.importers.table import Origin, SourceTable
+from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 
 SAMPLES_FILE = re.compile(r"samples_(?P<task>.+)_(?P<stamp>\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl")
@@ -21,14 +22,14 @@ def is_lm_eval_sample(record: Mapping[str, Any]) -> bool:
 
 def read_lm_eval_log(path: Path, samples: Iterable[tuple[int, Mapping[str, Any]]]) -> SourceTable:
     """One row for each document. A score is named as in the harness's results: `metric,filter`."""
-    run = _run(path)
+    run = _run_fields(path)
     rows: dict[tuple[str, str], tuple[int, dict[str, Any]]] = {}
     metrics: dict[str, str] = {}  # Each score's full name, and its metric.
     for line, sample in samples:
         if not is_lm_eval_sample(sample):
             raise UsageError(f"{path}, line {line}: this is not a sample, as the first line is. Remove it.")
         name = str(sample["doc_id"]), str(sample.get("doc_hash", ""))
-        row = rows.setdefault(name, (line, {**_described(sample), **run}))[1]
+        row = rows.setdefault(name, (line, {**_item_fields(sample), **run}))[1]
         for metric, value in _metrics(sample).items():
             full_name = f"{metric},{sample.get('filter', 'none')}"
             metrics[full_name], row[full_name] = metric, value
@@ -36,27 +37,29 @@ def read_lm_eval_log(path: Path, samples: Iterable[tuple[int, Mapping[str, Any]]
     if not metrics:
         raise UsageError(f"{path} has no metric with one number for each sample. Use a task that has one.")
     first = next(iter(metrics))
-    note = f"The harness's scores are {' and '.join(metrics)}. Unless --score names one, {first} is used."
     table = table_of(path, ((line, {**row, "score": row.get(first)}) for line, row in rows.values()))
-    return replace(table, origin=Origin.HARNESS, notes=(note,) if len(metrics) > 1 else ())
+    if len(metrics) > 1:
+        sentence = f"The harness's scores are {' and '.join(metrics)}."
+        cure = f"Unless --score names one, {first} is used."
+        table = table.with_caveats(Caveat("several-scores", sentence, cure))
+    return replace(table, origin=Origin.HARNESS)
 
 
-def _run(path: Path) -> dict[str, str]:
-    """The samples do not name their model: the results file beside them does, and so does their folder."""
+def _run_fields(path: Path) -> dict[str, str]:
+    """The player, family and condition. Only the results file and the folder name the model."""
     named = SAMPLES_FILE.fullmatch(path.name)
     if not named:
         return {"player": path.stem}
     results = path.with_name(f"results_{named['stamp']}.json")
     model = None
     if results.is_file():
-        model = next(
-            (record.get("model_name") for _, record in read_records(results, read_text(results))), None
-        )
+        text, _ = read_text(results)
+        model = next((record.get("model_name") for _, record in read_records(results, text)), None)
     player = model or path.resolve().parent.name.replace("__", "/")
     return {"player": player, "family": named["task"], "condition": named["stamp"]}
 
 
-def _described(sample: Mapping[str, Any]) -> dict[str, Any]:
+def _item_fields(sample: Mapping[str, Any]) -> dict[str, Any]:
     reply = sample.get("resps")
     while isinstance(reply, list) and len(reply) == 1:
         reply = reply[0]
@@ -72,7 +75,7 @@ def _described(sample: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _metrics(sample: Mapping[str, Any]) -> dict[str, float]:
-    """Those that give each sample a number. Others, such as BLEU, exist only for a whole corpus."""
+    """The metrics that give each sample a number. Others, such as BLEU, exist only for a whole corpus."""
     return {
         name: value
         for name, value in sample.items()

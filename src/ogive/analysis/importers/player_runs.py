@@ -12,7 +12,7 @@ from ogive.analysis.importers.table import Origin, SourceTable
 from ogive.core.errors import UsageError
 from ogive.core.family import Family
 from ogive.families.registry import load_family, with_version
-from ogive.stats.standard_errors import Floats
+from ogive.stats.standard_errors import Floats, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class PlayerRun:
 
     @cached_property
     def versioned_family(self) -> str | None:
-        """For ogive's own trials, as in `oracle@1`. An export without the column is of version 1."""
+        """The family of ogive's own trials, as in `oracle@1`. With no column for it, the version is 1."""
         if self.table.origin is not Origin.OGIVE:
             return None
         return with_version(self.labels(self.table.find("family"))[0], self.version)
@@ -40,10 +40,16 @@ class PlayerRun:
         return [every[row] for row in self.rows]
 
     def numbers(self, column: int | None) -> Floats:
-        """NaN where a cell is empty or the trial has no score, and everywhere if there is no such column."""
+        """A column's numbers: NaN for an empty cell, an unscored trial or a missing column."""
         if column is None:
             return np.full(len(self.rows), np.nan)
         return np.where(self._unscored, np.nan, self.table.numbers(column)[self.rows])
+
+    def reject(self, column: int, wrong: Mask, problem: str) -> None:
+        """Raises an error that points at the first wrong row, if there is one."""
+        if wrong.any():
+            row = self.rows[int(wrong.argmax())]
+            raise self.table.error(row, column, f"{self.table.quoted(row, column)} {problem}")
 
     @cached_property
     def outcomes(self) -> list[str]:
@@ -55,7 +61,7 @@ class PlayerRun:
 
     @cached_property
     def known_family(self) -> Family | None:
-        """Where these are ogive's own trials, of a family that is installed."""
+        """The family, if these are ogive's own trials and it is installed."""
         try:
             return load_family(self.versioned_family) if self.versioned_family else None
         except UsageError:
@@ -72,18 +78,22 @@ class PlayerRun:
 
 def player_column(table: SourceTable, named: str | None) -> int | None:
     if named:
-        return table.need(named, "--player")
-    return table.find("label", "player") if table.origin is Origin.OGIVE else table.find(*column_names.PLAYER)
+        return table.require(named, "--player")
+    if table.origin is Origin.OGIVE:
+        return table.find("label", "player")
+    return table.find(*column_names.PLAYER)
 
 
-def runs_of(table: SourceTable, player: int | None, descriptions: Collection[str] = ()) -> list[PlayerRun]:
-    """Without a column of players, the file's name is the player's.
+def split_runs(table: SourceTable, player: int | None, descriptions: Collection[str] = ()) -> list[PlayerRun]:
+    """Splits a table into runs. Without a column of players, the file's name is the player's.
 
-    `descriptions` are the columns that the user groups items by, which therefore do not part runs.
+    `descriptions` are the columns that the user groups items by, which therefore do not split runs.
     """
-    players = table.labels(player) if player is not None else [table.path.stem] * len(table.lines)
-    if player is not None and "" in players:
-        raise table.error(players.index(""), player, "the player is missing. Name it on every row.")
+    players = [table.path.stem] * len(table.lines)
+    if player is not None:
+        players = table.labels(player)
+        if "" in players:
+            raise table.error(players.index(""), player, "the player is missing. Name it on every row.")
     described = set(map(cell_values.key, descriptions)) if table.origin is Origin.USER else set()
     families, conditions = (
         table.labels(None if name in described else table.find(name)) for name in ("family", "condition")
@@ -98,17 +108,17 @@ def runs_of(table: SourceTable, player: int | None, descriptions: Collection[str
     return [PlayerRun(table, kept, *run) for run, kept in rows.items()]
 
 
-def told_apart(runs: Sequence[PlayerRun]) -> list[PlayerRun]:
-    """Namesakes on one family stay apart, since their settings may differ, and their names say how."""
-    runs = _versions_apart(runs)
-    namesakes: defaultdict[tuple[str, str], list[PlayerRun]] = defaultdict(list)
+def with_unique_names(runs: Sequence[PlayerRun]) -> list[PlayerRun]:
+    """Renames runs that share a player and a family, since their settings may differ."""
+    runs = _with_version_names(runs)
+    same_name: defaultdict[tuple[str, str], list[PlayerRun]] = defaultdict(list)
     for run in runs:
-        namesakes[run.player, run.family].append(run)
-    return [_marked(run, namesakes[run.player, run.family]) for run in runs]
+        same_name[run.player, run.family].append(run)
+    return [_with_suffix(run, same_name[run.player, run.family]) for run in runs]
 
 
-def _versions_apart(runs: Sequence[PlayerRun]) -> list[PlayerRun]:
-    """Two versions of a family are two tasks, and get two names."""
+def _with_version_names(runs: Sequence[PlayerRun]) -> list[PlayerRun]:
+    """Adds the version to a family's name where there are several, since each is a different task."""
     versions = defaultdict(set)
     for run in runs:
         if run.versioned_family:
@@ -121,14 +131,16 @@ def _versions_apart(runs: Sequence[PlayerRun]) -> list[PlayerRun]:
     return named
 
 
-def _marked(run: PlayerRun, namesakes: Sequence[PlayerRun]) -> PlayerRun:
-    if len(namesakes) == 1:
+def _with_suffix(run: PlayerRun, same_name: Sequence[PlayerRun]) -> PlayerRun:
+    if len(same_name) == 1:
         return run
-    marks: list[Callable[[PlayerRun], str]] = [
+    suffixes: list[Callable[[PlayerRun], str]] = [
         lambda each: each.condition if each.table.origin is Origin.HARNESS else each.table.path.stem,
         lambda each: each.condition,
         lambda each: str(each.table.path),
         lambda each: f"{each.table.path}, {each.condition}",
     ]
-    mark = next((mark for mark in marks if len(set(map(mark, namesakes))) == len(namesakes)), marks[-1])
-    return replace(run, player=f"{run.player} [{mark(run)}]")
+    suffix = next(
+        (suffix for suffix in suffixes if len(set(map(suffix, same_name))) == len(same_name)), suffixes[-1]
+    )
+    return replace(run, player=f"{run.player} [{suffix(run)}]")

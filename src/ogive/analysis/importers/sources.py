@@ -1,4 +1,4 @@
-"""From the paths that a user names to tables."""
+"""Reads the files and folders that a user names as tables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -29,23 +29,24 @@ class ImportOptions:
     decimal: DecimalMark | None = None
 
 
-def read_sources(sources: Sequence[Path], reading: ImportOptions) -> list[SourceTable]:
+def read_sources(sources: Sequence[Path], options: ImportOptions) -> list[SourceTable]:
     found = (path for source in sources for path in _expand(source))
     paths = list({path.resolve(): path for path in found}.values())
     studies = {}
-    if folders := [path for path in paths if path.is_dir()]:
+    folders = [path for path in paths if path.is_dir()]
+    if folders:
         from ogive.analysis.importers.studies import read_studies
 
         studies = read_studies(folders)
-    tables = [replace(studies.get(path) or _read_file(path), decimal=reading.decimal) for path in paths]
+    tables = [replace(studies.get(path) or _read_file(path), decimal=options.decimal) for path in paths]
     for table in tables:
         if not table.lines or not table.columns:
             raise UsageError(f"{table.path} holds no results. Give a source with at least one row.")
-    return _selected(tables, reading.where)
+    return _selected(tables, options.where)
 
 
 def _expand(source: Path) -> list[Path]:
-    """A folder is a study, or else stands for the logs in it."""
+    """The paths that a source stands for: itself, or the logs in a folder that is not a study."""
     if source != STANDARD_INPUT and not source.exists():
         raise UsageError(f"There is no file or folder {source}. Check the path.")
     if source.name == STORE_FILE:
@@ -68,25 +69,32 @@ def _expand(source: Path) -> list[Path]:
 def _read_file(path: Path) -> SourceTable:
     if path.suffix.lower() == ".eval":
         return read_eval_file(path)
-    text = read_text(path)
-    is_json = looks_like_json(text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson")
-    table = _read_json(path, text) if is_json else read_delimited(path, text)
-    if table.origin is Origin.USER and set(table.keys) >= _EXPORTED:
+    text, caveats = read_text(path)
+    if looks_like_json(text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
+        table = _read_json(path, text)
+    else:
+        table = read_delimited(path, text)
+    table = table.with_caveats(*caveats)
+    if table.origin is not Origin.USER:
+        return table
+    if set(table.keys) >= _EXPORTED:
         return replace(table, origin=Origin.OGIVE)
-    return without_footers(table) if table.origin is Origin.USER else table
+    return without_footers(table)
 
 
 def _read_json(path: Path, text: str) -> SourceTable:
     records = read_records(path, text)
-    if (first := next(records, None)) is None:
+    first = next(records, None)
+    if first is None:
         return table_of(path, ())
     _, record = first
     if is_inspect_log(record):
         return read_inspect_log(path, record, record.get("samples") or ())
     if "lm_eval_version" in record:
         raise UsageError(f"{path} holds only totals. Run lm_eval with --log_samples, and name its folder.")
-    read = read_lm_eval_log if is_lm_eval_sample(record) else table_of
-    return read(path, chain([first], records))
+    if is_lm_eval_sample(record):
+        return read_lm_eval_log(path, chain([first], records))
+    return table_of(path, chain([first], records))
 
 
 def _selected(tables: list[SourceTable], where: Sequence[str]) -> list[SourceTable]:
@@ -98,13 +106,10 @@ def _selected(tables: list[SourceTable], where: Sequence[str]) -> list[SourceTab
             raise UsageError(f"Cannot read --where {condition!r}. Write it as COLUMN=VALUE.")
         wanted.setdefault(cell_values.key(name), set()).add(cell_values.label(value))
     for name, values in wanted.items():
-        labels = [table.labels(table.need(name, "--where")) for table in tables]
+        labels = [table.labels(table.require(name, "--where")) for table in tables]
         present = dict.fromkeys(chain(*labels))
-        for value in sorted(values - present.keys()):
-            raise UsageError.unknown(name, value, list(present)[:60])
-        tables = [
-            table.keeping(rows)
-            for table, column in zip(tables, labels, strict=True)
-            if (rows := [row for row, label in enumerate(column) if label in values])
-        ]
+        if not values <= present.keys():
+            raise UsageError.unknown(name, min(values - present.keys()), list(present)[:60])
+        rows = [[row for row, label in enumerate(column) if label in values] for column in labels]
+        tables = [table.select_rows(kept) for table, kept in zip(tables, rows, strict=True) if kept]
     return tables

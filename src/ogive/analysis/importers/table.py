@@ -11,6 +11,7 @@ import numpy as np
 
 from ogive.analysis.importers import cell_values
 from ogive.analysis.importers.cell_values import DecimalMark, Value
+from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 from ogive.core.text import clip
 from ogive.stats.standard_errors import Floats
@@ -37,7 +38,7 @@ class SourceTable:
     decimal: DecimalMark | None = None  # As the user stated it.
     origin: Origin = Origin.USER
     seed: str | None = None  # A study's.
-    notes: tuple[str, ...] = ()
+    caveats: tuple[Caveat, ...] = ()
     _labels: dict[int | None, list[str]] = field(default_factory=dict, init=False)
     _numbers: dict[int, Floats] = field(default_factory=dict, init=False)
     _percentages: dict[int, bool] = field(default_factory=dict, init=False)
@@ -59,32 +60,33 @@ class SourceTable:
                 return found[0]
         return None
 
-    def need(self, name: str, option: str) -> int:
+    def require(self, name: str, option: str) -> int:
         """The column that the user named with an option."""
         column = self.find(name)
         if column is None:
-            raise self.lacks(f"column {name!r}", f"Give {option} one of them.")
+            raise self.missing_error(f"column {name!r}", f"Give {option} one of them.")
         return column
 
-    def lacks(self, what: str, cure: str) -> UsageError:
+    def missing_error(self, what: str, cure: str) -> UsageError:
         listed = ", ".join(clip(header, 40) for header in self.headers[:_MAX_LISTED] if header)
-        more = ", …" if len(self.headers) > _MAX_LISTED else ""
-        return UsageError(f"{self.path} has no {what}. Its columns are: {listed}{more}. {cure}")
+        if len(self.headers) > _MAX_LISTED:
+            listed += ", …"
+        return UsageError(f"{self.path} has no {what}. Its columns are: {listed}. {cure}")
 
     def error(self, row: int, column: int, problem: str) -> UsageError:
-        return UsageError(f"{self.place(row, column)}: {problem}")
+        return UsageError(f"{self.location(row, column)}: {problem}")
 
-    def place(self, row: int, column: int) -> str:
+    def location(self, row: int, column: int) -> str:
         header = clip(self.headers[column], 40)
         return f"{self.path}, {self.unit} {self.lines[row]}, column {column + 1} ({header})"
 
-    def noting(self, note: str) -> "SourceTable":
-        return replace(self, notes=(*self.notes, note))
+    def with_caveats(self, *caveats: Caveat) -> "SourceTable":
+        return replace(self, caveats=(*self.caveats, *caveats))
 
-    def shown(self, row: int, column: int) -> str:
+    def quoted(self, row: int, column: int) -> str:
         return repr(clip(cell_values.label(self.columns[column][row]), 40))
 
-    def keeping(self, rows: Sequence[int]) -> "SourceTable":
+    def select_rows(self, rows: Sequence[int]) -> "SourceTable":
         if len(rows) == len(self.lines):
             return self
         columns = [[column[row] for row in rows] for column in self.columns]
@@ -117,13 +119,13 @@ class SourceTable:
     def holds_percentages(self, column: int) -> bool:
         """Whether its numbers are read as shares of full marks."""
         if column not in self._percentages:
-            self._percentages[column] = any(map(cell_values.is_percentage, self._written(column)))
+            self._percentages[column] = any(map(cell_values.is_percentage, self._header_and_cells(column)))
         return self._percentages[column]
 
     def holds_money(self, column: int) -> bool:
-        return any(map(cell_values.is_money, self._written(column)))
+        return any(map(cell_values.is_money, self._header_and_cells(column)))
 
-    def _written(self, column: int) -> set[Value]:
+    def _header_and_cells(self, column: int) -> set[Value]:
         return {self.headers[column], *self.columns[column]}
 
     def _number(self, column: int, value: Value, mark: DecimalMark | None) -> float:
@@ -138,24 +140,26 @@ class SourceTable:
 
     def _error_at(self, column: int, value: Value, problem: str) -> UsageError:
         row = self.columns[column].index(value)
-        return self.error(row, column, f"{self.shown(row, column)} {problem}")
+        return self.error(row, column, f"{self.quoted(row, column)} {problem}")
 
     def _decimal_mark(self, column: int, values: Iterable[Value]) -> DecimalMark | None:
-        """What the column's other cells show, or else the other columns', or else the file's custom."""
-        doubtful = [str(value) for value in values if cell_values.is_ambiguous(value)]
-        if self.decimal or not doubtful:
+        """The mark that the column's other cells use, or else the other columns, or else the default."""
+        ambiguous = [str(value) for value in values if cell_values.is_ambiguous(value)]
+        if self.decimal or not ambiguous:
             return self.decimal
-        custom: DecimalMark = "," if self.delimiter == ";" else "."
-        customary = all(custom in value for value in doubtful)
-        shown = _marks(values)
-        if not shown and not (customary and self.delimiter in (",", "")):
-            shown = _marks(value for other in self.columns for value in set(other))
-        if shown:
-            return shown.pop() if len(shown) == 1 else None
-        return custom if customary else None
+        default: DecimalMark = "," if self.delimiter == ";" else "."
+        fits_default = all(default in value for value in ambiguous)
+        used = _marks(values)
+        if not used and not (fits_default and self.delimiter in (",", "")):
+            used = _marks(value for other in self.columns for value in set(other))
+        if len(used) == 1:
+            return used.pop()
+        if not used and fits_default:
+            return default
+        return None
 
     def _bare_percentages(self, column: int, read: dict[Value, float]) -> dict[Value, float]:
-        """Numbers without a sign are percentages under a header such as `Score (%)`."""
+        """The shares that numbers with no % sign stand for, under a header such as `Score (%)`."""
         bare = {
             value: amount
             for value, amount in read.items()
@@ -164,10 +168,11 @@ class SourceTable:
         if "%" in self.headers[column] and (max(bare.values(), default=0) > 1):
             return {value: cell_values.percent(amount) for value, amount in bare.items()}
         if any(map(cell_values.is_percentage, read)):
-            for value in (value for value, amount in bare.items() if amount > 1):
-                raise self._error_at(column, value, "stands among percentages. Add its % sign.")
+            for value, amount in bare.items():
+                if amount > 1:
+                    raise self._error_at(column, value, "stands among percentages. Add its % sign.")
         return {}
 
 
 def _marks(values: Iterable[Value]) -> set[DecimalMark]:
-    return {mark for value in values if (mark := cell_values.decimal_mark(value))}
+    return {mark for mark in map(cell_values.decimal_mark, values) if mark}

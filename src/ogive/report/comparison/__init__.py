@@ -1,1 +1,1 @@
-"""Comparisons, gates and fits as sentences, tables, JSON and a page."""
+"""Comparisons, regression checks and fits as sentences, tables, JSON and a page."""

@@ -15,21 +15,24 @@ from ogive.report.comparison.sentences import amount_text, listed, p_text
 from ogive.report.markup import tag
 
 _OPACITIES = (0.08, 0.28, 0.46, 0.66, 1.0)
-_LEAST_COLUMN = 2.5
-_LEAST_APART = 5  # Narrower columns run together, and are too hard to point at.
-_SAMPLE = 12
+_MIN_COLUMN_WIDTH = 2.5
+_MIN_SPACED_WIDTH = 5  # Narrower columns run together, and are too hard to point at.
+_SWATCH = 12
 
 
 def draw_items(comparison: Comparison, canvas: Canvas) -> None:
     left, rows = _names(canvas, [each.player for each in comparison.ranked])
-    found = item_map(comparison, int((canvas.width - left) / _LEAST_COLUMN))
+    found = item_map(comparison, int((canvas.width - left) / _MIN_COLUMN_WIDTH))
     width = (canvas.width - left) / len(found.columns)
-    apart = width >= _LEAST_APART
+    spaced = width >= _MIN_SPACED_WIDTH
     for (top, height), shades in zip(rows, found.shades.tolist(), strict=True):
-        cells = [(shade, place, 1) for place, shade in enumerate(shades)] if apart else _stretches(shades)
-        for shade, start, count in cells:
-            canvas.add(_cell(shade, left + start * width, top, count * width - apart, height - 1))
-    if apart:
+        if spaced:
+            for place, shade in enumerate(shades):
+                canvas.add(_cell(shade, left + place * width, top, width - 1, height - 1))
+        else:
+            for shade, start, count in _stretches(shades):
+                canvas.add(_cell(shade, left + start * width, top, count * width, height - 1))
+    if spaced:
         top = rows[0][0]
         for place, items in enumerate(found.columns):
             box = _box(left + place * width, top, width, canvas.bottom - top)
@@ -37,29 +40,28 @@ def draw_items(comparison: Comparison, canvas: Canvas) -> None:
     canvas.bottom += 4
     each = len(found.columns[0])
     pooled = f", up to {each:,} averaged in a column" if each > 1 else ""
-    canvas.paragraph(
-        f"Items, from the highest scores to the lowest{pooled}", centre=(left + canvas.width) / 2
-    )
+    label = f"Items, from the highest scores to the lowest{pooled}"
+    canvas.paragraph(label, centre=(left + canvas.width) / 2)
     share = comparison.scores.bounded
-    key = {number_text(found.most, share=share): SHADES - 1, "between": SHADES // 2}
-    key |= {number_text(found.least, share=share): 0, "missing": MISSING}
-    _key(
-        canvas, {name: shade for name, shade in key.items() if _occurs(shade, found.shades.ravel().tolist())}
-    )
-
-
-def _occurs(shade: int, shades: Sequence[int]) -> bool:
-    return any(0 < each < SHADES - 1 for each in shades) if shade == SHADES // 2 else shade in shades
+    key = {number_text(found.max_score, share=share): SHADES - 1, "between": SHADES // 2}
+    key |= {number_text(found.min_score, share=share): 0, "missing": MISSING}
+    drawn = set(found.shades.ravel().tolist())
+    if any(0 < shade < SHADES - 1 for shade in drawn):
+        drawn.add(SHADES // 2)  # It stands for every shade between the ends.
+    _legend(canvas, {name: shade for name, shade in key.items() if shade in drawn})
 
 
 def draw_pairs(comparison: Comparison, canvas: Canvas) -> None:
-    """Above the diagonal only: the rest would say the same."""
+    """Draws which pairs are resolved, above the diagonal only: the rest would say the same."""
     names = [f"{place + 1}. {each.player}" for place, each in enumerate(comparison.ranked)]
     left, rows = _names(canvas, names)
     width = min((canvas.width - left) / len(names), 2 * LINE)
     for (a, b), pair in comparison.ranked_pairs.items():
-        shade = MISSING if pair.p is None else SHADES - 1 if pair.resolved else 0
-        tip = f"{pair.a} less {pair.b}: {amount_text(comparison, pair.diff)}, Holm's p {p_text(pair.p_holm)}"
+        shade = SHADES - 1 if pair.resolved else 0
+        if pair.p is None:
+            shade = MISSING
+        holm = p_text(pair.p_holm, significant=pair.resolved)
+        tip = f"{pair.a} minus {pair.b}: {amount_text(comparison, pair.diff)}, Holm's p {holm}"
         top, height = rows[a]
         canvas.add(tag("g", tag("title", tip), _cell(shade, left + b * width, top, width * 0.9, height - 1)))
     step = 5 if len(names) <= 60 and width > 4 else 25
@@ -68,8 +70,10 @@ def draw_pairs(comparison: Comparison, canvas: Canvas) -> None:
         canvas.write(str(place), x, canvas.bottom + LINE / 2, "middle", "soft")
     canvas.bottom += LINE
     canvas.paragraph("The other player's place in the ranking", centre=(left + canvas.width) / 2)
-    untested = {"not tested": MISSING} if any(pair.p is None for pair in comparison.pairs) else {}
-    _key(canvas, {"resolved": SHADES - 1, "not resolved": 0, **untested})
+    key = {"resolved": SHADES - 1, "not resolved": 0}
+    if any(pair.p is None for pair in comparison.pairs):
+        key["not tested"] = MISSING
+    _legend(canvas, key)
 
 
 def _names(canvas: Canvas, names: Sequence[str]) -> tuple[float, list[tuple[float, float]]]:
@@ -105,8 +109,8 @@ def _cell(shade: int, x: float, y: float, width: float, height: float) -> Markup
     return tag("path", d=_box(x, y, width, height), class_="piece pass", fill_opacity=str(_OPACITIES[shade]))
 
 
-def _key(canvas: Canvas, shades: dict[str, int]) -> None:
+def _legend(canvas: Canvas, shades: dict[str, int]) -> None:
     def sample(shade: int, x: float, middle: float) -> Markup:
-        return _cell(shade, x, middle - _SAMPLE / 2, _SAMPLE, _SAMPLE)
+        return _cell(shade, x, middle - _SWATCH / 2, _SWATCH, _SWATCH)
 
-    canvas.key(((name, partial(sample, shade)) for name, shade in shades.items()), _SAMPLE + 5)
+    canvas.key(((name, partial(sample, shade)) for name, shade in shades.items()), _SWATCH + 5)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from io import StringIO
 from typing import Any
 
-from ogive.analysis.comparison.results import Comparison, Pair, Saturation, Standing
+from ogive.analysis.comparison.results import Comparison, Group, Pair, PlayerResult, total_saturation
 from ogive.core.text import printable, spreadsheet_safe
 from ogive.report.comparison import sentences
 
@@ -13,28 +13,25 @@ _CSV_FIELDS = ("p", "p_holm", "resolved", "n", "wins", "losses", "ties", "method
 
 
 def comparisons_json(comparisons: Sequence[Comparison]) -> dict[str, Any]:
-    """The shape is the same for one family and for several: each player and each pair names its own."""
+    """One shape for one family or several: each player and each pair names its family."""
     families = [(each, each.scores.family or None) for each in comparisons]
-    named = len(comparisons) > 1
+    verdicts = [sentences.verdict(each) for each in comparisons]
+    if len(comparisons) > 1:
+        verdicts = [f"{family}: {sentences.verdict(each)}" for each, family in families]
     return {
         "score": comparisons[0].scores.name,
-        "verdict": " ".join(f"{family}: " * named + sentences.verdict(each) for each, family in families),
+        "verdict": " ".join(verdicts),
         "players": [_player(player, family) for each, family in families for player in each.players],
         "pairs": [{**vars(pair), "family": family} for each, family in families for pair in each.pairs],
-        "saturation": _total([each.health.saturation for each in comparisons]),
-        "notes": list(dict.fromkeys(note for each in comparisons for note in sentences.notes(each))),
+        "saturation": total_saturation([each.quality.saturation for each in comparisons]),
+        "notes": list(dict.fromkeys(caveat.text for each in comparisons for caveat in each.caveats)),
         "families": [_family(each) for each in comparisons],
     }
 
 
-def _player(standing: Standing, family: str | None) -> dict[str, Any]:
-    fields = {name: value for name, value in vars(standing).items() if name != "tried"}
+def _player(result: PlayerResult, family: str | None) -> dict[str, Any]:
+    fields = {name: value for name, value in vars(result).items() if name != "tried"}
     return {**fields, "family": family}
-
-
-def _total(saturations: Sequence[Saturation]) -> dict[str, int | None]:
-    counts = {name: [getattr(each, name) for each in saturations] for name in vars(saturations[0])}
-    return {name: None if None in values else sum(values) for name, values in counts.items()}
 
 
 def _family(comparison: Comparison) -> dict[str, Any]:
@@ -45,23 +42,15 @@ def _family(comparison: Comparison) -> dict[str, Any]:
         "cluster": scores.clusters and scores.clusters.name,
         "verdict": sentences.verdict(comparison),
         "ranking": [each.player for each in comparison.ranked],
-        **vars(comparison.health),
-        "by": [
-            {
-                **vars(breakdown),
-                "groups": [
-                    {
-                        **vars(group),
-                        "players": [{"player": p.player, "n": p.n, "mean": p.mean} for p in group.players],
-                    }
-                    for group in breakdown.groups
-                ],
-            }
-            for breakdown in comparison.breakdowns
-        ],
+        **vars(comparison.quality),
+        "by": [{**vars(by), "groups": list(map(_group, by.groups))} for by in comparison.breakdowns],
         "routing": comparison.routing,
-        "notes": sentences.notes(comparison),
+        "notes": [caveat.text for caveat in comparison.caveats],
     }
+
+
+def _group(group: Group) -> dict[str, Any]:
+    return {**vars(group), "players": [{"player": p.player, "n": p.n, "mean": p.mean} for p in group.players]}
 
 
 def pairs_csv(comparisons: Sequence[Comparison]) -> str:

@@ -42,7 +42,10 @@ def _points(effect: float) -> str:
 
 
 def _percent(share: float) -> str:
-    return "over 99.99%" if 0.9999 < share < 1 else f"{share * 100:.{4 if share > 0.99 else 3}g}%"
+    if 0.9999 < share < 1:
+        return "over 99.99%"
+    digits = 4 if share > 0.99 else 3
+    return f"{share * 100:.{digits}g}%"
 
 
 def plans_json(plans: Sequence[PowerPlan]) -> dict[str, Any]:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from ogive.analysis.comparison.results import Breakdown, Comparison, LengthEffect, Pair
+from ogive.analysis.comparison.results import Breakdown, Comparison, Pair
 from ogive.core.findings import Estimate
-from ogive.core.number_format import estimate_text, number_text
+from ogive.core.number_format import estimate_text
 from ogive.core.text import clip, counted
-from ogive.stats.paired import significant
 
 _MAX_NAMED = 3
 
@@ -20,7 +19,7 @@ def measure_name(comparison: Comparison) -> str:
 
 
 def score_text(score: Estimate, *, share: bool) -> str:
-    """Shares all get one decimal, so that a column lines up and close players can be told apart."""
+    """A score and its interval. Shares get one decimal, so that a column lines up."""
     if not share or score.value is None:
         return estimate_text(score)
     if score.low is None or score.high is None:
@@ -29,7 +28,7 @@ def score_text(score: Estimate, *, share: bool) -> str:
 
 
 def gap_text(gap: Estimate, *, points: bool) -> str:
-    """A difference of percentages is in points, and so has no % sign."""
+    """A difference and its interval. One of percentages is in points, and so has no % sign."""
     return score_text(gap, share=points).replace("%", "")
 
 
@@ -41,16 +40,25 @@ def amount_text(comparison: Comparison, amount: Estimate | float) -> str:
     return f"{value} {unit}{bracket}{interval}"
 
 
-def p_text(p: float | None) -> str:
+def p_text(p: float | None, *, significant: bool) -> str:
     if p is None:
         return ""
-    # Never rounded up across the line that decides.
-    return "<0.001" if p < 0.001 else f"{min(p, 0.049) if significant(p) else p:.3f}"
+    if p < 0.001:
+        return "<0.001"
+    if significant:
+        p = min(p, 0.049)  # Never rounded up to 0.050, which would read as not significant.
+    return f"{p:.3f}"
 
 
-def listed(names: Sequence[str], most: int = _MAX_NAMED) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(clip(name, 60) for name in names[:most]) + more
+def player_heading(player: str, family: str) -> str:
+    return f"{player} on {family}" if family else player
+
+
+def listed(names: Sequence[str], max_names: int = _MAX_NAMED) -> str:
+    text = ", ".join(clip(name, 60) for name in names[:max_names])
+    if len(names) > max_names:
+        text += f" and {len(names) - max_names:,} more"
+    return text
 
 
 def heading(comparison: Comparison) -> str:
@@ -65,22 +73,23 @@ def verdict(comparison: Comparison) -> str:
     tested = [pair for pair in pairs if pair.p is not None]
     if not tested:
         return "No difference can be tested on these data. " + _why_untested(comparison)
-    untested = len(pairs) - len(tested)
-    return _tested(comparison, tested) + (
-        f" {counted(untested, 'pair')} could not be tested." * bool(untested)
-    )
+    text = _tested(comparison, tested)
+    if len(tested) < len(pairs):
+        text += f" {counted(len(pairs) - len(tested), 'pair')} could not be tested."
+    return text
 
 
 def _tested(comparison: Comparison, pairs: list[Pair]) -> str:
     resolved = [pair for pair in pairs if pair.resolved]
     if len(pairs) == 1:
-        return _ahead(comparison, pairs[0]) if resolved else _null(comparison, pairs[0])
+        return _pair_verdict(comparison, pairs[0])
     if not resolved:
         return f"None of the {len(pairs):,} differences is resolved. {_limit(comparison, 'These data')}"
     count = f"All {len(pairs):,}" if resolved == pairs else f"{len(resolved):,} of {len(pairs):,}"
-    sentences = [f"{count} differences {'is' if len(resolved) == 1 else 'are'} resolved."]
+    verb = "is" if len(resolved) == 1 else "are"
+    sentences = [f"{count} differences {verb} resolved."]
     if len(resolved) <= _MAX_NAMED:
-        sentences += [_ahead(comparison, pair) for pair in comparison.ranked_pairs.values() if pair.resolved]
+        sentences += [_pair_verdict(comparison, p) for p in comparison.ranked_pairs.values() if p.resolved]
     else:
         sentences.append(_leader(comparison))
     if resolved != pairs:
@@ -96,24 +105,20 @@ def _why_untested(comparison: Comparison) -> str:
     return "The players share no items."
 
 
-def _ahead(comparison: Comparison, pair: Pair) -> str:
+def _pair_verdict(comparison: Comparison, pair: Pair) -> str:
+    pair = pair.better_first()
+    amount = amount_text(comparison, pair.diff)
+    if not pair.resolved:
+        return f"{pair.a} minus {pair.b} is {amount}, which may be noise. {_limit(comparison, 'These data')}"
     if comparison.scores.lower_is_better:
-        higher = pair.led()
-        return f"{higher.b} is lower than {higher.a} by {amount_text(comparison, higher.diff)}."
-    pair = pair.led()
-    return f"{pair.a} is ahead of {pair.b} by {amount_text(comparison, pair.diff)}."
-
-
-def _null(comparison: Comparison, pair: Pair) -> str:
-    pair = pair.led()
-    return (
-        f"{pair.a} less {pair.b} is {amount_text(comparison, pair.diff)}, which may be noise. "
-        f"{_limit(comparison, 'These data')}"
-    )
+        return f"{pair.b} is lower than {pair.a} by {amount}."
+    return f"{pair.a} is ahead of {pair.b} by {amount}."
 
 
 def _limit(comparison: Comparison, subject: str) -> str:
-    resolution = comparison.health.resolution or float(in_points(comparison))
+    resolution = comparison.quality.resolution
+    if not resolution and in_points(comparison):
+        resolution = 1.0  # Not even the whole scale.
     if not resolution:
         return f"{subject} cannot resolve a difference, with these players."
     return f"{subject} cannot resolve below {amount_text(comparison, resolution)}, with these players."
@@ -121,19 +126,18 @@ def _limit(comparison: Comparison, subject: str) -> str:
 
 def _leader(comparison: Comparison) -> str:
     leader = comparison.ranked[0].player
-    close = [
-        pair.b for (first, _), pair in comparison.ranked_pairs.items() if not first and not pair.resolved
-    ]
+    close = [pair.b for pair in comparison.ranked_pairs.values() if pair.a == leader and not pair.resolved]
     if close:
         return f"{leader} ranks first, but is not resolved from {listed(close)}."
-    if (ranks := comparison.ranked[0].ranks) and ranks[0] > 1:
+    ranks = comparison.ranked[0].ranks
+    if ranks and ranks[0] > 1:
         return f"{leader} has the best mean, but trails another player on the items that they share."
     return f"{leader} ranks first, clear of all the others."
 
 
-def health(comparison: Comparison) -> Iterator[tuple[str, str]]:
+def item_facts(comparison: Comparison) -> Iterator[tuple[str, str]]:
     """Facts about the items, each under a short name."""
-    found = comparison.health
+    found = comparison.quality
     saturation = found.saturation
     if comparison.on == "threshold" or len(comparison.players) < 2 or not saturation.items:
         return
@@ -149,12 +153,11 @@ def health(comparison: Comparison) -> Iterator[tuple[str, str]]:
     if found.discriminating:
         best = listed([each.item for each in found.discriminating], 5)
         yield "discriminating", f"The items that tell the players apart are {best}."
-    if backward := [each.item for each in reversed(found.discriminating) if each.backward]:
+    backward = [each.item for each in reversed(found.discriminating) if each.backward]
+    if backward:
         yield "backward", f"The weaker players do better on {listed(backward, 5)}. Check the answer key."
-    adders = sorted(
-        (pair for pair in found.added.items() if pair[1]), key=lambda pair: (-len(pair[1]), pair[0])
-    )
-    for player, items in adders[:5]:
+    added = [(player, items) for player, items in found.added.items() if items]
+    for player, items in sorted(added, key=lambda pair: (-len(pair[1]), pair[0]))[:5]:
         yield "added", f"{counted(len(items), 'item')} became informative with {player}: {listed(items)}."
     for breakdown in comparison.breakdowns:
         if len(breakdown.order) > 1:
@@ -174,22 +177,3 @@ def _order(breakdown: Breakdown) -> str:
     if noisy:
         sentences.append(f"It differs, within noise, for {listed(noisy)}.")
     return " ".join(sentences)
-
-
-def notes(comparison: Comparison) -> list[str]:
-    length = comparison.health.length if comparison.on == "score" else None
-    return [*([_length_warning(length)] if length and length.warning else []), *comparison.notes]
-
-
-def _length_warning(length: LengthEffect) -> str:
-    correlations = {
-        "between players on an item": length.between_players,
-        "between items": length.between_items,
-    }
-    found = " and ".join(
-        f"{number_text(round(r, 2))} {what}" for what, r in correlations.items() if r is not None
-    )
-    return (
-        f"Warning: the score follows reply length (correlation {found}). "
-        "Check that it is not measuring how much a player writes."
-    )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ogive.analysis.comparison.results import Breakdown, Comparison, Pair, Routing, Standing
+from ogive.analysis.comparison.results import Breakdown, Comparison, Pair, PlayerResult, Routing
 from ogive.core.number_format import estimate_text, number_text
 from ogive.core.text import counted
 from ogive.report.comparison.sentences import (
@@ -29,7 +29,7 @@ class TextTable(NamedTuple):
     caption: str = ""
 
 
-def every(comparison: Comparison, *, all_pairs: bool) -> Iterator[TextTable]:
+def all_tables(comparison: Comparison, *, all_pairs: bool) -> Iterator[TextTable]:
     yield _players(comparison)
     yield from _pairs(comparison, all_pairs)
     for found in comparison.breakdowns:
@@ -39,20 +39,20 @@ def every(comparison: Comparison, *, all_pairs: bool) -> Iterator[TextTable]:
 
 
 def _listing(title: str, rows: Sequence[dict[str, str]], names: int, caption: str = "") -> TextTable:
-    """The first `names` columns hold words. A column with nothing in it is left out."""
+    """A table of these rows, without its empty columns. The first `names` columns hold words."""
     columns = [column for column in rows[0] if any(row[column] for row in rows)]
     cells = [[row[column] for column in columns] for row in rows]
     return TextTable(title, columns, cells, range(names, len(columns)), caption)
 
 
-def mean_text(comparison: Comparison, standing: Standing) -> str:
-    if standing.mean is None or not standing.n:
+def mean_text(comparison: Comparison, result: PlayerResult) -> str:
+    if result.mean is None or not result.n:
         return ""
-    return score_text(standing.mean, share=comparison.scores.bounded)
+    return score_text(result.mean, share=comparison.scores.bounded)
 
 
-def threshold_text(standing: Standing) -> str:
-    return estimate_text(standing.threshold, tried=standing.tried) if standing.threshold else ""
+def threshold_text(result: PlayerResult) -> str:
+    return estimate_text(result.threshold, tried=result.tried) if result.threshold else ""
 
 
 def _players(comparison: Comparison) -> TextTable:
@@ -68,8 +68,10 @@ def _players(comparison: Comparison) -> TextTable:
         }
         for each in comparison.ranked
     ]
-    ranks = " A rank spans the places that the resolved differences allow." if many else ""
-    return _listing("Players", rows, 1, f"Intervals are at 95%.{ranks}")
+    caption = "Intervals are at 95%."
+    if many:
+        caption += " A rank spans the places that the resolved differences allow."
+    return _listing("Players", rows, 1, caption)
 
 
 def _pairs(comparison: Comparison, all_pairs: bool) -> Iterator[TextTable]:
@@ -79,8 +81,9 @@ def _pairs(comparison: Comparison, all_pairs: bool) -> Iterator[TextTable]:
         return
     methods = " or ".join(sorted({pair.method for pair in shown if pair.p is not None}))
     unit = "points" if in_points(comparison) else measure_name(comparison)
-    caption = f"First less second, in {unit}{f' ({methods})' if methods else ''}."
-    caption += " * is resolved: Holm's p is under 0.05."
+    if methods:
+        unit += f" ({methods})"
+    caption = f"First minus second, in {unit}. * is resolved: Holm's p is under 0.05."
     if comparison.on == "score":
         caption += " W-L-T counts the items on which the first is higher, lower and the same."
     title = "Pairs"
@@ -91,21 +94,24 @@ def _pairs(comparison: Comparison, all_pairs: bool) -> Iterator[TextTable]:
 
 
 def _pair(comparison: Comparison, pair: Pair) -> dict[str, str]:
-    points, on_score = in_points(comparison), pair.on == "score"
-    return {
-        "first": pair.a,
-        "second": pair.b,
-        "difference": gap_text(pair.diff, points=points),
-        "plain t": gap_text(pair.plain_t, points=points).partition(" ")[2] if pair.plain_t else "",
-        "thresholds": estimate_text(pair.threshold_diff) if pair.threshold_diff and on_score else "",
-        "W-L-T": f"{pair.wins}-{pair.losses}-{pair.ties}" if on_score else "",
-        "p": p_text(pair.p),
-        "Holm": p_text(pair.p_holm) and ("* " if pair.resolved else "") + p_text(pair.p_holm),
-    }
+    points = in_points(comparison)
+    row = {"first": pair.a, "second": pair.b, "difference": gap_text(pair.diff, points=points)}
+    row |= dict.fromkeys(("plain t", "thresholds", "W-L-T"), "")
+    if pair.plain_t:
+        row["plain t"] = gap_text(pair.plain_t, points=points).partition(" ")[2]
+    if pair.on == "score":
+        row["W-L-T"] = f"{pair.wins}-{pair.losses}-{pair.ties}"
+        if pair.threshold_diff:
+            row["thresholds"] = estimate_text(pair.threshold_diff)
+    row["p"] = p_text(pair.p, significant=pair.significant)
+    row["Holm"] = p_text(pair.p_holm, significant=pair.resolved)
+    if pair.resolved:
+        row["Holm"] = f"* {row['Holm']}"
+    return row
 
 
 def _breakdown(comparison: Comparison, found: Breakdown) -> Iterator[TextTable]:
-    """Groups run across the page, unless there are many more of them than of players."""
+    """The tables of one --by column. Groups run across, unless they far outnumber the players."""
     groups = [f"{group.name} ({group.items:,})" for group in found.groups]
     rows = [["player", *groups]]
     for place in comparison.ranking:
@@ -121,21 +127,20 @@ def _breakdown(comparison: Comparison, found: Breakdown) -> Iterator[TextTable]:
 
 def _group_pairs(comparison: Comparison, found: Breakdown) -> Iterator[TextTable]:
     tested = [(group.name, pair) for group in found.groups for pair in group.pairs if pair.p is not None]
-    resolved = [(group, pair.led()) for group, pair in tested if pair.resolved]
+    resolved = [(group, pair.better_first()) for group, pair in tested if pair.resolved]
     rows = [
         {
             found.column: group,
             "first": pair.a,
             "second": pair.b,
             "difference": gap_text(pair.diff, points=comparison.scores.bounded),
-            "Holm": p_text(pair.p_holm),
+            "Holm": p_text(pair.p_holm, significant=pair.resolved),
         }
         for group, pair in resolved[:_MAX_GROUP_PAIRS]
     ]
     if rows:
-        caption = (
-            f"{len(resolved):,} of {counted(len(tested), 'test')}, corrected together. --json lists all."
-        )
+        tests = counted(len(tested), "test")
+        caption = f"{len(resolved):,} of {tests}, corrected together. --json lists all."
         yield _listing(f"Differences resolved within one {found.column}", rows, 3, caption)
 
 
@@ -153,7 +158,7 @@ def _routing(comparison: Comparison, found: Routing) -> TextTable:
     cheap = [group for group, player in found.policy.items() if player == found.cheap]
     caption = (
         f"The rule gives {found.cheap} each {found.column} on which it trails by at most "
-        f"{amount_text(comparison, found.tolerance)}: here {listed(cheap, 10) or 'none'}. Routed less "
+        f"{amount_text(comparison, found.tolerance)}: here {listed(cheap, 10) or 'none'}. Routed minus "
         f"{found.strong} is {amount_text(comparison, found.loss)}, with each item routed by a rule chosen "
         "without it. The oracle knows each item's result beforehand, so no router can beat it."
     )

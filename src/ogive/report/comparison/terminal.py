@@ -25,15 +25,16 @@ def print_comparisons(
 
 def _lines(comparison: Comparison, width: int, all_pairs: bool) -> Iterator[Text]:
     yield words(sentences.heading(comparison), "bold")
-    for title, columns, rows, numeric, caption in tables.every(comparison, all_pairs=all_pairs):
+    for title, columns, rows, numeric, caption in tables.all_tables(comparison, all_pairs=all_pairs):
         yield from titled_table(
             title, columns, rows, numeric=numeric, caption=caption, width=width, keys=numeric.start
         )
-    if facts := [fact for _, fact in sentences.health(comparison)]:
+    facts = [fact for _, fact in sentences.item_facts(comparison)]
+    if facts:
         yield from (Text(), words(f"{INDENT}The items", "bold"))
         yield from (line for fact in facts for line in wrapped(fact, width))
-    if notes := sentences.notes(comparison):
+    if comparison.caveats:
         yield Text()
-        yield from (line for note in notes for line in wrapped(note, width))
+        yield from (line for caveat in comparison.caveats for line in wrapped(caveat.text, width))
     yield Text()
     yield words(sentences.verdict(comparison), "bold")
