@@ -16,10 +16,9 @@ _SECTION = re.compile(r"<!-- (\w+) -->\n(.*?)(?=\n<!-- |\Z)", re.DOTALL)
 _INTRODUCTION = """\
 # Figures
 
-`make bench` measures all of these and writes this page, in about an hour. `make bench ARGS=search` renews
-one section. Every player here is a simulation, a script or a baseline, except in ZeroEval's public CRUX
-results. Those are not in this repository: `python -m benchmarks.comparison FOLDER` reads them, and without
-them that benchmark uses a simulated table.
+`make bench` measures all of these and writes this page, in about an hour. The players are simulations,
+scripts and baselines: [real models](families.md) have their own page. An interval's *coverage* is how often
+it holds the true value.
 """
 
 

@@ -59,8 +59,10 @@ def measure(folder: Path) -> dict[str, float]:
 
 def main() -> None:
     print("## The card\n")
-    print(f"Simulated studies of up to {PLAYERS} players on `sat`, in which no two replies are alike.")
-    print("CPU time to read and analyse the store, and to write the page, with the page's imports.\n")
+    print(
+        f"The card's cost on simulated `sat` studies of up to {PLAYERS} players, with no two replies alike."
+    )
+    print("Analysis (reading and analysing the store) and page (imports and writing) are CPU times.\n")
     print("| Trials | Characters a trial | Target | Size | Analysis | Page | Peak memory |")
     print("|---:|---:|---|---:|---:|---:|---:|")
     for trials, characters, target in STUDIES:

@@ -67,7 +67,7 @@ def variety_rows(family):
     tools = [invent(draw.random(), LEVEL, path_only=False)[0] for draw in draws]
     alike = [HiddenTool(tool.program, COMMON_SYNTAX, tool.behaviours) for tool in tools]
     yield (
-        f"Tools that some tree tells apart, of {SEEDS:,} seeds",
+        f"Hidden tools that differ on some file tree, of {SEEDS:,} seeds",
         "at least 990",
         f"{count_distinct(tools):,}",
     )
@@ -89,7 +89,11 @@ def baseline_rows(family, cases):
         "high, then lower",
         f"{fmean(v.measures['own_match'] for v in prober):.1%}, then {fmean(v.score for v in prober):.1%}",
     )
-    yield "Behaviours past the path that its diagnosis names", "all", f"{named} of {sum(map(len, hidden))}"
+    yield (
+        "Behaviours that need more than the path, named in its diagnosis",
+        "all",
+        f"{named} of {sum(map(len, hidden))}",
+    )
     scores = (f"{fmean(verdict.score for verdict in each):.1%}" for each in verdicts.values())
     yield "Hidden trees matched by the weak, medium and strong baselines", "", ", ".join(scores)
 
@@ -151,10 +155,9 @@ def main():
     ]
     print("## Clone\n")
     print(
-        f"Audits span the dial. Other rows are at level {LEVEL}; baselines and diagnosis use {CASES} cases."
-    )
-    print(
-        f"Grading includes starting the sandbox and writing the trees there: the median of {ROUNDS} runs.\n"
+        "Whether hidden tools differ, and whether the grader and its diagnosis are right. "
+        f"Audits span the dial. Other rows are at level {LEVEL}; baselines and diagnosis use {CASES} cases.\n"
+        f"Grading time is the median of {ROUNDS} runs, with starting the sandbox and writing the trees.\n"
     )
     print("| Measure | Target | Result |\n|---|---|---|")
     for row in rows:

@@ -18,21 +18,21 @@ KINDS = {"pass or fail": (0, 2.5), "graded": (0, 2.5), "cost": (0,)}  # Skills: 
 
 def simulation(studies):
     print(
-        f"Two players on shared items, {studies:,} simulated studies for each setting: middling and strong, "
-        "equal and one log-odds apart.\nEach figure is that of the worst setting. In clusters (5, 8 and 10 "
-        "of unequal size) each player has its own luck with each cluster.\n"
+        "The paired tests and their 95% intervals, against the known skills of two simulated players: "
+        "middling or strong, equal or one log-odds apart, on 20, 50 or 90 shared items. Each figure is the "
+        f"worst of those settings, at {studies:,} studies each.\n"
+        "Clusters number 5, 8 and 10, differ in size, and affect each player differently.\n"
     )
-    print("| Scores | Clusters | Items | False alarms | Difference covered | Mean covered |")
-    print("|---|---|---|---|---|---|\n| Target | | | at most 5.5% | at least 93% | at least 93% |")
+    print("| Scores | Clusters | False alarms | Coverage of the difference | Coverage of a mean |")
+    print("|---|---|---|---|---|\n| Target | | at most 5.5% | at least 93% | at least 93% |")
     for kind, skills in KINDS.items():
         for clustered in (False, True):
             populations = [Population(kind, skill, lead, clustered) for skill in skills for lead in (0, 1)]
-            for items in (20, 50, 90):
-                rates = {each: each.rates(items, studies) for each in populations}
-                alarms = max(rate[0] for each, rate in rates.items() if not each.lead)
-                _, difference, mean = np.min(list(rates.values()), axis=0)
-                row = f"{kind} | {'yes' if clustered else 'no'} | {items}"
-                print(f"| {row} | {alarms:.1%} | {difference:.1%} | {mean:.1%} |", flush=True)
+            rates = [(each, each.rates(items, studies)) for items in (20, 50, 90) for each in populations]
+            alarms = max(rate[0] for each, rate in rates if not each.lead)
+            _, difference, mean = np.min([rate for _, rate in rates], axis=0)
+            row = f"{kind} | {'yes' if clustered else 'no'}"
+            print(f"| {row} | {alarms:.1%} | {difference:.1%} | {mean:.1%} |", flush=True)
 
 
 def simulated_rows():
@@ -66,10 +66,14 @@ def scaling(crux):
     with tempfile.TemporaryDirectory() as folder:
         (result, *small), (_, *large) = (compared(rows, copies, Path(folder)) for copies in (1, 10))
     source = (
-        "ZeroEval's results for 51 models on 800 CRUX items" if crux else "51 simulated players on 800 items"
+        "ZeroEval's public results for 51 models on 800 CRUX items"
+        if crux
+        else "51 simulated players on 800 items"
     )
     lines = [
-        f"\n`ogive compare --json --html` on {source}, and on ten copies of each item.\n",
+        f"\n`ogive compare --json --html` on {source}, and on ten copies of each item.",
+        "The CRUX results are not in this repository: `python -m benchmarks.comparison FOLDER` reads them, "
+        "and `make bench` simulates a table instead.\n",
         "| Measure | Target | Result |\n|---|---|---|",
         f"| Pairs | 1,275 | {len(result['pairs']):,} |",
     ]

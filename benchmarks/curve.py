@@ -64,10 +64,11 @@ def main():
     parser.add_argument("--observers", type=int, default=500)
     observers = parser.parse_args().observers
     print(
-        f"## Calibration of the fit\n\n{observers:,} steady simulated observers from the search's "
-        "population, so every flag in the table is a false alarm.\nA difference is between two runs of the "
-        "same observer. Sharpness counts only where it is reported.\n\n"
-        "| Design | Threshold covered | Sharpness covered | `poor-fit` | `drift` | Difference at p < 0.05 |\n"
+        "## Calibration of the fit\n\n"
+        f"Coverage and false alarms on {observers:,} simulated players, drawn as for the search, whose "
+        "curves never change. Sharpness counts only where it is reported. A false difference is one at "
+        "p < 0.05 between two runs of one player.\n\n"
+        "| Design | Threshold coverage | Sharpness coverage | `poor-fit` | `drift` | False differences |\n"
         "|---|---|---|---|---|---|\n| Target | 93 to 98% | 93 to 98% | at most 2% | at most 2% | at most 6% |"
     )
     for name, design in (

@@ -30,10 +30,10 @@ def kills(folder: Path) -> str:
     run = killed_run(folder / "killed", seed=0, kills=KILLS, trials=1500)
     return (
         f"| {KILLS} kills with SIGKILL, 4 in flight "
-        "| Nothing lost or doubled; only calls in flight bought twice "
+        "| Nothing lost or doubled; only calls in flight paid twice "
         f"| {run.scored:,} trials, {run.lost} lost, {run.doubled} doubled; "
-        f"{run.rebought} calls bought twice, "
-        f"of {run.in_flight_at_kills} in flight at a kill; {run.stored_twice} stored replies bought again |"
+        f"{run.rebought} calls paid twice, "
+        f"of {run.in_flight_at_kills} in flight at a kill; {run.stored_twice} stored replies paid again |"
     )
 
 
@@ -50,12 +50,12 @@ def caps(folder: Path) -> str:
 
 def main() -> None:
     print("## Faults, kills and the spend cap\n")
-    print("A simulated model on `sat`, behind a loopback server that keeps its own bill.")
+    print("Whole runs of a simulated model on `sat`, checked against the loopback server's own bill.")
     print("Some of its replies carry no usage, and broken streams are billed.\n")
-    print("| Ordeal | Target | Result |\n|---|---|---|")
+    print("| Scenario | Target | Result |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for ordeal in (failures, kills, caps):
-            print(ordeal(Path(folder)), flush=True)
+        for scenario in (failures, kills, caps):
+            print(scenario(Path(folder)), flush=True)
 
 
 if __name__ == "__main__":

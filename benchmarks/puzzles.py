@@ -15,7 +15,7 @@ from scipy.stats import binom
 
 from benchmarks.surface import surface_auc
 from ogive.families.constraints.levels import LEVELS
-from ogive.families.puzzles.reference import ReferenceSolver
+from ogive.families.puzzles.reference_solver import ReferenceSolver
 from ogive.families.puzzles.shortcuts import has_clique, refuted_by_lookahead, refuted_by_propagation
 from ogive.families.puzzles.wording import read_puzzle
 from ogive.stats.sdt import Counts, d_prime_difference, detect
@@ -25,6 +25,7 @@ from testkit.puzzle_checker import brute_force, core_is_minimal, key_is_right
 CASES = 2000  # At each level up to the top of the default mix.
 SLOW_CASES = 30  # At each level above it.
 TOP_LEVEL = 20  # Above it the reference solver cannot finish.
+SHOWN_LEVELS = (1, 3, 4, 8, 11, 12, 16, 20)  # From 4, and again from 12, fewer shortcuts work.
 CHECKED, SLOW_CHECKED = 100, 5
 MOST_ENTITIES_FOR_BRUTE_FORCE = 7
 FRESH_ORDER = 1000  # No puzzle was chosen by it.
@@ -42,27 +43,18 @@ def generate(family, level, count):
     return cases, seconds
 
 
-def label_row(level, cases, seconds):
-    auc = ""
-    if len(cases) == CASES:
-        labels = [case.key["solvable"] for case in cases]
-        auc = f"{surface_auc([read_puzzle(case.brief.prompt) for case in cases], labels):.3f}"
+def label_checks(level, cases):
+    """Whether each checked case's label agrees with the independent checker, and with brute force."""
     checked = cases[: CHECKED if len(cases) == CASES else SLOW_CHECKED]
-    right = sum(map(confirmed, checked))
-    by_brute_force = ""
+    by_brute_force = []
     if LEVELS[level].entities <= MOST_ENTITIES_FOR_BRUTE_FORCE:
-        agreed = sum(any(brute_force(case.brief.prompt)) == case.key["solvable"] for case in checked)
-        by_brute_force = f"{agreed} of {len(checked)}"
-    return (
-        level,
-        f"{len(cases):,}",
-        auc,
-        f"{right} of {len(checked)}",
-        by_brute_force,
-        f"{max(len(case.brief.prompt) for case in cases):,}",
-        f"{fmean(seconds) * 1000:,.0f}",
-        f"{max(seconds) * 1000:,.0f}",
-    )
+        by_brute_force = [any(brute_force(case.brief.prompt)) == case.key["solvable"] for case in checked]
+    return list(map(confirmed, checked)), by_brute_force
+
+
+def label_auc(cases):
+    labels = [case.key["solvable"] for case in cases]
+    return surface_auc([read_puzzle(case.brief.prompt) for case in cases], labels)
 
 
 def confirmed(case):
@@ -71,18 +63,23 @@ def confirmed(case):
     return key_is_right(case.brief.prompt, case.key)
 
 
-def search_row(level, cases):
+def agreement(checks):
+    return f"{sum(checks):,} of {len(checks):,}"
+
+
+def search_row(level, cases, seconds):
     solvable = [read_puzzle(case.brief.prompt) for case in cases if case.key["solvable"]]
     unsolvable = [read_puzzle(case.brief.prompt) for case in cases if not case.key["solvable"]]
-    fewest, most = LEVELS[level].dead_ends
+    low, high = LEVELS[level].dead_ends
     shortcuts = (refuted_by_propagation, refuted_by_lookahead, has_clique)
+    refuted = ", ".join(str(sum(map(shortcut, unsolvable))) for shortcut in shortcuts)
     return (
         level,
-        f"{fewest:,} to {most:,}",
-        f"{median(map(fresh_dead_ends, solvable)):,.0f}",
-        f"{median(map(fresh_dead_ends, unsolvable)):,.0f}",
-        len(unsolvable),
-        *(sum(map(shortcut, unsolvable)) for shortcut in shortcuts),
+        f"{low:,} to {high:,}",
+        " / ".join(f"{median(map(fresh_dead_ends, puzzles)):,.0f}" for puzzles in (solvable, unsolvable)),
+        f"{refuted} of {len(unsolvable)}",
+        f"{max(len(case.brief.prompt) for case in cases):,}",
+        f"{fmean(seconds) * 1000:,.0f} / {max(seconds) * 1000:,.0f}",
     )
 
 
@@ -137,32 +134,41 @@ def print_table(columns, rows):
 def main():
     family = prepared("constraints")
     top = max(family.design.levels)
-    label_rows, search_rows = [], []
+    aucs, by_checker, by_brute_force, search_rows = [], [], [], []
     for level in range(1, TOP_LEVEL + 1):
         print(f"Level {level}", file=sys.stderr)
         cases, seconds = generate(family, level, CASES if level <= top else SLOW_CASES)
-        label_rows.append(label_row(level, cases, seconds))
-        search_rows.append(search_row(level, cases))
+        checked, brute_forced = label_checks(level, cases)
+        by_checker += checked
+        by_brute_force += brute_forced
+        if level <= top:
+            aucs.append(label_auc(cases))
+        if level in SHOWN_LEVELS:
+            search_rows.append(search_row(level, cases, seconds))
     print("## Constraint puzzles\n")
     print(
-        f"Version {family.version}. AUC: the better of a logistic regression and boosted trees on "
-        f"word counts, constraint types and degrees, five-fold cross-validated on {CASES:,} cases a level "
-        f"(0.5 is chance; standard error 0.013; target at most 0.55). Levels above {top}, the top of the "
-        f"default mix, are slower to generate and have {SLOW_CASES} cases, too few for an AUC.\n"
-        "The independent checker reads the prompt alone, and confirms the key's solution, or that its "
-        "core conflicts and, where the key says so, is minimal. Every label must agree."
+        f"Whether the labels of `constraints@{family.version}`, solvable or not, are right and cannot be "
+        f"guessed. Levels 1 to {top} have {CASES:,} cases each, and levels {top + 1} to {TOP_LEVEL}, which "
+        f"are slower to generate, have {SLOW_CASES}.\n"
+        "The AUC is the better of a logistic regression and boosted trees on word counts, constraint types "
+        "and degrees, five-fold cross-validated (0.5 is chance; standard error 0.013). The independent "
+        "checker reads only the prompt. It confirms the key's solution, or that its core conflicts and, "
+        "where the key says so, is minimal."
     )
-    columns = ("Level", "Cases", "AUC", "Checker agrees", "Brute force agrees", "Longest prompt, characters")
-    print_table((*columns, "Mean CPU ms", "Most CPU ms"), label_rows)
+    label_rows = (
+        (f"AUC at each level from 1 to {top}", "at most 0.55", f"{min(aucs):.3f} to {max(aucs):.3f}"),
+        ("The checker agrees, on a sample of every level", "all", agreement(by_checker)),
+        ("Brute force agrees, on the smallest puzzles", "all", agreement(by_brute_force)),
+    )
+    print_table(("Measure", "Target", "Result"), label_rows)
     print(
-        "\nThe search that the same cases need. The medians are the reference solver's dead ends in an order "
-        "that played no part in choosing them. The last three columns count the unsolvable cases that each "
-        "shortcut refutes."
+        "\nThe search that these cases need, in the reference solver's dead ends, under an order that played "
+        "no part in choosing them. Shortcuts are propagation, lookahead and a clique."
     )
-    columns = ("Level", "Band of dead ends", "Median, solvable", "Median, unsolvable", "Unsolvable cases")
-    print_table((*columns, "Propagation", "Lookahead", "Clique"), search_rows)
+    columns = ("Level", "Target dead ends", "Median, solvable / not", "Unsolvable cases refuted by shortcuts")
+    print_table((*columns, "Longest prompt, characters", "CPU ms to generate, mean / max"), search_rows)
     print_table(
-        (f"Interval at {SIGNALS + NOISES} puzzles", "Target", "Mean coverage", "Worst"), interval_rows()
+        (f"95% interval at {SIGNALS + NOISES} puzzles", "Target", "Mean coverage", "Worst"), interval_rows()
     )
 
 

@@ -121,7 +121,7 @@ def rows(observers):
     run = partial(simulate, observers=observers)
     (ours,), bound = run(STANDARD, adaptive), cramer_rao(observers)
     yield "RMSE after 60 trials", "at most 0.100", f"{ours.rmse:.3f}"
-    yield f"The same, over the Cramér-Rao bound ({bound:.3f})", "at most 1.2x", f"{ours.rmse / bound:.2f}x"
+    yield f"RMSE over the Cramér-Rao bound ({bound:.3f})", "at most 1.2x", f"{ours.rmse / bound:.2f}x"
     (logs,), (shallow,) = run(LOG_DIAL, adaptive), run(SHALLOW, adaptive)
     (busy,) = run(STANDARD, partial(adaptive, in_flight=8))
     swept = run(STANDARD, sweep, checkpoints=(140, 190))
@@ -131,22 +131,22 @@ def rows(observers):
         ("a sweep, on the log dial", 3.3, logs, partial(run, LOG_DIAL, sweep, checkpoints=(190, 250))),
         ("`questplus`", 1.5, ours, partial(run, STANDARD, quest, checkpoints=(80, 110))),
         ("a staircase", 1.0, ours, partial(run, STANDARD, staircase, checkpoints=(60, 75))),
-        ("a sweep, when shallow", None, shallow, partial(run, SHALLOW, sweep, checkpoints=(80, 120))),
+        ("a sweep, on shallow curves", None, shallow, partial(run, SHALLOW, sweep, checkpoints=(80, 120))),
     ):
         target = f"at least {least}x" if least else "none"
-        yield f"Calls saved against {name}", target, f"{saving(mine, peer()):.2f}x"
+        yield f"Saving against {name}", target, f"{saving(mine, peer()):.2f}x"
     for name, target, result in (
-        ("", "93 to 98%", ours),
-        (", with 8 in flight", "93 to 98%", busy),
-        (", on the log dial", "93 to 98%", logs),
-        (", on the shallow population", "at least 92%", shallow),
+        (" of the 95% interval", "93 to 98%", ours),
+        (" with 8 in flight", "93 to 98%", busy),
+        (" on the log dial", "93 to 98%", logs),
+        (" on shallow curves", "at least 92%", shallow),
     ):
-        detail = f"RMSE {result.rmse:.3f}; {result.open_ended:.1%} have an open end"
-        yield f"Coverage of the 95% interval{name}", target, f"{result.coverage:.1%} ({detail})"
+        detail = f"RMSE {result.rmse:.3f}; {result.open_ended:.1%} open-ended"
+        yield f"Coverage{name}", target, f"{result.coverage:.1%} ({detail})"
     mine, theirs, matched = time_choices(5)
     times = f"{mine * 1e3:.3f} ms against {theirs * 1e3:.1f} ms"
     yield "CPU to choose a level, against `questplus`", "at least 50x less", f"{theirs / mine:.0f}x ({times})"
-    yield "Choices of `questplus` that its faster stand-in matches", "all", f"{matched:.1%} of {5 * TRIALS}"
+    yield "Choices of `questplus` that the faster sum matches", "all", f"{matched:.1%} of {5 * TRIALS}"
 
 
 def main():
@@ -154,11 +154,13 @@ def main():
     parser.add_argument("--observers", type=int, default=2000)
     observers = parser.parse_args().observers
     print(
-        f"## Finding a threshold\n\n{observers:,} simulated logistic observers on the dial 2 to 5.6 "
-        "(midpoint 2.6 to 5.0, scale 0.1 to 0.6, lapses up to 5%; shallow: scale 0.45 to 1.0; log dial: "
-        "10 to 2,000).\nOne fit reads every design. Savings are a peer's calls for the error that the search "
-        f"has after 60. `questplus` {questplus.__version__} has the same grid; its error comes from a faster "
-        "sum over its tables. With 8 in flight, the search builds up to them over its first 12 trials.\n"
+        "## Finding a threshold\n\n"
+        f"The adaptive search, against the known thresholds of {observers:,} simulated players. Their curves "
+        "are logistic on a dial from 2 to 5.6 (log dial: 10 to 2,000), with midpoints from 2.6 to 5.0, "
+        "scales from 0.1 to 0.6 (shallow: 0.45 to 1.0) and lapses up to 5%.\n"
+        "A saving is how many times more calls another method needs, with the same fit, for the search's "
+        f"error after 60 trials. `questplus` {questplus.__version__} has the search's grid, and its error "
+        "comes from a faster sum over its tables. The search reaches 8 in flight over its first 12 trials.\n"
     )
     print("| Measure | Target | Result |\n|---|---|---|")
     for row in rows(observers):

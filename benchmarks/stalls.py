@@ -45,9 +45,9 @@ async def waits(family: str, level: int, trials: int, folder: Path) -> list[floa
 def main() -> None:
     tune_interpreter()
     print("### Stalls of the event loop\n")
-    print(f"A task asks to wake every {1000 * _TICK:g} ms while a baseline plays, 8 trials at a time.")
-    print("Its wait is the CPU time that all of ogive's threads used before it woke.\n")
-    print("| Family and level | Trials | 99 waits in 100 are under | The longest |\n|---|---|---|---|")
+    print(f"How long a task waits that asks to wake every {1000 * _TICK:g} ms, in CPU time of all threads.")
+    print("Meanwhile a baseline plays 8 trials at a time. There is no target.\n")
+    print("| Family and level | Trials | 99th percentile | Longest |\n|---|---|---|---|")
     for family, level, trials in WORKLOADS:
         with tempfile.TemporaryDirectory() as folder:
             found = asyncio.run(waits(family, level, trials, Path(folder)))

@@ -20,8 +20,8 @@ WIDE, WAVES, REPLY_SECONDS = 512, 8, 5
 # Inspect without its live log of samples and its control server, which ogive's store also stands for.
 LEAN = ("--no-log-realtime", "--ctl-server=false")
 WHY_SLOWER = (
-    "CPU per trial includes starting up and writing the card, which are about a quarter of a run of 2,000 "
-    "trials. The rest is spread over the SDK's request path, generation and the store's writes."
+    "Starting up and writing the card take about a quarter of the CPU of 2,000 trials. The rest goes to the "
+    "SDK's requests, generating cases and writing the store."
 )
 
 
@@ -51,7 +51,7 @@ def cpu(server: Server) -> Iterator[str]:
     played, each = ogive_run(server, CPU_TRIALS), 1000 / CPU_TRIALS
     for work, options, target in (
         (f"CPU per trial, {CPU_TRIALS:,} trials", (), 5),
-        (f"The same, beside `{' '.join(LEAN)}`", LEAN, None),
+        (f"The same, with Inspect's `{' '.join(LEAN)}`", LEAN, None),
     ):
         theirs = inspect_eval(server, played, *options)
         yield against_inspect(work, played.use.cpu * each, theirs.cpu * each, "ms", target)
@@ -67,7 +67,7 @@ def memory(server: Server) -> Iterator[str]:
 
 def scale(server: Server) -> Iterator[str]:
     few, many = ogive_run(server, FEW).use, ogive_run(server, MANY).use
-    size, itself = f"{MANY:,} trials", f"Itself at {FEW:,}"
+    size, itself = f"{MANY:,} trials", f"ogive at {FEW:,}"
     yield within(f"CPU per trial, {size}", 1000 * many.cpu / MANY, itself, 1000 * few.cpu / FEW, "ms", 1.2)
     yield within(f"Peak memory, {size}", many.megabytes, itself, few.megabytes, "MiB", 1.5)
 
@@ -88,12 +88,12 @@ def beside_peers() -> None:
     version = subprocess.check_output([inspect_program(), "--version"], text=True).strip()
     print("## Throughput\n")
     print(
-        f"Whole `ogive run` and `inspect eval` ({version}) commands on one loopback server, {IN_FLIGHT} in "
-        "flight. ogive searches on `sat`: it generates, streams, grades, stores and writes the card.\n"
-        "Inspect gets the same prompts ready-made and the same reader, and must find the same passes. It "
-        "has its defaults but for `--display none`, so it does not stream.\n"
+        f"A whole `ogive run` on `sat` against `inspect eval` {version}, on one loopback server with "
+        f"{IN_FLIGHT} calls in flight. ogive generates, streams, grades, stores and writes the card.\n"
+        "Inspect gets the same prompts ready-made and the same answer reader, and must find the same passes. "
+        "It has its defaults except `--display none`, so it does not stream.\n"
     )
-    print("| Work | ogive | Beside | Target | Result |\n|---|---|---|---|---|")
+    print("| Measure | ogive | Against | Target | Result |\n|---|---|---|---|---|")
     with Server(MODEL) as server:
         for measure in (start, cpu, memory, scale):
             for row in measure(server):
