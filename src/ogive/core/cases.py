@@ -115,7 +115,7 @@ class Case:
 
     brief: Brief
     world: Json = field(default_factory=dict)  # Hidden, and reached through tools.
-    key: Json = field(default_factory=dict)  # For the grader alone.
+    key: Json = field(default_factory=dict)  # What it is graded against. The player never sees it.
     tags: Json = field(default_factory=dict)  # Scalars to group trials by. The player never sees them.
 
     def identify(self, draw: Draw) -> str:

@@ -1,4 +1,4 @@
-"""A comparison as data: every number that its reports show is here, already calculated."""
+"""A comparison as data: the means, differences and tests that its reports lay out."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
