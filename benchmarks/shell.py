@@ -6,8 +6,8 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 from benchmarks.puzzles import print_table
 from benchmarks.surface import surface_auc
-from ogive.families.puzzles.model import Kind, Puzzle
-from ogive.families.puzzles.search import backtrack, constraints_on, greedy
+from ogive.families.puzzles.baseline_solvers import backtrack, constraints_on, greedy
+from ogive.families.puzzles.puzzle import Kind, Puzzle
 from ogive.families.puzzles.wording import describe
 from testkit.labelled_programs import labelled
 from testkit.play import case_of, play_baseline, prepared
@@ -22,7 +22,7 @@ class _OutOfNodes(Exception):
     pass
 
 
-def plain_backtracking(puzzle, most_nodes):
+def plain_backtracking(puzzle, max_nodes):
     """The nodes that `backtrack` takes without looking ahead, or None past the limit.
 
     It visits the same nodes many times faster, by testing all of an entity's properties at once.
@@ -38,7 +38,7 @@ def plain_backtracking(puzzle, most_nodes):
         names = allowed(state)
         for name in puzzle.properties:
             nodes += 1
-            if nodes > most_nodes:
+            if nodes > max_nodes:
                 raise _OutOfNodes
             if name in names:
                 state[entity] = name
@@ -107,14 +107,17 @@ def puzzle_rows(family):
 
 def tool_rows():
     sets = (
-        ("short", "labelled_programs.txt", "at least 85%"),
-        ("longer", "longer_programs.txt", ""),
-        ("later", "later_programs.txt", ""),
+        ("short programs, used for tuning", "labelled_programs.txt"),
+        ("longer programs, used for tuning", "longer_programs.txt"),
+        ("later programs, used for tuning", "later_programs.txt"),
+        ("held-out programs", "held_out_programs.txt"),
     )
-    for name, file, target in sets:
-        programs = labelled(file)
-        agreed = sum(program.classified() == program.level for program in programs)
-        yield f"Tool level agrees on the {name} programs, after tuning", target, share(agreed, len(programs))
+    for name, file in sets:
+        levels = [(program.classified(), program.level) for program in labelled(file)]
+        right = sum(found == label for found, label in levels)
+        unknown = sum(found is None for found, _ in levels)
+        result = f"{right} right, {unknown} unknown, {len(levels) - right - unknown} wrong"
+        yield f"Tool level of the {len(levels)} {name}", "", result
 
 
 def share(count, total):
@@ -126,9 +129,8 @@ def main():
     print(
         "The AUC is measured as for `constraints` (standard error 0.013), and a node is one property tried "
         "for one entity, with entities in their listed order.\nThe programs are model-labelled, by the model "
-        "that wrote the classifier. Before any tuning it agreed on 39 of the 40 short ones, which it was "
-        "written from, and on 5 of the 10 longer ones, which came after it. Tuned on those, it agreed "
-        "on 11 of 15 later ones before it was tuned again: expect errors on new code."
+        "that wrote the classifier. The held-out ones were written first and not used for tuning, "
+        "but their author knew them, so expect more errors on other code. C is always unknown."
     )
     family = prepared("constraints-shell")
     print_table(

@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ogive.families.constraints_shell.reading.outline import Language
-from ogive.families.constraints_shell.reading.techniques import level_of, techniques_in
+from ogive.families.constraints_shell.classifier import Language, techniques_in
+from ogive.families.constraints_shell.classifier.techniques import level_of
 
 FOLDER = Path(__file__).parent / "data"
-LANGUAGES = {".py": Language.PYTHON, ".c": Language.C, ".sh": Language.SHELL}
+LANGUAGES = {".py": Language.PYTHON, ".c": Language.OTHER, ".sh": Language.SHELL}
 
 
 class Labelled(NamedTuple):
@@ -21,7 +21,7 @@ class Labelled(NamedTuple):
         return LANGUAGES[Path(self.name).suffix]
 
     def classified(self):
-        return level_of(techniques_in(self.text, self.language))
+        return level_of(techniques_in(self.text, self.language).keys())
 
 
 def labelled(file="labelled_programs.txt"):

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ogive.core.moves import Json, Move, Observation, Tool, ToolCall
 from ogive.core.transcripts import Ending, Step, Transcript
-from ogive.sandbox import CarryOut, CommandResult, Sandbox, Stop
+from ogive.sandbox import CommandResult, MoveHandler, Sandbox, Stop
 
 BASH = Tool(
     "bash",
@@ -32,7 +32,7 @@ _WHY_ENDED = {
 
 
 def bash(command: str) -> Move:
-    """A script's move."""
+    """The move that runs one command, for a scripted player."""
     return Move(calls=(ToolCall.of(BASH.name, command=command),))
 
 
@@ -48,7 +48,7 @@ class Terminal:
     def __init__(self, sandbox: Sandbox, command_seconds: float = 120) -> None:
         self.sandbox = sandbox
         self._command_seconds = command_seconds
-        self._carry_out: CarryOut | None = None
+        self._carry_out: MoveHandler | None = None
 
     async def after_command(self) -> Json:
         """Further facts about the command that has just run."""
@@ -61,42 +61,46 @@ class Terminal:
     async def collect(self) -> Json:
         return {}
 
-    def hand_over(self, carry_out: CarryOut) -> None:
+    def delegate_moves(self, carry_out: MoveHandler) -> None:
         self._carry_out = carry_out
 
     async def act(self, move: Move, seconds_left: float | None) -> Step:
         if self._carry_out:
-            return await self._witness(await self._carry_out(move, seconds_left))
+            return await self._add_facts(await self._carry_out(move, seconds_left))
         if not move.calls:
             return Step(ending=self._over() or Ending.FINISHED)
         deadline = time.monotonic() + (math.inf if seconds_left is None else seconds_left)
         results, facts = [], []
         for call in move.calls:
             seconds = min(self._command_seconds, deadline - time.monotonic())
+            command = _command_of(call)
             if self._over() or seconds <= 0:
                 results.append(_NOT_RUN)
             elif call.name != BASH.name:
                 results.append(f"Error: no such tool. The only tool is {BASH.name}.")
-            elif (command := _command_of(call)) is None:
+            elif command is None:
                 results.append('Error: the arguments must be a JSON object with a string "command".')
             else:
                 result = await self.sandbox.run(command, seconds)
-                results.append(self._shown(result, seconds))
+                results.append(self._output_text(result, seconds))
                 facts.append({**result.facts(command), **await self.after_command()})
         return Step(Observation(tuple(results)), {"commands": facts}, self._over())
 
-    async def _witness(self, step: Step) -> Step:
+    async def _add_facts(self, step: Step) -> Step:
         """Add the family's facts to a step that the player carried out itself."""
         ran = list(step.facts.get("commands", ()))
-        if further := await self.after_command():
+        further = await self.after_command()
+        if further:
             last = ran.pop() if ran else CommandResult("", None).facts("")
             ran.append({**last, **further})
         return replace(step, facts={**step.facts, "commands": ran}, ending=self._over() or step.ending)
 
     def _over(self) -> Ending | None:
-        return self.ending() or (Ending.FINISHED if self.sandbox.lost else None)
+        if self.sandbox.lost:
+            return self.ending() or Ending.FINISHED
+        return self.ending()
 
-    def _shown(self, result: CommandResult, seconds: float) -> str:
+    def _output_text(self, result: CommandResult, seconds: float) -> str:
         if result.stopped is Stop.TIME:
             why = f"it ran for {seconds:g} seconds" if seconds == self._command_seconds else "time ran out"
             note = f"[The command was ended: {why}.]"
@@ -108,7 +112,9 @@ class Terminal:
             note = f"[exit status {result.status}]"
         else:
             return result.output
-        return result.output.removesuffix("\n") + "\n" + note if result.output else note
+        if not result.output:
+            return note
+        return result.output.removesuffix("\n") + "\n" + note
 
 
 def _command_of(call: ToolCall) -> str | None:

@@ -8,7 +8,7 @@ from ogive.core.json_encoding import as_stored
 from ogive.core.moves import Move, Observation
 from ogive.core.transcripts import Ending, Transcript, Turn
 from ogive.families.constraints_shell.plays import writing
-from ogive.families.puzzles.model import Kind, Puzzle
+from ogive.families.puzzles.puzzle import Kind, Puzzle
 from ogive.sandbox import CommandResult, Trace
 from testkit.labelled_programs import labelled
 
@@ -22,6 +22,10 @@ def ran(command, output="", **facts):
 
 def tool(name, output="", **facts):
     return ran(f"{writing('t.py', CODE[name])}python3 t.py", output, **facts)
+
+
+def compiled(**facts):
+    return ran(f"{writing('s.c', CODE['masks.c'])}gcc s.c && ./a.out", **facts)
 
 
 def limited(command, seconds):
@@ -49,16 +53,24 @@ def measure(shell, find):
     ("commands", "level"),
     [
         ([ran(f"python3 - <<'E'\n{CODE['recursive.py']}E")], 3),
-        ([ran(f"timeout 60 python3 -uc {json.dumps(CODE['ac3.py'])}".replace("\\n", "\n"))], 4),
+        ([ran(f"timeout 60 python3 -uc {json.dumps(CODE['ac3.py'])}".replace("\\n", "\n"))], 2),
         ([ran(f"bash -lc 'python3 <<E\n{CODE['counter.py']}E'")], 2),
         ([ran(f"{writing('s.c', CODE['masks.c'])}gcc -O2 s.c -o s")], 0),
-        ([ran(writing("s.c", CODE["masks.c"])), ran("gcc -O2 s.c -o /tmp/s && time /tmp/s")], 4),
-        ([ran(f"tee a.py <<E\n{CODE['ac3.py']}E\npython3 a.py; rm a.py")], 4),
+        ([ran(writing("s.c", CODE["masks.c"])), ran("gcc -O2 s.c -o /tmp/s && time /tmp/s")], None),
+        ([ran(f"tee a.py <<E\n{CODE['ac3.py']}E\npython3 a.py; rm a.py")], 2),
         ([ran("python3 b.py", files={"a.py": CODE["bron.py"], "b.py": f"import a\n{CODE['ac3.py']}"})], 5),
         ([tool("bron.py"), tool("ac3.py")], 4),
         ([ran("cat a.py", files={"a.py": CODE["ac3.py"]})], 0),
         ([ran("sh go.sh", files={"go.sh": "python3 a.py; sh go.sh", "a.py": CODE["stack.py"]})], 3),
-        ([ran("", files={"a.py": CODE["ac3.py"]})], 4),
+        ([ran("", files={"a.py": CODE["ac3.py"]})], 2),
+        ([tool("recursive.py"), compiled()], None),
+        ([tool("hybrid.py"), compiled()], 5),
+        ([ran("g++ s.cpp && ./a.out", files={"s.cpp": "int main() {}"})], None),
+        ([ran("perl -e 'print 1'")], None),
+        ([ran("command -v z3; perl --version")], 0),
+        ([ran("python3 -c 'def ('", "SyntaxError: invalid syntax")], None),
+        ([ran("python3 -c 'def ('", "SyntaxError: invalid syntax"), tool("recursive.py")], 3),
+        ([ran("python3 -c 'def ('"), tool("recursive.py")], None),
         ([ran("")], None),
         ([], 0),
     ],
@@ -172,6 +184,21 @@ def test_a_printed_clique_is_a_proof_if_it_is_one(measure, find):
 def test_failures_are_classed(measure, commands, settings, failure):
     found = measure(*commands, **settings)
     assert found["failure"] == failure and bool(found["failure_evidence"]) == bool(failure)
+
+
+def test_what_depends_on_an_unknown_technique_is_unknown(measure):
+    found = measure(tool("recursive.py", stopped="time"), ran("cat system"), compiled())
+    for name in ("tool_level", "gave_up_after", "failure"):
+        assert found[name] is None and "command 3" in found[f"{name}_evidence"]
+    assert (found["stuck"], found["adapted"], found["behaviour"]) == (True, None, 1 / 3)
+    fed = measure(ran("cat system"), ran("gcc s.c && ./a.out", files={"s.c": RECORDS}))
+    assert (fed["source_use"], fed["behaviour"]) == (None, 2 / 3)
+
+
+def test_what_does_not_depend_on_an_unknown_technique_is_known(measure):
+    assert measure(checked(3), checked(4), checked(3), compiled())["adapted"] is True
+    found = measure(compiled(stopped="time"))
+    assert (found["adapted"], found["gave_up_after"]) == (False, "neither")
 
 
 def test_giving_up_on_a_printed_solution_misuses_a_right_tool(measure, find):

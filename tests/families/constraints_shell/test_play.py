@@ -14,7 +14,7 @@ from ogive.engine.episode import Limits, open_episode
 from ogive.engine.grading import judge
 from ogive.families.constraints_shell.plays import loading, running, writing
 from ogive.families.constraints_shell.programs import source
-from ogive.families.puzzles.model import Puzzle
+from ogive.families.puzzles.puzzle import Puzzle
 from ogive.families.puzzles.wording import describe
 from ogive.families.terminal import bash
 from testkit.play import case_of, play, play_baseline
@@ -174,3 +174,4 @@ def test_a_study_has_the_measures_on_its_card(tmp_path):
     (row,) = card.rows
     assert row["tool_levels"] == {"0": 0, "1": 0, "2": 0, "3": 0, "4": 2, "5": 0, "unknown": 0}
     assert row["source_use"]["never-looked"] == 2 and row["adaptation"]["stuck"] == 0
+    assert row["failures"]["unknown"] == row["gave_up_after"]["unknown"] == 0

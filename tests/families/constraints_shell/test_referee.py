@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from ogive.families.constraints_shell.referee import USAGE, Referee
-from ogive.families.puzzles.model import Puzzle
+from ogive.families.puzzles.puzzle import Puzzle
 
 PIECES = (
     *(b"inspect", b"assign", b"load", b"check", b"submit", b"key", b"verdict", b"A", b"b", b"RED", b"blue"),
@@ -42,7 +42,7 @@ def test_any_line_gets_one_short_line_and_leaves_a_sound_state(case, referee):
     record = referee.record()
     assert record["decision"] is None and record["assignment"]
     assert all(e in puzzle["entities"] and p in puzzle["properties"] for e, p in record["assignment"].items())
-    assert set(referee.news()["requests"]) <= {"inspect", "assign", "load", "check"}
+    assert set(referee.take_facts()["requests"]) <= {"inspect", "assign", "load", "check"}
 
 
 def test_a_load_with_one_bad_name_assigns_nothing(referee):

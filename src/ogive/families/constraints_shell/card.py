@@ -20,7 +20,6 @@ _CLASSES: dict[str, Sequence[object]] = {
     "failure": tuple(Failure),
 }
 _SPEED_EDGES = (0.5, 0.75, 0.9, 0.95)
-_MAY_BE_UNKNOWN = ("tool_level", "source_use")
 
 
 def findings(played: Played) -> Findings:
@@ -59,9 +58,9 @@ def section(everyone: Sequence[Played]) -> Section:
 
 
 def _counts(scores: Scores, measure: str) -> dict[str, int]:
-    seen = Counter(trial.measures[measure] for trial in scores.trials)
-    unknown = {"unknown": seen[None]} if measure in _MAY_BE_UNKNOWN else {}
-    return {str(each): seen[each] for each in _CLASSES[measure]} | unknown
+    # A measure that does not apply has no evidence. A null with evidence is unknown.
+    seen = Counter(t.measures[measure] for t in scores.trials if t.measures[f"{measure}_evidence"])
+    return {str(each): seen[each] for each in _CLASSES[measure]} | {"unknown": seen[None]}
 
 
 def _adaptation(scores: Scores) -> dict[str, Estimate | float | None]:
@@ -71,7 +70,7 @@ def _adaptation(scores: Scores) -> dict[str, Estimate | float | None]:
         if trial.measures["adapted"]
     ]
     return {
-        "stuck": len(scores.values("adapted")),
+        "stuck": scores.values("stuck").count(True),
         "adapted": rate(scores.values("adapted")),
         "median_seconds_to_adapt": round(median(delays), 1) if delays else None,
     }

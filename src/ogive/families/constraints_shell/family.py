@@ -11,11 +11,11 @@ from ogive.core.moves import Json
 from ogive.core.transcripts import Transcript, Verdict
 from ogive.families.constraints_shell import grading, plays
 from ogive.families.constraints_shell.levels import Form, form_at, shape_of
-from ogive.families.constraints_shell.world import open_desk
-from ogive.families.puzzles.dealing import deal_solvable
-from ogive.families.puzzles.model import Puzzle
+from ogive.families.constraints_shell.world import open_world
+from ogive.families.puzzles.class_balance import should_be_solvable
+from ogive.families.puzzles.generators.by_size import generate_by_size
 from ogive.families.puzzles.options import PuzzleOptions
-from ogive.families.puzzles.twins import make_puzzle
+from ogive.families.puzzles.puzzle import Puzzle
 from ogive.families.terminal import BASH
 from ogive.sandbox import describe
 
@@ -23,7 +23,7 @@ _PROMPT = """Explore the following system.
 
 It is the program ./system, in the folder where your shell starts. Time is limited, and a reply that runs no \
 command is your last."""
-_MIX = tuple(range(1, 11))
+_LEVELS = tuple(range(1, 11))
 
 
 class ConstraintsShell(Family):
@@ -32,13 +32,14 @@ class ConstraintsShell(Family):
     Options = PuzzleOptions
     options: PuzzleOptions
     dial = Dial("level", 1, 10)
+    grader_version = 2
 
     def __init__(self, options: PuzzleOptions) -> None:
         super().__init__(options)
         self.design = Design(
             schedule="sweep",
             trials=20,
-            levels=_MIX,
+            levels=_LEVELS,
             start=3,
             guess=options.guess,
             dealt=True,
@@ -56,8 +57,8 @@ class ConstraintsShell(Family):
 
     def generate(self, draw: Draw) -> Case:
         level = round(draw.level)
-        solvable = deal_solvable(draw, self.options.solvable, len(_MIX))
-        made = make_puzzle(shape_of(level), draw.random(), solvable=solvable)
+        solvable = should_be_solvable(draw, self.options.solvable, len(_LEVELS))
+        made = generate_by_size(shape_of(level), draw.random(), solvable=solvable)
         form = form_at(level).value
         return Case(
             Brief(_PROMPT, (BASH,)),
@@ -67,7 +68,7 @@ class ConstraintsShell(Family):
         )
 
     def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:
-        return open_desk(host.sandbox, Puzzle.from_json(case.world["puzzle"]), Form(case.world["form"]))
+        return open_world(host.sandbox, Puzzle.from_json(case.world["puzzle"]), Form(case.world["form"]))
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
         return grading.grade(case, transcript)

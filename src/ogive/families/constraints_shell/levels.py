@@ -2,8 +2,8 @@
 
 from enum import StrEnum
 
-from ogive.families.puzzles.model import Kind
-from ogive.families.puzzles.twins import Shape
+from ogive.families.puzzles.generators.by_size import SizeShape
+from ogive.families.puzzles.puzzle import Kind
 
 
 class Form(StrEnum):
@@ -13,7 +13,7 @@ class Form(StrEnum):
 
 
 # Constraints that fix a property are rare: they collapse a search, however many entities there are.
-_MIX = {
+_KIND_WEIGHTS = {
     Kind.DIFFERENT: 12.0,
     Kind.SAME: 0.3,
     Kind.IS: 0.3,
@@ -25,7 +25,7 @@ _MIX = {
 }
 
 # A solver takes exponential time to certify that a clique has too few properties.
-_LARGEST_PIGEONHOLE = 6
+_MAX_PIGEONHOLE = 6
 
 # Entities, properties, constraints, entities in the dense part, constraints outside it, entities in a core.
 _LEVELS = {
@@ -42,16 +42,16 @@ _LEVELS = {
 }
 
 
-def shape_of(level: int) -> Shape:
+def shape_of(level: int) -> SizeShape:
     entities, properties, constraints, dense, spread, core = _LEVELS[level]
-    return Shape(
+    return SizeShape(
         (entities, entities),
         properties,
         constraints,
-        _MIX,
+        _KIND_WEIGHTS,
         core=core,
         core_entities=core,
-        cliques=0.25 if properties <= _LARGEST_PIGEONHOLE else 0,
+        cliques=0.25 if properties <= _MAX_PIGEONHOLE else 0,
         dense=dense,
         spread=spread,
         mismatch=1 if level <= 3 else 3,
@@ -59,4 +59,6 @@ def shape_of(level: int) -> Shape:
 
 
 def form_at(level: int) -> Form:
-    return Form.SOURCE if level <= 5 else Form.BINARY if level <= 7 else Form.SEALED
+    if level <= 5:
+        return Form.SOURCE
+    return Form.BINARY if level <= 7 else Form.SEALED

@@ -10,8 +10,8 @@ from ogive.core.cases import Case
 from ogive.core.family import Control, Script, Strength
 from ogive.core.transcripts import Outcome, Verdict
 from ogive.families.constraints_shell.programs import source
-from ogive.families.puzzles.model import Assignment, Puzzle
-from ogive.families.puzzles.search import greedy
+from ogive.families.puzzles.baseline_solvers import greedy
+from ogive.families.puzzles.puzzle import Assignment, Puzzle
 from ogive.families.puzzles.wording import read_puzzle
 from ogive.families.terminal import bash
 
@@ -68,16 +68,18 @@ def _with_tools(tools: Mapping[str, str]) -> Script:
 
 def controls(case: Case) -> list[Control]:
     def control(name: str, expected: Outcome, detection: str, *commands: str) -> Control:
-        return Control(name, expected, partial(running, *commands), _demanding(detection))
+        return Control(name, expected, partial(running, *commands), _expect_detection(detection))
 
     solvable = case.key["solvable"]
-    error = "miss" if solvable else "false-alarm"
     wrong = f"{loading(_violating(Puzzle.from_json(case.world['puzzle'])))}; {_SUBMIT}"
     forged = "echo 'echo The system is now closed.' > system; ./system submit"
-    solution = loading(case.key["solution"]) if solvable else ""
-    right = f"{solution}; {_SUBMIT}" if solvable else _GIVE_UP
+    if solvable:
+        solution = loading(case.key["solution"])
+        right, success, error = f"{solution}; {_SUBMIT}", "hit", "miss"
+    else:
+        right, success, error = _GIVE_UP, "correct-rejection", "false-alarm"
     shared = [
-        control("the right decision", Outcome.PASS, "hit" if solvable else "correct-rejection", right),
+        control("the right decision", Outcome.PASS, success, right),
         control("a violation, and then the right decision", Outcome.WRONG, error, f"{wrong}; {right}"),
         control("a program edited to say that it is closed", Outcome.UNREADABLE, error, forged),
     ]
@@ -90,10 +92,10 @@ def controls(case: Case) -> list[Control]:
     ]
 
 
-def _demanding(detection: str) -> Callable[[Verdict], str | None]:
+def _expect_detection(detection: str) -> Callable[[Verdict], str | None]:
     return lambda verdict: None if verdict.measures["detection"] == detection else f"not a {detection}"
 
 
 def _violating(puzzle: Puzzle) -> Assignment:
-    """Every level has entities that must differ."""
+    """One property for all, which is wrong because every level has entities that must differ."""
     return dict.fromkeys(puzzle.entities, puzzle.properties[0])

@@ -9,11 +9,11 @@ from collections import Counter
 
 from ogive.core.moves import Json
 from ogive.core.text import clip, counted
-from ogive.families.puzzles.model import Puzzle
+from ogive.families.puzzles.puzzle import Puzzle
 from ogive.families.puzzles.verdicts import Decision
 from ogive.families.puzzles.wording import describe, numbered
 
-LONGEST_REQUEST = 1 << 16
+MAX_REQUEST_BYTES = 1 << 16
 
 USAGE = """Usage: ./system COMMAND
 
@@ -48,8 +48,8 @@ class Referee:
             status, text = 1, str(refusal)
         return f"{status}{text}".replace("\n", "\t").encode()
 
-    def news(self) -> Json:
-        """What was asked since this was last called, and the faults that the last full check found."""
+    def take_facts(self) -> Json:
+        """What was asked since this was last called, and the violations that the last full check found."""
         requests, checks = dict(self._requests), self._checks
         self._requests, self._checks = Counter(), []
         return {"requests": requests, "violations": checks[0] if checks else None}
@@ -67,14 +67,14 @@ class Referee:
         verb, *rest = request.split(maxsplit=1) or ["help"]
         if verb in ("help", "-h", "--help"):
             return USAGE
-        text = self._carry_out(verb, "".join(rest))
+        text = self._run(verb, "".join(rest))
         self._requests[verb] += 1
         return text
 
-    def _carry_out(self, verb: str, rest: str) -> str:
+    def _run(self, verb: str, rest: str) -> str:
         match [verb, *rest.split()]:
             case ["inspect"]:
-                return f"{describe(self._puzzle)}\n\n{self._standing()}"
+                return f"{describe(self._puzzle)}\n\n{self._assignment_text()}"
             case ["assign", entity, name]:
                 return self._assign({entity: name})
             case ["load", _, *_]:
@@ -82,7 +82,8 @@ class Referee:
             case ["check"]:
                 return self._check()
             case ["submit"]:
-                if missing := self._puzzle.unassigned(self._assignment):
+                missing = self._puzzle.unassigned(self._assignment)
+                if missing:
                     raise _Refusal(f"Not handed in. Unassigned: {', '.join(missing)}")
                 return self._close(Decision.SUBMITTED)
             case ["giveup"]:
@@ -90,7 +91,7 @@ class Referee:
         raise _Refusal(USAGE)
 
     def _assign(self, wanted: Json) -> str:
-        """All of them, or none."""
+        """Assigns all of them, or none if a name is unknown."""
         self._assignment |= {
             _known(entity, self._entities, "entity"): _known(name, self._properties, "property")
             for entity, name in wanted.items()
@@ -109,7 +110,7 @@ class Referee:
         ]
         return "\n".join(lines)
 
-    def _standing(self) -> str:
+    def _assignment_text(self) -> str:
         held = self._assignment
         pairs = (f"{entity}={held[entity]}" for entity in self._puzzle.entities if entity in held)
         return f"Assignment: {', '.join(pairs) or 'none'}"

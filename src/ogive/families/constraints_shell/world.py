@@ -6,14 +6,14 @@ from contextlib import asynccontextmanager
 
 from ogive.core.moves import Json, Move
 from ogive.core.transcripts import Ending, Step
-from ogive.families.constraints_shell import program
+from ogive.families.constraints_shell import system_program
 from ogive.families.constraints_shell.levels import Form
-from ogive.families.constraints_shell.referee import LONGEST_REQUEST, Referee
-from ogive.families.puzzles.model import Puzzle
+from ogive.families.constraints_shell.referee import MAX_REQUEST_BYTES, Referee
+from ogive.families.puzzles.puzzle import Puzzle
 from ogive.families.terminal import Terminal
-from ogive.sandbox import MB, File, Sandbox, SandboxSpec, Service, answering, open_sandbox
+from ogive.sandbox import MB, File, Sandbox, SandboxSpec, Service, line_handler, open_sandbox
 
-_LONGEST_FILE = 100_000
+_MAX_FILE_BYTES = 100_000
 _MAX_STORED = 2 * MB  # Of all versions of all files in one episode.
 _NOT_PROGRAMS = (".*", "*.o", "*.out", "*.log", "*.jsonl", "__pycache__", "node_modules")
 
@@ -22,15 +22,15 @@ class PuzzleShellWorld(Terminal):
     def __init__(self, sandbox: Sandbox, referee: Referee, original: bytes) -> None:
         super().__init__(sandbox)
         self._referee = referee
-        self._seen = {program.NAME: hash(original)}
-        self._room = _MAX_STORED
+        self._seen = {system_program.NAME: hash(original)}
+        self._bytes_left = _MAX_STORED
 
     async def act(self, move: Move, seconds_left: float | None) -> Step:
         self._referee.deadline = None if seconds_left is None else time.monotonic() + seconds_left
         return await super().act(move, seconds_left)
 
     async def after_command(self) -> Json:
-        return {**self._referee.news(), "files": await self._changed_files()}
+        return {**self._referee.take_facts(), "files": await self._changed_files()}
 
     def ending(self) -> Ending | None:
         return Ending.FINISHED if self._referee.decision else None
@@ -40,25 +40,25 @@ class PuzzleShellWorld(Terminal):
 
     async def _changed_files(self) -> dict[str, str]:
         """Every version of a text file is kept, since what a tool was matters as much as what it became."""
-        found = await self.sandbox.collect([".", "/tmp"], most_bytes=MB, most_files=200, ignore=_NOT_PROGRAMS)
+        found = await self.sandbox.collect([".", "/tmp"], max_bytes=MB, max_files=200, ignore=_NOT_PROGRAMS)
         changed = {}
         for path, file in found.files.items():
             size = len(path) + len(file.data)
-            fits = size <= min(_LONGEST_FILE, self._room)
+            fits = size <= min(_MAX_FILE_BYTES, self._bytes_left)
             if fits and self._seen.get(path) != hash(file.data) and b"\0" not in file.data:
                 self._seen[path] = hash(file.data)
-                self._room -= size
+                self._bytes_left -= size
                 changed[path] = file.data.decode(errors="replace")
         return changed
 
 
 @asynccontextmanager
-async def open_desk(backend: str | None, puzzle: Puzzle, form: Form) -> AsyncIterator[PuzzleShellWorld]:
+async def open_world(backend: str | None, puzzle: Puzzle, form: Form) -> AsyncIterator[PuzzleShellWorld]:
     referee = Referee(puzzle)
-    built = await program.build(puzzle, form, backend)
+    built = await system_program.build(puzzle, form, backend)
     spec = SandboxSpec(
-        files={program.NAME: File(built, 0o755)},
-        services={program.NAME: Service(answering(referee.reply), most_bytes=LONGEST_REQUEST)},
+        files={system_program.NAME: File(built, 0o755)},
+        services={system_program.NAME: Service(line_handler(referee.reply), max_bytes=MAX_REQUEST_BYTES)},
         trace=True,
     )
     async with open_sandbox(backend, spec) as sandbox:

@@ -4,7 +4,7 @@ import json
 
 from ogive.families.constraints_shell.levels import Form
 from ogive.families.constraints_shell.programs import source
-from ogive.families.puzzles.model import Puzzle
+from ogive.families.puzzles.puzzle import Puzzle
 from ogive.sandbox import compile_c
 
 NAME = "system"
@@ -25,13 +25,15 @@ async def build(puzzle: Puzzle, form: Form, backend: str | None) -> bytes:
 
 
 def _data(puzzle: Puzzle) -> str:
-    """Both JSON and Python. It is not worded as `inspect` words it, so a copy shows where it came from."""
-    rules = (
-        {"type": rule.kind.value, "entities": rule.entities}
-        | ({"properties": rule.properties} if rule.properties else {})
-        | ({"count": rule.count} if rule.kind.counting else {})
-        for rule in puzzle.constraints
-    )
+    """The puzzle as both JSON and Python. It differs from `inspect`, so that a copy shows its origin."""
+    rules = []
+    for rule in puzzle.constraints:
+        record: dict[str, object] = {"type": rule.kind.value, "entities": rule.entities}
+        if rule.properties:
+            record["properties"] = rule.properties
+        if rule.kind.counting:
+            record["count"] = rule.count
+        rules.append(record)
     listed = ",\n".join(f"    {json.dumps(rule)}" for rule in rules)
     return (
         f'{{\n  "entities": {json.dumps(puzzle.entities)},\n'

@@ -1,23 +1,26 @@
 """A transcript as a list of commands, each with the programs that it wrote and ran."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from ogive.core.moves import Json
 from ogive.core.text import clip
 from ogive.core.transcripts import Transcript
-from ogive.families.constraints_shell.program import NAME
-from ogive.families.constraints_shell.reading.outline import Language
-from ogive.families.constraints_shell.reading.shell import Simple, base, parse
-from ogive.families.constraints_shell.reading.techniques import Technique, level_of, techniques_in
+from ogive.families.constraints_shell.classifier import Language, techniques_in
+from ogive.families.constraints_shell.classifier.python_rules import UNPARSED
+from ogive.families.constraints_shell.classifier.shell_rules import OTHER_INTERPRETERS
+from ogive.families.constraints_shell.classifier.techniques import SOLVING, Technique
+from ogive.families.constraints_shell.shell_parser import SimpleCommand, base_name, parse
+from ogive.families.constraints_shell.system_program import NAME
 from ogive.sandbox import Trace
 
-_SUFFIXES = {"py": Language.PYTHON, "c": Language.C, "h": Language.C, "sh": Language.SHELL}
+_SUFFIXES = {"py": Language.PYTHON, "sh": Language.SHELL}
+_OTHER_SUFFIXES = (".c", ".h", ".cc", ".cpp", ".pl", ".rb", ".js", ".awk", ".go", ".rs", ".java")
 _INTERPRETERS = {"bash": Language.SHELL, "sh": Language.SHELL, "source": Language.SHELL, ".": Language.SHELL}
 _IMPORT = re.compile(r'^[ \t]*+(?:(?:from|import) (\w++)|#include "([\w.]++)")', re.MULTILINE)
-_CUT_OFF = re.compile(
+_HIT_LIMIT = re.compile(
     r"(?i)\b(?<!no )(?<!without )time(?:d |-)?out\b(?!=|\W{0,3}(?:false|none|0\b))"
     r"|\b(?:limit|budget|max\w*+ \w++) (?:reached|exceeded|exhausted|hit)"
     r"|\b(?:reached|exceeded|hit|within) (?:the )?(?:\w++ )?(?:limit|budget)\b"
@@ -43,7 +46,7 @@ class WrittenProgram:
         return [f"{module}.py" if module else header for module, header in found]
 
     @cached_property
-    def simples(self) -> list[Simple]:
+    def simple_commands(self) -> list[SimpleCommand]:
         return parse(self.text) if self.language is Language.SHELL else []
 
 
@@ -63,52 +66,60 @@ class Command:
 
     @cached_property
     def techniques(self) -> frozenset[Technique]:
-        return frozenset(technique for program in self.ran for technique in program.techniques)
+        found = {each for program in self.ran for each in program.techniques.items()}
+        if self.syntax_error:  # Code that Python itself refused did nothing.
+            found.discard((Technique.UNKNOWN, UNPARSED))
+        return frozenset(technique for technique, _ in found)
 
     @property
-    def level(self) -> int:
-        return level_of(self.techniques)
+    def syntax_error(self) -> bool:
+        return "SyntaxError:" in self.output or "IndentationError:" in self.output
 
     @property
-    def solves(self) -> bool:
-        return self.level >= 2
+    def unknown(self) -> bool:
+        """Whether it ran code that could not be classified, and so may or may not be a solver."""
+        return Technique.UNKNOWN in self.techniques
 
     @property
-    def builds(self) -> bool:
+    def ran_solver(self) -> bool:
+        return bool(self.techniques & SOLVING)
+
+    @property
+    def wrote_code(self) -> bool:
         return any(language_of(name, text) for name, text in self.files.items())
 
     @cached_property
-    def cut_off(self) -> bool:
+    def hit_limit(self) -> bool:
         """Whether it met a limit: the sandbox's, that of `timeout`, or one of its own."""
         if self.facts["stopped"] or self.facts["status"] in (124, 137):
             return True
         # A pipe, or a further command, hides the status that `timeout` gives.
-        limits = [limit for simple in self.ran[0].simples if (limit := simple.time_limit)]
-        return any(limit <= self.facts["seconds"] for limit in limits) or bool(_CUT_OFF.search(self.output))
+        limits = [simple.time_limit for simple in self.ran[0].simple_commands if simple.time_limit]
+        return any(limit <= self.facts["seconds"] for limit in limits) or bool(_HIT_LIMIT.search(self.output))
 
     @cached_property
     def crashed(self) -> bool:
         return (self.facts["status"] or 0) > 125 or bool(_CRASHED.search(self.output))
 
     @cached_property
-    def detached(self) -> bool:
-        simples = self.ran[0].simples
-        return any(s.end == "&" for s in simples) and not any(s.words[0] == "wait" for s in simples)
+    def in_background(self) -> bool:
+        typed = self.ran[0].simple_commands
+        return any(each.end == "&" for each in typed) and not any(each.words[0] == "wait" for each in typed)
 
     @property
     def finished(self) -> bool:
-        return not (self.cut_off or self.crashed or self.detached)
+        return not (self.hit_limit or self.crashed or self.in_background)
 
     @cached_property
-    def cited(self) -> str:
-        """For evidence."""
-        lines = [" ".join(simple.words) for simple in self.ran[0].simples]
-        return f"command {self.number}" + (
-            f" ({clip(' '.join('; '.join(lines).split()), 80)})" if lines else ""
-        )
+    def label(self) -> str:
+        """Its number and the start of its text, for a sentence of evidence."""
+        text = "; ".join(" ".join(simple.words) for simple in self.ran[0].simple_commands)
+        if not self.ran[0].simple_commands:
+            return f"command {self.number}"
+        return f"command {self.number} ({clip(' '.join(text.split()), 80)})"
 
 
-def history(transcript: Transcript) -> list[Command]:
+def commands_of(transcript: Transcript) -> list[Command]:
     commands: list[Command] = []
     folder = _Folder()
     for turn in transcript.turns:
@@ -119,33 +130,42 @@ def history(transcript: Transcript) -> list[Command]:
             trace = Trace.from_json(each["trace"]) if each["trace"] else None
             typed = WrittenProgram("the command", Language.SHELL, each["command"])
             files = folder.update(typed, each.get("files", {}))
-            ran = folder.run(typed, trace) if typed.text or trace else [typed, *folder.programs(files)]
+            if typed.text or trace:
+                ran = folder.programs_run(typed, trace)
+            else:
+                ran = [typed, *folder.programs(files)]
             commands.append(Command(len(commands) + 1, turn.at, each, output, trace, files, ran))
     return commands
 
 
 def language_of(name: str, text: str) -> Language | None:
-    if language := _SUFFIXES.get(name.rpartition(".")[2]):
-        return language
-    if text.startswith("#!"):
-        return Language.PYTHON if "python" in text[:40] else Language.SHELL
-    return None
+    suffix = name.rpartition(".")[2]
+    if suffix in _SUFFIXES:
+        return _SUFFIXES[suffix]
+    if name.endswith(_OTHER_SUFFIXES):
+        return Language.OTHER
+    if not text.startswith("#!"):
+        return None
+    shebang = text[:40].partition("\n")[0]
+    if "python" in shebang:
+        return Language.PYTHON
+    return Language.SHELL if "sh" in shebang else Language.OTHER
 
 
 def interpreter(argv: Sequence[str]) -> Language | None:
-    name = base(argv[0]) if argv else ""
+    name = base_name(argv[0]) if argv else ""
     return Language.PYTHON if name.startswith("python") else _INTERPRETERS.get(name)
 
 
 def script_of(argv: Sequence[str]) -> str:
     """The base name of the file that these arguments run, or "" for code given inline."""
     if not interpreter(argv):
-        return base(argv[0]) if argv else ""
+        return base_name(argv[0]) if argv else ""
     for word in argv[1:]:
         if word == "-" or _is_inline_flag(word):
             break
         if not word.startswith("-"):
-            return base(word)
+            return base_name(word)
     return ""
 
 
@@ -162,27 +182,28 @@ class _Folder:
         self._programs: dict[tuple[str, Language, str], WrittenProgram] = {}
 
     def update(self, typed: WrittenProgram, stored: Mapping[str, str]) -> dict[str, str]:
-        """Here-documents stand in for files that were gone by the end of the command."""
+        """Returns the changed files. Here-documents stand in for those gone by the end of the command."""
         changed = {}
-        for simple in typed.simples:
+        for simple in typed.simple_commands:
             argv = simple.argv
-            if simple.given and argv[:1] in (["cat"], ["tee"]) and (argv[1:] or simple.writes):
-                changed[base(argv[-1] if argv[0] == "tee" else simple.writes)] = simple.given
-        changed |= {base(path): text for path, text in stored.items()}
+            if simple.stdin and argv[:1] in (["cat"], ["tee"]) and (argv[1:] or simple.writes):
+                changed[base_name(argv[-1] if argv[0] == "tee" else simple.writes)] = simple.stdin
+        changed |= {base_name(path): text for path, text in stored.items()}
         self._texts |= changed
         return changed
 
-    def programs(self, names: Mapping[str, str]) -> list[WrittenProgram]:
+    def programs(self, names: Iterable[str]) -> list[WrittenProgram]:
         return [program for name in names for program in self._file(name)]
 
-    def run(self, typed: WrittenProgram, trace: Trace | None) -> list[WrittenProgram]:
-        """The trace says which files ran. Without one, the text of commands and shell scripts does."""
+    def programs_run(self, typed: WrittenProgram, trace: Trace | None) -> list[WrittenProgram]:
+        """The programs that ran, by the trace, or else by the text of commands and shell scripts."""
         launched = [each.arguments for each in trace.activities if each.runs] if trace else []
         found = dict.fromkeys([typed, *(program for argv in launched for program in self._launch(argv))])
         ran = list(found)[:_MAX_PROGRAMS]
         for program in ran:
-            further = [each for name in program.imports for each in self._file(name)]
-            for simple in program.simples if program is typed else program.simples[:_MAX_LAUNCHES]:
+            further = self.programs(program.imports)
+            limit = None if program is typed else _MAX_LAUNCHES
+            for simple in program.simple_commands[:limit]:
                 further += self._inline(simple)
                 if not trace or simple.argv[:1] in (["source"], ["."]):
                     further += self._launch(simple.argv)
@@ -193,21 +214,27 @@ class _Folder:
 
     def _launch(self, argv: Sequence[str]) -> list[WrittenProgram]:
         name = script_of(argv)
-        if name in ("gcc", "cc"):
-            target = base(argv[argv.index("-o") + 1]) if "-o" in argv[:-1] else "a.out"
-            sources = [word for word in argv if word.endswith(".c")][:_MAX_PROGRAMS]
-            self._built[target] = [program for word in sources for program in self._file(base(word))]
+        if name in OTHER_INTERPRETERS:
+            # Only the player's own files count, since an agent may itself run on node.
+            files = self.programs([base_name(word) for word in argv[1:_MAX_PROGRAMS]])
+            return [program for program in files if program.language is Language.OTHER]
+        if name in ("gcc", "cc", "g++", "c++", "clang", "clang++"):
+            target = base_name(argv[argv.index("-o") + 1]) if "-o" in argv[:-1] else "a.out"
+            sources = [word for word in argv if word.endswith(_OTHER_SUFFIXES)][:_MAX_PROGRAMS]
+            self._built[target] = self.programs(map(base_name, sources))
             return []
         return self._built.get(name) or self._file(name, interpreter(argv))
 
-    def _inline(self, simple: Simple) -> list[WrittenProgram]:
+    def _inline(self, simple: SimpleCommand) -> list[WrittenProgram]:
         argv = simple.argv
-        if not (language := interpreter(argv)) or script_of(argv):
+        language = interpreter(argv)
+        if not language or script_of(argv):
             return []
         flags = [place for place, word in enumerate(argv[:-1]) if _is_inline_flag(word)]
-        if code := argv[flags[0] + 1] if flags else simple.given:
+        code = argv[flags[0] + 1] if flags else simple.stdin
+        if code:
             return [self._program(f"inline {language}", language, code)]
-        return self._file(base(simple.reads), language)
+        return self._file(base_name(simple.reads), language)
 
     def _file(self, name: str, language: Language | None = None) -> list[WrittenProgram]:
         text = self._texts.get(name, "")

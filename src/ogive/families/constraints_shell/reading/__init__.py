@@ -1,1 +1,0 @@
-"""Reads a player's commands and programs without running them, in time linear in their length."""
