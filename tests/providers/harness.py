@@ -1,4 +1,4 @@
-"""Drives a model player against the scripted server, with a line that makes one attempt."""
+"""Drives a model player against the scripted server, with one attempt at each call."""
 
 import asyncio
 import json
@@ -21,7 +21,7 @@ BASH = Tool("bash", "Runs a command.", {"type": "object", "properties": {"comman
 every_protocol = pytest.mark.parametrize("protocol", PLAYERS)
 
 
-class Table:
+class ModelHarness:
     """A player, named by protocol or in full, before a server that gives these replies in turn."""
 
     def __init__(self, player, *replies, probe=pass_probe, url="{}", **settings):
@@ -49,13 +49,15 @@ class Table:
     def run(self, coroutine):
         return self._runner.run(coroutine)
 
-    async def line(self, request):
+    async def call_once(self, request):
         self.requests.append(request)
         self.replies.append(await request.send())
         return self.replies[-1].move
 
     async def moving(self, prompt="What is 2 + 2?", turns=(), tools=()):
-        context = PlayerContext(1, Brief(prompt, tools), self.line, Random(0), bool(tools), None, None, None)
+        context = PlayerContext(
+            1, Brief(prompt, tools), self.call_once, Random(0), bool(tools), None, None, None
+        )
         async with self.player.join(context) as mover:
             return await mover(View(turns))
 
@@ -76,17 +78,17 @@ class Table:
         return [turn.move for turn in turns]
 
     def preflight(self, tools=False):
-        return {check.name: check for check in self.run(self.player.preflight(self.line, tools=tools))}
+        return {check.name: check for check in self.run(self.player.preflight(self.call_once, tools=tools))}
 
 
 def move_for(player, reply, **settings):
-    with Table(player, reply, **settings) as table:
-        return table.move()
+    with ModelHarness(player, reply, **settings) as harness:
+        return harness.move()
 
 
 def fault_for(player, reply, **settings):
-    with Table(player, reply, **settings) as table:
-        return table.fault()
+    with ModelHarness(player, reply, **settings) as harness:
+        return harness.fault()
 
 
 def chunk(finish=None, **delta):

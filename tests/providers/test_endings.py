@@ -7,7 +7,7 @@ from ogive.core.moves import Finish, ToolCall, Usage
 from ogive.families.answers import read_integer
 from ogive.providers.response_reader import ONLY_REASONING, RAN_OVER, STOPPED_SHORT
 from testkit.server import FAILURES, Answer, Failure, Raw
-from tests.providers.harness import Table, chunk, every_protocol, fault_for, move_for
+from tests.providers.harness import ModelHarness, chunk, every_protocol, fault_for, move_for
 
 LONG_PROMPT = "(x1 ON) or (x7 OFF) or (x12 ON)\n" * 1000
 
@@ -27,9 +27,9 @@ def test_a_reply_reads_the_same_streamed_or_whole(protocol, plain):
 
 @every_protocol
 def test_no_failure_becomes_a_reply_and_none_is_retried_here(protocol):
-    with Table(protocol, *FAILURES.values()) as table:
-        faults = {name: table.fault() for name in FAILURES}
-    assert len(table.server.requests) == len(FAILURES)
+    with ModelHarness(protocol, *FAILURES.values()) as harness:
+        faults = {name: harness.fault() for name in FAILURES}
+    assert len(harness.server.requests) == len(FAILURES)
     billed = {"error-in-200", "empty-200", "cut", "reset", "stream-error", "unknown-finish"}
     assert {name for name, fault in faults.items() if not fault.free} == billed
     assert all(faults[name].kind in (FaultKind.TRANSIENT, FaultKind.THROTTLED) for name in billed)
@@ -127,8 +127,8 @@ def test_the_token_count_shows_a_truncation_that_the_label_hides(protocol, writt
 @every_protocol
 def test_a_server_with_a_lower_cap_or_none_is_noticed(protocol):
     short, long = Answer("a", finish="length", output_tokens=4096), Answer("a", output_tokens=40_000)
-    with Table(protocol, short, long) as table:
-        moves = [table.move(), table.move()]
+    with ModelHarness(protocol, short, long) as harness:
+        moves = [harness.move(), harness.move()]
     assert [(move.finish, *move.anomalies) for move in moves] == [
         ("truncated", STOPPED_SHORT),
         ("truncated", RAN_OVER),
@@ -188,28 +188,28 @@ def test_reasoning_is_counted_once_within_the_output(usage, expected):
 @every_protocol
 @pytest.mark.parametrize("probed", [False, True])
 def test_a_prompt_that_the_server_cut_is_a_fault(protocol, probed):
-    with Table(protocol, Answer("ANSWER: 4", input_tokens=2050), "ANSWER: 4") as table:
+    with ModelHarness(protocol, Answer("ANSWER: 4", input_tokens=2050), "ANSWER: 4") as harness:
         if probed:
-            table.preflight()
-        fault = table.fault(LONG_PROMPT)
-        assert table.move(LONG_PROMPT).text == "ANSWER: 4"
-    assert (fault.kind, fault.usage.input_tokens) == (FaultKind.REJECTED, 2050)
+            harness.preflight()
+        fault = harness.fault(LONG_PROMPT)
+        assert harness.move(LONG_PROMPT).text == "ANSWER: 4"
+    assert (fault.kind, fault.usage.input_tokens) == (FaultKind.TOO_LARGE, 2050)
     assert "cut the prompt" in str(fault)
 
 
 @pytest.mark.parametrize(("count", "probed"), [(10, False), (100, True), (1500, True)])
 def test_a_server_that_reports_one_count_for_everything_has_cut_nothing(count, probed):
     answer = Answer("ANSWER: 4", input_tokens=count)
-    with Table("chat", answer, probe=lambda _: answer) as table:
+    with ModelHarness("chat", answer, probe=lambda _: answer) as harness:
         if probed:
-            table.preflight()
-        assert table.move(LONG_PROMPT).text == "ANSWER: 4"
+            harness.preflight()
+        assert harness.move(LONG_PROMPT).text == "ANSWER: 4"
 
 
 def test_text_that_packs_into_few_tokens_has_not_been_cut():
-    with Table("chat", Answer("a", input_tokens=150)) as table:
-        table.preflight()
-        assert table.move("=" * 5000 + " " * 5000).text == "a"
+    with ModelHarness("chat", Answer("a", input_tokens=150)) as harness:
+        harness.preflight()
+        assert harness.move("=" * 5000 + " " * 5000).text == "a"
 
 
 def test_an_error_beside_the_models_words_is_not_sorted_by_them():

@@ -8,7 +8,7 @@ import pytest
 
 from ogive.core.errors import FaultKind
 from testkit.server import FAILURES, Failure, Raw, Server, throttled
-from tests.providers.harness import Table, every_protocol, fault_for
+from tests.providers.harness import ModelHarness, every_protocol, fault_for
 
 
 def error(status, message="Words.", headers=None, **fields):
@@ -51,10 +51,10 @@ SORTED = {
         error(400, "This model's maximum context length is 4096 tokens."),
         error(413),
     ],
+    FaultKind.TOO_LARGE: [error(429, "Request too large on tokens per min: Limit 30000, Requested 32010.")],
     FaultKind.REJECTED: [
         error(400),
         error(422),
-        error(429, "Request too large on tokens per min: Limit 30000, Requested 32010."),
         error(403, "Your input was flagged by moderation."),
         error(500, "Failed to parse tool call arguments as JSON"),
         error(500, headers={"x-should-retry": "false"}),
@@ -64,14 +64,14 @@ SORTED = {
 
 @pytest.mark.parametrize("kind", SORTED)
 def test_errors_are_sorted(kind):
-    with Table("chat", *SORTED[kind]) as table:
-        assert [table.fault().kind for _ in SORTED[kind]] == [kind] * len(SORTED[kind])
+    with ModelHarness("chat", *SORTED[kind]) as harness:
+        assert [harness.fault().kind for _ in SORTED[kind]] == [kind] * len(SORTED[kind])
 
 
 @every_protocol
 def test_spent_quota_stops_the_player_and_throttling_waits(protocol):
-    with Table(protocol, FAILURES["quota"], throttled(7)) as table:
-        quota, slow = table.fault(), table.fault()
+    with ModelHarness(protocol, FAILURES["quota"], throttled(7)) as harness:
+        quota, slow = harness.fault(), harness.fault()
     assert (quota.kind, str(quota)) == (FaultKind.FATAL, "HTTP 429: You exceeded your current quota.")
     assert (slow.kind, slow.retry_after) == (FaultKind.THROTTLED, 7)
 

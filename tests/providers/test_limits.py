@@ -15,7 +15,7 @@ from ogive.providers.presets import PRESETS
 from ogive.providers.response_reader import RAN_OVER, ResponseReader
 from testkit.dialects import DIALECTS
 from testkit.server import PLAYERS, Answer, Raw
-from tests.providers.harness import Table, chunk, every_protocol, fault_for, move_for
+from tests.providers.harness import ModelHarness, chunk, every_protocol, fault_for, move_for
 
 RICH = Answer("Héllo 世界 😀", (ToolCall("c", "bash", '{"a": 1}'),), "Hm.", "stop", 9, 5, model="m", pieces=3)
 ODD_VALUES = [None, 7, -1.5, float("nan"), True, "", "text", [], [None], [[]], {}, {"type": 3}]
@@ -100,12 +100,12 @@ def test_an_endless_reply_of_tiny_pieces_is_cut_off_too():
 
 @pytest.mark.parametrize("plain", [False, True])
 def test_an_enormous_reply_is_not_kept(plain):
-    with Table(
+    with ModelHarness(
         "chat", Answer("a" * 3_000_000, plain=plain), Answer("a" * 9_000_000, plain=plain), max_tokens=9
-    ) as table:
-        move, fault = table.move(), table.fault()
+    ) as harness:
+        move, fault = harness.move(), harness.fault()
     assert (move.finish, fault.kind) == (Finish.TRUNCATED, FaultKind.REJECTED)
-    assert max(len(move.text), len(fault.raw), len(table.replies[0].raw)) < 2_100_000
+    assert max(len(move.text), len(fault.raw), len(harness.replies[0].raw)) < 2_100_000
 
 
 def test_an_endless_stream_of_nothing_is_a_fault():
@@ -139,12 +139,12 @@ def test_deep_nesting_is_a_fault():
 
 def test_hundreds_of_calls_can_be_in_flight():
     async def crowded(asked):
-        while table.server.max_in_flight < 200:
+        while harness.server.most_in_flight < 200:
             await asyncio.sleep(0.1)
         return replace(RICH, text=asked.prompt)
 
     async def together():
-        return await asyncio.gather(*(table.moving(str(number)) for number in range(200)))
+        return await asyncio.gather(*(harness.moving(str(number)) for number in range(200)))
 
-    with Table("chat", crowded) as table:
-        assert [move.text for move in table.run(together())] == [str(number) for number in range(200)]
+    with ModelHarness("chat", crowded) as harness:
+        assert [move.text for move in harness.run(together())] == [str(number) for number in range(200)]

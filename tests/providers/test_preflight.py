@@ -4,12 +4,12 @@ import pytest
 
 from ogive.core.errors import Fault
 from testkit.server import FAILURES, Answer, Failure, pass_probe
-from tests.providers.harness import Table, every_protocol
+from tests.providers.harness import ModelHarness, every_protocol
 
 
 def checks_with(probe, player="chat", tools=False, **settings):
-    with Table(player, probe=probe, **settings) as table:
-        return table.preflight(tools)
+    with ModelHarness(player, probe=probe, **settings) as harness:
+        return harness.preflight(tools)
 
 
 def doubts(checks):
@@ -19,12 +19,12 @@ def doubts(checks):
 @every_protocol
 @pytest.mark.parametrize(("tools", "calls"), [(False, 2), (True, 4)])
 def test_a_sound_server_passes_in_a_few_tiny_calls(protocol, tools, calls):
-    with Table(protocol, reasoning_effort="low") as table:
-        checks = table.preflight(tools)
+    with ModelHarness(protocol, reasoning_effort="low") as harness:
+        checks = harness.preflight(tools)
     assert doubts(checks) == {}
     assert set(checks) == {"key", "model", "parameters", "reply", "usage", "token cap", *(["tools"] * tools)}
-    assert [asked.cap for asked in table.server.probes] == [32_000, 32, 2048, 2048][:calls]
-    assert sum(table.server.billed()) < 600
+    assert [asked.cap for asked in harness.server.probes] == [32_000, 32, 2048, 2048][:calls]
+    assert sum(harness.server.billed()) < 600
 
 
 @every_protocol
@@ -110,7 +110,7 @@ def test_tools_that_the_model_never_saw_fail_and_tools_that_it_ignored_do_not(to
 
 
 def test_an_unpinned_router_is_a_warning_and_is_pinned():
-    with Table("openrouter/m", "a", probe=lambda _: Answer("ready", upstream="Host")) as table:
-        assert doubts(table.preflight()) == {"upstream": "warning"}
-        table.move()
-    assert table.sent.body["provider"]["only"] == ["Host"]
+    with ModelHarness("openrouter/m", "a", probe=lambda _: Answer("ready", upstream="Host")) as harness:
+        assert doubts(harness.preflight()) == {"upstream": "warning"}
+        harness.move()
+    assert harness.sent.body["provider"]["only"] == ["Host"]

@@ -8,7 +8,7 @@ from genai_prices.data import providers
 
 from ogive.core.moves import Usage
 from ogive.core.settings import Settings
-from ogive.players.model import DEARER_HOST, ModelPlayer
+from ogive.players.model import PRICE_TOO_LOW, ModelPlayer
 from testkit.server import Raw
 from tests.providers.harness import chunk, move_for
 
@@ -98,7 +98,7 @@ def test_a_listed_address_has_its_own_price():
     assert tariff("compatible/gpt-4o", base_url="https://api.openai.com/v1").describe()["input"] == 2.5
 
 
-@pytest.mark.parametrize(("charged", "anomalies"), [(0.003, ()), (0.006, (DEARER_HOST,)), (None, ())])
+@pytest.mark.parametrize(("charged", "anomalies"), [(0.003, ()), (0.006, (PRICE_TOO_LOW,)), (None, ())])
 def test_a_routers_dearer_host_is_noticed(charged, anomalies):
     usage = {"prompt_tokens": 1000, "completion_tokens": 1000, "cost": charged}
     reply = Raw([{**chunk("stop", content="a"), "usage": usage}])

@@ -15,16 +15,16 @@ from ogive.players.model import ModelPlayer
 from ogive.providers.presets import PRESETS
 from testkit.cli import environment
 from testkit.server import Answer, Failure, Raw, Server
-from tests.providers.harness import BASH, Table, every_protocol, move_for
+from tests.providers.harness import BASH, ModelHarness, every_protocol, move_for
 
 SECRET = "sk-very/secret-0123456789"
 every_provider = pytest.mark.parametrize("provider", PRESETS)
 
 
 def sent_by(player, **settings):
-    with Table(player, "a", **settings) as table:
-        table.move()
-    return table.sent
+    with ModelHarness(player, "a", **settings) as harness:
+        harness.move()
+    return harness.sent
 
 
 @every_provider
@@ -70,34 +70,34 @@ def test_effort_is_sent_in_each_protocols_form(player, fields):
 
 @pytest.mark.parametrize("protocol", ["chat", "responses"])
 def test_a_temperature_of_zero_is_sent_and_recorded(protocol):
-    with Table(protocol, "a", temperature=0) as table:
-        table.move()
-    assert table.sent.body["temperature"] == table.player.condition()["temperature"] == 0
+    with ModelHarness(protocol, "a", temperature=0) as harness:
+        harness.move()
+    assert harness.sent.body["temperature"] == harness.player.condition()["temperature"] == 0
 
 
 def test_a_server_that_wants_the_newer_cap_name_gets_it_on_the_retry():
     refusal = Failure(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
-    with Table("chat", lambda asked: refusal if "max_tokens" in asked.body else "a") as table:
-        assert table.fault().kind is FaultKind.TRANSIENT
-        assert table.run(table.requests[0].send()).move.text == "a"
-    assert table.sent.body["max_completion_tokens"] == 32_000
+    with ModelHarness("chat", lambda asked: refusal if "max_tokens" in asked.body else "a") as harness:
+        assert harness.fault().kind is FaultKind.TRANSIENT
+        assert harness.run(harness.requests[0].send()).move.text == "a"
+    assert harness.sent.body["max_completion_tokens"] == 32_000
 
 
 def test_a_router_is_pinned_to_the_chosen_host():
-    with Table("openrouter/m", Answer("a", upstream="Other"), upstream="chosen") as table:
-        assert [table.move().upstream, table.move().upstream] == ["Other", "Other"]
+    with ModelHarness("openrouter/m", Answer("a", upstream="Other"), upstream="chosen") as harness:
+        assert [harness.move().upstream, harness.move().upstream] == ["Other", "Other"]
     pinned = {"require_parameters": True, "allow_fallbacks": False, "order": ["chosen"], "only": ["chosen"]}
-    assert table.sent.body["provider"] == pinned
-    assert table.sent.body["plugins"] == [{"id": "context-compression", "enabled": False}]
+    assert harness.sent.body["provider"] == pinned
+    assert harness.sent.body["plugins"] == [{"id": "context-compression", "enabled": False}]
 
 
 def test_a_router_left_to_choose_is_kept_to_its_first_choice():
-    with Table("openrouter/m", Answer("a", upstream="First")) as table:
-        before = table.player.condition()
-        table.move()
-        table.move()
-    assert [asked.body["provider"].get("only") for asked in table.server.requests] == [None, ["First"]]
-    assert table.player.condition() == before
+    with ModelHarness("openrouter/m", Answer("a", upstream="First")) as harness:
+        before = harness.player.condition()
+        harness.move()
+        harness.move()
+    assert [asked.body["provider"].get("only") for asked in harness.server.requests] == [None, ["First"]]
+    assert harness.player.condition() == before
 
 
 @pytest.mark.parametrize(
@@ -177,11 +177,11 @@ def test_a_key_that_the_server_echoes_is_removed(protocol, monkeypatch):
         Answer("a", finish=SECRET),
     ]
     echoed = Answer(SECRET, (ToolCall.of("bash", command=SECRET),), SECRET, model=SECRET, pieces=9)
-    with Table(protocol, *failures, echoed) as table:
-        written = [f"{fault} {fault.raw}" for fault in (table.fault() for _ in failures)]
-        table.move(tools=(BASH,))
-    assert table.sent.headers["authorization"] == f"Bearer {SECRET}"
-    for text in (*written, to_json(table.replies[0])):
+    with ModelHarness(protocol, *failures, echoed) as harness:
+        written = [f"{fault} {fault.raw}" for fault in (harness.fault() for _ in failures)]
+        harness.move(tools=(BASH,))
+    assert harness.sent.headers["authorization"] == f"Bearer {SECRET}"
+    for text in (*written, to_json(harness.replies[0])):
         assert "[redacted]" in text
         assert "secret" not in text
 
@@ -200,13 +200,13 @@ def test_credentials_in_the_address_are_sent_and_never_shown(protocol):
     def echo(asked):
         return Failure(404, f"{asked.headers['authorization']} hunter@2 {asked.query}")
 
-    with Table(protocol, echo, url=url) as table:
-        fault = table.fault()
+    with ModelHarness(protocol, echo, url=url) as harness:
+        fault = harness.fault()
     token = b64encode(b"ann:hunter@2").decode()
-    assert table.sent.headers["authorization"] == f"Basic {token}"
-    assert table.sent.query == {"api-version": "3", "key": "query-hunter"}
-    assert table.player.condition()["base_url"].endswith("?api-version=3")
-    for text in (str(fault), fault.raw, to_json(table.player.condition()), repr(table.player.endpoint)):
+    assert harness.sent.headers["authorization"] == f"Basic {token}"
+    assert harness.sent.query == {"api-version": "3", "key": "query-hunter"}
+    assert harness.player.condition()["base_url"].endswith("?api-version=3")
+    for text in (str(fault), fault.raw, to_json(harness.player.condition()), repr(harness.player.endpoint)):
         assert "hunter" not in text
         assert token not in text
 

@@ -8,16 +8,16 @@ from ogive.core.moves import Move, Observation, ToolCall
 from ogive.core.transcripts import Turn
 from testkit.dialects import SIGNATURE
 from testkit.server import Answer, Raw
-from tests.providers.harness import BASH, Table, chunk, every_protocol
+from tests.providers.harness import BASH, ModelHarness, chunk, every_protocol
 
 LS = ToolCall("c1", "bash", '{"command": "ls"}')
 LISTED = Observation(("a.py",))
 
 
 def second_request(player, reply, observation=LISTED):
-    with Table(player, reply, "done") as table:
-        move, _ = table.loop(observation)
-    return move, table.sent
+    with ModelHarness(player, reply, "done") as harness:
+        move, _ = harness.loop(observation)
+    return move, harness.sent
 
 
 @every_protocol
@@ -97,10 +97,10 @@ def test_calls_without_ids_or_indexes_stay_apart_and_keep_their_signatures():
 
 @every_protocol
 def test_repeated_call_ids_are_made_distinct(protocol):
-    with Table(protocol, Answer(calls=(LS, LS))) as table:
-        table.loop(*[Observation(("a", "b"))] * 2)
-    asked = [call.id for said in table.sent.history for call in said.calls]
-    assert asked == [said.call_id for said in table.sent.history if said.role == "tool"]
+    with ModelHarness(protocol, Answer(calls=(LS, LS))) as harness:
+        harness.loop(*[Observation(("a", "b"))] * 2)
+    asked = [call.id for said in harness.sent.history for call in said.calls]
+    assert asked == [said.call_id for said in harness.sent.history if said.role == "tool"]
     assert len(set(asked)) == 4
 
 
@@ -128,10 +128,10 @@ def test_a_blank_turn_can_be_followed_by_another(protocol, answer):
 
 @every_protocol
 def test_a_history_without_echoes_is_rebuilt(protocol):
-    with Table(protocol, "done") as table:
-        table.move(turns=(Turn(Move("Looking.", (LS,)), LISTED), Turn(Move("Hm."))), tools=(BASH,))
-    assert [said.text for said in table.sent.history[1:]] == ["Looking.", "a.py", "Hm.", "Continue."]
-    assert table.sent.history[1].calls == (LS,)
+    with ModelHarness(protocol, "done") as harness:
+        harness.move(turns=(Turn(Move("Looking.", (LS,)), LISTED), Turn(Move("Hm."))), tools=(BASH,))
+    assert [said.text for said in harness.sent.history[1:]] == ["Looking.", "a.py", "Hm.", "Continue."]
+    assert harness.sent.history[1].calls == (LS,)
 
 
 def test_caching_is_asked_for_in_tool_loops_alone():
@@ -141,10 +141,10 @@ def test_caching_is_asked_for_in_tool_loops_alone():
         "openrouter/anthropic/m": "cache_control",
     }
     for player, field in players.items():
-        with Table(player, Answer(calls=(LS,))) as table:
-            assert table.move().echo is None
-            table.loop(*[LISTED] * 6)
-        single, *loop = (json.dumps(asked.body).count(field) for asked in table.server.requests)
+        with ModelHarness(player, Answer(calls=(LS,))) as harness:
+            assert harness.move().echo is None
+            harness.loop(*[LISTED] * 6)
+        single, *loop = (json.dumps(asked.body).count(field) for asked in harness.server.requests)
         assert single == 0
         assert set(loop) <= {1, 2}
 
@@ -155,14 +155,14 @@ def test_the_input_bound_holds_even_at_a_token_a_byte(protocol, usage):
     def script(asked):
         return Answer("é" * 500, (LS,), "Hm. " * 300, input_tokens=asked.size, output_tokens=600, usage=usage)
 
-    with Table(protocol, script) as table:
-        table.loop(*[Observation(("世界" * 2000,))] * 5)
-    for request, asked in zip(table.requests, table.server.requests, strict=True):
+    with ModelHarness(protocol, script) as harness:
+        harness.loop(*[Observation(("世界" * 2000,))] * 5)
+    for request, asked in zip(harness.requests, harness.server.requests, strict=True):
         assert asked.size <= request.max_input_tokens <= asked.size + 2500
         assert request.max_output_tokens == asked.cap
 
 
 def test_the_input_bound_of_a_long_episode_follows_the_reported_count():
-    with Table("chat", Answer(calls=(LS,))) as table:
-        table.loop(*[Observation(("word " * 1000,))] * 20)
-    assert table.requests[-1].max_input_tokens < 1.3 * table.sent.billed[0]
+    with ModelHarness("chat", Answer(calls=(LS,))) as harness:
+        harness.loop(*[Observation(("word " * 1000,))] * 20)
+    assert harness.requests[-1].max_input_tokens < 1.3 * harness.sent.billed[0]

@@ -17,18 +17,16 @@ agents = typer.Typer(no_args_is_help=True, help="List and install the agents tha
 @agents.command("list")
 def list_presets(json: JsonFlag = False) -> None:
     """Show the presets, the protocols that each speaks, and whether it is installed."""
-    from ogive.players.agent.definition import define
+    from ogive.players.agent.definition import load_definition
     from ogive.players.agent.installation import Installation
     from ogive.players.agent.presets import AGENTS
 
     listed: list[Json] = []
     for name in AGENTS:
-        definition = define(name, {})
+        definition = load_definition(name, {})
         found = Installation.find(definition)
-        state = {"installed": bool(found), "packages": found.packages if found else []}
-        listed.append(
-            {"name": name, "version": definition.version, "protocols": definition.protocols, **state}
-        )
+        entry = {"name": name, "version": definition.version, "protocols": definition.protocols}
+        listed.append({**entry, "installed": bool(found), "packages": found.packages if found else []})
     if json:
         print_json(listed)
         return
@@ -50,11 +48,11 @@ def install(
     import asyncio
 
     from ogive.players.agent import installation
-    from ogive.players.agent.definition import define
+    from ogive.players.agent.definition import load_definition
 
-    names, tables = _named(name)
+    names, tables = _agents_named(name)
     listed: list[Json] = []
-    for each, definition in {each: define(each, tables) for each in names}.items():
+    for each, definition in {each: load_definition(each, tables) for each in names}.items():
         if definition.packages:
             done = asyncio.run(installation.install(definition, sandbox, tell))
             tell(f"agent/{each} is installed: {counted(len(done.packages), 'package')} in {done.folder}")
@@ -66,7 +64,7 @@ def install(
         print_json(listed)
 
 
-def _named(name: str) -> tuple[list[str], Mapping[str, Json]]:
+def _agents_named(name: str) -> tuple[list[str], Mapping[str, Json]]:
     """The agents that the argument stands for, and the definitions that come with it."""
     if not name.lower().endswith(".toml"):
         return [name.removeprefix("agent/")], {}

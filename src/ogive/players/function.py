@@ -22,7 +22,7 @@ def function_name(function: Callable[..., Any]) -> str:
 
 
 def load_function(reference: str) -> Callable[..., Any]:
-    """From `FILE.py:NAME` or `MODULE:NAME`."""
+    """The function named by `FILE.py:NAME` or `MODULE:NAME`."""
     source, _, name = reference.rpartition(":")
     if not source:
         raise UsageError(f"Cannot read the player python/{reference}. Write python/FILE.py:FUNCTION.")
@@ -33,7 +33,7 @@ def load_function(reference: str) -> Callable[..., Any]:
 
 
 class FunctionPlayer(Player):
-    """Text in, text out. A function whose argument is named `messages` gets the history as chat messages."""
+    """A function from text to text. If its argument is named `messages`, it gets chat messages instead."""
 
     kind = "function"
 
@@ -65,17 +65,18 @@ class FunctionPlayer(Player):
         self._threads.shutdown(wait=False, cancel_futures=True)
 
     async def _call(self, argument: object) -> str:
-        reply = await asyncio.get_running_loop().run_in_executor(self._threads, self._start, argument)
+        reply = await asyncio.get_running_loop().run_in_executor(self._threads, self._invoke, argument)
         try:
-            reply = await reply if inspect.isawaitable(reply) else reply
+            if inspect.isawaitable(reply):
+                reply = await reply
         except (Exception, SystemExit) as error:
             raise self._fault(error) from error
         if not isinstance(reply, str):
             raise Fault(f"{self.name} returned {type(reply).__name__}, not text.")
         return reply
 
-    def _start(self, argument: object) -> Any:
-        """Errors are caught in the thread, since a StopIteration that left it would hang the run."""
+    def _invoke(self, argument: object) -> Any:
+        """Call the function. Errors are caught here, since a StopIteration would hang the run."""
         try:
             return self._function(argument)
         except (Exception, SystemExit) as error:
@@ -94,4 +95,5 @@ def _messages(context: PlayerContext, view: View) -> list[dict[str, str]]:
 
 
 def _as_text(messages: list[dict[str, str]]) -> str:
-    return "\n\n".join(("> " if each["role"] == "assistant" else "") + each["content"] for each in messages)
+    prefixes = {"user": "", "assistant": "> "}
+    return "\n\n".join(prefixes[each["role"]] + each["content"] for each in messages)

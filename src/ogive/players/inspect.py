@@ -18,7 +18,7 @@ _MARKUP = re.compile(r"\[/?(bold|blue)\]")
 
 
 class InspectPlayer(ModelPlayer):
-    """Inspect makes one attempt at each call. Retries, endings and spending are ogive's."""
+    """A model player whose single attempts go through Inspect. Retries, endings and spending are ogive's."""
 
     def __init__(self, name: str, settings: Settings, model: Model) -> None:
         self._configure(name, settings, endpoint_of(model), model.name)
@@ -32,23 +32,23 @@ class InspectPlayer(ModelPlayer):
     async def close(self) -> None:
         await self._model.api.aclose()
 
-    async def send(self, talk: Conversation, *_: object, **__: object) -> Reply:
-        """Inspect writes the request itself."""
-        config = self._config.merge(GenerateConfig(max_tokens=talk.cap))
-        messages, tools = messages_of(talk), [tool_of(tool) for tool in talk.tools]
+    async def send(self, conversation: Conversation, *_: object, **__: object) -> Reply:
+        """One attempt. Inspect writes the request itself, so the body is ignored."""
+        config = self._config.merge(GenerateConfig(max_tokens=conversation.cap))
+        messages, tools = messages_of(conversation), [tool_of(tool) for tool in conversation.tools]
         try:
             output = await self._model.generate(messages, tools, config=config)
         except LimitExceededError:  # One that the user set on an Inspect task.
             raise
         except Exception as error:
             raise fault_of(error, self._model, self.endpoint) from None
-        reply = reply_of(output, self.endpoint, talk)
-        self._refuse_cut_prompt(talk, reply)
+        reply = reply_of(output, self.endpoint, conversation)
+        self._raise_if_prompt_cut(conversation, reply)
         return reply
 
 
 def inspect_player(name: str, settings: Settings) -> InspectPlayer:
-    """From `inspect/PROVIDER/MODEL`."""
+    """The player named `inspect/PROVIDER/MODEL`."""
     provider, _, rest = name.removeprefix("inspect/").partition("/")
     if not (provider and rest.strip()):
         raise UsageError(f"The player {name!r} does not name a model. Write it as inspect/PROVIDER/MODEL.")
@@ -61,8 +61,8 @@ def inspect_player(name: str, settings: Settings) -> InspectPlayer:
     try:
         model = get_model(f"{provider}/{rest}", config=config, base_url=settings.base_url, memoize=False)
     except Exception as error:
-        said = " ".join(_MARKUP.sub("", str(error)).split()).removeprefix("ERROR: ")
-        raise UsageError(f"Inspect cannot make the player {name}: {said}") from None
+        reason = " ".join(_MARKUP.sub("", str(error)).split()).removeprefix("ERROR: ")
+        raise UsageError(f"Inspect cannot make the player {name}: {reason}") from None
     # Most providers' SDKs retry beneath Inspect, which would spend what no reservation covers.
     client: Any = getattr(model.api, "client", None)
     if hasattr(client, "max_retries"):

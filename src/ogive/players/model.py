@@ -13,19 +13,19 @@ from ogive.core.sampling import Sampling
 from ogive.core.settings import Settings
 from ogive.players.preflight import Preflight
 from ogive.providers.connection import Connection
-from ogive.providers.conversation import Conversation, RequestOptions, encode, history_of
+from ogive.providers.conversation import Conversation, RequestOptions, history_of
 from ogive.providers.endpoint import Endpoint
+from ogive.providers.json_fields import JsonObject, encode
 from ogive.providers.presets import PRESETS, Preset, default_cap
 from ogive.providers.prices import given_tariff, listed_tariff
-from ogive.providers.response_reader import WIRES
-from ogive.providers.wire_format import Object
+from ogive.providers.response_reader import WIRE_FORMATS
 
 # Tokens that a server may add of its own: a chat template, and its instructions for using tools.
 _TEMPLATE_TOKENS = 512
 _TOOL_TEMPLATE_TOKENS = 1024
 ADDED_TOKENS = _TEMPLATE_TOKENS + _TOOL_TEMPLATE_TOKENS
 
-DEARER_HOST = (
+PRICE_TOO_LOW = (
     "The router charged more than the price used here, so costs are too low. Give its host's --price."
 )
 
@@ -37,7 +37,7 @@ class ModelPlayer(Player):
 
     def __init__(self, name: str, settings: Settings) -> None:
         preset, model = _parse(name)
-        supported = set(WIRES[preset.protocol].settings)
+        supported = set(WIRE_FORMATS[preset.protocol].settings)
         if not preset.router:
             supported.discard("upstream")
         refuse_unsupported(name, settings.sampling, supported)
@@ -49,97 +49,99 @@ class ModelPlayer(Player):
         self.endpoint = endpoint
         self.connection = Connection(self.endpoint)
         self.max_tokens = settings.sampling.max_tokens or default_cap(model)
-        self.tariff = (
-            given_tariff(preset, settings.price) if settings.price else listed_tariff(self.endpoint, model)
-        )
+        if settings.price:
+            self.tariff = given_tariff(preset, settings.price)
+        else:
+            self.tariff = listed_tariff(endpoint, model)
         self._sampling = replace(settings.sampling, max_tokens=self.max_tokens)
-        self._wire = WIRES[preset.protocol]
+        self._wire = WIRE_FORMATS[preset.protocol]
         self._options = RequestOptions(model, preset.cap_field, self._sampling, preset.router)
         # Input counts up to this prove nothing. Preflight finds out whether the server really counts.
-        self._least_credible_count: float = 1000
+        self._min_credible_count: float = 1000
 
     def condition(self) -> Json:
         return {
             "protocol": self.endpoint.preset.protocol,
-            "base_url": self.endpoint.shown,
+            "base_url": self.endpoint.public_url,
             "model": self._options.model,
             **vars(self._sampling),
         }
 
     async def preflight(self, call: PaidCall, *, tools: bool) -> Sequence[Check]:
-        probes = Preflight(lambda talk: call(self._request(talk)), self._options, self.max_tokens)
+        probes = Preflight(lambda probe: call(self._request(probe)), self._options, self.max_tokens)
         checks = await probes.run(tools=tools)
-        self._least_credible_count = 0 if probes.counts_input else math.inf
-        self._keep_to(probes.upstream)
+        self._min_credible_count = 0 if probes.counts_input else math.inf
+        self._pin_upstream(probes.upstream)
         return checks
 
     def learnt(self) -> Json:
         return {
-            "counts_input": self._least_credible_count == 0,
+            "counts_input": self._min_credible_count == 0,
             "cap_field": self._options.cap_field,
             "upstream": self._options.sampling.upstream,
         }
 
     def learn(self, lessons: Json) -> None:
-        self._least_credible_count = 0 if lessons["counts_input"] else math.inf
+        self._min_credible_count = 0 if lessons["counts_input"] else math.inf
         self._options = replace(self._options, cap_field=lessons["cap_field"])
-        self._keep_to(lessons["upstream"])
+        self._pin_upstream(lessons["upstream"])
         self.connection.import_sdk()
 
     @asynccontextmanager
     async def join(self, context: PlayerContext) -> AsyncIterator[Mover]:
         async def move(view: View) -> Move:
-            brief, history = context.brief, history_of(view.turns)
-            talk = Conversation(brief.prompt, self.max_tokens, brief.tools, history, context.multi_turn)
-            made = await context.call(self._request(talk, [turn.move.usage for turn in view.turns]))
-            self._keep_to(made.upstream)
-            return made
+            prompt, tools, history = context.brief.prompt, context.brief.tools, history_of(view.turns)
+            conversation = Conversation(prompt, self.max_tokens, tools, history, context.multi_turn)
+            result = await context.call(self._request(conversation, [turn.move.usage for turn in view.turns]))
+            self._pin_upstream(result.upstream)
+            return result
 
         yield move
 
-    def _request(self, talk: Conversation, used: Sequence[Usage] = ()) -> Request:
+    def _request(self, conversation: Conversation, used: Sequence[Usage] = ()) -> Request:
         """The next call of a conversation, whose earlier turns used these tokens."""
         options = self._options
-        body = encode(self._wire.body(talk, options))
+        body = encode(self._wire.body(conversation, options))
 
         async def send() -> Reply:
-            current = body if options is self._options else encode(self._wire.body(talk, self._options))
-            return await self.send(talk, current)
+            if self._options is options:
+                return await self.send(conversation, body)
+            return await self.send(conversation, encode(self._wire.body(conversation, self._options)))
 
-        return Request(send, self._max_input_tokens(talk, len(body), used), talk.cap)
+        return Request(send, self._max_input_tokens(conversation, len(body), used), conversation.cap)
 
     async def close(self) -> None:
         await self.connection.close()
 
-    def insisted(self, cap: int) -> Object:
+    def setting_fields(self, cap: int) -> JsonObject:
         """The fields that carry this player's settings, for a request that another program wrote."""
         body = self._wire.body(Conversation("", cap), self._options)
         return {name: value for name, value in body.items() if name not in ("messages", "input", "stream")}
 
     async def send(
         self,
-        talk: Conversation,
+        conversation: Conversation,
         body: bytes,
         headers: Mapping[str, str] | None = None,
-        heard: bytearray | None = None,
+        sink: bytearray | None = None,
     ) -> Reply:
-        """One attempt. The response's bytes are added to `heard`."""
+        """One attempt. The response's bytes are added to `sink`."""
         cap_field = self._options.cap_field
         try:
-            reply = await self.connection.call(body, talk.cap, headers, heard)
+            reply = await self.connection.call(body, conversation.cap, headers, sink)
         except Fault as fault:
             if cap_field == "max_tokens" and self._wants_newer_cap_field(fault):
                 self._options = replace(self._options, cap_field="max_completion_tokens")
                 fault.kind = FaultKind.TRANSIENT
             raise
-        self._refuse_cut_prompt(talk, reply)
-        move = reply.move if talk.multi_turn else replace(reply.move, echo=None)
+        self._raise_if_prompt_cut(conversation, reply)
+        move = reply.move if conversation.multi_turn else replace(reply.move, echo=None)
         if self._options.routed and self._charged_more(reply):
-            move = replace(move, anomalies=(*move.anomalies, DEARER_HOST))
+            move = replace(move, anomalies=(*move.anomalies, PRICE_TOO_LOW))
         return Reply(move, reply.raw)
 
     def _charged_more(self, reply: Reply) -> bool:
-        """A router's hosts set their own prices, and it reports what each call cost."""
+        """Whether a router reports a higher cost than expected. Its hosts set their own prices."""
         expected = self.tariff.cost(reply.move.usage) if self.tariff else None
         try:
             charged = float(json.loads(reply.raw)["usage"]["cost"])
@@ -147,33 +149,33 @@ class ModelPlayer(Player):
             return False
         return expected is not None and charged > 1.1 * expected + 1e-6
 
-    def _keep_to(self, upstream: str) -> None:
-        """Where the user chose no host, the one that the router chose first serves the rest of the run."""
+    def _pin_upstream(self, upstream: str) -> None:
+        """Use the router's first host for the rest of the run, unless the user chose one."""
         if upstream and self._options.routed and not self._options.sampling.upstream:
             self._options = replace(self._options, sampling=replace(self._sampling, upstream=upstream))
 
     def _wants_newer_cap_field(self, fault: Fault) -> bool:
-        words = fault.raw.lower()
-        refused = fault.kind is FaultKind.REJECTED and ("unsupported" in words or "not supported" in words)
-        return refused and "max_completion_tokens" in words and self.endpoint.preset.protocol == "chat"
+        text = fault.raw.lower()
+        refused = fault.kind is FaultKind.REJECTED and ("unsupported" in text or "not supported" in text)
+        return refused and "max_completion_tokens" in text and self.endpoint.preset.protocol == "chat"
 
-    def _max_input_tokens(self, talk: Conversation, size: int, used: Sequence[Usage]) -> int:
-        """No token is shorter than a byte. Hidden reasoning is read again, and only its count is known."""
-        added = ADDED_TOKENS if talk.tools else _TEMPLATE_TOKENS
+    def _max_input_tokens(self, conversation: Conversation, size: int, used: Sequence[Usage]) -> int:
+        """An upper bound: a token for each byte, plus hidden reasoning, of which only the count is known."""
+        added = ADDED_TOKENS if conversation.tools else _TEMPLATE_TOKENS
         if used and used[-1].input_tokens and used[-1].output_tokens is not None:
-            new = len(encode(self._wire.replay(talk.history[-1])))
+            new = len(encode(self._wire.replay(conversation.history[-1])))
             return used[-1].input_tokens + used[-1].output_tokens + new + added
         return size + sum(usage.output_tokens or 0 for usage in used) + added
 
-    def _refuse_cut_prompt(self, talk: Conversation, reply: Reply) -> None:
+    def _raise_if_prompt_cut(self, conversation: Conversation, reply: Reply) -> None:
         read = reply.move.usage.input_tokens
-        if read is None or read <= self._least_credible_count:
+        if read is None or read <= self._min_credible_count:
             return
         # A tokenizer spends at least one token on a word. A crude server counts one to four characters.
-        least = sum(min(len(text.split()), len(text) // 4) for text in talk.visible_text())
-        if read < 0.7 * least - 50:
+        min_tokens = sum(min(len(text.split()), len(text) // 4) for text in conversation.visible_text())
+        if read < 0.7 * min_tokens - 50:
             raise Fault(
-                f"The server cut the prompt: it read {read:,} tokens of at least {least:,}. "
+                f"The server cut the prompt: it read {read:,} tokens of at least {min_tokens:,}. "
                 "Give it a larger context window.",
                 FaultKind.TOO_LARGE,
                 usage=reply.move.usage,
@@ -191,7 +193,7 @@ def _parse(name: str) -> tuple[Preset, str]:
 
 
 def refuse_unsupported(name: str, sampling: Sampling, supported: Collection[str]) -> None:
-    """A setting is sent as given or refused, and never dropped."""
+    """Raise UsageError for a setting that cannot be sent as given, so that none is ever dropped."""
     for setting, value in sampling.given().items():
         if setting not in supported:
             raise UsageError(

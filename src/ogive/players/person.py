@@ -35,17 +35,18 @@ class Person:
         if not self._multi_turn and not sys.stdin.isatty():
             return self._read(self._brief, sys.stdin.read())
         left = "" if view.seconds_left is None else f"{view.seconds_left / 60:.0f} min "
-        text = _typed(f"{left}> ", self._bash)
+        text = _read_input(f"{left}> ", self._bash)
         return self._read(self._brief, text) if text else Move()
 
 
-def _typed(prompt: str, bash: str | None) -> str:
+def _read_input(prompt: str, bash: str | None) -> str:
     # asyncio's own handler would wait for the line to end before it let Ctrl-C act.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     lines: list[str] = []
     try:
         while not lines or _unfinished(lines, bash):
-            line = input(("... " if lines else prompt) if sys.stdin.isatty() else "")
+            shown = "... " if lines else prompt
+            line = input(shown if sys.stdin.isatty() else "")
             if lines or line.strip():
                 lines.append(line)
     except EOFError:
@@ -56,17 +57,17 @@ def _typed(prompt: str, bash: str | None) -> str:
 
 
 def _unfinished(lines: list[str], bash: str | None) -> bool:
-    """After a backslash, or inside a shell command's quotation, loop or here-document."""
+    """Whether the text ends in a backslash, or inside a shell command's quotation, loop or here-document."""
     if lines[-1].endswith("\\"):
         return True
     if not bash:
         return False
     # With -n, bash runs nothing. An open here-document is no error, but it swallows a stray ";;".
     command = "\n".join(lines)
-    return (
-        bool(_CUT_OFF.search(_parsed(bash, command).stderr)) or not _parsed(bash, f"{command}\n;;").returncode
-    )
+    if _CUT_OFF.search(_check_syntax(bash, command).stderr):
+        return True
+    return _check_syntax(bash, f"{command}\n;;").returncode == 0
 
 
-def _parsed(bash: str, text: str) -> subprocess.CompletedProcess[bytes]:
+def _check_syntax(bash: str, text: str) -> subprocess.CompletedProcess[bytes]:
     return subprocess.run([bash, "-n"], input=text.encode(errors="replace"), capture_output=True, env={})

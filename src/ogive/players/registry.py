@@ -18,7 +18,7 @@ from ogive.providers.presets import PRESETS
 def build_player(
     name: str | Callable[..., Any], settings: Settings, agents: Mapping[str, Json] | None = None
 ) -> Player:
-    """`agents` holds a study file's definitions of agents."""
+    """The player for a name or a function. `agents` holds a study file's definitions of agents."""
     if callable(name):
         return FunctionPlayer(name, settings.concurrency)
     provider, _, rest = name.partition("/")

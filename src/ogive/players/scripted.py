@@ -14,7 +14,7 @@ class ScriptMover:
 
     def __init__(self, script: Script) -> None:
         self._script = script
-        self._made = 0
+        self._moves_made = 0
 
     async def __call__(self, view: View) -> Move:
         return await asyncio.to_thread(self._advance, view)
@@ -22,10 +22,12 @@ class ScriptMover:
     def _advance(self, view: View) -> Move:
         move = Move()
         try:
-            while self._made <= len(view.turns):
-                seen = view.turns[self._made - 1].observation if self._made else None
-                move = next(self._script) if seen is None else self._script.send(seen)
-                self._made += 1
+            while self._moves_made <= len(view.turns):
+                if self._moves_made == 0:
+                    move = next(self._script)
+                else:
+                    move = self._script.send(view.turns[self._moves_made - 1].observation)
+                self._moves_made += 1
         except StopIteration:
             return Move()
         return move

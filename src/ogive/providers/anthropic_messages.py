@@ -4,17 +4,8 @@ import json
 
 from ogive.core.moves import Finish, Move, ToolCall, Usage
 from ogive.providers.conversation import Conversation, Exchange, RequestOptions
-from ogive.providers.wire_format import (
-    Merger,
-    Object,
-    Reading,
-    Wire,
-    arguments_of,
-    count,
-    joined,
-    text_of,
-    without_none,
-)
+from ogive.providers.json_fields import JsonObject, text_of, token_count, tool_call, without_none
+from ogive.providers.wire_format import ParsedReply, StreamMerger, WireFormat, join_pieces
 
 _ENDINGS = {
     **dict.fromkeys(("end_turn", "tool_use", "stop_sequence"), Finish.COMPLETE),
@@ -29,12 +20,12 @@ _DELTAS = {
 }
 
 
-class Messages(Wire):
+class AnthropicMessages(WireFormat):
     endings = _ENDINGS
     settings = ("max_tokens", "reasoning_effort")
 
-    def body(self, conversation: Conversation, options: RequestOptions) -> Object:
-        messages: list[Object] = [{"role": "user", "content": [_text_block(conversation.prompt)]}]
+    def body(self, conversation: Conversation, options: RequestOptions) -> JsonObject:
+        messages: list[JsonObject] = [{"role": "user", "content": [_text_block(conversation.prompt)]}]
         for message in (each for exchange in conversation.history for each in self.replay(exchange)):
             if message["role"] == messages[-1]["role"]:
                 messages[-1]["content"] += message["content"]
@@ -55,40 +46,34 @@ class Messages(Wire):
             "stream": True,
             "tools": tools or None,
         }
-        return without_none(body | _effort(options))
+        return without_none(body | _effort_fields(options.sampling.reasoning_effort))
 
-    def replay(self, exchange: Exchange) -> list[Object]:
+    def replay(self, exchange: Exchange) -> list[JsonObject]:
         calls = iter(exchange.calls)
         blocks = [
-            _use_block(next(calls)) if block.get("type") == "tool_use" else block
+            _tool_use_block(next(calls)) if block.get("type") == "tool_use" else block
             for block in exchange.echo.get("content", [_text_block(exchange.text)])
             if block.get("type") != "text" or block["text"].strip()  # Blank text is refused.
         ]
-        blocks += map(_use_block, calls)
-        told = [
+        blocks += map(_tool_use_block, calls)
+        user_blocks = [
             without_none({"type": "tool_result", "tool_use_id": call.id, "content": text or None})
-            for call, text in exchange.answered()
+            for call, text in exchange.calls_with_results()
         ]
-        if exchange.told:
-            told.append(_text_block(exchange.told))
-        # So is a turn with nothing in it but thinking.
-        spoke = any(block.get("type") in ("text", "tool_use") for block in blocks)
-        return [
-            *([{"role": "assistant", "content": blocks}] if spoke else []),
-            {"role": "user", "content": told},
-        ]
+        if exchange.user_text:
+            user_blocks.append(_text_block(exchange.user_text))
+        user = {"role": "user", "content": user_blocks}
+        if not any(block.get("type") in ("text", "tool_use") for block in blocks):
+            return [user]  # A turn that holds only thinking is refused too.
+        return [{"role": "assistant", "content": blocks}, user]
 
-    def merger(self) -> Merger:
+    def merger(self) -> StreamMerger:
         return _MessagesMerger()
 
-    def read(self, body: Object) -> Reading:
+    def read(self, body: JsonObject) -> ParsedReply:
         blocks = body["content"]
         calls = tuple(
-            ToolCall(
-                text_of(block.get("id")),
-                text_of(block.get("name")),
-                arguments_of(block.get("partial_json") or block.get("input")),
-            )
+            tool_call(block.get("id"), block.get("name"), block.get("partial_json") or block.get("input"))
             for block in blocks
             if block.get("type") == "tool_use"
         )
@@ -99,50 +84,52 @@ class Messages(Wire):
             echo={"content": blocks},
             model=text_of(body.get("model")),
         )
-        return Reading(move, body.get("stop_reason"))
+        return ParsedReply(move, body.get("stop_reason"))
 
-    def usage(self, body: Object) -> Usage:
+    def usage(self, body: JsonObject) -> Usage:
         usage = body.get("usage")
-        fresh = count(usage, "input_tokens")
-        cached, written = count(usage, "cache_read_input_tokens"), count(usage, "cache_creation_input_tokens")
+        uncached = token_count(usage, "input_tokens")
+        cached = token_count(usage, "cache_read_input_tokens")
+        written = token_count(usage, "cache_creation_input_tokens")
         return Usage(
-            None if fresh is None else fresh + (cached or 0) + (written or 0),
-            count(usage, "output_tokens"),
-            count(usage, "output_tokens_details", "thinking_tokens"),
+            None if uncached is None else uncached + (cached or 0) + (written or 0),
+            token_count(usage, "output_tokens"),
+            token_count(usage, "output_tokens_details", "thinking_tokens"),
             cached,
             written,
         )
 
 
-def _effort(options: RequestOptions) -> Object:
-    if options.sampling.reasoning_effort is None:
+def _effort_fields(effort: str | None) -> JsonObject:
+    if effort is None:
         return {}
-    if options.sampling.reasoning_effort == "none":
+    if effort == "none":
         return {"thinking": {"type": "disabled"}}
-    return {"thinking": {"type": "adaptive"}, "output_config": {"effort": options.sampling.reasoning_effort}}
+    return {"thinking": {"type": "adaptive"}, "output_config": {"effort": effort}}
 
 
-def _text_block(text: str) -> Object:
+def _text_block(text: str) -> JsonObject:
     return {"type": "text", "text": text}
 
 
-def _use_block(call: ToolCall) -> Object:
+def _tool_use_block(call: ToolCall) -> JsonObject:
     return {"type": "tool_use", "id": call.id, "name": call.name, "input": json.loads(call.arguments)}
 
 
-class _MessagesMerger(Merger):
+class _MessagesMerger(StreamMerger):
     """A call's arguments stay as the model wrote them, under `partial_json`: they may not be JSON."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._message: Object = {}
-        self._usage: Object = {}
-        self._blocks: dict[int, Object] = {}
+        self._message: JsonObject = {}
+        self._usage: JsonObject = {}
+        self._blocks: dict[int, JsonObject] = {}
 
-    def add(self, event: Object) -> None:
+    def add(self, event: JsonObject) -> None:
         match event.get("type"):
             case "content_block_delta":
-                if name := _DELTAS.get(event["delta"]["type"]):
+                name = _DELTAS.get(event["delta"]["type"])
+                if name:
                     self.extend(self._blocks[event["index"]], name, event["delta"][name])
             case "content_block_start":
                 self._blocks[event["index"]] = dict(event["content_block"])
@@ -157,6 +144,7 @@ class _MessagesMerger(Merger):
             case "message_stop":
                 self.closed = True
 
-    def merged(self) -> Object:
-        body = {**self._message, "content": list(map(joined, self._blocks.values())), "usage": self._usage}
+    def merged(self) -> JsonObject:
+        content = [join_pieces(block) for block in self._blocks.values()]
+        body = {**self._message, "content": content, "usage": self._usage}
         return body if self.closed else {**body, "stop_reason": None}

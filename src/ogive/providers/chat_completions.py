@@ -4,17 +4,8 @@ from typing import Any
 
 from ogive.core.moves import Finish, Move, ToolCall, Usage
 from ogive.providers.conversation import Conversation, Exchange, RequestOptions
-from ogive.providers.wire_format import (
-    Merger,
-    Object,
-    Reading,
-    Wire,
-    arguments_of,
-    joined,
-    openai_usage,
-    text_of,
-    without_none,
-)
+from ogive.providers.json_fields import JsonObject, arguments_of, text_of, tool_call, without_none
+from ogive.providers.wire_format import ParsedReply, StreamMerger, WireFormat, join_pieces, openai_usage
 
 _TEXTS = ("content", "refusal", "reasoning", "reasoning_content")
 _ECHOED = ("reasoning", "reasoning_content", "reasoning_details", "extra_content")
@@ -25,11 +16,11 @@ _ENDINGS = {
 }
 
 
-class Chat(Wire):
+class ChatCompletions(WireFormat):
     endings = _ENDINGS
     settings = ("max_tokens", "temperature", "reasoning_effort", "upstream")
 
-    def body(self, conversation: Conversation, options: RequestOptions) -> Object:
+    def body(self, conversation: Conversation, options: RequestOptions) -> JsonObject:
         messages = [{"role": "user", "content": conversation.prompt}]
         messages += [message for exchange in conversation.history for message in self.replay(exchange)]
         body = {
@@ -41,41 +32,36 @@ class Chat(Wire):
             "temperature": options.sampling.temperature,
             "tools": [{"type": "function", "function": vars(tool)} for tool in conversation.tools] or None,
         }
-        extra = (
-            _routing(conversation, options)
-            if options.routed
-            else {"reasoning_effort": options.sampling.reasoning_effort}
-        )
-        return without_none(body | extra)
+        if options.routed:
+            body |= _router_fields(conversation, options)
+        else:
+            body["reasoning_effort"] = options.sampling.reasoning_effort
+        return without_none(body)
 
-    def replay(self, exchange: Exchange) -> list[Object]:
+    def replay(self, exchange: Exchange) -> list[JsonObject]:
         message = {"role": "assistant", "content": exchange.text, **exchange.echo.get("message", {})}
         if exchange.calls:
             extras = exchange.echo.get("calls") or [{}] * len(exchange.calls)
             message["tool_calls"] = [
-                {
-                    "id": call.id,
-                    "type": "function",
-                    "function": {"name": call.name, "arguments": call.arguments},
-                }
-                | extra
-                for call, extra in zip(exchange.calls, extras, strict=True)
+                _call_object(call) | extra for call, extra in zip(exchange.calls, extras, strict=True)
             ]
-        results = [
-            {"role": "tool", "tool_call_id": call.id, "content": text} for call, text in exchange.answered()
-        ]
-        return [message, *results, *([{"role": "user", "content": exchange.told}] if exchange.told else [])]
+        messages = [message]
+        for call, text in exchange.calls_with_results():
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": text})
+        if exchange.user_text:
+            messages.append({"role": "user", "content": exchange.user_text})
+        return messages
 
-    def merger(self) -> Merger:
+    def merger(self) -> StreamMerger:
         return _ChatMerger()
 
-    def read(self, body: Object) -> Reading:
+    def read(self, body: JsonObject) -> ParsedReply:
         choice = body["choices"][0]
         message = _flattened(choice["message"])
         calls = message.get("tool_calls") or []
         move = Move(
             text_of(message.get("content")) or text_of(message.get("refusal")),
-            tuple(map(_call, calls)),
+            tuple(map(_read_call, calls)),
             text_of(message.get("reasoning_content") or message.get("reasoning")),
             echo={
                 "message": without_none({name: message.get(name) for name in _ECHOED}),
@@ -84,36 +70,36 @@ class Chat(Wire):
             model=text_of(body.get("model")),
             upstream=body["provider"] if isinstance(body.get("provider"), str) else "",
         )
-        return Reading(move, choice.get("finish_reason"), bool(message.get("refusal")))
+        return ParsedReply(move, choice.get("finish_reason"), bool(message.get("refusal")))
 
-    def usage(self, body: Object) -> Usage:
+    def usage(self, body: JsonObject) -> Usage:
         return openai_usage(body.get("usage"), "prompt_tokens", "completion_tokens")
 
 
-def _routing(conversation: Conversation, options: RequestOptions) -> Object:
-    """Left alone, a router mixes hosts, lets them ignore parameters, and shortens long prompts."""
-    hosts = [options.sampling.upstream] if options.sampling.upstream else None
-    provider = {"require_parameters": True, "allow_fallbacks": False, "order": hosts, "only": hosts}
-    caches_on_request = conversation.multi_turn and options.model.startswith("anthropic/")
-    return {
-        "provider": without_none(provider),
-        "plugins": [{"id": "context-compression", "enabled": False}],
-        "reasoning": {"effort": options.sampling.reasoning_effort}
-        if options.sampling.reasoning_effort
-        else None,
-        "cache_control": {"type": "ephemeral"} if caches_on_request else None,
-    }
+def _router_fields(conversation: Conversation, options: RequestOptions) -> JsonObject:
+    """The fields that stop a router from mixing hosts, dropping parameters and shortening long prompts."""
+    sampling = options.sampling
+    provider: JsonObject = {"require_parameters": True, "allow_fallbacks": False}
+    if sampling.upstream:
+        provider["order"] = provider["only"] = [sampling.upstream]
+    fields: JsonObject = {"provider": provider, "plugins": [{"id": "context-compression", "enabled": False}]}
+    if sampling.reasoning_effort:
+        fields["reasoning"] = {"effort": sampling.reasoning_effort}
+    if conversation.multi_turn and options.model.startswith("anthropic/"):  # These cache only on request.
+        fields["cache_control"] = {"type": "ephemeral"}
+    return fields
 
 
-def _call(call: Object) -> ToolCall:
-    function = call["function"]
-    return ToolCall(
-        text_of(call.get("id")), text_of(function.get("name")), arguments_of(function.get("arguments"))
-    )
+def _call_object(call: ToolCall) -> JsonObject:
+    return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
 
 
-def _flattened(message: Object) -> Object:
-    """Some servers give content as a list of parts, with thinking among them."""
+def _read_call(call: JsonObject) -> ToolCall:
+    return tool_call(call.get("id"), call["function"].get("name"), call["function"].get("arguments"))
+
+
+def _flattened(message: JsonObject) -> JsonObject:
+    """The message with its content as text. Some servers give a list of parts, with thinking among them."""
     parts = message.get("content")
     if not isinstance(parts, list):
         return message
@@ -125,25 +111,25 @@ def _text_parts(parts: list[Any]) -> str:
     return "".join(part["text"] for part in parts if part.get("type") == "text")
 
 
-class _ChatMerger(Merger):
+class _ChatMerger(StreamMerger):
     def __init__(self) -> None:
         super().__init__()
-        self._head: Object = {}
-        self._message: Object = {"role": "assistant"}
+        self._metadata: JsonObject = {}
+        self._message: JsonObject = {"role": "assistant"}
         self._finish: str | None = None
-        self._calls: list[Object] = []
-        self._call_at: dict[object, Object] = {}
-        self._details: list[Object] = []
+        self._calls: list[JsonObject] = []
+        self._call_at: dict[object, JsonObject] = {}
+        self._details: list[JsonObject] = []
 
-    def add(self, event: Object) -> None:
+    def add(self, event: JsonObject) -> None:
         for name in ("id", "model", "provider", "system_fingerprint", "usage"):
-            if value := event.get(name):
-                self._head[name] = value
+            if event.get(name):
+                self._metadata[name] = event[name]
         for choice in event.get("choices") or ():
             self._finish = choice.get("finish_reason") or self._finish
             self._add_delta(_flattened(choice.get("delta") or {}))
 
-    def _add_delta(self, delta: Object) -> None:
+    def _add_delta(self, delta: JsonObject) -> None:
         for name, value in delta.items():
             if name in _TEXTS:
                 self.extend(self._message, name, value)
@@ -156,11 +142,11 @@ class _ChatMerger(Merger):
             elif name == "extra_content":
                 self._message[name] = value
 
-    def _add_call(self, delta: Object) -> None:
+    def _add_call(self, delta: JsonObject) -> None:
         # Some servers give every call the same index, or none: then a new id or name starts a new call.
         index, function = delta.get("index"), delta.get("function") or {}
         call = self._call_at.get(index)
-        if call is None or _starts_another(call, delta, function):
+        if call is None or _starts_new_call(call, delta, function):
             call = self._call_at[index] = {"function": {}}
             self._calls.append(call)
             self.pieces += 1
@@ -170,31 +156,32 @@ class _ChatMerger(Merger):
         if function.get("arguments"):
             self.extend(call["function"], "arguments", arguments_of(function["arguments"]))
 
-    def _add_detail(self, delta: Object) -> None:
-        """A router streams one signed block of reasoning in fragments, and wants it back whole."""
+    def _add_detail(self, delta: JsonObject) -> None:
+        """Join the fragments of a signed block of reasoning, which a router wants back whole."""
         field = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(delta.get("type", ""))
         last = self._details[-1] if self._details else {}
-        if (
-            not field
-            or last.get("signature")
-            or any(last.get(key) != delta.get(key) for key in ("type", "index"))
-        ):
+        same_block = all(last.get(key) == delta.get(key) for key in ("type", "index"))
+        if not field or last.get("signature") or not same_block:
             self._details.append(dict(delta))
             self.pieces += 1
             return
         self.extend(last, field, delta.get(field))
         last.update({name: value for name, value in delta.items() if value and name != field})
 
-    def merged(self) -> Object:
-        message = joined(self._message)
+    def merged(self) -> JsonObject:
+        message = join_pieces(self._message)
         if self._calls:
-            message["tool_calls"] = [{**call, "function": joined(call["function"])} for call in self._calls]
+            message["tool_calls"] = [
+                {**call, "function": join_pieces(call["function"])} for call in self._calls
+            ]
         if self._details:
-            message["reasoning_details"] = [joined(detail) for detail in self._details]
-        return {**self._head, "choices": [{"message": message, "finish_reason": self._finish}]}
+            message["reasoning_details"] = [join_pieces(detail) for detail in self._details]
+        return {**self._metadata, "choices": [{"message": message, "finish_reason": self._finish}]}
 
 
-def _starts_another(call: Object, delta: Object, function: Object) -> bool:
+def _starts_new_call(call: JsonObject, delta: JsonObject, function: JsonObject) -> bool:
     if not (function.get("name") and call["function"].get("name")):
         return False
-    return bool(delta["id"] != call.get("id")) if delta.get("id") else delta.get("index") is None
+    if delta.get("id"):
+        return bool(delta["id"] != call.get("id"))
+    return delta.get("index") is None

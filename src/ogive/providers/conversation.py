@@ -1,29 +1,28 @@
-"""A request in no particular protocol, with its history made fit to send again."""
+"""A request in no particular protocol, with its history repaired so that servers accept it."""
 
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ogive.core.moves import Json, Tool, ToolCall
 from ogive.core.sampling import Sampling
 from ogive.core.transcripts import Turn
 
 # Every protocol needs the user to speak last, and some refuse an empty message.
-_NOTHING_TO_SAY = "Continue."
+_FILLER_TEXT = "Continue."
 
 
 @dataclass(frozen=True)
 class Exchange:
-    """A past move and what it was told. Its calls have distinct ids, and JSON objects for arguments."""
+    """A past move and the response to it. Its calls have distinct ids, and JSON objects for arguments."""
 
     text: str
     calls: tuple[ToolCall, ...]
     echo: Json
     results: tuple[str, ...]  # One for each call.
-    told: str
+    user_text: str
 
-    def answered(self) -> Iterator[tuple[ToolCall, str]]:
+    def calls_with_results(self) -> Iterator[tuple[ToolCall, str]]:
         return zip(self.calls, self.results, strict=True)
 
 
@@ -39,7 +38,7 @@ class Conversation:
         """What any server must have read. Old reasoning is left out, since templates drop it."""
         yield self.prompt
         for exchange in self.history:
-            yield from (exchange.text, *exchange.results, exchange.told)
+            yield from (exchange.text, *exchange.results, exchange.user_text)
 
 
 @dataclass(frozen=True)
@@ -53,24 +52,27 @@ class RequestOptions:
 
 
 def history_of(turns: Sequence[Turn]) -> list[Exchange]:
-    used: set[str] = set()
+    used_ids: set[str] = set()
     history = []
     for turn in turns:
-        move, seen = turn.move, turn.observation
-        calls = tuple(_replayable(call, used) for call in move.calls)
-        results = (*seen.results, *[""] * len(calls))[: len(calls)]
-        told = seen.text if seen.text.strip() else "" if calls else _NOTHING_TO_SAY
-        history.append(Exchange(move.text, calls, move.echo or {}, results, told))
+        move, observation = turn.move, turn.observation
+        calls = tuple(_replayable(call, used_ids) for call in move.calls)
+        results = (*observation.results, *[""] * len(calls))[: len(calls)]
+        user_text = observation.text if observation.text.strip() else ""
+        if not (user_text or calls):
+            user_text = _FILLER_TEXT
+        history.append(Exchange(move.text, calls, move.echo or {}, results, user_text))
     return history
 
 
-def _replayable(call: ToolCall, used: set[str]) -> ToolCall:
-    """Servers fail on the next turn if they are sent back the broken arguments that they passed on."""
-    name = call.id or f"call_{len(used)}"
-    while name in used:
-        name = f"{name}_{len(used)}"
-    used.add(name)
-    return ToolCall(name, call.name or "unnamed", call.arguments if _is_object(call.arguments) else "{}")
+def _replayable(call: ToolCall, used_ids: set[str]) -> ToolCall:
+    """The call with a unique id and valid arguments. Servers fail on the broken ones that they passed on."""
+    name = call.id or f"call_{len(used_ids)}"
+    while name in used_ids:
+        name = f"{name}_{len(used_ids)}"
+    used_ids.add(name)
+    arguments = call.arguments if _is_object(call.arguments) else "{}"
+    return ToolCall(name, call.name or "unnamed", arguments)
 
 
 def _is_object(arguments: str) -> bool:
@@ -80,18 +82,12 @@ def _is_object(arguments: str) -> bool:
     except (ValueError, RecursionError):
         return False
     # Servers' parsers give up on deep nesting long before Python's does.
-    return isinstance(value, dict) and _depth(value) <= 64
+    return isinstance(value, dict) and _nests_within(value, 64)
 
 
-def _depth(value: Any) -> int:
-    depth, level = 0, [value]
-    while level := [each for each in level if isinstance(each, dict | list)]:
-        depth += 1
-        level = [item for each in level for item in (each.values() if isinstance(each, dict) else each)]
-    return depth
-
-
-def encode(value: object) -> bytes:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode(
-        errors="replace"
-    )
+def _nests_within(value: object, levels: int) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if not isinstance(value, list):
+        return True
+    return levels > 0 and all(_nests_within(each, levels - 1) for each in value)

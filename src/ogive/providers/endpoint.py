@@ -1,4 +1,4 @@
-"""Where a provider's requests go, and what proves who sent them."""
+"""A provider's address and credentials."""
 
 import os
 import re
@@ -20,7 +20,7 @@ _EXAMPLE = "such as http://localhost:8000/v1"
 class Endpoint:
     preset: Preset
     base_url: str  # Without credentials or a query.
-    shown: str  # Safe to print and to store.
+    public_url: str  # Safe to print and to store.
     key_variable: str | None  # The one that the key came from.
     authorization: str | None = field(repr=False)  # The header's value.
     query: Mapping[str, str] = field(repr=False)
@@ -46,15 +46,16 @@ class Endpoint:
             secrets += [token, password or user]
         redactor = Redactor(secrets)
         base = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{_base_path(preset, url.path)}"
-        shown = redactor.reply(f"{base}?{urlencode(public)}" if public else base)
-        return cls(preset, base, shown, variable, authorization, query, redactor)
+        public_url = redactor.reply(f"{base}?{urlencode(public)}" if public else base)
+        return cls(preset, base, public_url, variable, authorization, query, redactor)
 
 
 def without_secrets(url: str) -> str:
-    """An address less its password and keys. The rest of its query stays, as part of the condition."""
+    """An address without its password and keys. The rest of its query stays, as part of the condition."""
     base, _, query = url.partition("?")
     public = urlencode([(name, value) for name, value in parse_qsl(query) if not _SECRET_NAME.search(name)])
-    return re.sub(r"(?<=://)[^/]*@", "", base) + (f"?{public}" if public else "")
+    base = re.sub(r"(?<=://)[^/]*@", "", base)
+    return f"{base}?{public}" if public else base
 
 
 def _address(preset: Preset, given: str | None) -> SplitResult:
@@ -66,26 +67,29 @@ def _address(preset: Preset, given: str | None) -> SplitResult:
         raise UsageError(f"A {preset.name}/ player needs its server's address. Give --base-url, {_EXAMPLE}.")
     try:
         url = urlsplit(text)
-        sound = url.scheme in ("http", "https") and url.hostname and url.port != 0 and not url.fragment
+        valid = url.scheme in ("http", "https") and url.hostname and url.port != 0 and not url.fragment
     except ValueError:
-        sound = False
-    if not sound or " " in text or not text.isprintable():
+        valid = False
+    if not valid or " " in text or not text.isprintable():
         # It is not repeated, since there is no telling which part of a malformed address is a password.
         raise UsageError(f"{source} is not an http:// or https:// address. Give one, {_EXAMPLE}.")
     return url
 
 
 def _base_path(preset: Preset, path: str) -> str:
-    """People paste the whole route, or give every provider the same address ending in /v1."""
+    """The path before the route. People paste the whole route, or give every provider a path of /v1."""
     path = path.rstrip("/").removesuffix(_ROUTES[preset.protocol])
     if preset.protocol == "messages":
         return path.removesuffix("/v1")
-    return path or ("/v1" if preset.name == "ollama" else "")
+    if preset.name == "ollama":
+        return path or "/v1"
+    return path
 
 
 def _key(preset: Preset) -> tuple[str | None, str]:
     for variable in preset.key_variables:
-        if key := os.environ.get(variable, "").strip():
+        key = os.environ.get(variable, "").strip()
+        if key:
             if not re.fullmatch("[!-~]+", key):
                 raise UsageError(f"{variable} holds a space or a character that no key has. Set it again.")
             return variable, key

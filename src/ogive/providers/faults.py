@@ -16,7 +16,7 @@ from ogive.providers.endpoint import Endpoint
 MAX_ERROR_BYTES = 65_536
 
 # An error inside a 200 has no status of its own.
-_STATUS_OF_KIND = {
+_STATUS_OF_ERROR_TYPE = {
     "invalid_request_error": 400,
     "invalid_prompt": 400,
     "bio_policy": 400,
@@ -33,7 +33,7 @@ _STATUS_OF_KIND = {
     "overloaded_error": 529,
 }
 # Google says "exceeded your current quota" of a limit by the minute too, so those words prove nothing.
-_SPENT = re.compile(
+_NO_QUOTA = re.compile(
     "insufficient_quota|credit_balance_exhausted|spend_limit_(exceeded|reached)|usage_limit_exceeded"
     "|billing_(error|hard_limit|not_active)|credit balance is too low|your specified .{0,20}usage limit"
     "|perdayper"
@@ -55,16 +55,17 @@ def classify(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: 
     """The fault that an error body stands for, whether it came with an error status or inside a 200."""
     raw = clip(endpoint.redactor.error(body), MAX_ERROR_BYTES)
     error = _error_object(raw)
-    inside = 200 <= status < 300
-    code = _embedded_status(error) if inside else status
-    # Beside an error, a 200 may hold the model's own words, which must not steer the verdict.
-    words = (json.dumps(error) if inside else raw).lower()
-    wait = _retry_after(headers, words)
-    kind = _overridden(_fault_kind(code, words, wait), headers.get("x-should-retry"))
-    lead = "The server reported an error" if inside else f"HTTP {status}"
-    said = clip(printable(" ".join(str(error.get("message") or raw).split())), 600) or "no reason given"
-    message = f"{lead}: {said}{_cure(endpoint, code, words)}"
-    free = not inside and status not in _GATEWAY_TIMEOUTS
+    in_success = 200 <= status < 300
+    code, text, prefix = status, raw.lower(), f"HTTP {status}"
+    if in_success:
+        code, prefix = _embedded_status(error), "The server reported an error"
+        # Beside an error, a 200 may hold the model's own words, which must not decide the kind of fault.
+        text = json.dumps(error).lower()
+    wait = _retry_after(headers, text)
+    kind = _with_retry_header(_fault_kind(code, text, wait), headers.get("x-should-retry"))
+    reason = clip(printable(" ".join(str(error.get("message") or raw).split())), 600) or "no reason given"
+    message = f"{prefix}: {reason}{_hint(endpoint, code, text)}"
+    free = not in_success and status not in _GATEWAY_TIMEOUTS
     return Fault(endpoint.redactor.error(message), kind, retry_after=wait, free=free, raw=raw)
 
 
@@ -81,8 +82,9 @@ def _error_object(raw: str) -> Mapping[str, Any]:
         return {}
     if isinstance(body, list) and body:
         body = body[0]
-    error = (body.get("error") or body.get("detail") or body) if isinstance(body, dict) else body
-    return error if isinstance(error, dict) else {"message": error}
+    if isinstance(body, dict):
+        body = body.get("error") or body.get("detail") or body
+    return body if isinstance(body, dict) else {"message": body}
 
 
 def _embedded_status(error: Mapping[str, Any]) -> int:
@@ -90,32 +92,32 @@ def _embedded_status(error: Mapping[str, Any]) -> int:
         value = str(error.get(name))
         if re.fullmatch("[45][0-9][0-9]", value):
             return int(value)
-        if value in _STATUS_OF_KIND:
-            return _STATUS_OF_KIND[value]
+        if value in _STATUS_OF_ERROR_TYPE:
+            return _STATUS_OF_ERROR_TYPE[value]
     return 500
 
 
-def _fault_kind(status: int, words: str, wait: float | None) -> FaultKind:
-    if _SPENT.search(words) or _BAD_KEY.search(words) or _NO_MODEL.search(words):
+def _fault_kind(status: int, text: str, wait: float | None) -> FaultKind:
+    if _NO_QUOTA.search(text) or _BAD_KEY.search(text) or _NO_MODEL.search(text):
         return FaultKind.FATAL
-    if status == 429 and "request too large" in words:  # More tokens than a whole minute allows.
+    if status == 429 and "request too large" in text:  # More tokens than a whole minute allows.
         return FaultKind.TOO_LARGE
-    if status == 400 and "string_above_max_length" in words:
+    if status == 400 and "string_above_max_length" in text:
         return FaultKind.TOO_LARGE
     if status in (429, 529) or (status == 402 and wait is not None):
         return FaultKind.THROTTLED
-    if status == 403 and _MODERATED.search(words):
+    if status == 403 and _MODERATED.search(text):
         return FaultKind.REJECTED
     if status < 400 or status in (401, 402, 403, 404, 405, 407, 410):
         return FaultKind.FATAL
-    if status == 413 or (status in (400, 422, 500) and _OVERFLOW.search(words)):
+    if status == 413 or (status in (400, 422, 500) and _OVERFLOW.search(text)):
         return FaultKind.OVERFLOW
-    if status in (408, 409) or (status >= 500 and not _BROKEN_CALL.search(words)):
+    if status in (408, 409) or (status >= 500 and not _BROKEN_CALL.search(text)):
         return FaultKind.TRANSIENT
     return FaultKind.REJECTED
 
 
-def _overridden(kind: FaultKind, should_retry: str | None) -> FaultKind:
+def _with_retry_header(kind: FaultKind, should_retry: str | None) -> FaultKind:
     if should_retry == "true" and kind is FaultKind.REJECTED:
         return FaultKind.TRANSIENT
     if should_retry == "false" and kind in (FaultKind.TRANSIENT, FaultKind.THROTTLED):
@@ -123,23 +125,23 @@ def _overridden(kind: FaultKind, should_retry: str | None) -> FaultKind:
     return kind
 
 
-def _retry_after(headers: Mapping[str, str], words: str) -> float | None:
+def _retry_after(headers: Mapping[str, str], text: str) -> float | None:
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         with suppress(KeyError, ValueError):
-            if math.isfinite(seconds := float(headers[name]) * unit):
+            seconds = float(headers[name]) * unit
+            if math.isfinite(seconds):
                 return max(seconds, 0.0)
     with suppress(KeyError, ValueError, OverflowError):
         return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0.0)
-    return float(found[1]) + 1 if (found := _RETRY_DELAY.search(words)) else None
+    found = _RETRY_DELAY.search(text)
+    return float(found[1]) + 1 if found else None
 
 
-def _cure(endpoint: Endpoint, status: int, words: str) -> str:
-    if status == 401 or _BAD_KEY.search(words):
+def _hint(endpoint: Endpoint, status: int, text: str) -> str:
+    if status == 401 or _BAD_KEY.search(text):
         return f" (Check the key in {endpoint.key_variable or endpoint.preset.key_variables[0]}.)"
-    if status in (404, 405) or _NO_MODEL.search(words):
-        return f" (Check the model's name, and that {endpoint.shown} serves {endpoint.route}.)"
+    if status in (404, 405) or _NO_MODEL.search(text):
+        return f" (Check the model's name, and that {endpoint.public_url} serves {endpoint.route}.)"
     if status < 400:
-        return (
-            " (Redirects are not followed, lest the key go elsewhere. Give the final address as --base-url.)"
-        )
+        return " (Redirects are not followed, to protect the key. Give the final address as --base-url.)"
     return ""

@@ -46,7 +46,7 @@ _BROKEN_ARGUMENTS = re.compile(r"arguments:\n\n(.*)\n\nError details", re.DOTALL
 
 
 def endpoint_of(model: Model) -> Endpoint:
-    """For prices, messages and redaction. Inspect does the sending."""
+    """An endpoint for prices, messages and redaction alone. Inspect does the sending."""
     provider = str(model).partition("/")[0]
     keys = {name: value for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)}
     secrets = [model.api.api_key or "", *keys.values()]
@@ -71,77 +71,83 @@ def tool_of(tool: Tool) -> ToolInfo:
     return ToolInfo(name=tool.name, description=tool.description, parameters=parameters)
 
 
-def messages_of(talk: Conversation) -> list[ChatMessage]:
-    past = (message for exchange in talk.history for message in exchange_messages(exchange))
-    return [ChatMessageUser(content=talk.prompt), *past]
+def messages_of(conversation: Conversation) -> list[ChatMessage]:
+    past = (message for exchange in conversation.history for message in exchange_messages(exchange))
+    return [ChatMessageUser(content=conversation.prompt), *past]
 
 
 def exchange_messages(exchange: Exchange) -> Iterator[ChatMessage]:
-    """A past move, with its reasoning as Inspect gave it, and what it was told."""
-    said = ChatMessageAssistant.model_validate(exchange.echo.get("inspect", {"content": exchange.text}))
+    """The messages for a past move, with its reasoning as Inspect gave it, and for its results."""
+    assistant = ChatMessageAssistant.model_validate(exchange.echo.get("inspect", {"content": exchange.text}))
     calls = [ToolCall(call.id, call.name, json.loads(call.arguments)) for call in exchange.calls]
-    yield said.model_copy(update={"tool_calls": calls or None})
-    for call, result in exchange.answered():
+    yield assistant.model_copy(update={"tool_calls": calls or None})
+    for call, result in exchange.calls_with_results():
         yield ChatMessageTool(content=result, tool_call_id=call.id, function=call.name)
-    if exchange.told:
-        yield ChatMessageUser(content=exchange.told)
+    if exchange.user_text:
+        yield ChatMessageUser(content=exchange.user_text)
 
 
-def reply_of(output: ModelOutput, endpoint: Endpoint, talk: Conversation) -> Reply:
-    """Recast as a chat completion, so that one reader judges every ending and count. Raises Fault."""
-    _refuse_error(output, endpoint)
-    reader = ResponseReader(endpoint, talk.cap)
+def reply_of(output: ModelOutput, endpoint: Endpoint, conversation: Conversation) -> Reply:
+    """Inspect's output, read as a chat completion so that one reader checks every ending. Raises Fault."""
+    _raise_if_error(output, endpoint)
+    reader = ResponseReader(endpoint, conversation.cap)
     reader.feed(json.dumps(_completion(output)).encode())
     reply = reader.reply()
-    said = output.message.model_dump(exclude={"tool_calls"}, exclude_none=True)
-    echo = {"inspect": json.loads(endpoint.redactor.reply(json.dumps(said, default=str)))}
-    return replace(reply, move=replace(reply.move, echo=echo if talk.multi_turn else None))
+    echo = None
+    if conversation.multi_turn:
+        message = output.message.model_dump(exclude={"tool_calls"}, exclude_none=True)
+        echo = {"inspect": json.loads(endpoint.redactor.reply(json.dumps(message, default=str)))}
+    return replace(reply, move=replace(reply.move, echo=echo))
 
 
 def fault_of(error: BaseException, model: Model, endpoint: Endpoint) -> Fault:
-    """Inspect wraps the error of whichever library it sent the request with."""
+    """The fault for an error of Inspect's, which wraps that of the library that sent the request."""
     causes = list(causes_of(error))
     for cause in reversed(causes):
-        if answer := _http_answer(cause):
-            return classify(endpoint, *answer)
-    words = " ".join(endpoint.redactor.error(f"{type(causes[-1]).__name__}: {causes[-1]}").split())
-    passing = any(model.should_retry(cause) for cause in causes)
-    return Fault(clip(printable(words), 600), FaultKind.TRANSIENT if passing else FaultKind.REJECTED)
+        http_error = _http_error(cause)
+        if http_error:
+            return classify(endpoint, *http_error)
+    text = " ".join(endpoint.redactor.error(f"{type(causes[-1]).__name__}: {causes[-1]}").split())
+    retryable = any(model.should_retry(cause) for cause in causes)
+    return Fault(clip(printable(text), 600), FaultKind.TRANSIENT if retryable else FaultKind.REJECTED)
 
 
-def _refuse_error(output: ModelOutput, endpoint: Endpoint) -> None:
-    """Inspect presents some refused requests as replies, with the server's error for their text."""
+def _raise_if_error(output: ModelOutput, endpoint: Endpoint) -> None:
+    """Raise a Fault for a refused request that Inspect presents as a reply, with the error as its text."""
     if output.empty:
         raise Fault("The server answered with no reply in its body.", FaultKind.TRANSIENT)
     unanswered = output.usage is None and output.response_id is None
     if output.error or (unanswered and output.stop_reason in (*_CUT_BY_LENGTH, "content_filter")):
-        words = endpoint.redactor.error(output.error or output.completion)
+        text = endpoint.redactor.error(output.error or output.completion)
         kind = FaultKind.OVERFLOW if output.stop_reason in _CUT_BY_LENGTH else FaultKind.REJECTED
-        raise Fault(f"The server reported an error: {clip(printable(words), 600)}", kind, raw=words)
+        raise Fault(f"The server reported an error: {clip(printable(text), 600)}", kind, raw=text)
 
 
 def _completion(output: ModelOutput) -> Json:
-    said, details = output.message, output.choices[0].stop_details
-    parts = said.content_list
-    thoughts = (p.summary if p.redacted else p.reasoning for p in parts if isinstance(p, ContentReasoning))
-    refused = (details and details.type == "refusal") or any(
-        isinstance(part, ContentText) and part.refusal for part in parts
-    )
+    assistant, details = output.message, output.choices[0].stop_details
+    thoughts = []
     ending = "length" if output.stop_reason in _CUT_BY_LENGTH else output.stop_reason
+    if details and details.type == "refusal":
+        ending = "content_filter"
+    for part in assistant.content_list:
+        if isinstance(part, ContentReasoning):
+            thoughts.append(part.summary if part.redacted else part.reasoning)
+        elif isinstance(part, ContentText) and part.refusal:
+            ending = "content_filter"
     message = {
-        "content": said.text,
-        "reasoning_content": "\n".join(filter(None, thoughts)),
-        "tool_calls": [_call(call) for call in said.tool_calls or ()],
+        "content": assistant.text,
+        "reasoning_content": "\n".join(thought for thought in thoughts if thought),
+        "tool_calls": [_call(call) for call in assistant.tool_calls or ()],
     }
     return {
         "model": output.model,
-        "choices": [{"message": message, "finish_reason": "content_filter" if refused else ending}],
+        "choices": [{"message": message, "finish_reason": ending}],
         "usage": output.usage and _usage(output.usage),
     }
 
 
 def _call(call: ToolCall) -> Json:
-    """Inspect empties arguments that are not JSON. The family must see that they were broken."""
+    """A call with any broken arguments restored. Inspect empties them, and the family must see them."""
     arguments = json.dumps(call.arguments, ensure_ascii=False, default=str)
     if call.parse_error:
         found = _BROKEN_ARGUMENTS.search(call.parse_error)
@@ -160,7 +166,7 @@ def _usage(usage: ModelUsage) -> Json:
     }
 
 
-def _http_answer(error: Any) -> tuple[int, Mapping[str, str], str] | None:
+def _http_error(error: Any) -> tuple[int, Mapping[str, str], str] | None:
     """The status, headers and body, from wherever each library keeps them."""
     response = getattr(error, "response", None)
     amazon = response.get("ResponseMetadata", {}) if isinstance(response, dict) else {}

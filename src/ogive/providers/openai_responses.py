@@ -3,18 +3,9 @@
 from hashlib import sha256
 
 from ogive.core.moves import Finish, Move, ToolCall, Usage
-from ogive.providers.conversation import Conversation, Exchange, RequestOptions, encode
-from ogive.providers.wire_format import (
-    Merger,
-    Object,
-    Reading,
-    Wire,
-    arguments_of,
-    joined,
-    openai_usage,
-    text_of,
-    without_none,
-)
+from ogive.providers.conversation import Conversation, Exchange, RequestOptions
+from ogive.providers.json_fields import JsonObject, encode, text_of, tool_call, without_none
+from ogive.providers.wire_format import ParsedReply, StreamMerger, WireFormat, join_pieces, openai_usage
 
 _ENDINGS = {
     "completed": Finish.COMPLETE,
@@ -24,13 +15,16 @@ _ENDINGS = {
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
 
-class Responses(Wire):
+class OpenAIResponses(WireFormat):
     endings = _ENDINGS
     settings = ("max_tokens", "temperature", "reasoning_effort")
 
-    def body(self, conversation: Conversation, options: RequestOptions) -> Object:
+    def body(self, conversation: Conversation, options: RequestOptions) -> JsonObject:
         items = [{"role": "user", "content": conversation.prompt}]
         items += [item for exchange in conversation.history for item in self.replay(exchange)]
+        effort = options.sampling.reasoning_effort
+        # Strict tools would have the server repair calls, which is not what other models get.
+        tools = [{"type": "function", **vars(tool), "strict": False} for tool in conversation.tools]
         body = {
             "model": options.model,
             "input": items,
@@ -38,12 +32,8 @@ class Responses(Wire):
             "stream": True,
             "store": False,
             "temperature": options.sampling.temperature,
-            "reasoning": {"effort": options.sampling.reasoning_effort}
-            if options.sampling.reasoning_effort
-            else None,
-            # Strict tools would have the server repair calls, which is not what other models get.
-            "tools": [{"type": "function", **vars(tool), "strict": False} for tool in conversation.tools]
-            or None,
+            "reasoning": {"effort": effort} if effort else None,
+            "tools": tools or None,
         }
         if conversation.multi_turn:
             body["prompt_cache_key"] = sha256(encode(conversation.prompt)).hexdigest()[:32]
@@ -51,7 +41,7 @@ class Responses(Wire):
                 body["include"] = ["reasoning.encrypted_content"]
         return without_none(body)
 
-    def replay(self, exchange: Exchange) -> list[Object]:
+    def replay(self, exchange: Exchange) -> list[JsonObject]:
         calls = iter(exchange.calls)
         items = [
             item | _call_item(next(calls)) if item.get("type") == "function_call" else item
@@ -62,14 +52,16 @@ class Responses(Wire):
         items += map(_call_item, calls)
         while items and items[-1].get("type") == "reasoning":  # Refused unless something follows it.
             items.pop()
-        for call, text in exchange.answered():
+        for call, text in exchange.calls_with_results():
             items.append({"type": "function_call_output", "call_id": call.id, "output": text})
-        return [*items, *([{"role": "user", "content": exchange.told}] if exchange.told else [])]
+        if exchange.user_text:
+            items.append({"role": "user", "content": exchange.user_text})
+        return items
 
-    def merger(self) -> Merger:
+    def merger(self) -> StreamMerger:
         return _ResponsesMerger()
 
-    def read(self, body: Object) -> Reading:
+    def read(self, body: JsonObject) -> ParsedReply:
         output = body["output"]
         messages = [item.get("content") or [] for item in output if item.get("type") == "message"]
         thoughts = [
@@ -78,11 +70,7 @@ class Responses(Wire):
             if item.get("type") == "reasoning"
         ]
         calls = tuple(
-            ToolCall(
-                text_of(item.get("call_id")),
-                text_of(item.get("name")),
-                arguments_of(item.get("arguments") or item.get("input")),
-            )
+            tool_call(item.get("call_id"), item.get("name"), item.get("arguments") or item.get("input"))
             for item in output
             if item.get("type") in ("function_call", "custom_tool_call")  # Only agents offer the second kind.
         )
@@ -96,32 +84,31 @@ class Responses(Wire):
         ending = body.get("status")
         if ending == "incomplete":
             ending = (body.get("incomplete_details") or {}).get("reason") or ending
-        return Reading(
-            move, ending, any(part.get("type") == "refusal" for parts in messages for part in parts)
-        )
+        refused = any(part.get("type") == "refusal" for parts in messages for part in parts)
+        return ParsedReply(move, ending, refused)
 
-    def usage(self, body: Object) -> Usage:
+    def usage(self, body: JsonObject) -> Usage:
         return openai_usage(body.get("usage"), "input_tokens", "output_tokens")
 
 
-def _call_item(call: ToolCall) -> Object:
+def _call_item(call: ToolCall) -> JsonObject:
     return {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
 
 
-def _part_text(part: Object) -> str:
+def _part_text(part: JsonObject) -> str:
     return text_of(part.get("text") or part.get("refusal"))
 
 
-class _ResponsesMerger(Merger):
+class _ResponsesMerger(StreamMerger):
     """The last event repeats the whole reply. The rest are kept for streams that break or leave it out."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._response: Object = {}
-        self._items: list[Object] = []
-        self._unfinished: Object = {}
+        self._response: JsonObject = {}
+        self._items: list[JsonObject] = []
+        self._unfinished: JsonObject = {}
 
-    def add(self, event: Object) -> None:
+    def add(self, event: JsonObject) -> None:
         kind = event.get("type", "")
         if kind.endswith(".delta"):
             self.extend(self._unfinished, kind, event.get("delta"))
@@ -134,9 +121,10 @@ class _ResponsesMerger(Merger):
             self._response = {"status": kind.removeprefix("response."), **event["response"]}
             self.closed = True
 
-    def merged(self) -> Object:
+    def merged(self) -> JsonObject:
         items = self._items
-        if text := joined(self._unfinished).get("response.output_text.delta"):
+        text = join_pieces(self._unfinished).get("response.output_text.delta")
+        if text:
             content = [{"type": "output_text", "text": text}]
             items = [*items, {"type": "message", "role": "assistant", "content": content}]
         return {**self._response, "output": self._response.get("output") or items}

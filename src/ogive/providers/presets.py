@@ -79,4 +79,4 @@ _MAX_OUTPUT = (
 def default_cap(model: str) -> int:
     """The default token cap, or the model's maximum where that is known to be lower."""
     name = model.lower().rpartition("/")[2].removeprefix("ft:")
-    return next((most for pattern, most in _MAX_OUTPUT if re.match(pattern, name)), DEFAULT_MAX_TOKENS)
+    return next((limit for pattern, limit in _MAX_OUTPUT if re.match(pattern, name)), DEFAULT_MAX_TOKENS)

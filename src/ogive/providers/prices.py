@@ -31,14 +31,16 @@ class _Rates:
         cached = min(usage.cached_tokens or 0, inputs)
         written = min(usage.cache_write_tokens or 0, inputs - cached)
         reasoning = min(usage.reasoning_tokens or 0, outputs)
-        read = (
-            (inputs - cached - written) * self.input + cached * self.cache_read + written * self.cache_write
-        )
-        return (read + (outputs - reasoning) * self.output + reasoning * self.reasoning) / 1e6 + self.fee
+        uncached = inputs - cached - written
+        for_input = uncached * self.input + cached * self.cache_read + written * self.cache_write
+        return (for_input + (outputs - reasoning) * self.output + reasoning * self.reasoning) / 1e6 + self.fee
 
     def worst(self, inputs: int, outputs: int) -> float:
-        dearest = max(self.input, self.cache_read, self.cache_write)
-        return (inputs * dearest + outputs * max(self.output, self.reasoning)) / 1e6 + self.fee
+        input_rate = max(self.input, self.cache_read, self.cache_write)
+        return (inputs * input_rate + outputs * max(self.output, self.reasoning)) / 1e6 + self.fee
+
+    def by_name(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in ("input", "output", "cache_read", "cache_write")}
 
 
 @dataclass(frozen=True)
@@ -54,18 +56,15 @@ class _Prices:
         return rates.cost(usage.input_tokens, usage.output_tokens, usage)
 
     def worst(self, input_tokens: int, output_tokens: int) -> float:
-        return max(
-            tier.worst(input_tokens, output_tokens) for tier in self.possible if input_tokens > tier.above
-        )
+        reachable = [tier for tier in self.possible if input_tokens > tier.above]
+        return max(tier.worst(input_tokens, output_tokens) for tier in reachable)
 
     def describe(self) -> Json:
         base, *higher = self.current()
-        tiers = [{"above": tier.above, **_shown(tier)} for tier in higher]
-        return {**_shown(base), **({"tiers": tiers} if tiers else {}), "source": self.source}
-
-
-def _shown(rates: _Rates) -> Json:
-    return {name: getattr(rates, name) for name in ("input", "output", "cache_read", "cache_write")}
+        prices = base.by_name()
+        if higher:
+            prices["tiers"] = [{"above": tier.above, **tier.by_name()} for tier in higher]
+        return {**prices, "source": self.source}
 
 
 def given_tariff(preset: Preset, price: tuple[float, float]) -> Tariff:
@@ -84,13 +83,11 @@ def listed_tariff(endpoint: Endpoint, model: str) -> Tariff | None:
     if not (hosted or endpoint.base_url.startswith("https://")):
         return None
     source = f"genai-prices {version('genai-prices')}"
-    if info := _find(model, None, endpoint.base_url):
-        return _listed(info, source)
-    if hosted and (info := _find(model, endpoint.preset.name, None)):
-        return _listed(
-            info, f"{source}, assuming that {endpoint.shown} charges {endpoint.preset.name}'s price"
-        )
-    return None
+    info = _find(model, None, endpoint.base_url)
+    if hosted and not info:
+        info = _find(model, endpoint.preset.name, None)
+        source += f", assuming that {endpoint.public_url} charges {endpoint.preset.name}'s price"
+    return _listed(info, source) if info else None
 
 
 def _find(model: str, provider: str | None, url: str | None) -> "ModelInfo | None":

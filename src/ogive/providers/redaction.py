@@ -8,9 +8,9 @@ _MARK = "[redacted]"
 
 
 class Redactor:
-    """Local servers are given keys such as "x" or "none", and removing those would spoil answers.
+    """Removes secrets from text. A model's reply loses only those that could not be a word or a number.
 
-    So a model's reply loses only secrets that could not be a word or a number of its own.
+    Local servers are given keys such as "x" or "none", and removing those would spoil answers.
     """
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:

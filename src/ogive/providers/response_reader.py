@@ -9,21 +9,27 @@ from ogive.core.errors import Fault, FaultKind
 from ogive.core.moves import Finish, Move, Usage
 from ogive.core.player import Reply
 from ogive.core.text import clip, printable
-from ogive.providers.anthropic_messages import Messages
-from ogive.providers.chat_completions import Chat
+from ogive.providers.anthropic_messages import AnthropicMessages
+from ogive.providers.chat_completions import ChatCompletions
 from ogive.providers.endpoint import Endpoint
 from ogive.providers.faults import MAX_ERROR_BYTES, classify
-from ogive.providers.openai_responses import Responses
+from ogive.providers.json_fields import SHAPE_ERRORS, JsonObject
+from ogive.providers.openai_responses import OpenAIResponses
 from ogive.providers.presets import ProtocolName
-from ogive.providers.stream_splitter import Framer
-from ogive.providers.wire_format import SHAPE_ERRORS, Object, Reading, Wire
+from ogive.providers.stream_splitter import StreamSplitter
+from ogive.providers.wire_format import ParsedReply, WireFormat
 
-WIRES: Mapping[ProtocolName, Wire] = {"chat": Chat(), "responses": Responses(), "messages": Messages()}
+WIRE_FORMATS: Mapping[ProtocolName, WireFormat] = {
+    "chat": ChatCompletions(),
+    "responses": OpenAIResponses(),
+    "messages": AnthropicMessages(),
+}
 
 STOPPED_SHORT = "The server cut replies well below the token cap: its own limit or its context is smaller."
 RAN_OVER = "The server let replies run past the token cap. They count as truncated."
 ONLY_REASONING = "Some finished replies held only reasoning. The server may be filing answers under it."
 
+_TOO_LARGE = "The response was cut off: it was far too large for any reply."
 _DECODER = json.JSONDecoder(strict=False)
 _CALL_ENDINGS = ("tool_calls", "tool_use")
 
@@ -36,84 +42,84 @@ class ResponseReader:
 
     def __init__(self, endpoint: Endpoint, cap: int) -> None:
         self._endpoint, self._cap = endpoint, cap
-        self._wire = WIRES[endpoint.preset.protocol]
-        self._framer, self._merger = Framer(), self._wire.merger()
-        self._whole: Object | None = None
-        self._opening = b""
+        self._wire = WIRE_FORMATS[endpoint.preset.protocol]
+        self._splitter, self._merger = StreamSplitter(), self._wire.merger()
+        self._plain_body: JsonObject | None = None
+        self._first_bytes = b""
         self._bytes = 0
         self._events = 0
         # Far beyond anything that fits the cap, so that only a server which ignores it gets here.
-        self._most_characters = 32 * cap + 1_000_000
-        self._most_pieces = 4 * cap + 20_000
+        self._max_characters = 32 * cap + 1_000_000
+        self._max_pieces = 4 * cap + 20_000
 
     @property
     def done(self) -> bool:
-        return self._merger.closed or self._runaway
+        return self._merger.closed or self._over_limit
 
     @property
     def progress(self) -> int:
-        """Grows as the model writes, and not with signs of life alone."""
+        """A count that grows as the model writes, and not with keep-alives alone."""
         return self._merger.pieces
 
     @property
-    def _runaway(self) -> bool:
-        return self._merger.characters > self._most_characters or self._merger.pieces > self._most_pieces
+    def _over_limit(self) -> bool:
+        return self._merger.characters > self._max_characters or self._merger.pieces > self._max_pieces
 
     def feed(self, chunk: bytes) -> None:
         if self.done:
             return
         if self._bytes < MAX_ERROR_BYTES:
-            self._opening += chunk
+            self._first_bytes += chunk
         self._bytes += len(chunk)
-        self._take(self._framer.feed(chunk))
-        if self._framer.unfinished > 8 * self._most_characters or self._bytes > 600 * self._most_pieces:
-            raise self.fault(
-                "The response was cut off: it was far too large for any reply.", FaultKind.REJECTED
-            )
+        self._add_all(self._splitter.feed(chunk))
+        if self._splitter.buffered_bytes > 8 * self._max_characters or self._bytes > 600 * self._max_pieces:
+            raise self.fault(_TOO_LARGE, FaultKind.REJECTED)
 
     def reply(self) -> Reply:
         if not self.done:
-            self._take(self._framer.close())
+            self._add_all(self._splitter.close())
         if not self._events:
             raise self.fault("The server answered with no reply in its body.")
-        with self._expecting_shape():
+        with self._shape_errors_as_faults():
             body, raw = self._cleaned(self._body())
-            reading = self._wire.read(body)
-            move = self._judged(reading, _credible(self._wire.usage(body), reading.move))
-        return Reply(move, clip(raw, 2 * self._most_characters))
+            parsed = self._wire.read(body)
+            move = self._final_move(parsed, _plausible_usage(self._wire.usage(body), parsed.move))
+        return Reply(move, clip(raw, 2 * self._max_characters))
 
     def fault(self, message: str, kind: FaultKind = FaultKind.TRANSIENT) -> Fault:
         """A fault that keeps whatever had arrived."""
         fault = Fault(clip(printable(self._endpoint.redactor.error(message)), 600), kind)
         try:
             body, raw = self._cleaned(self._body())
-            ended = self._whole is not None or self._merger.closed
             usage = self._wire.usage(body)
-            # A running count of output says nothing of what was written, and billed, after the break.
-            fault.usage = Usage() if not usage.input_tokens else usage if ended else Usage(usage.input_tokens)
+            if usage.input_tokens:
+                ended = self._plain_body is not None or self._merger.closed
+                # A running count of output says nothing of what was written, and billed, after the break.
+                fault.usage = usage if ended else Usage(usage.input_tokens)
         except SHAPE_ERRORS:
             raw = ""
         if not (raw and self._events):
-            raw = self._opening.decode(errors="replace")
-        fault.raw = clip(self._endpoint.redactor.error(raw), self._most_characters)
+            raw = self._first_bytes.decode(errors="replace")
+        fault.raw = clip(self._endpoint.redactor.error(raw), self._max_characters)
         return fault
 
-    def _body(self) -> Object:
-        return self._merger.merged() if self._whole is None else self._whole
+    def _body(self) -> JsonObject:
+        return self._merger.merged() if self._plain_body is None else self._plain_body
 
-    def _take(self, documents: list[bytes]) -> None:
-        with self._expecting_shape():
+    def _add_all(self, documents: list[bytes]) -> None:
+        with self._shape_errors_as_faults():
             for document in documents:
                 if document == b"[DONE]":
-                    self._merger.closed |= self._endpoint.preset.protocol == "chat"
+                    if self._endpoint.preset.protocol == "chat":
+                        self._merger.closed = True
                 elif not self.done:
                     self._add(_DECODER.decode(document.decode(errors="replace")))
 
-    def _add(self, event: Object | list[Object]) -> None:
+    def _add(self, event: JsonObject | list[JsonObject]) -> None:
         event = event[0] if isinstance(event, list) else event
         error = _error_in(event)
-        if self._framer.plain:
-            self._whole = event
+        if self._splitter.plain_json:
+            self._plain_body = event
         elif not error or "usage" in event or "response" in event:
             self._merger.add(event)
         self._events += 1
@@ -123,54 +129,52 @@ class ResponseReader:
             raise fault
 
     @contextmanager
-    def _expecting_shape(self) -> Iterator[None]:
+    def _shape_errors_as_faults(self) -> Iterator[None]:
         try:
             yield
         except SHAPE_ERRORS as error:
             protocol = self._endpoint.preset.protocol
             raise self.fault(f"The server's reply does not follow the {protocol} protocol: {error}") from None
 
-    def _cleaned(self, body: Object) -> tuple[Object, str]:
-        """Without keys, lone surrogates or NaN, none of which can be stored. Events may have split them."""
+    def _cleaned(self, body: JsonObject) -> tuple[JsonObject, str]:
+        """The body and its text, without keys, lone surrogates or NaN. Events may have split them."""
         sent = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
-        raw = self._endpoint.redactor.reply(
-            sent.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        )
+        storable = sent.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        raw = self._endpoint.redactor.reply(storable)
         if raw != sent or "NaN" in raw or "Infinity" in raw:
             body = json.loads(raw, parse_constant=lambda _: None)
         return body, raw
 
-    def _judged(self, reading: Reading, usage: Usage) -> Move:
-        move = replace(reading.move, usage=usage)
-        if self._runaway or _characters(move) > self._most_characters:
+    def _final_move(self, parsed: ParsedReply, usage: Usage) -> Move:
+        move = replace(parsed.move, usage=usage)
+        if self._over_limit or _characters(move) > self._max_characters:
             return self._cut_off(move)
-        finish = self._finish(reading, usage)
+        finish = self._finish(parsed, usage)
         return replace(move, finish=finish, anomalies=tuple(self._anomalies(move, finish)))
 
     def _cut_off(self, move: Move) -> Move:
-        most = self._most_characters
         return Move(
-            move.text[:most],
-            reasoning=move.reasoning[:most],
+            move.text[: self._max_characters],
+            reasoning=move.reasoning[: self._max_characters],
             finish=Finish.TRUNCATED,
-            usage=move.usage if self._whole is not None else Usage(move.usage.input_tokens),
+            usage=move.usage if self._plain_body is not None else Usage(move.usage.input_tokens),
             model=move.model,
             upstream=move.upstream,
             anomalies=(RAN_OVER,),
         )
 
-    def _finish(self, reading: Reading, usage: Usage) -> Finish:
-        if not reading.ending:
+    def _finish(self, parsed: ParsedReply, usage: Usage) -> Finish:
+        if not parsed.ending:
             raise self.fault("The reply ended without saying that it had finished.")
-        finish = self._wire.endings.get(reading.ending)
+        finish = self._wire.endings.get(parsed.ending)
         if finish is None:
-            raise self.fault(f"The reply ended for the reason {reading.ending!r}, which is not a finish.")
-        if reading.refused or finish is Finish.REFUSED:
+            raise self.fault(f"The reply ended for the reason {parsed.ending!r}, which is not a finish.")
+        if parsed.refused or finish is Finish.REFUSED:
             return Finish.REFUSED
         # Some servers label a reply that hit the cap as finished.
         if finish is Finish.TRUNCATED or (usage.output_tokens or 0) >= self._cap:
             return Finish.TRUNCATED
-        if reading.ending in _CALL_ENDINGS and not reading.move.calls:
+        if parsed.ending in _CALL_ENDINGS and not parsed.move.calls:
             raise self.fault("The reply ended in a tool call that the server did not pass on.")
         return finish
 
@@ -184,12 +188,11 @@ class ResponseReader:
             yield ONLY_REASONING
 
 
-def _error_in(event: Object) -> object:
-    """Errors come beside the choices, inside one, inside a failed response, or as an event of their own."""
-    holders = (event, event.get("response") or {}, *(event.get("choices") or ()))
-    for holder in holders:
-        if error := holder.get("error"):
-            return error
+def _error_in(event: JsonObject) -> object:
+    """The event's error: beside the choices, inside one, inside a failed response, or the event itself."""
+    for holder in (event, event.get("response") or {}, *(event.get("choices") or ())):
+        if holder.get("error"):
+            return holder["error"]
     return event if "error" in (event.get("type"), event.get("object")) else None
 
 
@@ -197,8 +200,8 @@ def _characters(move: Move) -> int:
     return len(move.text) + len(move.reasoning) + sum(len(call.arguments) for call in move.calls)
 
 
-def _credible(usage: Usage, move: Move) -> Usage:
-    """Servers that do not count send zeros. No prompt is empty, and no text is free."""
+def _plausible_usage(usage: Usage, move: Move) -> Usage:
+    """The usage with impossible zeros made unknown. Servers that do not count send zeros."""
     if not usage.input_tokens:
         usage = replace(usage, input_tokens=None, cached_tokens=None, cache_write_tokens=None)
     if not usage.output_tokens and (_characters(move) or usage.input_tokens is None):

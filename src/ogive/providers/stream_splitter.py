@@ -1,31 +1,31 @@
 """Splits a response body into JSON documents, in linear time, however it is chunked."""
 
 
-class Framer:
+class StreamSplitter:
     """Reads server-sent events, or one plain JSON body from a server that does not stream.
 
     The first byte decides which, since servers mislabel both.
     """
 
     def __init__(self) -> None:
-        self.plain: bool | None = None
+        self.plain_json: bool | None = None
         self._pending = bytearray()
         self._data: list[bytes] = []
-        self._held = 0
+        self._data_bytes = 0
         self._after_return = False
 
     @property
-    def unfinished(self) -> int:
+    def buffered_bytes(self) -> int:
         """Bytes held for a document that has not ended."""
-        return len(self._pending) + self._held
+        return len(self._pending) + self._data_bytes
 
     def feed(self, chunk: bytes) -> list[bytes]:
-        if self.plain is None:
+        if self.plain_json is None:
             chunk = chunk.lstrip(b"\xef\xbb\xbf \t\r\n")
             if not chunk:
                 return []
-            self.plain = chunk.startswith((b"{", b"["))
-        if self.plain:
+            self.plain_json = chunk.startswith((b"{", b"["))
+        if self.plain_json:
             self._pending += chunk
             return []
         if self._after_return:
@@ -40,18 +40,17 @@ class Framer:
         return self._documents(lines)
 
     def close(self) -> list[bytes]:
-        """What is left once the body has ended."""
+        """The documents that are left once the body has ended."""
         rest, self._pending = bytes(self._pending), bytearray()
-        return [rest] if self.plain else self._documents([rest, b""])
+        return [rest] if self.plain_json else self._documents([rest, b""])
 
     def _documents(self, lines: list[bytes]) -> list[bytes]:
         documents = []
         for line in lines:
             if line.startswith(b"data:"):
                 self._data.append(line[5:])
-                self._held += len(line)
+                self._data_bytes += len(line)
             elif not line and self._data:
-                if document := b"\n".join(self._data).strip():
-                    documents.append(document)
-                self._data, self._held = [], 0
-        return documents
+                documents.append(b"\n".join(self._data).strip())
+                self._data, self._data_bytes = [], 0
+        return [document for document in documents if document]

@@ -10,7 +10,7 @@ from distributed import Client, Scheduler, Worker
 
 import ogive
 from ogive.engine.cluster.queues import opened_queue
-from ogive.engine.cluster.worker import serve
+from ogive.engine.cluster.worker_task import serve
 from ogive.engine.sync_bridge import LoopThread
 from testkit.server import FAILURES, Answer, Server, throttled
 from testkit.simulated import measure, solving

@@ -10,7 +10,7 @@ import pytest
 import ogive
 from ogive.core.errors import UsageError
 from ogive.core.settings import Settings
-from ogive.players.agent.definition import define
+from ogive.players.agent.definition import load_definition
 from ogive.players.agent.installation import install
 from ogive.players.registry import build_player
 from testkit.server import KEYS, Server
@@ -61,9 +61,9 @@ def test_a_bad_definition_is_named(table, message):
 
 
 def test_a_table_changes_only_what_it_names_of_a_preset():
-    changed = define("codex", {"codex": {"version": "1.2.3", "environment": {"A": "b"}}})
+    changed = load_definition("codex", {"codex": {"version": "1.2.3", "environment": {"A": "b"}}})
     assert changed.packages == {"npm": ["@openai/codex@1.2.3"]}
-    assert changed.environment == define("codex", {}).environment | {"A": "b"}
+    assert changed.environment == load_definition("codex", {}).environment | {"A": "b"}
 
 
 def test_a_change_to_the_agent_is_another_condition(tmp_path):
@@ -94,7 +94,7 @@ def test_installed_packages_are_the_agents_alone_and_join_the_condition(tmp_path
     agents = {"wee": PLAIN | {"pip": [str(wheel)], "command": ["{python}", "-I", "-m", "wee"]}}
     told = []
     for _ in range(2):
-        installed = asyncio.run(install(define("wee", agents), None, told.append))
+        installed = asyncio.run(install(load_definition("wee", agents), None, told.append))
     assert len(told) == 1
     try:
         with Server(lambda asked: "") as server, pytest.warns(RuntimeWarning, match="It ran"):

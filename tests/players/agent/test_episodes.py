@@ -10,7 +10,7 @@ import ogive
 from ogive.core.moves import ToolCall
 from ogive.core.transcripts import Ending, Outcome
 from ogive.players.agent.session import CRASHED
-from ogive.players.agent.steps import UNREPORTED
+from ogive.players.agent.step_builder import UNREPORTED
 from testkit.server import FAILURES, Answer, Server, in_turn
 from tests.players.agent.support import SOLVE, bash, record_of, solver
 

@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from ogive.core.moves import ToolCall
-from ogive.players.agent.request_checks import Refusal
+from ogive.players.agent.request_checks import RequestRefused
 from ogive.players.agent.requests import AgentRequest
-from ogive.players.agent.steps import shell_command
+from ogive.players.agent.step_builder import shell_command
 
 HELLO = [{"role": "user", "content": "Hello."}]
 PIXEL = "data:image/png;base64,AAAA"
@@ -50,13 +50,13 @@ def by_address(kind):
     ],
 )
 def test_what_has_no_bound_is_refused_by_name(protocol, parts, fields, named):
-    with pytest.raises(Refusal, match=named):
+    with pytest.raises(RequestRefused, match=named):
         read(protocol, *parts, **fields)
 
 
 def test_what_is_harmless_passes():
-    asking = read("chat", {"type": "image_url", "image_url": {"url": PIXEL}}, n=1, own=1, allowed=["own"])
-    assert (asking.images, set(asking.fields)) == (1, {"messages", "own"})
+    request = read("chat", {"type": "image_url", "image_url": {"url": PIXEL}}, n=1, own=1, allowed=["own"])
+    assert (request.images, set(request.fields)) == (1, {"messages", "own"})
     assert read("messages", by_address("base64")).images == 1
     call = {"type": "tool_use", "input": {"type": "document", "content": [{"type": "image"}]}}
     assert read("messages", call).images == 0
@@ -66,9 +66,9 @@ def test_the_studys_settings_replace_the_agents_wherever_they_stand():
     marked = {"type": "text", "text": "Hello.", "cache_control": {"type": "ephemeral", "ttl": "1h"}}
     history = [{"role": "user", "content": [marked]}, {"role": "system", "output_config": {"effort": "max"}}]
     own = {"thinking": {"type": "enabled", "budget_tokens": 9000}, "output_config": {"format": "f"}}
-    asking = read("messages", messages=history, model="dearer", max_tokens=10_000, **own)
+    request = read("messages", messages=history, model="dearer", max_tokens=10_000, **own)
     sent = json.loads(
-        asking.body({"model": "m", "max_tokens": 2000, "output_config": {"effort": "low"}}, 2000)
+        request.body({"model": "m", "max_tokens": 2000, "output_config": {"effort": "low"}}, 2000)
     )
     assert (sent["model"], sent["max_tokens"], sent["thinking"]["budget_tokens"]) == ("m", 2000, 1999)
     assert sent["output_config"] == {"format": "f", "effort": "low"}
@@ -78,8 +78,8 @@ def test_the_studys_settings_replace_the_agents_wherever_they_stand():
 
 @pytest.mark.parametrize("stream", [True, False])
 def test_a_stream_must_report_its_usage(stream):
-    asking = read("chat", stream=stream, stream_options={"include_usage": False})
-    sent = json.loads(asking.body({"stream_options": {"include_usage": True}}, 10))
+    request = read("chat", stream=stream, stream_options={"include_usage": False})
+    sent = json.loads(request.body({"stream_options": {"include_usage": True}}, 10))
     assert sent.get("stream_options") == ({"include_usage": True} if stream else None)
 
 
@@ -102,8 +102,12 @@ def test_a_stream_must_report_its_usage(stream):
 )
 def test_results_and_the_latest_words_are_found(protocol, after):
     history = [*HELLO, *after, {"role": "user", "content": "Go on \ud83d."}]
-    asking = read(protocol, **{"input" if protocol == "responses" else "messages": history})
-    assert (asking.results, asking.latest, asking.opens) == ({"a": "4"}, "Go on ?.", False)
+    request = read(protocol, **{"input" if protocol == "responses" else "messages": history})
+    assert (request.results, request.latest_text, request.starts_conversation) == (
+        {"a": "4"},
+        "Go on ?.",
+        False,
+    )
 
 
 def test_any_body_is_read_or_refused():
@@ -136,11 +140,11 @@ def test_any_body_is_read_or_refused():
         body = {name: value(3) for name in random.sample(names, 1)}
         body["input" if protocol == "responses" else "messages"] = value(3)
         try:
-            asking = AgentRequest.read(json.dumps(body).encode(), {}, protocol)
-        except Refusal:
+            request = AgentRequest.read(json.dumps(body).encode(), {}, protocol)
+        except RequestRefused:
             continue
-        assert json.loads(asking.body({"model": "m"}, 5))["model"] == "m"
-        assert all(isinstance(text, str) for text in (asking.latest, *asking.results.values()))
+        assert json.loads(request.body({"model": "m"}, 5))["model"] == "m"
+        assert all(isinstance(text, str) for text in (request.latest_text, *request.results.values()))
         passed += 1
     assert passed > 100
 
@@ -163,11 +167,17 @@ def test_a_calls_shell_command(name, arguments, command):
 
 
 @pytest.mark.parametrize(
-    ("insisted", "cap", "kept"),
+    ("settings", "cap", "kept"),
     [({}, 2000, True), ({}, 1000, False), ({"thinking": {"type": "disabled"}}, 2000, False)],
 )
-def test_thinking_is_not_cleared_where_it_was_turned_off(insisted, cap, kept):
+def test_thinking_is_not_cleared_where_it_was_turned_off(settings, cap, kept):
     clearing = {"edits": [{"type": "clear_thinking_20251015"}]}
     thinking = {"type": "enabled", "budget_tokens": 9000}
-    asking = read("messages", thinking=thinking, context_management=clearing)
-    assert ("context_management" in json.loads(asking.body(insisted, cap))) == kept
+    request = read("messages", thinking=thinking, context_management=clearing)
+    assert ("context_management" in json.loads(request.body(settings, cap))) == kept
+
+
+def test_a_setting_inside_an_object_keeps_the_agents_other_fields():
+    request = read("responses", text={"format": {"type": "text"}, "verbosity": "high"})
+    sent = json.loads(request.body({"text": {"verbosity": "low"}}, 10))
+    assert sent["text"] == {"format": {"type": "text"}, "verbosity": "low"}

@@ -79,9 +79,13 @@ def _results(row: StudyRow) -> EvalResults:
 
 
 def _sample(row: StudyRow, trial: Trial, store: StoreReader) -> EvalSample:
-    """Without the case's world or key."""
+    """A trial as a sample, without the case's world or key."""
     brief, transcript = store.case_of(trial.id).brief, store.transcript(trial.id)
-    fault = trial.outcome is Outcome.FAULT
+    scores, error = None, None
+    if trial.outcome is Outcome.FAULT:
+        error = EvalError(message=trial.reason, traceback="", traceback_ansi=trial.reason)
+    else:
+        scores = {_SCORER: score_of(stored_trial(row.condition, trial))}
     return EvalSample(
         id=trial.id,
         epoch=1,
@@ -89,8 +93,8 @@ def _sample(row: StudyRow, trial: Trial, store: StoreReader) -> EvalSample:
         target="",
         messages=shown_messages(brief, transcript),
         output=last_output(row.label, transcript),
-        scores=None if fault else {_SCORER: score_of(stored_trial(row.condition, trial))},
-        error=EvalError(message=trial.reason, traceback="", traceback_ansi=trial.reason) if fault else None,
+        scores=scores,
+        error=error,
         metadata=trial_record(row, trial),
         model_usage=_usage(row.label, trial),
         total_time=trial.seconds,
@@ -99,7 +103,7 @@ def _sample(row: StudyRow, trial: Trial, store: StoreReader) -> EvalSample:
 
 
 def _usage(model: str, trial: Trial) -> dict[str, ModelUsage]:
-    """Inspect has no unknown count, and keeps cached tokens apart from the input."""
+    """A trial's usage by model. Inspect has no unknown count, and keeps cached tokens out of the input."""
     usage = trial.usage
     if usage.input_tokens is None or usage.output_tokens is None:
         return {}

@@ -20,8 +20,8 @@ _STOP_REASONS: dict[Finish, StopReason] = {
 def shown_messages(brief: Brief, transcript: Transcript) -> list[ChatMessage]:
     messages: list[ChatMessage] = [ChatMessageUser(content=brief.prompt)]
     for turn, exchange in zip(transcript.turns, history_of(transcript.turns), strict=True):
-        shown = replace(exchange, echo={"inspect": _said(turn.move)}, told=turn.observation.text)
-        messages.extend(exchange_messages(shown))
+        echo = {"inspect": _assistant_message(turn.move)}
+        messages.extend(exchange_messages(replace(exchange, echo=echo, user_text=turn.observation.text)))
     return messages
 
 
@@ -32,6 +32,6 @@ def last_output(model: str, transcript: Transcript) -> ModelOutput:
     return ModelOutput.from_content(model, move.text, _STOP_REASONS[move.finish])
 
 
-def _said(move: Move) -> Json:
+def _assistant_message(move: Move) -> Json:
     thought = [{"type": "reasoning", "reasoning": move.reasoning}] if move.reasoning else []
     return {"content": [*thought, {"type": "text", "text": move.text}], "source": "generate"}

@@ -24,6 +24,8 @@ from ogive.engine.plan import RowPlan
 from ogive.engine.trial import TrialJob
 from ogive.store.records import Digest
 
+# A time limit arrives as a cancellation. Any other cancellation is never scored by Inspect.
+_LIMITS = (LimitExceededError, asyncio.CancelledError)
 _LIMITED = Verdict(Outcome.EXHAUSTED, 0.0, "One of Inspect's limits ended the episode.")
 
 
@@ -36,7 +38,7 @@ class SampleCase:
 
 
 class _Recorder:
-    """Inspect logs the calls itself, so only the turns are kept."""
+    """Keeps a trial's turns and not its calls, which Inspect logs itself."""
 
     def __init__(self, callers: Mapping[Player, Caller]) -> None:
         self.turns: list[Turn] = []
@@ -60,51 +62,47 @@ class _Recorder:
 class SamplePlayer:
     def __init__(self, plan: RowPlan) -> None:
         self._plan = plan
-        self._callers = {player: self._caller_of(player) for player in (plan.player, *plan.judges.values())}
+        self._callers = {
+            player: Caller(player, RateLimiter(plan.settings.concurrency), plan.settings.retries)
+            for player in (plan.player, *plan.judges.values())
+        }
         self.stopped = False  # Whether playing on would be wasted, as with a bad key.
 
-    async def play(self, dealt: SampleCase, state: TaskState) -> None:
+    async def play(self, sample: SampleCase, state: TaskState) -> None:
         """Leaves the trial in `state`. A fault is raised, so that Inspect records an error and no score."""
         plan, recorder = self._plan, _Recorder(self._callers)
         limits = Limits.of(plan.family, plan.condition.minutes, plan.condition.episode_tokens)
-        job = TrialJob(dealt.number, dealt.case, limits, plan.settings.sandbox, seed=dealt.number)
+        job = TrialJob(sample.number, sample.case, limits, plan.settings.sandbox, seed=sample.number)
         try:
             transcript = await plan.play(recorder, job)
-            verdict = await asyncio.to_thread(judge, plan.family, dealt.case, transcript)
+            verdict = await asyncio.to_thread(judge, plan.family, sample.case, transcript)
         except BaseException as error:
-            self.stopped |= isinstance(error, Stopped)
+            if isinstance(error, Stopped):
+                self.stopped = True
             # Leaving out the episodes that ran into a limit would flatter the model.
-            verdict = _LIMITED if _is_limit(error) else Verdict(Outcome.FAULT, None, str(error))
-            self._record(dealt, Transcript(tuple(recorder.turns), Ending.FAULT), verdict, state)
+            verdict = _LIMITED if isinstance(error, _LIMITS) else Verdict(Outcome.FAULT, None, str(error))
+            self._record(sample, Transcript(tuple(recorder.turns), Ending.FAULT), verdict, state)
             raise
-        self._record(dealt, transcript, verdict, state)
+        self._record(sample, transcript, verdict, state)
         if verdict.outcome is Outcome.FAULT:
             raise Fault(verdict.reason)
 
-    def _caller_of(self, player: Player) -> Caller:
-        return Caller(player, RateLimiter(self._plan.settings.concurrency), self._plan.settings.retries)
-
-    def _record(self, dealt: SampleCase, transcript: Transcript, verdict: Verdict, state: TaskState) -> None:
+    def _record(self, sample: SampleCase, transcript: Transcript, verdict: Verdict, state: TaskState) -> None:
         condition, digest = self._plan.condition, Digest.of(transcript)
         trial = Trial(
-            id=dealt.number,
-            case=dealt.case_id,
-            level=dealt.slot.level,
+            id=sample.number,
+            case=sample.case_id,
+            level=sample.slot.level,
             repeat=state.epoch - 1,
             **vars(verdict),
-            tags=dealt.case.tags,
+            tags=sample.case.tags,
             usage=digest.usage,
             seconds=transcript.seconds,
             turns=digest.turns,
             tool_calls=digest.tool_calls,
             reply_chars=digest.reply_chars,
         )
-        state.messages = shown_messages(dealt.case.brief, transcript)
+        state.messages = shown_messages(sample.case.brief, transcript)
         state.output = last_output(str(state.model), transcript)
         state.metadata.update(flat_record(condition, condition.id, condition.player, trial))
         state.store.set(STORED, stored_trial(condition, trial))
-
-
-def _is_limit(error: BaseException) -> bool:
-    """A time limit arrives as a cancellation. Any other cancellation is never scored by Inspect."""
-    return isinstance(error, LimitExceededError | asyncio.CancelledError)

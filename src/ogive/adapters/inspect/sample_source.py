@@ -25,16 +25,17 @@ from ogive.engine.trial_queue import MAX_PLAYS, TrialQueue
 from ogive.families.registry import load_family
 from ogive.players.inspect import InspectPlayer
 
-_OUTAGE = 4 * MAX_PLAYS  # Trials in a row without a score.
+_Id = str | int  # Of an Inspect sample.
+_MAX_UNSCORED = 4 * MAX_PLAYS  # Trials in a row without a score.
 
 
 class _Run:
-    """One model's way through the schedule."""
+    """One model's progress through the schedule."""
 
     def __init__(self, plan: RowPlan, seed: str, closing: AsyncExitStack) -> None:
-        self.feeder = asyncio.current_task()
-        self.referee = SamplePlayer(plan)
-        self.dealt: dict[str | int, SampleCase] = {}
+        self.task = asyncio.current_task()
+        self.player = SamplePlayer(plan)
+        self.samples: dict[_Id, SampleCase] = {}
         self._plan, self._seed, self._closing = plan, seed, closing
         self._schedule = TrialQueue(plan, ())
         self._plays: Counter[str] = Counter()
@@ -42,59 +43,57 @@ class _Run:
         self._unscored_in_a_row = 0
         self._last_fault = ""
 
-    async def deal_when_idle(self) -> list[Sample] | None:
+    async def refill_when_idle(self) -> list[Sample] | None:
         self._in_flight = 0  # Inspect drops without a word the samples that --sample-id leaves out.
-        if samples := await self._deal():
+        samples = await self._refill()
+        if samples:
             return samples
         await self._closing.aclose()
         if self._stopped() or (self._last_fault and not self._schedule.scored):
             raise Stopped(f"{self._plan.player.name} stopped. The last trial said: {self._last_fault}")
         return None
 
-    async def settle(
-        self, sample: str | int, outcome: Outcome, why: str, too_long: bool = False
-    ) -> list[Sample]:
+    async def settle(self, name: _Id, outcome: Outcome, why: str, too_long: bool = False) -> list[Sample]:
         self._in_flight -= 1
         if too_long:
-            self._schedule.settle_too_long(self.dealt[sample].slot)
+            self._schedule.settle_too_long(self.samples[name].slot)
             self._last_fault = why
-            return await self._deal()
-        self._schedule.settle(self.dealt[sample].slot, outcome)
+            return await self._refill()
+        self._schedule.settle(self.samples[name].slot, outcome)
         if outcome.scored:
             self._unscored_in_a_row = 0
         else:
             self._unscored_in_a_row += 1
             self._last_fault = why
-        return await self._deal()
+        return await self._refill()
 
     def _stopped(self) -> bool:
-        return self.referee.stopped or self._unscored_in_a_row >= _OUTAGE
+        return self.player.stopped or self._unscored_in_a_row >= _MAX_UNSCORED
 
-    async def _deal(self) -> list[Sample]:
+    async def _refill(self) -> list[Sample]:
         slots = []
-        while (
-            not self._stopped()
-            and self._in_flight < self._plan.settings.concurrency
-            and (slot := self._schedule.take())
-        ):
+        while not self._stopped() and self._in_flight < self._plan.settings.concurrency:
+            slot = self._schedule.take()
+            if slot is None:
+                break
             self._in_flight += 1
             slots.append(slot)
         return [await self._sample(slot) for slot in slots]
 
     async def _sample(self, slot: Slot) -> Sample:
-        """It holds the prompt alone: the world and the key stay here, out of any solver's reach."""
+        """A sample that holds the prompt alone. The world and the key stay out of any solver's reach."""
         family = self._plan.family
         draw = Draw.of(self._seed, family.name, family.version, slot.level, slot.number)
         case = await self._plan.generate(draw)
         case_id = case.identify(draw)
         self._plays[case_id] += 1
         name = case_id if self._plays[case_id] == 1 else f"{case_id}-{self._plays[case_id]}"
-        self.dealt[name] = SampleCase(len(self.dealt) + 1, slot, case_id, case)
+        self.samples[name] = SampleCase(len(self.samples) + 1, slot, case_id, case)
         return Sample(case.brief.prompt, id=name, metadata={"level": slot.level})
 
 
 class Cases(SampleSource):
-    """One task can be run for several models, and again after a failure. Each run has its own schedule."""
+    """A task's samples. Each run of it, for another model or after a failure, has its own schedule."""
 
     def __init__(self, family: str, settings: Json) -> None:
         self._family, self._settings = family, settings
@@ -108,9 +107,9 @@ class Cases(SampleSource):
 
     async def next_samples(self) -> list[Sample] | None:
         model = get_model()
-        if model not in self._runs or self.run.feeder is not asyncio.current_task():
+        if model not in self._runs or self.run.task is not asyncio.current_task():
             self._runs[model] = await self._start(model)
-        return await self.run.deal_when_idle()
+        return await self.run.refill_when_idle()
 
     async def sample_complete(self, sample: EvalSample) -> list[Sample] | None:
         if sample.epoch > 1:  # A repeat says little that its case has not.
@@ -139,7 +138,7 @@ class Cases(SampleSource):
 @solver
 def episode(cases: Cases) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        await cases.run.referee.play(cases.run.dealt[state.sample_id], state)
+        await cases.run.player.play(cases.run.samples[state.sample_id], state)
         return state
 
     return solve

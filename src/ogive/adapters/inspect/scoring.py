@@ -38,11 +38,13 @@ def score_of(stored: Json) -> Score:
 
 
 def headline_values(condition: Condition, family: Family | None, trials: Sequence[Trial]) -> dict[str, float]:
-    """For scored trials: the card's headline first, then its interval and the failures of form."""
+    """The metrics of scored trials: the card's headline first, then its interval and counts of failures."""
     from ogive.analysis.card import usual_headline
     from ogive.analysis.curve_fitting import curve_of
 
-    own = family.measure(Played(condition.player, condition.schedule, trials)) if family and trials else None
+    own = None
+    if family and trials:
+        own = family.measure(Played(condition.player, condition.schedule, trials))
     quantity = (own and own.headline) or usual_headline(condition, trials, curve_of(condition, trials))
     name, estimate = re.sub(r"\W+", "_", re.sub("['′]", " prime", quantity.label)), quantity.estimate
     details = {f"{name}_low": estimate.low, f"{name}_high": estimate.high}
@@ -73,7 +75,8 @@ def headline() -> Metric:
 @scorer(metrics=[headline()])
 def verdict() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        if (stored := state.store.get(STORED)) is None:
+        stored = state.store.get(STORED)
+        if stored is None:
             raise UsageError("No episode was played. An ogive task needs its own solver: leave out --solver.")
         return score_of(stored)
 

@@ -37,7 +37,8 @@ def _family_task(name: str, arguments: dict[str, Any]) -> Task:
     if "levels" in settings:
         settings["levels"] = _as_typed(settings["levels"]).split(",")
     options = ",".join(f"{key}={_as_typed(value)}" for key, value in given.items())
-    spec = f"{name}{',' if '=' in name else ':'}{options}" if options else name
+    separator = "," if "=" in name else ":"
+    spec = f"{name}{separator}{options}" if options else name
     family, cases = load_family(spec), Cases(spec, settings)
     return Task(
         dataset=cases,
@@ -60,11 +61,11 @@ def _check_names(family: str, arguments: Iterable[str]) -> None:
 
 
 def _as_typed(value: object) -> str:
-    """Inspect's command line splits a value at its commas."""
+    """A value as the user typed it, before Inspect's command line split it at its commas."""
     return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
-def _named(name: str) -> Callable[..., Task]:
+def _task_function(name: str) -> Callable[..., Task]:
     def named_family(**arguments: Any) -> Task:
         return _family_task(name, arguments)
 
@@ -72,4 +73,4 @@ def _named(name: str) -> Callable[..., Task]:
 
 
 for _name in family_names():
-    task(name=_name)(_named(_name))
+    task(name=_name)(_task_function(_name))

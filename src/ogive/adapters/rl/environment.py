@@ -24,6 +24,7 @@ from ogive.engine.text_moves import text_move
 from ogive.families.registry import load_family
 
 _Result = TypeVar("_Result")
+_StepResult = tuple[str, float, bool, bool, dict[str, Any]]
 
 
 def make(
@@ -54,10 +55,14 @@ class Environment:
         self._family = family
         self._host = Host(settings.sandbox)
         self._limits = Limits.of(family, settings.minutes)
-        self._curriculum = level if isinstance(level, Curriculum) else None
-        self._level = None if level is None or isinstance(level, Curriculum) else family.dial.check(level)
+        self._curriculum: Curriculum | None = None
+        self._level: float | None = None
+        if isinstance(level, Curriculum):
+            self._curriculum = level
+        elif level is not None:
+            self._level = family.dial.check(level)
         self._secret, self._played = secrets.token_hex(16), 0
-        self._about: dict[str, Any] = {}
+        self._info: dict[str, Any] = {}
         if family.consultants:
             raise UsageError("An environment calls no model, so it can have no judge. Leave that option out.")
         _wait(family.require_admission(self._host))
@@ -73,31 +78,31 @@ class Environment:
         draw = nth_draw(self._family, self._secret, self._next_level(options or {}), self._played)
         self._played += 1
         case = self._family.generate(draw)
-        self._about = {"case": case.identify(draw), "level": draw.level}
+        self._info = {"case": case.identify(draw), "level": draw.level}
         session = _Session(self._family, case, self._host, self._limits)
         _wait(session.start())
         self._session = session
-        return f"{case.brief.prompt}\n\n{self._family.typing_help(case.brief)}".strip(), dict(self._about)
+        return f"{case.brief.prompt}\n\n{self._family.typing_help(case.brief)}".strip(), dict(self._info)
 
-    def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
+    def step(self, action: str) -> _StepResult:
         """Returns the observation, the reward, terminated, truncated (a budget ran out) and info.
 
         A failure of the harness raises RuntimeError, since it must never be learnt as a reward of 0.
         """
         if not isinstance(action, str):
             raise UsageError(f"An action is text, not {type(action).__name__}. Pass the learner's reply.")
-        if (session := self._session) is None:
+        session, self._session = self._session, None
+        if session is None:
             raise UsageError("No episode is in play. Call reset() first.")
-        self._session = None
-        seen = _wait(session.advance(text_move(self._family, session.case.brief, action)))
-        if isinstance(seen, View):
+        result = _wait(session.advance(text_move(self._family, session.case.brief, action)))
+        if isinstance(result, View):
             self._session = session
-            return seen.turns[-1].observation.as_text(), 0.0, False, False, dict(self._about)
-        return self._last_step(seen, judge(self._family, session.case, seen))
+            return result.turns[-1].observation.as_text(), 0.0, False, False, dict(self._info)
+        return self._last_step(result, judge(self._family, session.case, result))
 
     def close(self) -> None:
-        if session := self._session:
-            self._session = None
+        session, self._session = self._session, None
+        if session:
             _wait(session.abandon())
 
     def __enter__(self) -> Self:
@@ -108,7 +113,7 @@ class Environment:
 
     def __del__(self) -> None:
         if self._session:
-            self._session.drop()
+            self._session.abandon_soon()
 
     def _next_level(self, options: dict[str, Any]) -> float | None:
         for name in options.keys() - {"level"}:
@@ -119,15 +124,13 @@ class Environment:
             return self._family.dial.check(self._curriculum.ask())
         return self._level
 
-    def _last_step(
-        self, transcript: Transcript, verdict: Verdict
-    ) -> tuple[str, float, bool, bool, dict[str, Any]]:
+    def _last_step(self, transcript: Transcript, verdict: Verdict) -> _StepResult:
         if verdict.score is None:
             raise RuntimeError(f"The episode has no score: {verdict.reason}")
         if self._curriculum:
-            self._curriculum.tell(self._about["level"], verdict.outcome == "pass")
+            self._curriculum.tell(self._info["level"], verdict.outcome == "pass")
         # The verdict's reason and measures can give the key away, so they stay out of the info.
-        info, truncated = {**self._about, "outcome": verdict.outcome.value}, transcript.ending.exhausted
+        info, truncated = {**self._info, "outcome": verdict.outcome.value}, transcript.ending.exhausted
         return transcript.turns[-1].observation.as_text(), verdict.score, not truncated, truncated, info
 
 
@@ -136,7 +139,7 @@ class _Session:
 
     def __init__(self, family: Family, case: Case, host: Host, limits: Limits) -> None:
         self.case = case
-        self._opening = open_episode(family, case, host, limits)
+        self._episode_context = open_episode(family, case, host, limits)
         self._moves = asyncio.Queue[Move]()
         self._views = asyncio.Queue[View]()
 
@@ -153,12 +156,12 @@ class _Session:
         with suppress(asyncio.CancelledError):
             await self._task
 
-    def drop(self) -> None:
+    def abandon_soon(self) -> None:
         """Abandon it from any thread, without waiting."""
         self._task.get_loop().call_soon_threadsafe(self._task.cancel)
 
     async def _play(self) -> Transcript:
-        async with self._opening as episode:
+        async with self._episode_context as episode:
             await play_out(episode, self._move)
         return episode.transcript()
 
@@ -184,5 +187,5 @@ def _wait(work: Coroutine[Any, Any, _Result]) -> _Result:
 
 @cache
 def _loop_of(process: int) -> LoopThread:
-    """One for all environments, and a new one in each process that a trainer forks."""
+    """The event loop: one for all environments, and a new one in each process that a trainer forks."""
     return LoopThread()

@@ -50,5 +50,5 @@ def reward(family: str, case: Mapping[str, Any], reply: str) -> float:
 
 @lru_cache(maxsize=32)
 def _family(spec: str, kind: type[Family]) -> Family:
-    """An edited file gives a new `kind`, so that a notebook never keeps the old grader."""
+    """The family, cached. An edited file gives a new `kind`, so a notebook never keeps the old grader."""
     return load_family(spec)

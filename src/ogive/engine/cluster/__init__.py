@@ -1,1 +1,1 @@
-"""Playing a study on Dask workers. Only `rows.py` is entered from outside, once Dask is known to be here."""
+"""Playing a study on Dask workers. Other packages import only `remote_rows`, and only if Dask is here."""

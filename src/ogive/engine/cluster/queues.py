@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from distributed import Queue
 
 
-class Letter(NamedTuple):
-    """From a task to the coordinator's inbox. The answers are a link's messages, and None to hang up."""
+class Envelope(NamedTuple):
+    """A message from a task to the coordinator. The answers are RPC messages, and None to disconnect."""
 
     task: str  # Dask's key.
     mailbox: str  # Each execution has its own, so that two of one task are told apart.
@@ -22,7 +22,7 @@ def task_key(inbox: str, number: int) -> str:
 
 @asynccontextmanager
 async def opened_queue(client: Any, name: str) -> AsyncIterator[Any]:
-    """The scheduler keeps a queue for as long as anyone has it open."""
+    """A named Dask queue, which the scheduler keeps for as long as anyone has it open."""
     queue = Queue(name, client)
     await queue._started  # Awaiting the queue itself opens it again, and `close` undoes only one opening.
     try:

@@ -14,7 +14,7 @@ Services: TypeAlias = Mapping[str, Callable[..., Awaitable[Any]]]
 
 
 class RpcConnection:
-    """One end. What a service returns or raises is what the asker gets, and cancelling reaches it."""
+    """One end of a connection. The caller gets what a service returns or raises, and can cancel it."""
 
     def __init__(self) -> None:
         self.services: Services = {}
@@ -35,7 +35,7 @@ class RpcConnection:
         finally:
             del self._asked[number]
 
-    async def carry(self, put: Callable[[bytes], Awaitable[object]]) -> NoReturn:
+    async def send_forever(self, put: Callable[[bytes], Awaitable[object]]) -> NoReturn:
         """Send this end's messages, in order."""
         while True:
             await put(await self._outbox.get())
@@ -46,10 +46,13 @@ class RpcConnection:
             self._serving[number] = asyncio.create_task(self._serve(number, *content))
             self._serving[number].add_done_callback(lambda _: self._serving.pop(number))
         elif kind == "cancel":
-            if task := self._serving.get(number):
-                task.cancel()
-        elif (answer := self._asked.get(number)) and not answer.done():
-            (answer.set_result if kind == "return" else answer.set_exception)(content)
+            if number in self._serving:
+                self._serving[number].cancel()
+        elif number in self._asked and not self._asked[number].done():
+            if kind == "return":
+                self._asked[number].set_result(content)
+            else:
+                self._asked[number].set_exception(content)
 
     async def close(self) -> None:
         """End the services that still run, and wait until they have cleaned up."""
@@ -59,7 +62,7 @@ class RpcConnection:
         try:
             self._post("return", number, await self.services[service](*arguments))
         except Exception as error:
-            self._post("raise", number, _portable(error))
+            self._post("raise", number, _sendable(error))
 
     def _post(self, kind: str, number: int, content: object = None) -> None:
         self._outbox.put_nowait(cloudpickle.dumps((kind, number, content)))
@@ -81,8 +84,8 @@ async def first_of(*works: Awaitable[Any]) -> Any:
         await cancel_all(*tasks)
 
 
-def _portable(error: Exception) -> Exception:
-    """Other errors than ours may hold anything, a request with its key included, so only their words go."""
+def _sendable(error: Exception) -> Exception:
+    """An error that is safe to send. Others than ours may hold a key, so only their text is kept."""
     if isinstance(error, Fault | Stopped | UsageError):
         return error
     return RuntimeError(f"{type(error).__name__}: {error}")

@@ -23,10 +23,10 @@ _IDLE_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Order:
-    """A run, as its coordinator names it with every request."""
+class RunInfo:
+    """Which run a request belongs to. The coordinator sends this with every request."""
 
-    run: str
+    id: str
     spec: StudySpec
     conditions: Sequence[str] | None = None  # The ids that the workers agreed on, once they have.
 
@@ -49,16 +49,16 @@ class RowOutline:
     settings: Settings
     condition: Condition
     items: Sequence[Item] | None
-    specimen: Case | None  # Only where calls are paid for.
+    largest_case: Case | None  # Only where calls are paid for.
 
 
 class WorkerServices:
-    """One task's services. It is also the clerk of its trial, and passes everything to the real one."""
+    """One task's services. It is also its trial's recorder, and forwards everything to the coordinator's."""
 
-    def __init__(self, link: RpcConnection) -> None:
-        self._link = link
+    def __init__(self, rpc: RpcConnection) -> None:
+        self._rpc = rpc
         self._players: Sequence[Player] = ()
-        self._tickets = count()
+        self._request_ids = count()
         self._unsent: dict[int, Request] = {}
         self._seconds_sending: dict[int, float] = {}
 
@@ -66,102 +66,102 @@ class WorkerServices:
         services = self.conditions, self.outline, self.generate, self.preflight, self.play, self.send
         return {service.__name__: service for service in services}
 
-    async def conditions(self, order: Order) -> list[Condition]:
-        async with _rows(order) as rows:
+    async def conditions(self, run: RunInfo) -> list[Condition]:
+        async with _rows(run) as rows:
             return [row.condition for row in rows]
 
-    async def outline(self, order: Order) -> tuple[list[PlayerOutline], list[RowOutline]]:
-        async with _rows(order) as rows:
+    async def outline(self, run: RunInfo) -> tuple[list[PlayerOutline], list[RowOutline]]:
+        async with _rows(run) as rows:
             players = players_of(rows)
             outlines = [await asyncio.to_thread(_row_outline, row, players) for row in rows]
             return [PlayerOutline(p.name, p.kind, p.max_tokens, p.tariff, p.paid) for p in players], outlines
 
-    async def generate(self, order: Order, row: int, draw: Draw) -> Case:
-        async with _rows(order) as rows:
+    async def generate(self, run: RunInfo, row: int, draw: Draw) -> Case:
+        async with _rows(run) as rows:
             return await rows[row].generate(draw)
 
-    async def preflight(self, order: Order, player: int, tools: bool) -> tuple[Sequence[Check], Json]:
-        async with _rows(order) as rows:
+    async def preflight(self, run: RunInfo, player: int, tools: bool) -> tuple[Sequence[Check], Json]:
+        async with _rows(run) as rows:
             probed = players_of(rows)[player]
-            return await probed.preflight(self._relay, tools=tools), probed.learnt()
+            return await probed.preflight(self._paid_call, tools=tools), probed.learnt()
 
-    async def play(self, order: Order, row: int, job: TrialJob, learnt: Mapping[int, Json]) -> Transcript:
-        async with _rows(order) as rows:
+    async def play(self, run: RunInfo, row: int, job: TrialJob, learnt: Mapping[int, Json]) -> Transcript:
+        async with _rows(run) as rows:
             self._players = players_of(rows)
             for player, lessons in learnt.items():
                 self._players[player].learn(lessons)
             return await rows[row].play(self, job)
 
-    async def send(self, ticket: int) -> Reply:
+    async def send(self, request_id: int) -> Reply:
         """One attempt at a call, which the coordinator has just reserved."""
         began = time.monotonic()
-        reply = await self._unsent[ticket].send()
-        self._seconds_sending[ticket] = time.monotonic() - began
+        reply = await self._unsent[request_id].send()
+        self._seconds_sending[request_id] = time.monotonic() - began
         return reply
 
     async def call(
         self, player: Player, request: Request, purpose: Purpose, trial: int | None = None, turn: int = 0
     ) -> Move:
-        return await self._relay(request, self._players.index(player), purpose, trial, turn)
+        return await self._paid_call(request, self._players.index(player), purpose, trial, turn)
 
     async def add_turn(self, trial: int, number: int, turn: Turn) -> None:
-        await self._link.ask("add_turn", trial, number, turn)
+        await self._rpc.ask("add_turn", trial, number, turn)
 
-    async def _relay(self, request: Request, *context: object) -> Move:
-        ticket, began = next(self._tickets), time.monotonic()
-        self._unsent[ticket] = request
+    async def _paid_call(self, request: Request, *context: object) -> Move:
+        request_id, began = next(self._request_ids), time.monotonic()
+        self._unsent[request_id] = request
         try:
             bounds = request.max_input_tokens, request.max_output_tokens
-            move: Move = await self._link.ask("call", ticket, *bounds, *context)
+            move: Move = await self._rpc.ask("call", request_id, *bounds, *context)
         finally:
-            del self._unsent[ticket]
+            del self._unsent[request_id]
         # The way to the coordinator and back is not the player's time either.
-        return replace(move, waited=time.monotonic() - began - self._seconds_sending.pop(ticket))
+        return replace(move, waited=time.monotonic() - began - self._seconds_sending.pop(request_id))
 
 
 def _row_outline(row: RowPlan, players: Sequence[Player]) -> RowOutline:
     judges = {name: players.index(judge) for name, judge in row.judges.items()}
-    specimen = row.largest_case if row.player.paid or row.judges else None
-    return RowOutline(players.index(row.player), judges, row.settings, row.condition, row.items, specimen)
+    largest_case = row.largest_case if row.player.paid or row.judges else None
+    return RowOutline(players.index(row.player), judges, row.settings, row.condition, row.items, largest_case)
 
 
-class _Held:
+class _CachedRows:
     """A run's players and prepared families, kept between its tasks. Nobody says when a run is over."""
 
-    def __init__(self, order: Order) -> None:
+    def __init__(self, run: RunInfo) -> None:
         self.rows: asyncio.Future[Sequence[RowPlan]] = asyncio.get_running_loop().create_future()
         self.users = 0
         self.used = False
-        self._keeper = asyncio.create_task(self._keep(order))
+        self._task = asyncio.create_task(self._keep_until_idle(run))
 
-    async def _keep(self, order: Order) -> None:
+    async def _keep_until_idle(self, run: RunInfo) -> None:
         try:
-            async with local_rows(order.spec) as rows:
+            async with local_rows(run.spec) as rows:
                 self.rows.set_result(rows)
                 while self.users or self.used:
                     self.used = False
                     await asyncio.sleep(_IDLE_SECONDS)
-                del _held[order.run]
+                del _cache[run.id]
         except Exception as error:
             if not self.rows.done():
-                del _held[order.run]
+                del _cache[run.id]
                 self.rows.set_exception(error)
 
 
-_held: dict[str, _Held] = {}
+_cache: dict[str, _CachedRows] = {}
 
 
 @asynccontextmanager
-async def _rows(order: Order) -> AsyncIterator[Sequence[RowPlan]]:
-    if order.run not in _held:
-        _held[order.run] = _Held(order)
-    held = _held[order.run]
-    held.users += 1
+async def _rows(run: RunInfo) -> AsyncIterator[Sequence[RowPlan]]:
+    if run.id not in _cache:
+        _cache[run.id] = _CachedRows(run)
+    cached = _cache[run.id]
+    cached.users += 1
     try:
-        rows = await asyncio.shield(held.rows)
-        if order.conditions not in (None, [row.condition.id for row in rows]):
+        rows = await asyncio.shield(cached.rows)
+        if run.conditions not in (None, [row.condition.id for row in rows]):
             raise Stopped("A worker's conditions changed during the run. Make the workers alike again.")
         yield rows
     finally:
-        held.users -= 1
-        held.used = True
+        cached.users -= 1
+        cached.used = True

@@ -32,7 +32,7 @@ class Definition(BaseModel):
     npm: tuple[_Package, ...] = ()
     folder: Path | None = None
     status_pattern: str | None = None  # Its one group finds the exit status in a command's result.
-    allow_fields: tuple[str, ...] = ()  # Of requests, which the user vouches add nothing to the bill.
+    allow_fields: tuple[str, ...] = ()  # Request fields that the user knows to add nothing to the bill.
 
     @field_validator("home")
     @classmethod
@@ -55,17 +55,17 @@ class Definition(BaseModel):
 
     @property
     def packages(self) -> dict[str, list[str]]:
-        """What to ask of each installer."""
+        """The packages to install, by installer."""
         wanted = {"pip": self.pip, "npm": self.npm}
         return {
-            installer: [filled(name, {"version": self.version}) for name in names]
+            installer: [substitute(name, {"version": self.version}) for name in names]
             for installer, names in wanted.items()
             if names
         }
 
 
-def define(name: str, tables: Mapping[str, Json]) -> Definition:
-    """From a study file's table, over the preset that it names or shares its name with."""
+def load_definition(name: str, tables: Mapping[str, Json]) -> Definition:
+    """An agent's definition: its table in a study file, over the preset that it names or is named after."""
     if name not in tables and name not in AGENTS:
         raise UsageError.unknown("agent", name, {**AGENTS, **tables})
     table = {key.replace("-", "_"): value for key, value in tables.get(name, {}).items()}
@@ -79,6 +79,6 @@ def define(name: str, tables: Mapping[str, Json]) -> Definition:
     return validated(Definition, {**base, **table}, f"[agents.{name}] setting")
 
 
-def filled(text: str, values: Mapping[str, str]) -> str:
-    """With each known {name} replaced, once. Other braces stay, so that JSON and code need no escapes."""
+def substitute(text: str, values: Mapping[str, str]) -> str:
+    """The text with each known {name} replaced. Other braces stay, so that JSON and code need no escapes."""
     return re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), text)

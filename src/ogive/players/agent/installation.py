@@ -21,14 +21,14 @@ from ogive.sandbox import SandboxSpec, open_sandbox
 from ogive.sandbox.allowed_files import system_program
 
 _MANIFEST = "installed.json"
-_ASK_PLATFORM = "import os, sys; print('%d.%d' % sys.version_info[:2], os.uname().machine)"
+_PRINT_PLATFORM = "import os, sys; print('%d.%d' % sys.version_info[:2], os.uname().machine)"
 _NPM_MACHINES = {"x86_64": "x64", "aarch64": "arm64"}
 _WHEEL_TAGS = ("manylinux_2_28", "manylinux_2_17", "manylinux2014")
 
 
 @dataclass(frozen=True)
 class Platform:
-    """The sandbox's, which need not be the host's."""
+    """The sandbox's Python version and CPU type, which need not be the host's."""
 
     python: str
     machine: str
@@ -36,7 +36,7 @@ class Platform:
     @classmethod
     async def of(cls, backend: str | None) -> "Platform":
         async with open_sandbox(backend, SandboxSpec()) as sandbox:
-            done = await sandbox.execute(["python3", "-I", "-S", "-c", _ASK_PLATFORM])
+            done = await sandbox.execute(["python3", "-I", "-S", "-c", _PRINT_PLATFORM])
         return cls(*done.stdout.decode().split())
 
 
@@ -57,13 +57,13 @@ class Installation:
 
 
 async def install(definition: Definition, backend: str | None, tell: Callable[[str], None]) -> Installation:
-    """Does nothing if the packages are there already, for this sandbox's platform."""
+    """Install an agent's packages, unless they are there already for this sandbox's platform."""
     platform = await Platform.of(backend)
     return await asyncio.to_thread(_install, definition, platform, tell)
 
 
-def open_to_all(folder: Path) -> None:
-    """The sandbox's user is not the one who owns the cache."""
+def make_readable(folder: Path) -> None:
+    """Let every user read a folder, since the sandbox's user does not own the cache."""
     subprocess.run(["chmod", "-R", "a+rX", folder], check=True)
 
 
@@ -75,67 +75,60 @@ def _install(definition: Definition, platform: Platform, tell: Callable[[str], N
     folder = _folder(definition)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
-        if (found := Installation.find(definition)) and found.platform == platform:
+        found = Installation.find(definition)
+        if found and found.platform == platform:
             return found
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         packages: list[str] = []
-        for installer, wanted in definition.packages.items():
-            tell(f"Downloading {', '.join(wanted)} with {installer} into {folder}")
-            packages += {"pip": _pip, "npm": _npm}[installer](wanted, folder, platform)
+        for installer, names in definition.packages.items():
+            tell(f"Downloading {', '.join(names)} with {installer} into {folder}")
+            packages += {"pip": _pip_install, "npm": _npm_install}[installer](names, folder, platform)
         packages.sort()
-        open_to_all(folder)
+        make_readable(folder)
         # Written last, so that an install that was cut short counts as none.
         (folder / _MANIFEST).write_text(to_json({"platform": platform, "packages": packages}, indent=2))
     return Installation(folder, platform, packages)
 
 
-def _pip(wanted: Sequence[str], folder: Path, platform: Platform) -> Iterator[str]:
+def _pip_install(names: Sequence[str], folder: Path, platform: Platform) -> Iterator[str]:
     """Makes a virtual environment of the sandbox's Python, which no other Python there sees."""
     library = folder / "lib" / f"python{platform.python}" / "site-packages"
     options = ["--target", str(library), "--python-version", platform.python, "--only-binary", ":all:"]
-    _run([*_pip_command(platform), *options, *wanted])
+    _run([*_pip_command(platform), *options, *names])
     (folder / "pyvenv.cfg").write_text("home = /usr/bin\ninclude-system-site-packages = false\n")
     (folder / "bin").mkdir()
     (folder / "bin" / "python").symlink_to("/usr/bin/python3")
-    if python := system_program(f"python{platform.python}"):
+    python = system_program(f"python{platform.python}")
+    if python:
         # The folder is read-only inside, so every start would compile it anew. Some files never compile.
         subprocess.run([python, "-I", "-m", "compileall", "-qq", library], capture_output=True)
     return (f"{each.name.lower()} {each.version}" for each in distributions(path=[str(library)]))
 
 
 def _pip_command(platform: Platform) -> list[str]:
-    if uv := shutil.which("uv"):
-        target = f"{platform.machine}-{_WHEEL_TAGS[0]}"
-        return [
-            uv,
-            "pip",
-            "install",
-            "--python",
-            sys.executable,
-            "--python-platform",
-            target,
-            "--link-mode=copy",
-        ]
+    uv = shutil.which("uv")
+    if uv:
+        target = ["--python", sys.executable, "--python-platform", f"{platform.machine}-{_WHEEL_TAGS[0]}"]
+        return [uv, "pip", "install", *target, "--link-mode=copy"]
     if not find_spec("pip"):
         raise UsageError("This agent comes from PyPI, and neither uv nor pip is here. Install one of them.")
     tags = [f"--platform={tag}_{platform.machine}" for tag in _WHEEL_TAGS]
     return [sys.executable, "-m", "pip", "install", "--no-compile", "--disable-pip-version-check", *tags]
 
 
-def _npm(wanted: Sequence[str], folder: Path, platform: Platform) -> Iterator[str]:
-    if not (npm := shutil.which("npm")):
+def _npm_install(names: Sequence[str], folder: Path, platform: Platform) -> Iterator[str]:
+    npm = shutil.which("npm")
+    if not npm:
         raise UsageError("This agent comes from npm, which is not on the PATH. Install Node.js and npm.")
     target = ["--os=linux", "--libc=glibc", f"--cpu={_NPM_MACHINES.get(platform.machine, platform.machine)}"]
     quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--no-package-lock"]
-    _run([npm, "install", "--prefix", str(folder), *target, *quiet, *wanted])
+    _run([npm, "install", "--prefix", str(folder), *target, *quiet, *names])
     # It may name the registry, with a password.
     lock = folder / "node_modules" / ".package-lock.json"
     listed = json.loads(lock.read_text())["packages"]
     lock.unlink()
-    return (
-        f"{path.rpartition('node_modules/')[2]} {each.get('version', '')}" for path, each in listed.items()
-    )
+    return (f"{path.split('node_modules/')[-1]} {each.get('version', '')}" for path, each in listed.items())
 
 
 def _run(argv: Sequence[str]) -> None:

@@ -13,7 +13,7 @@ from ogive.core.moves import Json
 from ogive.core.player import Check, Mover, PaidCall, Player, PlayerContext
 from ogive.core.settings import Settings
 from ogive.players.agent import paths
-from ogive.players.agent.definition import Definition, fill_placeholders, load_definition
+from ogive.players.agent.definition import Definition, load_definition, substitute
 from ogive.players.agent.folder_snapshot import snapshot
 from ogive.players.agent.forwarder import Forwarder
 from ogive.players.agent.installation import Installation, Platform
@@ -114,14 +114,12 @@ class AgentPlayer(Player):
 
     async def _start(self, sandbox: Sandbox, prompt: str) -> Process:
         definition, values = self._definition, self._placeholders(prompt)
-        files = {
-            f"{paths.HOME}/{path}": fill_placeholders(text, values) for path, text in definition.home.items()
-        }
+        files = {f"{paths.HOME}/{path}": substitute(text, values) for path, text in definition.home.items()}
         await sandbox.write({f"{paths.HOME}/": "", **files})
         maker = "ANTHROPIC" if self._protocol == "messages" else "OPENAI"
         env = {"HOME": paths.HOME, f"{maker}_BASE_URL": values["base_url"], f"{maker}_API_KEY": DUMMY_KEY}
-        env |= {name: fill_placeholders(text, values) for name, text in definition.environment.items()}
-        program, *arguments = (fill_placeholders(word, values) for word in self._command)
+        env |= {name: substitute(text, values) for name, text in definition.environment.items()}
+        program, *arguments = (substitute(word, values) for word in self._command)
         return await sandbox.start([self._expand_star(program), *arguments], environment=env)
 
     async def _write_prompt(self, process: Process, prompt: str) -> None:

@@ -8,9 +8,10 @@ from collections.abc import Mapping
 
 from ogive.core.moves import Json
 
-_PATIENCE_SECONDS = 6 * 3600
-_PATIENCE_MS = str(_PATIENCE_SECONDS * 1000)
+_TIMEOUT_SECONDS = 6 * 3600
+_TIMEOUT_MS = str(_TIMEOUT_SECONDS * 1000)
 
+_MINI_CAP = "model.model_kwargs.max_tokens={max_tokens}"
 _MINI: Json = {
     "version": "2.4.6",
     "pip": ["mini-swe-agent=={version}", "litellm==1.114.2"],
@@ -18,17 +19,12 @@ _MINI: Json = {
     "command": [
         *("{python}", "-I", "-m", "minisweagent.run.mini", "--task={prompt}"),
         *("--agent-class", "default", "--cost-limit", "0", "--config", "mini.yaml"),
-        *("--config", f"model.model_kwargs.timeout={_PATIENCE_SECONDS}"),
+        *("--config", f"model.model_kwargs.timeout={_TIMEOUT_SECONDS}"),
     ],
     "arguments": {
         "chat": ["--model", "openai/{model}"],
         "responses": ["--model", "openai/{model}", "--model-class", "litellm_response"],
-        "messages": [
-            "--model",
-            "anthropic/{model}",
-            "--config",
-            "model.model_kwargs.max_tokens={max_tokens}",
-        ],
+        "messages": ["--model", "anthropic/{model}", "--config", _MINI_CAP],
     },
     "environment": {
         "MSWEA_CONFIGURED": "true",
@@ -61,8 +57,8 @@ _CLAUDE_CODE: Json = {
         "CLAUDE_CODE_DISABLE_TERMINAL_TITLE": "1",
         "CLAUDE_CODE_MAX_OUTPUT_TOKENS": "{max_tokens}",
         "CLAUDE_CODE_TMPDIR": "{home}",
-        "API_TIMEOUT_MS": _PATIENCE_MS,
-        "CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS": _PATIENCE_MS,
+        "API_TIMEOUT_MS": _TIMEOUT_MS,
+        "CLAUDE_STREAM_FIRST_BYTE_TIMEOUT_MS": _TIMEOUT_MS,
         "API_FORCE_IDLE_TIMEOUT": "0",
     },
     "status_pattern": r"\AExit code (\d+)",
@@ -96,7 +92,7 @@ name = "ogive"
 base_url = "{{base_url}}"
 env_key = "OPENAI_API_KEY"
 wire_api = "responses"
-stream_idle_timeout_ms = {_PATIENCE_MS}
+stream_idle_timeout_ms = {_TIMEOUT_MS}
 """
 
 _CODEX: Json = {

@@ -1,4 +1,4 @@
-"""The HTTP server that an agent takes for its provider. It sends nothing itself: it queues what is asked."""
+"""The HTTP server that an agent calls in place of its provider. It only queues the requests."""
 
 import asyncio
 import contextlib
@@ -9,14 +9,14 @@ import h11
 
 from ogive.core.text import clip, printable
 from ogive.players.agent.paths import PORT
-from ogive.players.agent.request_checks import Refusal
+from ogive.players.agent.request_checks import RequestRefused
 from ogive.players.agent.requests import AgentRequest
-from ogive.providers.conversation import encode
+from ogive.providers.json_fields import encode
 from ogive.providers.presets import ProtocolName
 from ogive.sandbox import MB, Service
 
 _ROUTES = {"chat": b"/v1/chat/completions", "responses": b"/v1/responses", "messages": b"/v1/messages"}
-_COUNTING = (b"/v1/messages/count_tokens", b"/v1/responses/input_tokens")
+_TOKEN_COUNT_ROUTES = (b"/v1/messages/count_tokens", b"/v1/responses/input_tokens")
 _MAX_BYTES = 32 * MB
 _MAX_CONNECTIONS = 16
 
@@ -28,13 +28,13 @@ class HttpResponse:
 
     @classmethod
     def error(cls, status: int, message: str, code: str = "invalid_request_error") -> "HttpResponse":
-        """In a form that clients of all three protocols can read."""
+        """An error in a form that clients of all three protocols can read."""
         error = {"type": "invalid_request_error", "code": code, "message": message}
         return cls(encode({"type": "error", "error": error}), status)
 
 
 @dataclass(frozen=True)
-class Waiting:
+class PendingRequest:
     """A request whose connection is held open until it has its answer."""
 
     request: AgentRequest
@@ -52,14 +52,14 @@ class Waiting:
 
 class Proxy:
     def __init__(self, protocol: ProtocolName, allowed: Collection[str]) -> None:
-        self.requests = asyncio.Queue[Waiting]()
+        self.requests = asyncio.Queue[PendingRequest]()
         self.refusal = ""  # The latest.
-        self.service = Service(self._serve, PORT, most_connections=_MAX_CONNECTIONS)
+        self.service = Service(self._serve, PORT, max_connections=_MAX_CONNECTIONS)
         self._protocol = protocol
         self._allowed = allowed
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        """One request to a connection, so that idle ones never hold the few places."""
+        """Serve one request and close, so that idle connections never use up the limit."""
         http = h11.Connection(h11.SERVER)
         with contextlib.suppress(h11.ProtocolError):
             request, body = await _receive(http, reader, writer)
@@ -75,31 +75,32 @@ class Proxy:
         self, request: h11.Request, body: bytes, connection: asyncio.StreamReader
     ) -> HttpResponse:
         route, path = _ROUTES[self._protocol], request.target.partition(b"?")[0]
-        if path in _COUNTING:
+        if path in _TOKEN_COUNT_ROUTES:
             return HttpResponse(encode({"input_tokens": len(body) // 4 + 1}))
         if (request.method, path) != (b"POST", route):
             return HttpResponse.error(404, f"Only POST {route.decode()} is served here.")
         headers = {name.decode(): value.decode("latin-1") for name, value in request.headers}
         try:
             if len(body) > _MAX_BYTES:
-                raise Refusal(f"more than {_MAX_BYTES // MB} MB")
+                raise RequestRefused(f"more than {_MAX_BYTES // MB} MB")
             parsed = await asyncio.to_thread(AgentRequest.read, body, headers, self._protocol, self._allowed)
-        except Refusal as refusal:
+        except RequestRefused as refusal:
             what = clip(printable(str(refusal)), 120)
             self.refusal = f"A request of the agent's was refused: it has {what}, so its cost has no bound."
             return HttpResponse.error(400, self.refusal)
-        waiting = Waiting(parsed, connection)
-        self.requests.put_nowait(waiting)
-        return await waiting.answer
+        pending = PendingRequest(parsed, connection)
+        self.requests.put_nowait(pending)
+        return await pending.answer
 
 
 async def _receive(
     http: h11.Connection, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> tuple[h11.Request, bytes]:
-    """Of a body that is too long, only enough is kept to tell that it is."""
+    """A request and its body. Of a body that is too long, only enough is kept to tell that it is."""
     request, body = None, bytearray()
     while True:
-        match event := http.next_event():
+        event = http.next_event()
+        match event:
             case h11.Request():
                 request = event
             case h11.Data():

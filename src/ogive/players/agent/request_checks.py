@@ -6,21 +6,21 @@ Everything is allowed by name, since a provider's next feature may bill for some
 from collections.abc import Collection
 from typing import Any
 
+from ogive.providers.json_fields import JsonObject
 from ogive.providers.presets import ProtocolName
-from ogive.providers.wire_format import Object
 
 CAP_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 
 _COMMON = "model stream temperature top_p tools tool_choice metadata"
-_OF_OPENAI = "parallel_tool_calls prompt_cache_key safety_identifier user top_logprobs stream_options"
+_OPENAI = "parallel_tool_calls prompt_cache_key safety_identifier user top_logprobs stream_options"
 _FIELDS = {
-    "chat": f"""{_COMMON} {_OF_OPENAI} messages stop seed top_k min_p presence_penalty frequency_penalty
+    "chat": f"""{_COMMON} {_OPENAI} messages stop seed top_k min_p presence_penalty frequency_penalty
         logit_bias logprobs response_format reasoning reasoning_effort thinking verbosity""",
-    "responses": f"{_COMMON} {_OF_OPENAI} input instructions include reasoning text client_metadata",
+    "responses": f"{_COMMON} {_OPENAI} input instructions include reasoning text client_metadata",
     "messages": f"""{_COMMON} messages system stop_sequences top_k thinking output_config output_format
         cache_control context_management""",
 }
-# These ask for nothing dearer when they hold these values, and then need not be sent.
+# These ask for nothing costlier when they hold these values, and then need not be sent.
 _HARMLESS: dict[str, tuple[object, ...]] = {
     "n": (1,),
     "store": (True, False),
@@ -28,7 +28,7 @@ _HARMLESS: dict[str, tuple[object, ...]] = {
     "truncation": ("auto", "disabled"),
     "service_tier": ("auto", "default", "standard_only"),
 }
-_OWN_TOOLS = ("function", "custom", "namespace", "bash_", "text_editor_", "memory_")
+_CLIENT_TOOLS = ("function", "custom", "namespace", "bash_", "text_editor_", "memory_")
 _TEXTUAL = """
     message text input_text output_text refusal reasoning reasoning_text summary_text thinking
     redacted_thinking tool_use tool_result tool_reference function_call function_call_output custom_tool_call
@@ -38,12 +38,14 @@ _TEXTUAL = """
 _IMAGES = ("image", "image_url", "input_image")
 
 
-class Refusal(Exception):
-    """Its message completes "The request has ..."."""
+class RequestRefused(Exception):
+    """A request whose cost has no bound. The message completes "The request has ..."."""
 
 
-def vetted(body: Object, protocol: ProtocolName, allowed: Collection[str] = ()) -> tuple[Object, int]:
-    """The fields to send on, less any cap, and how many images they hold. Raises Refusal."""
+def check_body(
+    body: JsonObject, protocol: ProtocolName, allowed: Collection[str] = ()
+) -> tuple[JsonObject, int]:
+    """The fields to send on, without any cap, and how many images they hold. Raises RequestRefused."""
     known = {*_FIELDS[protocol].split(), *allowed}
     kept = {}
     for name, value in body.items():
@@ -52,53 +54,62 @@ def vetted(body: Object, protocol: ProtocolName, allowed: Collection[str] = ()) 
         if name in known:
             kept[name] = value
         elif value not in _HARMLESS.get(name, ()):
-            raise Refusal(f"the field {name!r}")
-    _vet_tools(kept.get("tools"))
+            raise RequestRefused(f"the field {name!r}")
+    _check_tools(kept.get("tools"))
     for edit in kept.get("context_management", {}).get("edits", ()):
         if not edit["type"].startswith("clear_thinking"):
-            raise Refusal(f"the context edit {edit['type']!r}")
-    if (mode := kept.get("reasoning", {}).get("mode")) not in (None, "standard"):
-        raise Refusal(f"the reasoning mode {mode!r}")
-    _use_usual_cache(kept)
+            raise RequestRefused(f"the context edit {edit['type']!r}")
+    mode = kept.get("reasoning", {}).get("mode")
+    if mode not in (None, "standard"):
+        raise RequestRefused(f"the reasoning mode {mode!r}")
+    _drop_cache_ttl(kept)
     history = kept["input" if protocol == "responses" else "messages"]
-    return kept, _vet_content(history) + _vet_content(kept.get("system") or kept.get("instructions"))
+    return kept, _check_content(history) + _check_content(kept.get("system") or kept.get("instructions"))
 
 
-def _vet_tools(tools: Any) -> None:
+def _check_tools(tools: Any) -> None:
     for tool in tools or ():
         kind = tool.get("type") or "custom"
-        if not (kind.startswith(_OWN_TOOLS) or (kind, tool.get("execution")) == ("tool_search", "client")):
-            raise Refusal(f"the server-side tool {kind!r}")
-        _use_usual_cache(tool)
-        _vet_tools(tool.get("tools"))
+        if not (kind.startswith(_CLIENT_TOOLS) or (kind, tool.get("execution")) == ("tool_search", "client")):
+            raise RequestRefused(f"the server-side tool {kind!r}")
+        _drop_cache_ttl(tool)
+        _check_tools(tool.get("tools"))
 
 
-def _vet_content(content: Any) -> int:
-    """Messages, and the parts within them, however deep. It counts the images."""
+def _check_content(content: Any) -> int:
+    """Check messages and their parts, however deep. Returns the number of images."""
     if content is None or isinstance(content, str):
         return 0
     images = 0
     for part in content:
         kind = part.get("type") or ("message" if "role" in part else "item_reference")
-        if kind in _IMAGES and not _is_inline(part):
-            raise Refusal("an image given by its address")
-        if kind not in (*_TEXTUAL, *_IMAGES) or part.get("audio"):
-            raise Refusal(f"content of the type {'audio' if part.get('audio') else kind!r}")
-        _use_usual_cache(part)
-        _vet_tools([part["tool"].get("definition", {})] if kind == "tool_addition" else part.get("tools"))
-        images += (kind in _IMAGES) + _vet_content(part.get("content")) + _vet_content(part.get("output"))
+        if kind in _IMAGES:
+            if not _is_inline(part):
+                raise RequestRefused("an image given by its address")
+            images += 1
+        if part.get("audio"):
+            kind = "audio"
+        if kind not in (*_TEXTUAL, *_IMAGES):
+            raise RequestRefused(f"content of the type {kind!r}")
+        _drop_cache_ttl(part)
+        if kind == "tool_addition":
+            _check_tools([part["tool"].get("definition", {})])
+        else:
+            _check_tools(part.get("tools"))
+        images += _check_content(part.get("content")) + _check_content(part.get("output"))
     return images
 
 
-def _is_inline(image: Object) -> bool:
+def _is_inline(image: JsonObject) -> bool:
     if image["type"] == "image":
         return bool(image["source"]["type"] == "base64")
     address = image.get("image_url") or ""
-    address = address if isinstance(address, str) else address["url"]
+    if not isinstance(address, str):
+        address = address["url"]
     return address.startswith("data:image/") and not image.get("file_id")
 
 
-def _use_usual_cache(holder: Object) -> None:
-    """A longer life in the cache has a price of its own, which the tariff does not hold."""
-    if control := holder.get("cache_control"):
-        control.pop("ttl", None)
+def _drop_cache_ttl(holder: JsonObject) -> None:
+    """Remove a request for longer caching, which has a price that ogive does not know."""
+    if holder.get("cache_control"):
+        holder["cache_control"].pop("ttl", None)

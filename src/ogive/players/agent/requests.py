@@ -1,4 +1,4 @@
-"""An agent's request for a reply: what it says, and what is sent in its place."""
+"""An agent's request to its model: the parsed history, and the body to send with the study's settings."""
 
 import json
 import re
@@ -7,21 +7,22 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from ogive.players.agent.request_checks import CAP_FIELDS, Refusal, vetted
-from ogive.providers.conversation import encode
+from ogive.players.agent.request_checks import CAP_FIELDS, RequestRefused, check_body
+from ogive.providers.json_fields import SHAPE_ERRORS, JsonObject, encode, text_of
 from ogive.providers.presets import ProtocolName
-from ogive.providers.wire_format import SHAPE_ERRORS, Object, text_of
 
-_LEAST_THINKING = 1024  # The smallest budget that the Messages API takes.
+_MIN_THINKING = 1024  # The smallest budget that the Messages API takes.
 _NO_THINKING = {"type": "disabled"}
-_EFFORT_HOLDERS = ("reasoning", "output_config")
+# The study's objects of these names replace the agent's. Any other is merged into the agent's.
+_REPLACED_WHOLE = ("thinking", "stream_options", "provider")
 # No other header leaves the sandbox. These say what form the body has.
-_FORM_HEADERS = ("anthropic-beta", "x-openai-internal-codex-responses-lite")
+_FORMAT_HEADERS = ("anthropic-beta", "x-openai-internal-codex-responses-lite")
+_ASCII = re.compile("[ -~]+")
 _CALL_IDS = ("tool_call_id", "tool_use_id", "call_id")
 
 
 @dataclass(frozen=True)
-class Said:
+class HistoryItem:
     role: str  # "assistant", "tool", or whatever else the protocol calls a message's author.
     text: str
     call: str = ""  # The id of the call that a tool's result answers.
@@ -29,51 +30,50 @@ class Said:
 
 @dataclass(frozen=True)
 class AgentRequest:
-    fields: Object
+    fields: JsonObject
     own_cap: int | None
     images: int
-    history: Sequence[Said]
+    history: Sequence[HistoryItem]
     headers: Mapping[str, str]
 
     @classmethod
     def read(
         cls, data: bytes, headers: Mapping[str, str], protocol: ProtocolName, allowed: Collection[str] = ()
     ) -> "AgentRequest":
-        """Raises Refusal."""
+        """Parse and check a request. Raises RequestRefused."""
         try:
-            # Writing it out once refuses NaN, and mends lone surrogates, which could not be stored.
+            # Writing it out once refuses NaN, and replaces lone surrogates, which could not be stored.
             body = json.loads(encode(json.loads(data)))
             caps = [int(body[name]) for name in CAP_FIELDS if body.get(name)]
-            fields, images = vetted(body, protocol, allowed)
+            fields, images = check_body(body, protocol, allowed)
             history = list(_history(fields))
         except SHAPE_ERRORS:
-            raise Refusal(f"a body that does not follow the {protocol} protocol") from None
-        kept = {
-            name: headers[name] for name in _FORM_HEADERS if re.fullmatch("[ -~]+", headers.get(name, ""))
-        }
-        return cls(fields, max(min(caps), 1) if caps else None, images, history, kept)
+            raise RequestRefused(f"a body that does not follow the {protocol} protocol") from None
+        kept = {name: headers[name] for name in _FORMAT_HEADERS if _ASCII.fullmatch(headers.get(name, ""))}
+        own_cap = max(min(caps), 1) if caps else None
+        return cls(fields, own_cap, images, history, kept)
 
     @property
-    def opens(self) -> bool:
+    def starts_conversation(self) -> bool:
         """Whether it starts a conversation, as the first request does, and one for a title or a subagent."""
-        return all(said.role != "assistant" for said in self.history)
+        return all(item.role != "assistant" for item in self.history)
 
     @property
     def results(self) -> dict[str, str]:
-        return {said.call: said.text for said in self.history if said.role == "tool"}
+        return {item.call: item.text for item in self.history if item.role == "tool"}
 
     @property
-    def latest(self) -> str:
+    def latest_text(self) -> str:
         """What the agent has told the model since it last spoke, results apart."""
-        since = list(takewhile(lambda said: said.role != "assistant", reversed(self.history)))
-        return "\n\n".join(said.text for said in reversed(since) if said.role != "tool" and said.text)
+        since = list(takewhile(lambda item: item.role != "assistant", reversed(self.history)))
+        return "\n\n".join(item.text for item in reversed(since) if item.role != "tool" and item.text)
 
-    def body(self, insisted: Object, cap: int) -> bytes:
-        """With the study's own fields in place of the agent's."""
-        body = {**self.fields, **insisted, **_efforts(self.fields, insisted)}
+    def body(self, settings: JsonObject, cap: int) -> bytes:
+        """The body to send, with the study's settings in place of the agent's."""
+        body = {**self.fields, **settings, **_merged_objects(self.fields, settings)}
         for name in ("messages", "input"):
-            if isinstance(body.get(name), list):  # An agent may also change the effort within its history.
-                body[name] = [item | _efforts(item, insisted) for item in body[name]]
+            if isinstance(body.get(name), list):  # An agent may also change a setting within its history.
+                body[name] = [item | _merged_objects(item, settings) for item in body[name]]
         if not body.get("stream"):
             body.pop("stream_options", None)
         _fit_thinking(body, cap)
@@ -82,40 +82,47 @@ class AgentRequest:
         return encode(body)
 
 
-def _efforts(holder: Object, insisted: Object) -> Object:
-    """The objects that hold a reasoning effort, with the study's in place and all else kept."""
-    names = (name for name in _EFFORT_HOLDERS if isinstance(holder.get(name), dict))
-    return {name: holder[name] | insisted.get(name, {}) for name in names}
+def _merged_objects(holder: JsonObject, settings: JsonObject) -> JsonObject:
+    """The agent's objects that hold a setting of the study's, with that replaced and all else kept."""
+    return {
+        name: holder[name] | value
+        for name, value in settings.items()
+        if isinstance(value, dict) and isinstance(holder.get(name), dict) and name not in _REPLACED_WHOLE
+    }
 
 
-def _fit_thinking(body: Object, cap: int) -> None:
-    """A budget for thinking must be below the cap, and the agent chose it for its own."""
+def _fit_thinking(body: JsonObject, cap: int) -> None:
+    """Keep the thinking budget below the study's cap. The agent chose it for a cap of its own."""
     thinking = body.get("thinking")
-    budget = thinking.get("budget_tokens") if isinstance(thinking, dict) else None
+    if not isinstance(thinking, dict):
+        return
+    budget = thinking.get("budget_tokens")
     if isinstance(budget, int) and budget >= cap:
-        fitted = {**body["thinking"], "budget_tokens": cap - 1}
-        body["thinking"] = fitted if cap > _LEAST_THINKING else _NO_THINKING
+        body["thinking"] = {**thinking, "budget_tokens": cap - 1} if cap > _MIN_THINKING else _NO_THINKING
 
 
-def _history(fields: Object) -> Iterator[Said]:
-    if system := _text(fields.get("system") or fields.get("instructions")):
-        yield Said("system", system)
+def _history(fields: JsonObject) -> Iterator[HistoryItem]:
+    system = _text(fields.get("system") or fields.get("instructions"))
+    if system:
+        yield HistoryItem("system", system)
     items = fields["messages"] if "messages" in fields else fields["input"]
-    for item in [{"role": "user", "content": items}] if isinstance(items, str) else items:
+    if isinstance(items, str):
+        items = [{"role": "user", "content": items}]
+    for item in items:
         content = item.get("content")
-        parts = content if isinstance(content, list) else []
-        yield from (_result(part) for part in parts if part.get("type") == "tool_result")
+        if isinstance(content, list):
+            yield from (_result(part) for part in content if part.get("type") == "tool_result")
         if item.get("role") == "tool" or item.get("type", "").endswith("_output"):
             yield _result(item)
         elif item.get("type", "").endswith(("_call", "reasoning")):
-            yield Said("assistant", "")
+            yield HistoryItem("assistant", "")
         else:
-            yield Said(str(item.get("role", "user")), _text(content))
+            yield HistoryItem(str(item.get("role", "user")), _text(content))
 
 
-def _result(holder: Object) -> Said:
+def _result(holder: JsonObject) -> HistoryItem:
     call = next((str(holder[name]) for name in _CALL_IDS if name in holder), "")
-    return Said("tool", _text(holder.get("content") or holder.get("output")), call)
+    return HistoryItem("tool", _text(holder.get("content") or holder.get("output")), call)
 
 
 def _text(content: Any) -> str:

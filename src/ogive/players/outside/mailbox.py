@@ -62,7 +62,7 @@ class Mailbox:
     # The run's side.
 
     def begin_run(self) -> None:
-        """An earlier run's messages are offered again only as this run takes up their trials."""
+        """Hide an earlier run's messages, until this run resumes their trials."""
         self._execute("UPDATE messages SET in_play = 0")
         self._execute("DELETE FROM ended_run")
 
@@ -71,7 +71,7 @@ class Mailbox:
         self._execute("INSERT INTO ended_run VALUES (?)", time.time())
 
     def post(self, message: Message) -> None:
-        """A message that an earlier run posted keeps its place in the queue, and any reply."""
+        """Offer a message. One that an earlier run posted keeps its place in the queue, and any reply."""
         place = message.trial, message.turn
         if self._execute("UPDATE messages SET in_play = 1 WHERE trial = ? AND turn = ? RETURNING 1", *place):
             return
@@ -114,12 +114,8 @@ class Mailbox:
         if not rows:
             return None
         message = Message(**json.loads(rows[0][0]))
-        self._execute(
-            "UPDATE messages SET read_at = coalesce(read_at, ?) WHERE trial = ? AND turn = ?",
-            time.time(),
-            message.trial,
-            message.turn,
-        )
+        mark_read = "UPDATE messages SET read_at = coalesce(read_at, ?) WHERE trial = ? AND turn = ?"
+        self._execute(mark_read, time.time(), message.trial, message.turn)
         return message
 
     def awaiting(self, trial: int) -> Message | None:
@@ -135,16 +131,10 @@ class Mailbox:
         return Message(**json.loads(rows[0][0])) if rows else None
 
     def send(self, message: Message, answer: OutsideReply) -> bool:
-        """Returns False if another reply came first."""
-        rows = self._execute(
-            "UPDATE messages SET reply = ?, replied_at = ? WHERE trial = ? AND turn = ? AND reply IS NULL "
-            "RETURNING 1",
-            to_json(answer),
-            time.time(),
-            message.trial,
-            message.turn,
-        )
-        return bool(rows)
+        """Store a reply to a message. Returns False if another reply came first."""
+        sql = "UPDATE messages SET reply = ?, replied_at = ? WHERE trial = ? AND turn = ? AND reply IS NULL"
+        values = to_json(answer), time.time(), message.trial, message.turn
+        return bool(self._execute(f"{sql} RETURNING 1", *values))
 
     def _execute(self, sql: str, *values: object) -> list[tuple[Any, ...]]:
         try:

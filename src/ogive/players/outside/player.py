@@ -33,19 +33,14 @@ class OutsidePlayer(Player):
             messages, tools = list(_chat_messages(context, view)), as_stored(context.brief.tools)
             posted = time.monotonic()
             self.mailbox.post(Message(context.trial, len(view.turns), self.name, messages, tools))
-            answer, seconds = await self._answer_to(context.trial)
+            while (found := self.mailbox.answer_to(context.trial)) is None:
+                await asyncio.sleep(_POLL_SECONDS)
+            answer, seconds = found
             # The episode's clock does not run while a message lies unread.
             unread = max(time.monotonic() - posted - seconds, 0.0)
-            return replace(await _recorded(context, answer), waited=unread)
+            return replace(await _record(context, answer), waited=unread)
 
         yield move
-
-    async def _answer_to(self, trial: int) -> tuple[OutsideReply, float]:
-        while True:
-            found = self.mailbox.answer_to(trial)
-            if found:
-                return found
-            await asyncio.sleep(_POLL_SECONDS)
 
 
 @contextmanager
@@ -66,7 +61,7 @@ def outside_messages(
         yield mailbox
 
 
-async def _recorded(context: PlayerContext, answer: OutsideReply) -> Move:
+async def _record(context: PlayerContext, answer: OutsideReply) -> Move:
     """Stores a reply, with any tokens and cost that it states, as a call that needs no budget."""
 
     async def send() -> Reply:
@@ -78,11 +73,11 @@ async def _recorded(context: PlayerContext, answer: OutsideReply) -> Move:
 def _chat_messages(context: PlayerContext, view: View) -> Iterator[Json]:
     yield {"role": "user", "content": context.brief.prompt}
     for exchange in history_of(view.turns):
-        said: dict[str, object] = {"role": "assistant", "content": exchange.text}
+        assistant: dict[str, object] = {"role": "assistant", "content": exchange.text}
         if exchange.calls:
-            said["tool_calls"] = as_stored(exchange.calls)
-        yield said
-        for call, result in exchange.answered():
+            assistant["tool_calls"] = as_stored(exchange.calls)
+        yield assistant
+        for call, result in exchange.calls_with_results():
             yield {"role": "tool", "tool_call_id": call.id, "content": result}
-        if exchange.told:
-            yield {"role": "user", "content": exchange.told}
+        if exchange.user_text:
+            yield {"role": "user", "content": exchange.user_text}
