@@ -48,7 +48,7 @@ def test_an_order_is_given_once_and_only_when_every_pair_is_resolved(said):
 def test_every_flag_is_named_with_what_to_run_next(troubled_card):
     found = troubled_card.summary
     flags = {flag for row in troubled_card.rows for flag in row.flags}
-    assert len(flags) == 8
+    assert len(flags) == 9
     assert all(f"({flag})" in " ".join(found["Flagged"]) for flag in flags)
     for step in ("--max-tokens for simulated/capped", "-f sat-size", "ogive regrade", "resume"):
         assert step in " ".join(found["What to run next"])
