@@ -98,3 +98,8 @@ def test_differences_are_resolved_only_after_holm():
     a, b = trials([1] * 6 + [0] * 6), trials([0] * 12)
     assert [d.resolved for d in paired_differences({"a": a, "b": b})] == [True]
     assert [d.resolved for d in paired_differences({"a": a, "b": b, "c": b})] == [False] * 3
+
+
+def test_equal_costs_have_an_interval_of_no_width():
+    found = mean_interval([0.01] * 30, bounded=False)
+    assert (found.value, found.low, found.high) == approx((0.01, 0.01, 0.01))

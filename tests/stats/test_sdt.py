@@ -38,9 +38,12 @@ def test_the_command_matches_the_reference_values(vector):
 
 
 def test_the_text_says_when_rates_were_corrected():
-    shown = ogive(*arguments(30, 0, 0, 20)).stdout
-    assert "4.122  (95%: 3.168 to 7.143)" in shown
-    assert "(k + 0.5) / (n + 1)" in shown
+    assert "(k + 0.5) / (n + 1)" in ogive(*arguments(30, 0, 5, 15)).stdout
+
+
+def test_the_text_gives_flawless_answers_a_bound_and_no_bias():
+    sensitivity, criterion, *_ = ogive(*arguments(30, 0, 0, 20)).stdout.splitlines()
+    assert sensitivity.endswith("at least 3.17") and criterion.endswith("unknown")
 
 
 @pytest.mark.parametrize(

@@ -36,5 +36,5 @@ class WithCaveats:
 
 def context_limited(sentence: str, cure: str = "") -> Caveat:
     """The one flag that both the analysis and a family can raise."""
-    heading = "The server refused the longest prompts"
+    heading = "The server refused or cut the longest prompts"
     return Caveat("context-limited", sentence, cure, flagged=True, heading=heading)

@@ -68,7 +68,8 @@ def wald(values: Floats) -> MeanError:
 def bootstrapped(values: Floats) -> MeanError:
     """The t interval, widened to the symmetric bootstrap-t interval where skew makes that wider."""
     plain, n = student(values), len(values)
-    if plain.se == 0 or n > _MAX_BOOTSTRAPPED:
+    # Equal values have a standard error of rounding noise, and not of 0.
+    if np.allclose(values, values[0], rtol=1e-12, atol=0) or n > _MAX_BOOTSTRAPPED:
         return plain
     # Sorted, so that the order of a file's rows cannot change the result.
     standard = (np.sort(values) - plain.centre) / plain.se

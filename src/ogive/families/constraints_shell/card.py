@@ -12,7 +12,7 @@ from ogive.families.puzzles.findings import puzzle_findings
 from ogive.families.puzzles.scores import Scores, rate
 from ogive.families.puzzles.section import puzzle_section
 
-_TOOLS = ("command line", "scripts", "brute force", "search", "propagation or graphs", "both")
+_TOOLS = ("command line", "scripts", "brute force or propagation", "search", "pruning or graphs", "both")
 _CLASSES: dict[str, Sequence[object]] = {
     "tool_level": range(len(_TOOLS)),
     "source_use": tuple(SourceUse),
