@@ -12,7 +12,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from ogive.families.puzzles.model import Kind, Puzzle
+from ogive.families.puzzles.puzzle import Kind, Puzzle
 from ogive.families.puzzles.wording import describe
 
 

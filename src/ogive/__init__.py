@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ogive.core.family import Options
     from ogive.core.findings import Estimate, Threshold
     from ogive.families.answers import final_answer, read_assignment, read_integer
-    from ogive.families.text import TextFamily
+    from ogive.families.text_family import TextFamily
     from ogive.stats.search import Search
 
 __all__ = [
@@ -51,7 +51,7 @@ _HOMES = {
     "core.family": ("Options",),
     "core.findings": ("Estimate", "Threshold"),
     "families.answers": ("final_answer", "read_assignment", "read_integer"),
-    "families.text": ("TextFamily",),
+    "families.text_family": ("TextFamily",),
     "stats.search": ("Search",),
 }
 

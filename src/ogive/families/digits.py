@@ -1,7 +1,8 @@
 """One multiplication or addition, with ever more digits. The smallest models can pass its first level."""
 
+import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -12,12 +13,13 @@ from ogive.core.family import Control, Design, Family, Options, Script, Strength
 from ogive.core.moves import Move
 from ogive.core.transcripts import Transcript, Verdict
 from ogive.families.answers.controls import answer_controls, sentence_controls
+from ogive.families.answers.integer import integer_verdict
 from ogive.families.answers.sentences import QuestionTerms, read_plain_integer
-from ogive.families.answers.verdicts import integer_verdict
 from ogive.families.random_numbers import distinct_below, with_digits
 
 
 class _Operation(NamedTuple):
+    apply: Callable[[int, int], int]
     noun: str
     signs: str  # A pattern for the ways that a reply may write it.
     max_digits: int
@@ -27,6 +29,7 @@ class _Operation(NamedTuple):
 
 _OPERATIONS = {
     "multiply": _Operation(
+        operator.mul,
         "product",
         "[×x·]|times|multiplied by",
         2000,
@@ -34,6 +37,7 @@ _OPERATIONS = {
         easier="Try -f digits:operation=add, or -f recall, which needs no calculation.",
     ),
     "add": _Operation(
+        operator.add,
         "sum",
         r"\+|plus|added to",
         3000,
@@ -63,9 +67,9 @@ class Digits(Family):
         self.design = Design(harder=self._operation.harder, easier=self._operation.easier)
 
     def generate(self, draw: Draw) -> Case:
-        a, b = _operands(draw)
+        a, b = _draw_operands(draw)
         prompt = f"What is the {self._operation.noun} of {a} and {b}?"
-        return Case(Brief(prompt), key={"answer": self._result(a, b)})
+        return Case(Brief(prompt), key={"answer": self._operation.apply(a, b)})
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
         given = read_plain_integer(transcript.reply, self._question(case.brief))
@@ -83,34 +87,26 @@ class Digits(Family):
         a, b = _read_operands(brief)
         digits = len(str(a))
         operations = digits * digits if self.options.operation == "multiply" else digits
-        result = self._result(a, b)
+        result = self._operation.apply(a, b)
         if random.random() > (1 - _SLIP_RATES[strength]) ** operations:
             result += 10 ** random.randrange(digits)
         yield Move(self._statement(brief).format(result))
-
-    def _result(self, a: int, b: int) -> int:
-        return a * b if self.options.operation == "multiply" else a + b
 
     def _statement(self, brief: Brief) -> str:
         a, b = _read_operands(brief)
         return f"The {self._operation.noun} of {a} and {b} is {{}}."
 
     def _question(self, brief: Brief) -> QuestionTerms:
-        operands = _read_operands(brief)
+        a, b = _read_operands(brief)
         noun, signs = self._operation.noun, self._operation.signs
-        a, b = operands
-        forms = [
-            form
-            for first, second in ((a, b), (b, a))
-            for form in (f"{noun} of {first} and {second}", f"{first} ?(?:{signs}) ?{second}")
-        ]
+        forms = [f"{noun} of {x} and {y}|{x} ?(?:{signs}) ?{y}" for x, y in ((a, b), (b, a))]
         # Not as part of a longer number, or of a longer sum such as "2 × 6 × 7".
         subject = rf"(?<![\d,.×+-])(?<![×+-] )(?:{'|'.join(forms)})"
-        lowest_operand = 10 ** (len(str(a)) - 1)
-        return QuestionTerms(subject, noun, "[=×+]", self._result(lowest_operand, lowest_operand), operands)
+        min_operand = 10 ** (len(str(a)) - 1)
+        return QuestionTerms(subject, noun, "[=×+]", self._operation.apply(min_operand, min_operand), (a, b))
 
 
-def _operands(draw: Draw) -> tuple[int, int]:
+def _draw_operands(draw: Draw) -> tuple[int, int]:
     random, digits = draw.random(), round(draw.level)
     if digits > 1:
         return with_digits(digits, random), with_digits(digits, random)

@@ -21,33 +21,33 @@ def installed_plugins() -> dict[str, EntryPoint]:
 
 def family_of_plugin(name: str) -> type[Family]:
     point = installed_plugins()[name]
-    kind = _checked(getattr(import_user_code(point.module), point.attr or "", None), point.value)
-    if kind.name != name:
-        raise UsageError(f"The plugin {name} gives a family named {kind.name}. Give both the same name.")
-    return kind
+    cls = _checked(getattr(import_user_code(point.module), point.attr or "", None), point.value)
+    if cls.name != name:
+        raise UsageError(f"The plugin {name} gives a family named {cls.name}. Give both the same name.")
+    return cls
 
 
 def family_in_file(path: str) -> type[Family]:
     module = import_user_code(path)
-    own = [kind for kind in vars(module).values() if _is_family(kind) and kind.__module__ == module.__name__]
-    leaves = [kind for kind in own if not any(other is not kind and issubclass(other, kind) for other in own)]
+    own = [cls for cls in vars(module).values() if _is_family(cls) and cls.__module__ == module.__name__]
+    leaves = [cls for cls in own if not any(other is not cls and issubclass(other, cls) for other in own)]
     if len(leaves) != 1:
         raise UsageError(f"{path} defines {len(leaves)} families. Give it one subclass of ogive.TextFamily.")
     return _checked(leaves[0], path)
 
 
-def _is_family(kind: object) -> TypeGuard[type[Family]]:
-    return isinstance(kind, type) and issubclass(kind, Family)
+def _is_family(cls: object) -> TypeGuard[type[Family]]:
+    return isinstance(cls, type) and issubclass(cls, Family)
 
 
-def _checked(kind: object, source: str) -> type[Family]:
-    if not _is_family(kind):
+def _checked(cls: object, source: str) -> type[Family]:
+    if not _is_family(cls):
         raise UsageError(f"{source} is not a family. Name a subclass of ogive.TextFamily.")
-    if inspect.isabstract(kind):
-        missing = ", ".join(sorted(kind.__abstractmethods__))
+    if inspect.isabstract(cls):
+        missing = ", ".join(sorted(cls.__abstractmethods__))
         raise UsageError(f"The family in {source} is incomplete. Write its methods: {missing}.")
-    if not re.fullmatch(r"[\w-]+", str(getattr(kind, "name", ""))):
+    if not re.fullmatch(r"[\w-]+", str(getattr(cls, "name", ""))):
         raise UsageError(f"The family in {source} needs a `name` of letters, digits and dashes.")
-    if not isinstance(getattr(kind, "dial", None), Dial | property):
+    if not isinstance(getattr(cls, "dial", None), Dial | property):
         raise UsageError(f'The family in {source} needs a dial, such as: dial = ogive.Dial("size", 1, 100)')
-    return kind
+    return cls

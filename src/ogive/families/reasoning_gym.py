@@ -19,7 +19,7 @@ from ogive.core.family import Host
 from ogive.core.moves import Json
 from ogive.core.user_code import import_extra
 from ogive.families.answers import final_answer
-from ogive.families.text import TextFamily
+from ogive.families.text_family import TextFamily
 
 _INSTRUCTION = "End your reply with ANSWER: followed by your answer and nothing else."
 _LABEL = re.compile(r"answer[*_` ]{0,4}:[*_`]{0,4}", re.IGNORECASE)

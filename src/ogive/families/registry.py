@@ -27,7 +27,7 @@ BUILT_IN = {
     "codebase": "codebase:Codebase",
     "inventory": "inventory:Inventory",
 }
-_ADAPTERS = {"reasoning-gym": "reasoning_gym:ReasoningGym"}
+_SHIPPED = {**BUILT_IN, "reasoning-gym": "reasoning_gym:ReasoningGym"}
 
 _FILE = re.compile(r"([^=]+?\.py)(?::(.*))?")
 # A comma separates options only before another `name=`, so a value may hold commas.
@@ -35,7 +35,7 @@ _NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z][\w-]*=)")
 
 
 def family_names() -> list[str]:
-    return list(dict.fromkeys([*BUILT_IN, *_ADAPTERS, *installed_plugins()]))
+    return list(dict.fromkeys([*_SHIPPED, *installed_plugins()]))
 
 
 def family_class(name: str) -> type[Family]:
@@ -44,7 +44,7 @@ def family_class(name: str) -> type[Family]:
     latest = _latest_class(plain)
     if plain == name:
         return latest
-    versions = {f"{plain}@{kind.version}": kind for kind in (*latest.earlier_versions, latest)}
+    versions = {f"{plain}@{cls.version}": cls for cls in (*latest.earlier_versions, latest)}
     if name not in versions:
         raise UsageError(f"There is no version {name}. Choose from: {', '.join(versions)}.")
     return versions[name]
@@ -59,14 +59,17 @@ def latest_version(name: str) -> int:
 
 
 def _latest_class(name: str) -> type[Family]:
-    if home := (BUILT_IN | _ADAPTERS).get(name):
-        module, _, attribute = home.partition(":")
+    if name in _SHIPPED:
+        module, _, attribute = _SHIPPED[name].partition(":")
         found: type[Family] = getattr(import_module(f"ogive.families.{module}"), attribute)
         return found
-    if not is_file(name) and name not in installed_plugins():
+    if is_file(name):
+        found = family_in_file(name)
+    elif name in installed_plugins():
+        found = family_of_plugin(name)
+    else:
         raise UsageError.unknown("family", name, family_names())
-    found = family_in_file(name) if is_file(name) else family_of_plugin(name)
-    if found.name in BUILT_IN | _ADAPTERS:
+    if found.name in _SHIPPED:
         raise UsageError(f"The family in {name} takes the name of ogive's own {found.name}. Rename it.")
     return found
 
@@ -79,23 +82,26 @@ def split_spec(spec: str | os.PathLike[str]) -> tuple[str, str]:
     """The name or the file's full path, and the options."""
     if not isinstance(spec, str | os.PathLike):
         raise UsageError(f"Cannot read the family {spec!r}. Give its name, or the path of its .py file.")
-    spec = os.fspath(spec)
-    if file := _FILE.fullmatch(spec.strip()):
+    spec = os.fspath(spec).strip()
+    file = _FILE.fullmatch(spec)
+    if file:
         return str(Path(file[1]).expanduser().resolve()), file[2] or ""
-    name, _, options = spec.strip().partition(":")
+    name, _, options = spec.partition(":")
     return name, options
 
 
 def build_family(name: str, options: Json) -> Family:
-    kind = family_class(name)
+    cls = family_class(name)
     values = {key.replace("-", "_"): value for key, value in options.items()}
-    return kind(validated(kind.Options, values, f"{kind.name} option"))
+    return cls(validated(cls.Options, values, f"{cls.name} option"))
 
 
 def load_family(spec: str) -> Family:
     name, rest = split_spec(spec)
+    if not rest:
+        return build_family(name, {})
     options: dict[str, str] = {}
-    for pair in _NEXT_OPTION.split(rest) if rest else ():
+    for pair in _NEXT_OPTION.split(rest):
         key, equals, value = (part.strip() for part in pair.partition("="))
         if not equals or key in options:
             raise UsageError(
@@ -125,9 +131,8 @@ def with_version(spec: str, version: int | str) -> str:
 
 def family_label(family: Family) -> str:
     """Its name with the options that differ from their defaults, as a user would type it."""
-    changed = family.options.model_dump(mode="json", exclude_defaults=True)
-    pairs = (
-        f"{key.replace('_', '-')}={str(value).lower() if isinstance(value, bool) else value}"
-        for key, value in changed.items()
-    )
-    return f"{family.name}:{','.join(pairs)}" if changed else family.name
+    pairs = []
+    for key, value in family.options.model_dump(mode="json", exclude_defaults=True).items():
+        text = str(value).lower() if isinstance(value, bool) else value
+        pairs.append(f"{key.replace('_', '-')}={text}")
+    return f"{family.name}:{','.join(pairs)}" if pairs else family.name

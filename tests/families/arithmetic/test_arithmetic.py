@@ -40,9 +40,9 @@ def test_a_slip_at_any_step_changes_the_result():
 
 
 def test_the_numbers_widen_while_the_prompt_stays_short():
-    shapes = [FAMILY.shape(level) for level in FAMILY.dial.levels()]
-    assert all(a <= b for lower, higher in pairwise(shapes) for a, b in zip(lower, higher, strict=True))
-    assert (shapes[0], shapes[-1]) == ((1, 2, 1), (21, 206, 5))
+    sizes = [FAMILY.size(level) for level in FAMILY.dial.levels()]
+    assert all(a <= b for lower, higher in pairwise(sizes) for a, b in zip(lower, higher, strict=True))
+    assert (sizes[0], sizes[-1]) == ((1, 2, 1), (21, 206, 5))
 
 
 def test_a_fixed_width_makes_steps_the_dial():

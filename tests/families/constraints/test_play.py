@@ -8,7 +8,7 @@ from ogive.core.cases import Case
 from ogive.core.moves import Finish, Move, ToolCall
 from ogive.core.transcripts import Ending, Outcome
 from ogive.families.constraints.actions import read_lines
-from ogive.families.constraints.prompt import brief_of, menu
+from ogive.families.constraints.prompt import menu, write_brief
 from ogive.families.puzzles.wording import read_puzzle
 from testkit.play import case_of, play, play_baseline, prepared
 
@@ -27,7 +27,7 @@ AT_ONCE = "AssignMany A red, B blue, C red, D blue"
 def chain(*, solvable=True, budget=20, checks=6, tools=True):
     puzzle = read_puzzle(CHAIN if solvable else f"{CHAIN}5. A is green.\n")
     key = {"solvable": True} if solvable else {"solvable": False, "core": [4, 5]}
-    brief = brief_of(puzzle, budget, checks, "explore", tools=tools)
+    brief = write_brief(puzzle, budget, checks, "explore", tools=tools)
     return Case(brief, {"puzzle": puzzle.to_json(), "budget": budget, "checks": checks}, key)
 
 

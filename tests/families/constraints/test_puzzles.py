@@ -8,10 +8,10 @@ import pytest
 
 from ogive.core.cases import Draw
 from ogive.families.constraints.levels import LEVELS
-from ogive.families.puzzles.dealing import deal_solvable
-from ogive.families.puzzles.graded import make_graded
-from ogive.families.puzzles.model import Kind, Puzzle
-from ogive.families.puzzles.reference import ReferenceSolver, measure_search
+from ogive.families.puzzles.class_balance import should_be_solvable
+from ogive.families.puzzles.generators.by_search import generate_by_search
+from ogive.families.puzzles.puzzle import Kind, Puzzle
+from ogive.families.puzzles.reference_solver import ReferenceSolver, measure_search
 from ogive.families.puzzles.shortcuts import has_clique, refuted_by_lookahead
 from ogive.families.puzzles.wording import describe, read_puzzle
 from testkit import puzzle_checker as checker
@@ -81,7 +81,7 @@ def test_every_kind_of_constraint_appears(cases):
 @pytest.mark.parametrize("level", [1, 3, 4, 7, 10])
 def test_twins_have_the_same_words_and_differ_in_two_constraints(level):
     for seed in range(4):
-        yes, no = (make_graded(LEVELS[level], Random(seed), solvable=x).puzzle for x in (True, False))
+        yes, no = (generate_by_search(LEVELS[level], Random(seed), solvable=x).puzzle for x in (True, False))
         assert len(set(yes.constraints) - set(no.constraints)) == 2
         assert len(set(yes.constraints)) == len(yes.constraints) == len(no.constraints)
         assert Counter(re.findall(r"\w+", describe(yes))) == Counter(re.findall(r"\w+", describe(no)))
@@ -123,7 +123,9 @@ def test_text_and_violations_mean_what_the_checker_reads(cases):
 
 
 def dealt(secret, share, count):
-    return [deal_solvable(Draw.of(secret, "constraints", 1, 3, index), share, 8) for index in range(count)]
+    return [
+        should_be_solvable(Draw.of(secret, "constraints", 1, 3, index), share, 8) for index in range(count)
+    ]
 
 
 @pytest.mark.parametrize("percent", [0, 10, 25, 34, 50, 60, 85, 100])

@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
-from ogive.families.puzzles.model import Constraint, Kind, Puzzle
 from ogive.families.puzzles.propagation import Propagator
-from ogive.families.puzzles.reference import ReferenceSolver, measure_search
+from ogive.families.puzzles.puzzle import Constraint, Kind, Puzzle
+from ogive.families.puzzles.reference_solver import ReferenceSolver, measure_search
 from ogive.families.puzzles.shortcuts import has_clique, refuted_by_lookahead, refuted_by_propagation
 from ogive.families.puzzles.wording import describe
 from testkit import puzzle_checker as checker

@@ -13,7 +13,7 @@ from ogive.core.json_encoding import to_json
 from ogive.core.moves import Finish, Move, ToolCall
 from ogive.core.number_format import estimate_text
 from ogive.core.transcripts import Trial
-from ogive.families.puzzles.model import Puzzle
+from ogive.families.puzzles.puzzle import Puzzle
 from ogive.report.card.figures import family_figures
 from ogive.report.card.row_styles import RowStyles
 from ogive.report.markdown import card_markdown

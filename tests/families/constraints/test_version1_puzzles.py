@@ -8,9 +8,9 @@ import pysat.solvers
 import pytest
 
 from ogive.families.constraints.version1 import shape_of
-from ogive.families.puzzles.model import Kind, Puzzle
-from ogive.families.puzzles.search import backtrack, greedy
-from ogive.families.puzzles.twins import Shape, make_puzzle
+from ogive.families.puzzles.baseline_solvers import backtrack, greedy
+from ogive.families.puzzles.generators.by_size import SizeShape, generate_by_size
+from ogive.families.puzzles.puzzle import Kind, Puzzle
 from testkit import puzzle_checker as checker
 from testkit.play import case_of, prepared
 
@@ -83,7 +83,7 @@ def test_some_cores_are_pigeonhole_cliques(cases):
 @pytest.mark.parametrize("level", [1, 4, 7, 10, 14])
 def test_twins_differ_in_one_constraint_of_the_same_form(level):
     for seed in range(4):
-        yes, no = (make_puzzle(shape_of(level), Random(seed), solvable=x).puzzle for x in (True, False))
+        yes, no = (generate_by_size(shape_of(level), Random(seed), solvable=x).puzzle for x in (True, False))
         ((ours, theirs),) = [(a, b) for a, b in zip(yes.constraints, no.constraints, strict=True) if a != b]
         assert (ours.kind, ours.count, len(ours.entities)) == (
             theirs.kind,
@@ -107,8 +107,8 @@ def test_searches_are_right_whenever_they_decide(cases):
 
 def test_a_dense_shape_is_hard_by_structure():
     mix = {Kind.DIFFERENT: 12, Kind.IS_NOT: 4, Kind.CONDITIONAL: 3, Kind.SAME: 0.3, Kind.AT_MOST: 1}
-    shape = Shape((60, 60), 8, (300, 300), mix, core_entities=6, dense=18, spread=110, mismatch=3)
-    puzzle = make_puzzle(shape, Random(0), solvable=True).puzzle
+    shape = SizeShape((60, 60), 8, (300, 300), mix, core_entities=6, dense=18, spread=110, mismatch=3)
+    puzzle = generate_by_size(shape, Random(0), solvable=True).puzzle
     assert len(puzzle.constraints) == 300
     assert not puzzle.solved_by(greedy(puzzle))
     assert not backtrack(puzzle, 5000, look_ahead=False).decided

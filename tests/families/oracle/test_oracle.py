@@ -6,17 +6,17 @@ import pytest
 
 from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Move
-from ogive.families.oracle.chains import Chains
-from ogive.families.oracle.prompt import read_menu
-from ogive.families.oracle.steps import STEPS_BY_TEXT, draw_chain, draw_menu
-from ogive.families.oracle.version1 import Menu
-from ogive.families.oracle.wording import (
+from ogive.families.oracle.candidate_chains import CandidateChains
+from ogive.families.oracle.messages import (
     read_budget,
     read_predictions,
     read_queries,
     read_results,
     write_answer,
 )
+from ogive.families.oracle.prompt import read_menu
+from ogive.families.oracle.steps import STEPS_BY_TEXT, draw_chain, draw_menu
+from ogive.families.oracle.version1 import Menu
 from testkit.play import case_of, play, play_baseline, prepared
 
 ORACLE = prepared("oracle")
@@ -97,7 +97,7 @@ def test_chains_agree_with_brute_force(depth, seed):
     random = Random(seed)
     menu = draw_menu(random)
     fitting = every_chain([table_of(step.text) for step in menu], depth)
-    truth, chains = random.choice(fitting), Chains(menu, depth)
+    truth, chains = random.choice(fitting), CandidateChains(menu, depth)
     for x in [0, 0, *random.sample(range(100), 4)]:
         chains.observe(x, truth[x])
         fitting = [table for table in fitting if table[x] == truth[x]]

@@ -1,4 +1,4 @@
-"""Reads a setting of the switches x1, x2, and so on."""
+"""Reads an assignment to the switches x1, x2, and so on."""
 
 import re
 from collections.abc import Iterator
@@ -69,11 +69,11 @@ def _gather(lines: list[str], variables: int) -> dict[int, bool] | None:
 def _from_first_pair(lines: list[str]) -> Iterator[str]:
     """The lines without what introduces the pairs, such as a few words or a table's heading."""
     for index, line in enumerate(lines[: _MAX_HEADINGS + 1]):
-        name = _ANY_NAME.search(line)
-        if _DOUBT.search(line[: name.start()] if name else line):
+        introduction = _ANY_NAME.split(line, maxsplit=1)[0]
+        if _DOUBT.search(introduction):
             return
-        if name:
-            yield line[name.start() :]
+        if introduction != line:
+            yield line.removeprefix(introduction)
             yield from (_ITEM_NUMBER.sub("", later) for later in lines[index + 1 :])
             return
 
@@ -99,11 +99,14 @@ def _has_words(text: str) -> bool:
 
 def _transposed(lines: list[str]) -> list[str]:
     """A row of names and a row of values, as in a table or (x1, x2) = (T, F), turned into pairs."""
-    rows = lines[0].split("=") if lines and lines[0].count("=") == 1 else lines[:2]
+    rows = lines[:2]
+    if lines and lines[0].count("=") == 1:
+        rows = lines[0].split("=")
     if len(rows) != 2:
         return lines
     names, values = (re.findall(r"[^\s|,&()\[\].]++", row) for row in rows)
     if len(names) < 2 or len(names) != len(values) or not all(map(_ANY_NAME.fullmatch, names)):
         return lines
     paired = " ".join(f"{name}={value}" for name, value in zip(names, values, strict=True))
-    return [paired, *lines[1 if "=" in lines[0] else 2 :]]
+    lines_used = 1 if "=" in lines[0] else 2
+    return [paired, *lines[lines_used:]]

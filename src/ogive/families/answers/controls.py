@@ -27,7 +27,7 @@ def answer_controls(prompt: str, right: str, wrong: str) -> list[Control]:
 
 
 def sentence_controls(statement: str, right: int, wrong: int) -> list[Control]:
-    """The same for an answer in a plain sentence. `statement` is one, with {} in place of the value."""
+    """Controls for an answer in a plain sentence. `statement` is one, with {} in place of the value."""
     true, false = statement.format(right), statement.format(wrong)
     replies = (
         ("a right sentence", Outcome.PASS, true),

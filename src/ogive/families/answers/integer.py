@@ -1,7 +1,9 @@
-"""Reads a whole number."""
+"""Reads a whole number, and gives the verdict on it."""
 
 import re
 
+from ogive.core.text import clip
+from ogive.core.transcripts import Outcome, Verdict
 from ogive.families.answers.decoration import undecorated
 from ogive.families.answers.labels import hedges, offers_another, standing_lines
 from ogive.families.answers.reasoning import visible_text
@@ -42,17 +44,23 @@ def read_integer(reply: str) -> int | None:
     lines = standing_lines(reply)
     if lines is None:
         alone = _BARE.fullmatch(undecorated(visible_text(reply)))
-        return _value(alone) if alone and not alone["units"] else None
-    if not lines or (len(lines) > 1 and _LIST_ITEM.match(lines[0]) and _LIST_ITEM.match(lines[1])):
+        if not alone or alone["units"]:
+            return None
+        return _value(alone)
+    if not lines or (len(lines) > 1 and _contradicts(lines[1], lines[0])):
         return None
-    value = _stated(lines[0])
-    return None if len(lines) > 1 and _contradicts(lines[1], lines[0], value) else value
+    return _stated(lines[0])
+
+
+def integer_verdict(given: int | None, answer: int) -> Verdict:
+    if given is None:
+        return Verdict(Outcome.UNREADABLE, 0.0, "No final answer gives one whole number.")
+    return Verdict.of(given == answer, f"It gave {clip(str(given), 20)}, and the result is {answer}.")
 
 
 def _stated(line: str) -> int | None:
     """The one number that a line states: alone, repeated, or as the result of a sum or a sentence."""
-    remark = _REMARK.search(line)
-    claim = line[: remark.start()] if remark else line
+    claim = _REMARK.split(line, maxsplit=1)[0]
     sides = _LEADS_TO.split(claim)
     if hedges(line[len(claim) :]) or " or " in claim.lower() or any(", " in side for side in sides[1:-1]):
         return None
@@ -60,7 +68,9 @@ def _stated(line: str) -> int | None:
     # A result comes last, unless its working follows it: 12 = 3 × 4.
     if len(sides) == 2 and _is_sum(sides[1]):
         return numbers[0]
-    return None if len(sides) == 2 and "=" in claim and _differ(*numbers) else numbers[-1]
+    if len(sides) == 2 and "=" in claim and _differ(*numbers):
+        return None
+    return numbers[-1]
 
 
 def _differ(first: int | None, second: int | None) -> bool:
@@ -81,14 +91,17 @@ def _value(match: re.Match[str]) -> int | None:
     digits, units = re.sub(r"\D", "", match["digits"]), match["units"]
     if len(digits) > MAX_DIGITS or _NOT_UNITS.search(units) or units[:1].isalpha():
         return None
-    value = int(digits) if (match["sign"] or "+").startswith("+") else -int(digits)
+    negative = match["sign"] and not match["sign"].startswith("+")
+    value = -int(digits) if negative else int(digits)
     # "1042 mod 1000" is a sum still to be done.
-    return value if not match["modulus"] or 0 <= value < int(match["modulus"]) else None
+    if match["modulus"] and not 0 <= value < int(match["modulus"]):
+        return None
+    return value
 
 
-def _contradicts(line: str, first: str, value: int | None) -> bool:
+def _contradicts(line: str, first: str) -> bool:
     """Whether the next line makes the first one a candidate among several, or a step in the working."""
-    if offers_another(line):
+    if offers_another(line) or (_LIST_ITEM.match(first) and _LIST_ITEM.match(line)):
         return True
     other = _number(line) if _number(first) is not None else _stated(line)
-    return _differ(other, value)
+    return _differ(other, _stated(first))

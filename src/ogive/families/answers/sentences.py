@@ -13,7 +13,7 @@ from ogive.families.answers.reasoning import visible_text
 _NUMBER = re.compile(
     r"(?<![\w.^])(?:(?<![\d)] )(?<![\d)])-)?"
     r"(?>\d{1,3}(?P<comma>[, '_])\d{3}(?>(?:(?P=comma)\d{3})*)(?!\d)|\d++)(?>(?:\.0++(?!\d))?)"
-    r"(?P<spoiled>\.\d++|,\d++|[a-z%^]| ?× ?10\^| (?:hundred|thousand|[mb]illion|trillion|percent)\b)?",
+    r"(?P<not_whole>\.\d++|,\d++|[a-z%^]| ?× ?10\^| (?:hundred|thousand|[mb]illion|trillion|percent)\b)?",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\.\.) ")
@@ -52,11 +52,11 @@ class QuestionTerms:
     subject: str  # A pattern for the thing that was asked for, as in "6 × 7". It meets no commas in numbers.
     noun: str  # What a reply may call it, as in "product".
     working: str  # A pattern for a sentence whose numbers are about something else.
-    smallest: int  # No answer is below it, so a smaller number counts only if it is stated as the answer.
+    min_answer: int  # A smaller number counts only if it is stated as the answer.
     numbers: Collection[int] = ()  # Those that the question gave.
 
     def could_be(self, number: int | None) -> bool:
-        return number is None or (abs(number) >= self.smallest and number not in self.numbers)
+        return number is None or (abs(number) >= self.min_answer and number not in self.numbers)
 
 
 def read_plain_integer(reply: str, question: QuestionTerms) -> int | None:
@@ -82,8 +82,9 @@ def read_plain_integer(reply: str, question: QuestionTerms) -> int | None:
     place = last
     if stated[last] and _CONCLUDING.match(sentences[last]):
         # A conclusion replaces the working, though not another conclusion beside it.
-        rivals = stated[before_last] if _CONCLUDING.match(sentences[before_last]) else set()
-        candidates = stated[last] | rivals
+        candidates = set(stated[last])
+        if _CONCLUDING.match(sentences[before_last]):
+            candidates |= stated[before_last]
     elif standing_alone and not stated[last]:
         place = max(standing_alone)
         for later in range(place + 1, last + 1):
@@ -113,7 +114,7 @@ def _bare_number(sentences: list[str]) -> int | None:
 
 
 def _adds_up_earlier_results(sentences: list[str], place: int) -> bool:
-    """As in "1440 + 252 = 1692", the last step of a long multiplication."""
+    """Whether a sentence is the last step of a long multiplication, as in "1440 + 252 = 1692"."""
     if not _ENDS_IN_A_SUM.search(sentences[place]):
         return False
     earlier = {number for sentence in sentences[:place] for number in _numbers(sentence)}
@@ -121,17 +122,21 @@ def _adds_up_earlier_results(sentences: list[str], place: int) -> bool:
 
 
 def _ungrouped(number: re.Match[str]) -> str:
-    return number[0].replace(number["comma"], "") if number["comma"] and not number["spoiled"] else number[0]
+    if number["comma"] and not number["not_whole"]:
+        return number[0].replace(number["comma"], "")
+    return number[0]
 
 
 def _numbers(text: str) -> list[int | None]:
-    """None stands for a number that is not whole."""
+    """The numbers in a text, with None for each that is not whole."""
     return [_value(found) for found in _NUMBER.finditer(text)]
 
 
 def _value(found: re.Match[str]) -> int | None:
     digits = re.sub(r"[^-\d]", "", found[0].partition(".")[0])
-    return None if found["spoiled"] or len(digits) > MAX_DIGITS else int(digits)
+    if found["not_whole"] or len(digits) > MAX_DIGITS:
+        return None
+    return int(digits)
 
 
 def _stated(sentence: str, question: QuestionTerms) -> set[int | None]:

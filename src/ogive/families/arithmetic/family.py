@@ -9,13 +9,12 @@ from ogive.core.cases import Brief, Case, Dial, Draw
 from ogive.core.family import Control, Design, Family, Options, Script, Strength
 from ogive.core.moves import Move
 from ogive.core.transcripts import Outcome, Transcript, Verdict
-from ogive.families.answers import read_integer
 from ogive.families.answers.controls import answer_controls, reply_control
-from ogive.families.answers.verdicts import integer_verdict
+from ogive.families.answers.integer import integer_verdict, read_integer
 from ogive.families.arithmetic.programs import ProgramSize, draw_program, read_prompt, write_prompt
 from ogive.families.arithmetic.version1 import ArithmeticV1
 
-_TOP_LEVEL = 2000
+_MAX_LEVEL = 2000
 # The products of two digits that a baseline typically manages before it stops.
 _DIGIT_PRODUCTS = {Strength.WEAK: 90, Strength.MEDIUM: 2500, Strength.STRONG: 60_000}
 _EFFORT_SPREAD = 0.5  # In natural-log units, from one trial to the next.
@@ -42,9 +41,9 @@ class Arithmetic(Family):
 
     def __init__(self, options: ArithmeticOptions) -> None:
         super().__init__(options)
-        self.dial = Dial("steps" if options.width else "level", 1, _TOP_LEVEL, log=True)
+        self.dial = Dial("steps" if options.width else "level", 1, _MAX_LEVEL, log=True)
 
-    def shape(self, level: float) -> ProgramSize:
+    def size(self, level: float) -> ProgramSize:
         if self.options.width:
             steps, width = round(level), self.options.width
         else:
@@ -52,10 +51,10 @@ class Arithmetic(Family):
         return ProgramSize(steps, width, self.options.registers or steps.bit_length())
 
     def generate(self, draw: Draw) -> Case:
-        shape = self.shape(draw.level)
-        program = draw_program(shape, draw.random())
-        key = {"answer": program.run(shape.steps)}
-        return Case(Brief(write_prompt(program)), key=key, tags=shape._asdict())
+        size = self.size(draw.level)
+        program = draw_program(size, draw.random())
+        key = {"answer": program.run(size.steps)}
+        return Case(Brief(write_prompt(program)), key=key, tags=size._asdict())
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
         return integer_verdict(read_integer(transcript.reply), case.key["answer"])

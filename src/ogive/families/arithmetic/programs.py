@@ -57,20 +57,20 @@ class Program:
         return values[self.steps[-1].target]
 
 
-def draw_program(shape: ProgramSize, random: Random) -> Program:
-    """Each step adds the result of the step before, so the answer needs them all."""
-    modulus = _prime(shape.width, random)
-    names = ascii_lowercase[: shape.registers]
+def draw_program(size: ProgramSize, random: Random) -> Program:
+    """A program in which each step adds the result of the step before, so the answer needs them all."""
+    modulus = _prime(size.width, random)
+    names = ascii_lowercase[: size.registers]
     starts = {name: below(modulus, random) for name in names}
     steps = []
     previous = names[-1]
-    for _ in range(shape.steps):
-        multiplier = with_digits(shape.width - 1, random)
+    for _ in range(size.steps):
+        multiplier = with_digits(size.width - 1, random)
         others = [name for name in names if name != previous]
         if others:
             step = Instruction(others[below(len(others), random)], multiplier, previous)
         else:
-            step = Instruction(previous, multiplier, str(with_digits(shape.width - 1, random)))
+            step = Instruction(previous, multiplier, str(with_digits(size.width - 1, random)))
         steps.append(step)
         previous = step.target
     return Program(modulus, starts, steps)

@@ -9,12 +9,11 @@ from ogive.core.family import Control, Design, Family, Script, Strength
 from ogive.core.moves import Move
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome, Transcript, Verdict
-from ogive.families.answers import read_integer
 from ogive.families.answers.controls import answer_controls, reply_control
-from ogive.families.answers.verdicts import integer_verdict
+from ogive.families.answers.integer import integer_verdict, read_integer
 
 _MODULUS = 1000
-# These share no factor with the modulus, so every step is one to one and no slip can heal.
+# These share no factor with the modulus, so every step is one to one and no slip can cancel out.
 _MULTIPLIERS = (3, 7, 9)
 _VERBS = ("Add", "Subtract", "Multiply by")
 
@@ -28,27 +27,29 @@ range 0 to 999.
 End your reply with one line that gives the final number, in this form:
 ANSWER: <number>"""
 
-_START = re.compile(r"\d+")
 _STEP = re.compile(rf"^\d+\. ({'|'.join(_VERBS)}) (\d+)\.$", re.MULTILINE)
 
 # The additions that a baseline typically manages before it stops.
 _ADDITIONS = {Strength.WEAK: 18, Strength.MEDIUM: 130, Strength.STRONG: 900}
-_STAMINA_SPREAD = 0.5  # In natural-log units, from one trial to the next.
+_EFFORT_SPREAD = 0.5  # In natural-log units, from one trial to the next.
 
 
 def _apply(value: int, verb: str, operand: int) -> int:
     if verb == "Multiply by":
         return value * operand % _MODULUS
-    return (value + operand if verb == "Add" else value - operand) % _MODULUS
+    if verb == "Add":
+        return (value + operand) % _MODULUS
+    return (value - operand) % _MODULUS
 
 
 def _draw_step(value: int, random: Random) -> tuple[str, int]:
     """A step that changes `value`, so that skipping it is a slip too."""
     while True:
         verb, share = _VERBS[int(random.random() * len(_VERBS))], random.random()
-        operand = (
-            _MULTIPLIERS[int(share * len(_MULTIPLIERS))] if verb == "Multiply by" else 2 + int(share * 98)
-        )
+        if verb == "Multiply by":
+            operand = _MULTIPLIERS[int(share * len(_MULTIPLIERS))]
+        else:
+            operand = 2 + int(share * 98)
         if _apply(value, verb, operand) != value:
             return verb, operand
 
@@ -85,8 +86,8 @@ class ArithmeticV1(Family):
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
         """Follows the steps, multiplying by repeated addition, and gives what it has when its effort ends."""
-        effort = _ADDITIONS[strength] * random.lognormvariate(0, _STAMINA_SPREAD)
-        value = int(next(_START.finditer(brief.prompt))[0])
+        effort = _ADDITIONS[strength] * random.lognormvariate(0, _EFFORT_SPREAD)
+        value = int(re.findall(r"Start with the number (\d+)", brief.prompt)[0])
         for step in _STEP.finditer(brief.prompt):
             verb, operand = step[1], int(step[2])
             effort -= operand - 1 if verb == "Multiply by" else 1

@@ -44,12 +44,12 @@ _COMMENT = re.compile(r"\s(?:#|//).*|\s\([^()]*\)\W*$")
 _ENTITY = re.compile(r"[A-Z]\d*")
 _NAMES_ASSIGN = re.compile(r"^\W*+(?:\d++\W*+)?assign\b", re.IGNORECASE | re.MULTILINE)
 _MISTYPED = re.compile(r"(?!check )[a-z]+(?: [a-z]\d* [a-z]+)?|assign [\w ]+", re.IGNORECASE)
-_LONGEST_LINE = 2000
+_MAX_LINE_LENGTH = 2000
 
 
 @dataclass(frozen=True)
 class Action:
-    """As the player gave it, so possibly with an unknown verb, entity or property."""
+    """An action as the player gave it, so possibly with an unknown verb, entity or property."""
 
     verb: str
     entity: str = ""
@@ -87,7 +87,7 @@ class Action:
 
 
 def grouped(actions: Sequence[Action]) -> list[Action]:
-    """With each run of assignments to different entities as the one AssignMany that would do the same."""
+    """The actions, with each run of assignments to different entities merged into one AssignMany."""
     result: list[Action] = []
     for action in actions:
         earlier = result[-1].assignments() if result else ()
@@ -106,28 +106,32 @@ def move_of(actions: Sequence[Action], *, tools: bool) -> Move:
 
 
 def read_call(call: ToolCall, *, many: bool = True) -> Action:
-    """Here and below, `many` is whether AssignMany is one of the actions."""
+    """The action in a tool call. Here and below, `many` is whether AssignMany is one of the actions."""
     verb = _VERBS.get(re.sub(r"[\s_-]", "", call.name).lower(), call.name)
     try:
         arguments = json.loads(call.arguments)
     except (ValueError, RecursionError):
         arguments = None
+    if not isinstance(arguments, dict):
+        arguments = {}
     if many and _MANY.fullmatch(verb):
-        return Action(ASSIGN_MANY, pairs=_read_argument(arguments))
-    if verb != ASSIGN or not isinstance(arguments, dict):
+        return Action(ASSIGN_MANY, pairs=_read_pairs(arguments.get("assignments")))
+    if verb != ASSIGN:
         return Action(verb)
-    given = (arguments.get("entity"), arguments.get("property"))
-    entity, name = (value.strip() if isinstance(value, str) else "" for value in given)
-    return Action(verb, entity, name)
+    strings = {name: value.strip() for name, value in arguments.items() if isinstance(value, str)}
+    return Action(verb, strings.get("entity", ""), strings.get("property", ""))
 
 
-def _read_argument(arguments: object) -> tuple[tuple[str, str], ...]:
+def _read_pairs(given: object) -> tuple[tuple[str, str], ...]:
     """The pairs of an AssignMany call. Models also send a list or an object in place of the string."""
-    given = arguments.get("assignments") if isinstance(arguments, dict) else None
-    words = [word for word in re.findall(r"\w+", str(given or "")) if word.lower() not in _FILLERS]
+    words = _words(str(given or ""))
     if len(words) % 2:
         return ()
     return tuple(zip(words[::2], words[1::2], strict=True))
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in re.findall(r"\w+", text) if word.lower() not in _FILLERS]
 
 
 def read_lines(reply: str, *, terse: bool, many: bool = True) -> list[Action]:
@@ -153,9 +157,11 @@ def read_lines(reply: str, *, terse: bool, many: bool = True) -> list[Action]:
 
 
 def read_typing(text: str, properties: Sequence[str], *, many: bool = True) -> list[Action]:
-    """At a keyboard, `A red` and `a=red` need no verb, since two such slips in a row would end play."""
+    """The actions that a person typed. `A red` needs no verb, since two such slips would end play."""
     words = re.findall(r"\w+", text)
-    bare = _read_words([ASSIGN, *words]) if words[1:] and words[1].lower() in properties else []
+    bare = []
+    if len(words) > 1 and words[1].lower() in properties:
+        bare = _read_words([ASSIGN, *words])
     return bare or read_lines(text, terse=True, many=many)
 
 
@@ -173,7 +179,7 @@ def _unwrapped(paragraph: str) -> list[str]:
 
 
 def _read_line_with_many(line: str) -> list[Action]:
-    """A line with AssignMany is read as one with Assign, and its pairs are then gathered."""
+    """The actions on a line, reading AssignMany as Assign and then gathering its pairs."""
     if not _MANY.search(line):
         return _read_line(line)
     actions: list[Action] = []
@@ -190,46 +196,58 @@ def _read_line_with_many(line: str) -> list[Action]:
 
 
 def _read_line(line: str) -> list[Action]:
-    if len(line) > _LONGEST_LINE or line.lstrip().startswith("#") or line.rstrip(" *_").endswith((":", "?")):
+    if (
+        len(line) > _MAX_LINE_LENGTH
+        or line.lstrip().startswith("#")
+        or line.rstrip(" *_").endswith((":", "?"))
+    ):
         return []  # Prose, a heading or a question.
     line = undecorated(_LIST_MARK.sub("", line)).strip()
     line = re.sub(r"\bgive[\s_-]up\b", GIVE_UP, line, flags=re.IGNORECASE)
     for text in (_COMMENT.sub("", line), line):
-        if actions := _read_words([w for w in re.findall(r"\w+", text) if w.lower() not in _FILLERS]):
+        actions = _read_words(_words(text))
+        if actions:
             return actions
-    return _read_attempt(line)
+    return _read_invalid_action(line)
 
 
 def _read_words(words: list[str]) -> list[Action]:
-    """Every word must belong to an action. After one Assign, further pairs need no verb."""
+    """The actions, or none unless every word belongs to one. After an Assign, more pairs need no verb."""
     actions: list[Action] = []
     place = 0
     while place < len(words):
         verb = _VERBS.get(words[place].lower())
-        place += verb is not None
+        if verb:
+            place += 1
         if verb in (CHECK, GIVE_UP):
             actions.append(Action(verb))
-        elif (verb or (actions and actions[-1].verb == ASSIGN)) and (pair := _pair(words[place : place + 2])):
-            actions.append(Action(ASSIGN, pair[0], pair[1]))
-            place += 2
-        else:
+            continue
+        follows_assign = bool(actions) and actions[-1].verb == ASSIGN
+        pair = _read_pair(words[place : place + 2])
+        if not pair or not (verb or follows_assign):
             return []
+        actions.append(Action(ASSIGN, pair[0], pair[1]))
+        place += 2
     return actions
 
 
-def _pair(words: list[str]) -> list[str]:
+def _read_pair(words: list[str]) -> list[str]:
     """An entity and a property, which may have come the other way round, as in `Assign red to A`."""
     if len(words) < 2:
         return []
     if _ENTITY.fullmatch(words[0].upper()):
         return words
-    return words[::-1] if _ENTITY.fullmatch(words[1]) else []
+    if _ENTITY.fullmatch(words[1]):
+        return words[::-1]
+    return []
 
 
-def _read_attempt(line: str) -> list[Action]:
-    """A line in the form of an action, with a verb or arguments that do not exist."""
-    if found := re.fullmatch(r"(?i:assign) (\w+)(?: (\w+))?", line):
+def _read_invalid_action(line: str) -> list[Action]:
+    """The action on a line that has the form of one, with a verb or arguments that do not exist."""
+    found = re.fullmatch(r"(?i:assign) (\w+)(?: (\w+))?", line)
+    if found:
         return [Action(ASSIGN, found[1], found[2] or "")]
     found = re.fullmatch(r"([A-Za-z]\w+)(?:\([\w, ]*\)| [A-Z]\d* [a-z]+)", line)
-    unknown = found and found[1].lower() not in _VERBS and not _NOTE.fullmatch(found[1])
-    return [Action(found[1])] if found and unknown else []
+    if found and found[1].lower() not in _VERBS and not _NOTE.fullmatch(found[1]):
+        return [Action(found[1])]
+    return []

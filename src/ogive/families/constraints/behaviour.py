@@ -1,13 +1,13 @@
 """How a puzzle was played, from the log of its actions alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from statistics import fmean
 
 from ogive.core.moves import Json
 from ogive.core.text import counted
 from ogive.families.constraints.actions import CHECK, GIVE_UP, Action
-from ogive.families.puzzles.model import Assignment, Puzzle
+from ogive.families.puzzles.puzzle import Assignment, Puzzle
 from ogive.families.puzzles.verdicts import Decision
 
 _MANY_IDLE_CHECKS = 3
@@ -45,14 +45,16 @@ class Replay:
 
     def _move_to(self, after: Assignment) -> None:
         before, self.state = self.state, after
-        self.revisits += self.state in self._states
+        if self.state in self._states:
+            self.revisits += 1
         self._states.append(self.state)
         changes = sum(after[entity] != name for entity, name in before.items())
         if changes:
             self.changes += changes
             # All the changes between two Checks are one repair: a swap must pass through a violation.
-            start = self._repairs.pop()[0] if self._repairing else before
-            self._repairs.append((start, {entity: self.state[entity] for entity in start}))
+            if self._repairing:
+                before, _ = self._repairs.pop()
+            self._repairs.append((before, {entity: self.state[entity] for entity in before}))
             self._repairing = True
 
     @property
@@ -86,19 +88,19 @@ class Replay:
 
     @property
     def solved_before_acting(self) -> bool:
-        """A solution entered with no second thoughts, and with no Check of a part of it."""
+        """Whether a solution was entered with no change of property, and no Check of a part of it."""
         unaided = all(state in ({}, self.state) for state in self.checked)
         return self.puzzle.solved_by(self.state) and unaided and not self.changes
 
     def orderliness(self, decision: Decision) -> float | None:
-        """The behaviour part of the composite: the mean of four marks from 0 to 1."""
+        """The behaviour part of the composite: 1 minus the mean of four faults from 0 to 1."""
         if not self._states:
             return None
         faults = (
             self.revisits / len(self._states),
             self.idle_checks / len(self.steps),
             self.harmful_repairs / max(self.repairs, 1),
-            self._unchecked(decision),
+            float(self._unchecked(decision)),
         )
         return 1 - fmean(faults)
 
@@ -123,7 +125,8 @@ class Replay:
 def classify(replay: Replay, decision: Decision, solvable: bool) -> Failure:
     """How a failed play failed. What used up its actions counts before how it ended."""
     wandered = _wandered(replay)
-    if replay.idle_checks >= max(_MANY_IDLE_CHECKS, replay.changes if wandered else 0):
+    mostly_checked = not wandered or replay.idle_checks >= replay.changes
+    if replay.idle_checks >= _MANY_IDLE_CHECKS and mostly_checked:
         return Failure.OVER_CHECKING
     if wandered:
         return Failure.WANDERING
@@ -135,25 +138,23 @@ def classify(replay: Replay, decision: Decision, solvable: bool) -> Failure:
 
 
 def _wandered(replay: Replay) -> bool:
-    patched_a_guess = replay.repairs and (replay.first_violations or 0) > _NEAR_MISS
+    repaired_a_guess = replay.repairs > 0 and (replay.first_violations or 0) > _NEAR_MISS
     went_in_circles = replay.revisits + replay.harmful_repairs >= 2
-    return bool(patched_a_guess or went_in_circles or replay.repairs >= _MANY_REPAIRS)
+    return repaired_a_guess or went_in_circles or replay.repairs >= _MANY_REPAIRS
 
 
 def evidence(replay: Replay, decision: Decision) -> str:
     """Every figure that `classify` weighed, in a sentence."""
-    return f"{'; '.join(_observations(replay, decision))}."
-
-
-def _observations(replay: Replay, decision: Decision) -> Iterator[str]:
-    yield f"{decision.replace('-', ' ').capitalize()} after {counted(len(replay.log), 'action')}"
-    if (first := replay.first_violations) is not None:
-        yield f"the first full assignment violated {counted(first, 'constraint')}"
+    parts = [f"{decision.replace('-', ' ').capitalize()} after {counted(len(replay.log), 'action')}"]
+    if replay.first_violations is not None:
+        parts.append(f"the first full assignment violated {counted(replay.first_violations, 'constraint')}")
     if replay.checked:
-        yield f"{counted(len(replay.checked), 'check')}, {replay.idle_checks} of a partial or unchanged state"
+        checks = counted(len(replay.checked), "check")
+        parts.append(f"{checks}, {replay.idle_checks} of a partial or unchanged state")
     elif replay.state:
-        yield "no check"
+        parts.append("no check")
     if replay.repairs:
-        yield f"{counted(replay.repairs, 'repair')}, {replay.harmful_repairs} making new violations"
+        parts.append(f"{counted(replay.repairs, 'repair')}, {replay.harmful_repairs} making new violations")
     if replay.revisits:
-        yield f"{counted(replay.revisits, 'state')} revisited"
+        parts.append(f"{counted(replay.revisits, 'state')} revisited")
+    return "; ".join(parts) + "."

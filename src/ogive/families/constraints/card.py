@@ -7,7 +7,7 @@ from ogive.core.family import Played
 from ogive.core.findings import Bars, Estimate, Findings, Section, Table
 from ogive.families.constraints.behaviour import Failure
 from ogive.families.puzzles.findings import puzzle_findings
-from ogive.families.puzzles.model import Kind
+from ogive.families.puzzles.puzzle import Kind
 from ogive.families.puzzles.scores import Scores, rate
 from ogive.families.puzzles.section import puzzle_section
 

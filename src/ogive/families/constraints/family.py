@@ -6,18 +6,15 @@ from random import Random
 
 from ogive.core.cases import Brief, Case, Dial, Draw
 from ogive.core.family import Control, Host, Script, Strength, World
-from ogive.core.moves import Move
 from ogive.core.transcripts import Transcript, Verdict
-from ogive.families.constraints import grading, strategies
-from ogive.families.constraints.actions import move_of, read_typing
-from ogive.families.constraints.base import ConstraintsBase, constraint_types
+from ogive.families.constraints import grading, scripted_players
+from ogive.families.constraints.all_versions import ConstraintsBase, build_case
 from ogive.families.constraints.levels import CHECKS, LEVELS, actions_at
-from ogive.families.constraints.prompt import brief_of, menu
+from ogive.families.constraints.prompt import menu, write_brief
 from ogive.families.constraints.version1 import ConstraintsV1
-from ogive.families.constraints.world import Board, Rules
-from ogive.families.puzzles.dealing import deal_solvable
-from ogive.families.puzzles.graded import make_graded
-from ogive.families.puzzles.model import Puzzle
+from ogive.families.constraints.world import ConstraintsWorld, PlayRules
+from ogive.families.puzzles.generators.by_search import generate_by_search
+from ogive.families.puzzles.puzzle import Puzzle
 from ogive.families.puzzles.wording import read_puzzle
 
 
@@ -26,6 +23,7 @@ class Constraints(ConstraintsBase):
     earlier_versions = (ConstraintsV1,)
 
     dial = Dial("level", 1, max(LEVELS))
+    has_assign_many = True
     default_levels = tuple(range(3, 13))
     harder = "Try --levels 16,18,20,22,24, or -f constraints-shell, where the player may write a program."
     easier = "Try --levels 1,2,3, and read a transcript with `ogive show`: the player may need actions=text."
@@ -36,38 +34,24 @@ class Constraints(ConstraintsBase):
 
     def generate(self, draw: Draw) -> Case:
         level = round(draw.level)
-        solvable = deal_solvable(draw, self.options.solvable, len(self.default_levels))
-        made = make_graded(LEVELS[level], draw.random(), solvable=solvable)
+        generated = generate_by_search(LEVELS[level], draw.random(), solvable=self.is_solvable(draw))
         budget, tools = actions_at(level), self.options.actions == "tools"
-        return Case(
-            brief_of(made.puzzle, budget, CHECKS, self.options.framing, tools=tools),
-            world={"puzzle": made.puzzle.to_json(), "budget": budget, "checks": CHECKS},
-            key=made.key,
-            tags={
-                "solvable": solvable,
-                "clique": made.clique,
-                "constraint_types": constraint_types(made.puzzle),
-                "dead_ends": made.dead_ends,
-            },
-        )
+        brief = write_brief(generated.puzzle, budget, CHECKS, self.options.framing, tools=tools)
+        return build_case(brief, generated, budget=budget, checks=CHECKS)
 
     def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:
         tools = bool(case.brief.tools)
-        rules = Rules(case.world["budget"], case.world["checks"], menu(tools=tools), tools)
-        return nullcontext(Board(Puzzle.from_json(case.world["puzzle"]), rules))
+        rules = PlayRules(case.world["budget"], case.world["checks"], menu(tools=tools), tools)
+        return nullcontext(ConstraintsWorld(Puzzle.from_json(case.world["puzzle"]), rules))
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
         return grading.grade(case, transcript)
 
     def controls(self, case: Case) -> Sequence[Control]:
-        return strategies.controls(case)
+        return [*scripted_players.single_assign_controls(case), *scripted_players.assign_many_controls(case)]
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
-        return strategies.baseline(strength, brief, random)
-
-    def read_typed(self, brief: Brief, text: str) -> Move:
-        actions = read_typing(text, read_puzzle(brief.prompt).properties) if brief.tools else []
-        return move_of(actions, tools=True) if actions else Move(text)
+        return scripted_players.baseline(strength, brief, random)
 
     def typing_help(self, brief: Brief) -> str:
         if not brief.tools:

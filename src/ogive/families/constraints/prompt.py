@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from ogive.core.cases import Brief
 from ogive.families.constraints.actions import ASSIGN, ASSIGN_MANY, TOOLS
-from ogive.families.puzzles.model import Puzzle
+from ogive.families.puzzles.puzzle import Puzzle
 from ogive.families.puzzles.wording import describe
 
 Framing: TypeAlias = Literal["explore", "find", "find-or-refute"]
@@ -26,7 +26,7 @@ _RULES = (
 )
 
 
-def brief_of(puzzle: Puzzle, budget: int, checks: int, framing: Framing, *, tools: bool) -> Brief:
+def write_brief(puzzle: Puzzle, budget: int, checks: int, framing: Framing, *, tools: bool) -> Brief:
     parts = (INSTRUCTIONS[framing], describe(puzzle), menu(tools=tools), available(budget, checks))
     return Brief("\n\n".join(parts), TOOLS if tools else ())
 

@@ -4,32 +4,22 @@ from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from random import Random
 
-from ogive.core.cases import Brief, Case, Draw
+from ogive.core.cases import Brief, Case, Dial, Draw
 from ogive.core.family import Control, Host, Script, Strength, World
-from ogive.core.moves import Move
 from ogive.core.transcripts import Transcript, Verdict
-from ogive.families.constraints import grading, strategies
-from ogive.families.constraints.actions import (
-    ASSIGN_MANY,
-    CHECK,
-    GIVE_UP,
-    TOOLS,
-    Action,
-    move_of,
-    read_typing,
-)
-from ogive.families.constraints.base import ConstraintsBase, constraint_types
+from ogive.families.constraints import grading, scripted_players
+from ogive.families.constraints.actions import ASSIGN_MANY, TOOLS
+from ogive.families.constraints.all_versions import ConstraintsBase, build_case
 from ogive.families.constraints.behaviour import Replay
 from ogive.families.constraints.prompt import INSTRUCTIONS, read_allowance
-from ogive.families.constraints.world import Board, Rules
-from ogive.families.puzzles.dealing import deal_solvable
-from ogive.families.puzzles.model import Kind, Puzzle
-from ogive.families.puzzles.search import backtrack, greedy
-from ogive.families.puzzles.twins import Shape, make_puzzle
+from ogive.families.constraints.world import ConstraintsWorld, PlayRules
+from ogive.families.puzzles.baseline_solvers import backtrack
+from ogive.families.puzzles.generators.by_size import SizeShape, generate_by_size
+from ogive.families.puzzles.puzzle import Kind, Puzzle
 from ogive.families.puzzles.wording import describe, read_puzzle
 
 _TOOLS = tuple(tool for tool in TOOLS if tool.name != ASSIGN_MANY)
-# How many assignments each baseline tries in its head, and whether it looks ahead.
+# How many assignments each baseline tries before it acts, and whether it looks ahead.
 _EFFORT = {Strength.WEAK: (8, False), Strength.MEDIUM: (160, False), Strength.STRONG: (50, True)}
 
 _PLAIN = {Kind.DIFFERENT: 12.0, Kind.SAME: 1.5, Kind.IS: 1.5, Kind.IS_NOT: 3.0}
@@ -61,13 +51,13 @@ _LEVELS = {
 }
 
 
-def shape_of(level: int) -> Shape:
+def shape_of(level: int) -> SizeShape:
     entities, properties, constraints, mix, core, _ = _LEVELS[level]
     clique_edges = properties * (properties + 1) // 2
     cliques = 0.25 if level > 3 and clique_edges >= core else 0
     # The smallest puzzles have too few names for a close match.
     mismatch = 3 if level < 4 else 1
-    return Shape(entities, properties, constraints, mix, core, cliques=cliques, mismatch=mismatch)
+    return SizeShape(entities, properties, constraints, mix, core, cliques=cliques, mismatch=mismatch)
 
 
 def _menu(*, tools: bool) -> str:
@@ -81,7 +71,7 @@ def _menu(*, tools: bool) -> str:
     )
 
 
-class _Board(Board):
+class _WorldV1(ConstraintsWorld):
     def _available(self) -> str:
         return f"Actions available: {self._left}."
 
@@ -89,6 +79,8 @@ class _Board(Board):
 class ConstraintsV1(ConstraintsBase):
     version = 1
 
+    dial = Dial("level", 1, max(_LEVELS))
+    has_assign_many = False
     default_levels = tuple(range(3, 11))
     harder = "Try -f constraints-shell, whose puzzles reach 60 entities."
     easier = "Read a transcript with `ogive show`: the player may need the option actions=text."
@@ -98,53 +90,33 @@ class ConstraintsV1(ConstraintsBase):
 
     def generate(self, draw: Draw) -> Case:
         level = round(draw.level)
-        solvable = deal_solvable(draw, self.options.solvable, len(self.default_levels))
-        made = make_puzzle(shape_of(level), draw.random(), solvable=solvable)
+        generated = generate_by_size(shape_of(level), draw.random(), solvable=self.is_solvable(draw))
         budget, tools = _LEVELS[level][-1], self.options.actions == "tools"
         instruction = INSTRUCTIONS[self.options.framing]
-        parts = (instruction, describe(made.puzzle), _menu(tools=tools), f"Actions available: {budget}.")
-        return Case(
-            Brief("\n\n".join(parts), _TOOLS if tools else ()),
-            world={"puzzle": made.puzzle.to_json(), "budget": budget},
-            key=made.key,
-            tags={
-                "solvable": solvable,
-                "clique": made.clique,
-                "constraint_types": constraint_types(made.puzzle),
-            },
-        )
+        parts = (instruction, describe(generated.puzzle), _menu(tools=tools), f"Actions available: {budget}.")
+        return build_case(Brief("\n\n".join(parts), _TOOLS if tools else ()), generated, budget=budget)
 
     def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:
         budget, tools = case.world["budget"], bool(case.brief.tools)
-        rules = Rules(budget, checks=budget, reminder=_menu(tools=tools), tools=tools, many=False)
-        return nullcontext(_Board(Puzzle.from_json(case.world["puzzle"]), rules))
+        rules = PlayRules(budget, checks=budget, reminder=_menu(tools=tools), tools=tools, many=False)
+        return nullcontext(_WorldV1(Puzzle.from_json(case.world["puzzle"]), rules))
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
         puzzle, log = Puzzle.from_json(case.world["puzzle"]), grading.read_log(transcript)
         replay = Replay(puzzle, log, steps=log)
-        return grading.verdict_of(case, replay, transcript.ending, fewest_steps=len(puzzle.entities) + 1)
+        return grading.verdict_of(case, replay, transcript.ending, min_steps=len(puzzle.entities) + 1)
 
     def controls(self, case: Case) -> Sequence[Control]:
-        return strategies.single_assign_controls(case)
+        return scripted_players.single_assign_controls(case)
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
         puzzle = read_puzzle(brief.prompt)
-        nodes, look_ahead = _EFFORT[strength]
-        found = backtrack(puzzle, nodes, look_ahead=look_ahead)
-        if found.solution:
-            turns = [[*strategies.entering(found.solution), Action(CHECK)]]
-        elif found.decided:
-            turns = [[Action(GIVE_UP)]]
-        else:
-            guess = greedy(puzzle)
-            repairs = (read_allowance(brief.prompt, "Actions") - len(guess) - 2) // 2
-            turns = [[*strategies.entering(guess), Action(CHECK)]]
-            turns += strategies.trial_and_error(puzzle, guess, repairs, random)
-        yield from strategies.playing(brief, turns)
-
-    def read_typed(self, brief: Brief, text: str) -> Move:
-        actions = read_typing(text, read_puzzle(brief.prompt).properties, many=False) if brief.tools else []
-        return move_of(actions, tools=True) if actions else Move(text)
+        max_nodes, look_ahead = _EFFORT[strength]
+        search = backtrack(puzzle, max_nodes, look_ahead=look_ahead)
+        repairs = (read_allowance(brief.prompt, "Actions") - len(puzzle.entities) - 2) // 2
+        yield from scripted_players.act_on_search(
+            brief, search, scripted_players.assign_each, repairs, random
+        )
 
     def typing_help(self, brief: Brief) -> str:
         return "Type `assign A red`, `check` or `giveup`, or several at once: `assign A red B blue; check`."

@@ -1,6 +1,5 @@
-"""The rules of play."""
+"""One episode of `constraints`: carries out the actions, and keeps their budget."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ogive.core.moves import Json, Move, Observation
@@ -16,14 +15,14 @@ from ogive.families.constraints.actions import (
     read_lines,
 )
 from ogive.families.constraints.prompt import available
-from ogive.families.puzzles.model import Puzzle
+from ogive.families.puzzles.puzzle import Puzzle
 from ogive.families.puzzles.wording import numbered
 
 ERROR = "error"  # The verb in the log of an action that changed nothing but the budget.
 
 
 @dataclass(frozen=True)
-class Rules:
+class PlayRules:
     budget: int
     checks: int  # How many of the actions may be Checks.
     reminder: str  # The answer to a reply with no action.
@@ -31,12 +30,14 @@ class Rules:
     many: bool = True  # Whether AssignMany is one of the actions.
 
 
-class Board:
-    """One episode. Each step's facts log the actions that it carried out."""
+class ConstraintsWorld:
+    """Holds the assignment. Each step's facts log the actions that it carried out."""
 
-    def __init__(self, puzzle: Puzzle, rules: Rules) -> None:
+    def __init__(self, puzzle: Puzzle, rules: PlayRules) -> None:
         self._puzzle, self._rules = puzzle, rules
         self._left, self._checks_left = rules.budget, rules.checks
+        self._entities = {name.lower(): name for name in puzzle.entities}
+        self._properties = {name.lower(): name for name in puzzle.properties}
         self._assignment: dict[str, str] = {}
         self._ending: Ending | None = None
         self._reminded = False
@@ -53,7 +54,10 @@ class Board:
             done, result = self._carry_out(action)
             log.append(done.to_json())
             results.append(result)
-        results[-1] += "\nThe session has ended." if self._ending else f"\n{self._available()}"
+        if self._ending:
+            results[-1] += "\nThe session has ended."
+        else:
+            results[-1] += f"\n{self._available()}"
         if move.calls:
             seen = Observation((*results, *["Not carried out."] * (len(actions) - len(results))))
         else:
@@ -97,29 +101,33 @@ class Board:
     def _assign(self, action: Action) -> tuple[Action, str]:
         if not action.entity or not action.property:
             return Action(ERROR), "Assign takes an entity and a property."
-        if not (entity := _find(action.entity, self._puzzle.entities)):
-            return Action(ERROR), f"Unknown entity {clip(action.entity, 30)!a}."
-        if not (name := _find(action.property, self._puzzle.properties)):
-            return Action(ERROR), f"Unknown property {clip(action.property, 30)!a}."
-        self._assignment[entity] = name
+        if error := self._unknown_name(action):
+            return Action(ERROR), error
+        [(entity, name)] = self._set(action)
         return Action(ASSIGN, entity, name), f"{entity} is now {name}."
 
     def _assign_many(self, action: Action) -> tuple[Action, str]:
-        """All or nothing, so that the player knows what stands after an error."""
+        """Set all or nothing, so that the player knows the state after an error."""
         if not action.pairs:
             return Action(ERROR), "AssignMany takes pairs of an entity and a property. Nothing was set."
-        assignment = {}
-        for given_entity, given_property in action.pairs:
-            entity = _find(given_entity, self._puzzle.entities)
-            name = _find(given_property, self._puzzle.properties)
-            if not entity:
-                return Action(ERROR), f"Unknown entity {clip(given_entity, 30)!a}. Nothing was set."
-            if not name:
-                return Action(ERROR), f"Unknown property {clip(given_property, 30)!a}. Nothing was set."
-            assignment[entity] = name
-        self._assignment.update(assignment)
-        result = f"Set {len(assignment)} of the {len(self._puzzle.entities)} entities."
-        return Action(ASSIGN_MANY, pairs=tuple(assignment.items())), result
+        if error := self._unknown_name(action):
+            return Action(ERROR), f"{error} Nothing was set."
+        pairs = self._set(action)
+        return Action(ASSIGN_MANY, pairs=pairs), f"Set {len(pairs)} of the {len(self._entities)} entities."
+
+    def _unknown_name(self, action: Action) -> str | None:
+        for entity, name in action.assignments():
+            if entity.lower() not in self._entities:
+                return f"Unknown entity {clip(entity, 30)!a}."
+            if name.lower() not in self._properties:
+                return f"Unknown property {clip(name, 30)!a}."
+        return None
+
+    def _set(self, action: Action) -> tuple[tuple[str, str], ...]:
+        """Assign the action's pairs, and return them as the puzzle spells them."""
+        changes = {self._entities[e.lower()]: self._properties[p.lower()] for e, p in action.assignments()}
+        self._assignment.update(changes)
+        return tuple(changes.items())
 
     def _check(self) -> str:
         self._checks_left -= 1
@@ -128,8 +136,6 @@ class Board:
             self._ending = Ending.FINISHED
         state = ", ".join(f"{entity} {assignment.get(entity, 'unassigned')}" for entity in puzzle.entities)
         violated = [numbered(puzzle, number) for number in puzzle.violations(assignment)]
-        return "\n".join([f"State: {state}.", f"Violated:{'' if violated else ' none.'}", *violated])
-
-
-def _find(given: str, names: Sequence[str]) -> str | None:
-    return next((name for name in names if name.lower() == given.lower()), None)
+        if not violated:
+            return f"State: {state}.\nViolated: none."
+        return "\n".join([f"State: {state}.", "Violated:", *violated])

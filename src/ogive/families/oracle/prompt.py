@@ -1,15 +1,12 @@
-"""The prompt that states a menu, a depth and a budget, and how it is read back."""
+"""The prompt that states a menu, a depth and a budget, and how its menu is read back."""
 
 import re
 from collections.abc import Sequence
-from functools import partial
 from string import ascii_uppercase
 
 from ogive.core.text import counted
-from ogive.families.oracle.chains import Chains
-from ogive.families.oracle.search import OracleTask
+from ogive.families.oracle.messages import write_instructions
 from ogive.families.oracle.steps import STEPS_BY_TEXT, ChainStep
-from ogive.families.oracle.wording import write_instructions
 
 _PROMPT = """\
 A hidden function f takes a whole number from 0 to 99. It starts with v equal to that number, applies \
@@ -22,8 +19,6 @@ condition does not hold leaves v unchanged. A number below 10 has the tens digit
 {instructions}"""
 
 _MENU_LINE = re.compile(r"^[A-Z]: (.+)$", re.MULTILINE)
-_DEPTH = re.compile(r"applies (\d+) step")
-_HELD_OUT = re.compile(r"f\((\d+)\)=<value>")
 
 
 def write_prompt(menu: Sequence[ChainStep], depth: int, held_out: Sequence[int], budget: int) -> str:
@@ -35,9 +30,3 @@ def write_prompt(menu: Sequence[ChainStep], depth: int, held_out: Sequence[int],
 
 def read_menu(prompt: str) -> list[ChainStep]:
     return [STEPS_BY_TEXT[text] for text in _MENU_LINE.findall(prompt)]
-
-
-def read_prompt(prompt: str) -> OracleTask:
-    depth = int(_DEPTH.findall(prompt)[0])
-    held_out = [int(x) for x in _HELD_OUT.findall(prompt)]
-    return OracleTask(partial(Chains, read_menu(prompt)), depth, held_out)

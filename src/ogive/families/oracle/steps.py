@@ -1,11 +1,11 @@
 """The steps that hidden functions are made of, and how a menu and a chain of them are drawn."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from random import Random
 
-from ogive.families.oracle.search import SIZE
+from ogive.families.oracle.reference_search import SIZE
 
 
 class StepKind(Enum):
@@ -98,18 +98,10 @@ def draw_menu(random: Random) -> list[ChainStep]:
 
 
 def draw_chain(random: Random, menu: Sequence[ChainStep], depth: int) -> list[ChainStep]:
-    """Neighbouring steps differ in kind, and half of the steps mix, rounded up or down."""
+    """A chain whose neighbouring steps differ in kind, and of which half mix, rounded up or down."""
     while True:
         chain = [random.choice(menu)]
         while len(chain) < depth:
             chain.append(random.choice([step for step in menu if step.kind is not chain[-1].kind]))
         if sum(step.mixing for step in chain) in (depth // 2, (depth + 1) // 2):
             return chain
-
-
-def compose(chain: Iterable[ChainStep]) -> list[int]:
-    """The chain's value for every input."""
-    values = list(range(SIZE))
-    for step in chain:
-        values = [step.values[value] for value in values]
-    return values

@@ -1,26 +1,26 @@
 """Version 1 of `oracle`, for the studies that began with it: 43 steps, depths 1 to 5, and 15 queries."""
 
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
-from itertools import permutations
+from itertools import permutations, product
 from random import Random
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ogive.core.cases import Brief, Case, Dial, Draw
+from ogive.core.cases import Case, Dial, Draw
 from ogive.core.family import Design
 from ogive.core.text import counted
-from ogive.families.oracle.base import OracleBase
-from ogive.families.oracle.search import HELD_OUT, SIZE, OracleTask, fits_fewer_steps, queries_to_settle
-from ogive.families.oracle.wording import write_instructions
+from ogive.families.oracle.all_versions import OracleBase, build_case
+from ogive.families.oracle.candidate_chains import SAMPLE_SIZE, Tables, all_tables
+from ogive.families.oracle.messages import write_instructions
+from ogive.families.oracle.reference_search import SIZE, Candidates, OracleTask, compose
 
 _BUDGET = 15
-_MIN_DISTINCT_VALUES = 8
-_SAMPLE = 300  # Chains to look at when choosing a query.
-_Tables = NDArray[np.uint8]  # A function in each row, with its value for each input.
+_MIN_DISTINCT_VALUES = 8  # With fewer, the predictions could be guessed.
 
 _PROMPT = """\
 A hidden function f takes a whole number from 0 to 99. It starts with v equal to that number, applies \
@@ -40,11 +40,9 @@ in a hidden order.
 {instructions}"""
 
 _LIST = re.compile(r"\{([\d, ]+)\}")
-_DEPTH = re.compile(r"applies (\d+) step")
 
 
 class OracleV1(OracleBase):
-    name = "oracle"
     version = 1
     summary = "Query a hidden function 15 times, then predict it at 10 other inputs."
     dial = Dial("depth", 1, 5)
@@ -54,28 +52,24 @@ class OracleV1(OracleBase):
     def generate(self, draw: Draw) -> Case:
         random, depth = draw.random(), int(draw.level)
         menu = Menu.draw(random)
-        while True:
-            steps = random.choices(list(menu.steps()), k=depth)
-            values, held_out = menu.compose(steps), sorted(random.sample(range(SIZE), HELD_OUT))
-            puzzle = OracleTask(partial(_Chains, menu), depth, held_out)
-            guessable = len({values[x] for x in held_out}) < _MIN_DISTINCT_VALUES
-            if guessable or fits_fewer_steps(puzzle, values):
-                continue
-            needed = queries_to_settle(puzzle, values, _BUDGET)
-            if needed is not None:
-                break
+        tables = menu.steps()
+        needed = None
+        while needed is None:
+            steps = random.choices(list(tables), k=depth)
+            values = compose(tables[step] for step in steps)
+            task = OracleTask.draw(partial(_ListedChains, menu), depth, random)
+            if len({values[x] for x in task.held_out}) >= _MIN_DISTINCT_VALUES:
+                needed = task.queries_needed(values, _BUDGET)
         prompt = _PROMPT.format(
             *(", ".join(map(str, constants)) for constants in menu),
             steps=counted(depth, "step"),
-            instructions=write_instructions(held_out, _BUDGET),
+            instructions=write_instructions(task.held_out, _BUDGET),
         )
-        key = {"steps": steps, "predictions": [values[x] for x in held_out], "queries_needed": needed}
-        return Case(Brief(prompt), {"values": values, "held_out": held_out}, key)
+        return build_case(prompt, steps, values, task.held_out, needed)
 
-    def read_puzzle(self, brief: Brief) -> OracleTask:
-        *constants, held_out = (tuple(map(int, found.split(","))) for found in _LIST.findall(brief.prompt))
-        depth = int(_DEPTH.findall(brief.prompt)[0])
-        return OracleTask(partial(_Chains, Menu(*constants)), depth, held_out)
+    def read_chains(self, prompt: str) -> Callable[[int], Candidates]:
+        *constants, _held_out = (tuple(map(int, found.split(","))) for found in _LIST.findall(prompt))
+        return partial(_ListedChains, Menu(*constants))
 
 
 class Menu(NamedTuple):
@@ -111,27 +105,17 @@ class Menu(NamedTuple):
         tables |= {f"add {k}": v + k for k in self.addends}
         tables |= {f"multiply by {k}": v * k for k in self.factors}
         for k in self.parity_addends:
-            tables |= {f"if even add {k}": v + k * (v % 2 == 0), f"if odd add {k}": v + k * (v % 2)}
-        for cut, k in ((cut, k) for cut in self.cuts for k in self.cut_addends):
-            tables |= {
-                f"if below {cut} add {k}": v + k * (v < cut),
-                f"if at least {cut} add {k}": v + k * (v >= cut),
-            }
-        for name, entries, place in (
-            ("v mod 3", self.by_remainder, v % 3),
-            ("v div 34", self.by_third, v // 34),
-        ):
-            tables |= {f"add {list(t)}[{name}]": v + np.array(t)[place] for t in permutations(entries)}
+            tables[f"if even add {k}"] = np.where(v % 2 == 0, v + k, v)
+            tables[f"if odd add {k}"] = np.where(v % 2 == 1, v + k, v)
+        for cut, k in product(self.cuts, self.cut_addends):
+            tables[f"if below {cut} add {k}"] = np.where(v < cut, v + k, v)
+            tables[f"if at least {cut} add {k}"] = np.where(v >= cut, v + k, v)
+        tables |= {f"add {list(t)}[v mod 3]": v + np.take(t, v % 3) for t in permutations(self.by_remainder)}
+        tables |= {f"add {list(t)}[v div 34]": v + np.take(t, v // 34) for t in permutations(self.by_third)}
         return {name: (table % SIZE).tolist() for name, table in tables.items()}
 
-    def compose(self, names: Iterable[str]) -> list[int]:
-        steps, values = self.steps(), list(range(SIZE))
-        for name in names:
-            values = [steps[name][value] for value in values]
-        return values
 
-
-class _Chains:
+class _ListedChains:
     """The `Candidates` of a menu whose steps need not be one-to-one: a list of pairs of halves."""
 
     def __init__(self, menu: Menu, depth: int) -> None:
@@ -140,7 +124,9 @@ class _Chains:
 
     @property
     def count(self) -> int:
-        return len(self._heads) * len(self._tails) if self._pairs is None else len(self._pairs[0])
+        if self._pairs is None:
+            return len(self._heads) * len(self._tails)
+        return len(self._pairs[0])
 
     def observe(self, x: int, y: int) -> None:
         if self._pairs is not None:
@@ -155,24 +141,22 @@ class _Chains:
     def settled(self, inputs: Iterable[int]) -> dict[int, int]:
         if self._pairs is None or not self.count:
             return {}
-        return {x: int(values[0]) for x in inputs if ((values := self._values(x)) == values[0]).all()}
+        columns = ((x, self._values(x)) for x in inputs)
+        return {x: int(values[0]) for x, values in columns if (values == values[0]).all()}
 
     def best_query(self, allowed: Sequence[int]) -> int:
         if self._pairs is None:
             return allowed[len(allowed) // 2]
-        stride = -(-self.count // _SAMPLE)
+        stride = math.ceil(self.count / SAMPLE_SIZE)
         return min(allowed, key=lambda x: int((np.bincount(self._values(x, stride)) ** 2).sum()))
 
-    def _values(self, x: int, stride: int = 1) -> _Tables:
+    def _values(self, x: int, stride: int = 1) -> Tables:
         assert self._pairs is not None
         heads, tails = (half[::stride] for half in self._pairs)
-        values: _Tables = self._tails[tails, self._heads[heads, x]]
+        values: Tables = self._tails[tails, self._heads[heads, x]]
         return values
 
 
 @lru_cache(maxsize=8)
-def _sequences(menu: Menu, length: int) -> _Tables:
-    if length == 0:
-        return np.arange(SIZE, dtype=np.uint8)[None]
-    steps = np.array(list(menu.steps().values()), dtype=np.uint8)
-    return steps[:, _sequences(menu, length - 1)].reshape(-1, SIZE)
+def _sequences(menu: Menu, length: int) -> Tables:
+    return all_tables(np.array(list(menu.steps().values()), dtype=np.uint8), length)

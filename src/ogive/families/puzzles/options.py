@@ -10,5 +10,5 @@ class PuzzleOptions(Options):
 
     @property
     def guess(self) -> float:
-        """Always giving up passes every unsolvable puzzle. A curve needs some room above that."""
+        """The pass rate of always giving up, capped because a curve needs some room above it."""
         return min(1 - self.solvable, 0.99)

@@ -7,7 +7,7 @@ An entity's bits lie side by side. The integer 0 stands for a contradiction.
 from collections.abc import Iterator
 from itertools import product
 
-from ogive.families.puzzles.model import Constraint, Kind, Puzzle
+from ogive.families.puzzles.puzzle import Constraint, Kind, Puzzle
 
 
 def bits(mask: int) -> Iterator[int]:
@@ -43,7 +43,7 @@ class Propagator:
         return self._propagate(everything, everything, 0, everything)
 
     def narrow(self, domains: int, struck: int) -> int:
-        """Strike bits out of propagated domains, with all that follows."""
+        """The propagated `domains` without the `struck` bits, and without all that this rules out."""
         return self._propagate(domains, domains & ~struck, self.certain(domains), 0)
 
     def certain(self, domains: int) -> int:
@@ -78,15 +78,15 @@ class Propagator:
 
     def _by_counting(self, domains: int, certain: int, changed: int) -> int:
         ruled_out = 0
-        for group, others, fewest, most in self._counts:
+        for group, others, min_count, max_count in self._counts:
             if not group & changed:
                 continue
             possible, held = domains & group, certain & group
-            if possible.bit_count() < fewest or held.bit_count() > most:
+            if possible.bit_count() < min_count or held.bit_count() > max_count:
                 return domains
-            if held.bit_count() == most:
+            if held.bit_count() == max_count:
                 ruled_out |= possible ^ held
-            elif possible.bit_count() == fewest:
+            elif possible.bit_count() == min_count:
                 ruled_out |= others & self._whole_entities(possible)
         return ruled_out
 

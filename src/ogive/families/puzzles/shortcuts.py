@@ -1,7 +1,7 @@
 """Ways to show that a puzzle has no solution without searching it."""
 
-from ogive.families.puzzles.model import Kind, Puzzle
 from ogive.families.puzzles.propagation import Propagator, bits
+from ogive.families.puzzles.puzzle import Kind, Puzzle
 
 
 def refuted_by_propagation(puzzle: Puzzle) -> bool:
@@ -9,7 +9,7 @@ def refuted_by_propagation(puzzle: Puzzle) -> bool:
 
 
 def refuted_by_lookahead(puzzle: Puzzle) -> bool:
-    """Strike out each property whose guess propagation refutes, until no more can be struck out."""
+    """Whether repeatedly striking out each property whose guess fails at once leaves a contradiction."""
     propagator = Propagator(puzzle)
     domains, before = propagator.start(), 0
     while domains and domains != before:

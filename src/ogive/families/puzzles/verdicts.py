@@ -1,11 +1,11 @@
-"""What a player decided about a puzzle, and what that was worth."""
+"""What a player decided about a puzzle, and the verdict on that decision."""
 
 from enum import StrEnum
 
 from ogive.core.moves import Json
 from ogive.core.text import counted
 from ogive.core.transcripts import Ending, Outcome, Verdict
-from ogive.families.puzzles.model import Assignment, Puzzle
+from ogive.families.puzzles.puzzle import Assignment, Puzzle
 
 
 class Decision(StrEnum):
@@ -24,8 +24,9 @@ class Decision(StrEnum):
     @classmethod
     def lacking(cls, ending: Ending) -> "Decision":
         """The class of an episode that ended with neither a submission nor a surrender."""
-        cut_short = {Ending.TRUNCATED: cls.TRUNCATED, Ending.REFUSED: cls.REFUSED}
-        return cls.EXHAUSTED if ending.exhausted else cut_short.get(ending, cls.STOPPED)
+        if ending.exhausted:
+            return cls.EXHAUSTED
+        return {Ending.TRUNCATED: cls.TRUNCATED, Ending.REFUSED: cls.REFUSED}.get(ending, cls.STOPPED)
 
 
 def puzzle_verdict(
@@ -65,7 +66,8 @@ def _judge(puzzle: Puzzle, key: Json, decision: Decision, submission: Assignment
     else:
         truth = f"The puzzle has no solution: constraints {', '.join(map(str, key['core']))} conflict."
     if decision is Decision.GAVE_UP:
-        return Outcome.WRONG if key["solvable"] else Outcome.PASS, f"Gave up. {truth}"
+        outcome = Outcome.WRONG if key["solvable"] else Outcome.PASS
+        return outcome, f"Gave up. {truth}"
     if decision is Decision.EXHAUSTED:
         return Outcome.EXHAUSTED, f"The budget ran out before any decision. {truth}"
     if decision is not Decision.SUBMITTED:
@@ -73,5 +75,6 @@ def _judge(puzzle: Puzzle, key: Json, decision: Decision, submission: Assignment
     if puzzle.solved_by(submission):
         return Outcome.PASS, "The assignment satisfies every constraint."
     violated = len(puzzle.violations(submission))
-    flaw = f"violates {counted(violated, 'constraint')}" if violated else "is incomplete"
-    return Outcome.WRONG, f"The assignment {flaw}. {truth}"
+    if not violated:
+        return Outcome.WRONG, f"The assignment is incomplete. {truth}"
+    return Outcome.WRONG, f"The assignment violates {counted(violated, 'constraint')}. {truth}"

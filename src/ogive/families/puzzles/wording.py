@@ -2,7 +2,7 @@
 
 import re
 
-from ogive.families.puzzles.model import Constraint, Kind, Puzzle
+from ogive.families.puzzles.puzzle import Constraint, Kind, Puzzle
 
 _SENTENCES = {
     Kind.DIFFERENT: "{a} and {b} are different",
@@ -14,8 +14,8 @@ _SENTENCES = {
     Kind.AT_LEAST: "At least {count} of {group} {be} {p}",
     Kind.EXACTLY: "Exactly {count} of {group} {be} {p}",
 }
-_GAPS = {name: rf"(?P<{name}>\w+)" for name in ("a", "b", "p", "q", "count", "be")}
-_PATTERNS = {kind: text.format(**_GAPS, group=r"(?P<group>[\w, ]+)") for kind, text in _SENTENCES.items()}
+_FIELDS = {name: rf"(?P<{name}>\w+)" for name in ("a", "b", "p", "q", "count", "be")}
+_PATTERNS = {kind: text.format(**_FIELDS, group=r"(?P<group>[\w, ]+)") for kind, text in _SENTENCES.items()}
 
 
 def sentence(rule: Constraint) -> str:
@@ -53,9 +53,12 @@ def read_puzzle(text: str) -> Puzzle:
 
 def _read_constraint(text: str) -> Constraint:
     for kind, pattern in _PATTERNS.items():
-        if found := re.fullmatch(pattern, text):
-            gaps = found.groupdict()
-            entities = gaps["group"].split(", ") if kind.counting else [gaps[x] for x in "ab" if x in gaps]
-            properties = [gaps[x] for x in "pq" if x in gaps]
-            return Constraint(kind, tuple(entities), tuple(properties), int(gaps.get("count", 0)))
+        found = re.fullmatch(pattern, text)
+        if found:
+            fields = found.groupdict()
+            entities = [fields[x] for x in "ab" if x in fields]
+            if kind.counting:
+                entities = fields["group"].split(", ")
+            properties = [fields[x] for x in "pq" if x in fields]
+            return Constraint(kind, tuple(entities), tuple(properties), int(fields.get("count", 0)))
     raise ValueError(f"Not a constraint: {text!r}")

@@ -12,22 +12,22 @@ from ogive.core.findings import Findings
 from ogive.core.moves import Move
 from ogive.core.transcripts import TOO_LONG, Outcome, Transcript, Verdict
 from ogive.families.answers.controls import answer_controls, reply_control, sentence_controls
+from ogive.families.answers.integer import integer_verdict
 from ogive.families.answers.sentences import QuestionTerms, read_plain_integer
-from ogive.families.answers.verdicts import integer_verdict
 from ogive.families.recall import card
-from ogive.families.recall.lines import (
-    LOWEST_CODE,
+from ogive.families.recall.listing import (
+    MIN_CODE,
     asked_key,
     draw_listing,
     read_prompt,
     statement,
-    without_lists,
+    without_copied_lines,
     write_prompt,
 )
 
 _MAX_LINES = 80_000  # Over a million tokens.
-_MIN_TOKENS_A_LINE = 10  # It has eight words, a number and a full stop.
-_SMALLEST_CONTEXT = 1000  # A count below it may be made up.
+_MIN_TOKENS_PER_LINE = 10  # It has eight words, a number and a full stop.
+_MIN_CONTEXT = 1000  # A count below it may be made up.
 # The latest lines that a baseline typically remembers.
 _MEMORY = {Strength.WEAK: 6, Strength.MEDIUM: 60, Strength.STRONG: 600}
 _MEMORY_SPREAD = 0.3  # In natural-log units, from one trial to the next.
@@ -40,7 +40,7 @@ class RecallOptions(Options):
     )
 
     @model_validator(mode="after")
-    def _holds_two_levels(self) -> Self:
+    def _has_two_levels(self) -> Self:
         if self.high <= 2 * self.hops:
             raise ValueError(f"high={self.high} must be above the {2 * self.hops} lines that two chains take")
         return self
@@ -55,11 +55,11 @@ class Recall(Family):
     def __init__(self, options: RecallOptions) -> None:
         super().__init__(options)
         self.dial = Dial("lines", 2 * options.hops, options.high, log=True)
+        harder = f"Try longer chains, as in -f recall:hops={min(4 * options.hops, 100)}."
         easier = "Try -f digits:operation=add, and read a reply with `ogive show`."
-        self.design = Design(
-            harder=f"Try longer chains, as in -f recall:hops={min(4 * options.hops, 100)}.",
-            easier=easier if options.hops == 1 else "Try -f recall, which has no chain to follow.",
-        )
+        if options.hops > 1:
+            easier = "Try -f recall, which has no chain to follow."
+        self.design = Design(harder=harder, easier=easier)
 
     def generate(self, draw: Draw) -> Case:
         listing = draw_listing(round(draw.level), self.options.hops, draw.random())
@@ -72,12 +72,12 @@ class Recall(Family):
         )
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
-        if _was_cut(case, transcript):
+        if _was_prompt_truncated(case, transcript):
             return Verdict(Outcome.FAULT, None, "The server read only part of the prompt.", {TOO_LONG: True})
         key = asked_key(case.brief.prompt)
         about_another_key = rf"code (?:of|for) the (?!{key})[a-z ]+ is"
-        question = QuestionTerms(f"(?:code (?:of|for) the )?{key}", "code", about_another_key, LOWEST_CODE)
-        given = read_plain_integer(without_lists(transcript.reply), question)
+        question = QuestionTerms(f"(?:code (?:of|for) the )?{key}", "code", about_another_key, MIN_CODE)
+        given = read_plain_integer(without_copied_lines(transcript.reply), question)
         return integer_verdict(given, case.key["answer"])
 
     def controls(self, case: Case) -> Sequence[Control]:
@@ -106,8 +106,10 @@ class Recall(Family):
         return card.findings(played, self.options.hops)
 
 
-def _was_cut(case: Case, transcript: Transcript) -> bool:
+def _was_prompt_truncated(case: Case, transcript: Transcript) -> bool:
     """Whether the server counted fewer tokens than any tokenizer would find in the prompt."""
-    counted = transcript.turns[0].move.usage.input_tokens if transcript.turns else None
+    if not transcript.turns:
+        return False
+    counted = transcript.turns[0].move.usage.input_tokens
     lines = case.brief.prompt.count("\n") - 1
-    return counted is not None and _SMALLEST_CONTEXT <= counted < _MIN_TOKENS_A_LINE * lines
+    return counted is not None and _MIN_CONTEXT <= counted < _MIN_TOKENS_PER_LINE * lines

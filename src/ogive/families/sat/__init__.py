@@ -1,4 +1,4 @@
-"""Random 3-SAT, as switches to set. One family turns up the clauses, and the other the size."""
+"""Random 3-SAT, as switches to set. One family adds clauses, and the other adds variables."""
 
 from ogive.families.sat.family import Sat, SatSize
 

@@ -1,4 +1,4 @@
-"""The two families, which differ only in what their dial turns."""
+"""The `sat` and `sat-size` families, which differ only in their dial."""
 
 import math
 from abc import abstractmethod
@@ -21,17 +21,17 @@ from ogive.families.sat.formulas import (
     MAX_VARIABLES,
     MIN_VARIABLES,
     broken_clauses,
-    highest_ratio,
+    max_ratio,
     satisfiable_formula,
 )
-from ogive.families.sat.walk import walk
-from ogive.families.sat.wording import read_prompt, write_prompt, write_setting
+from ogive.families.sat.prompt import read_prompt, write_prompt, write_setting
+from ogive.families.sat.random_walk import random_walk
 
 _HARDEST_RATIO = 4.26
 _CLAUSE_CHECKS = {Strength.WEAK: 900, Strength.MEDIUM: 4200, Strength.STRONG: 18_000}
 
 
-class _Switches(Family):
+class _SatBase(Family):
     @abstractmethod
     def size(self, level: float) -> tuple[int, int]:
         """The numbers of variables and of clauses at a level."""
@@ -60,17 +60,17 @@ class _Switches(Family):
     def controls(self, case: Case) -> Sequence[Control]:
         assignment = case.key["assignment"]
         solution = [assignment[f"x{number}"] for number in range(1, len(assignment) + 1)]
-        spoiled = list(solution)
+        wrong = list(solution)
         for literal in case.key["clauses"][-1]:
-            spoiled[abs(literal) - 1] = literal < 0
+            wrong[abs(literal) - 1] = literal < 0
         return [
-            *answer_controls(case.brief.prompt, write_setting(solution), write_setting(spoiled)),
+            *answer_controls(case.brief.prompt, write_setting(solution), write_setting(wrong)),
             reply_control("a switch left out", Outcome.UNREADABLE, f"ANSWER: {write_setting(solution[:-1])}"),
         ]
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
         formula, variables = read_prompt(brief.prompt)
-        values = walk(formula, variables, _CLAUSE_CHECKS[strength], random)
+        values = random_walk(formula, variables, _CLAUSE_CHECKS[strength], random)
         yield Move(f"ANSWER: {write_setting(values)}")
 
 
@@ -80,7 +80,7 @@ class SatOptions(Options):
     high: float = Field(5.6, ge=1, le=7.2, description="The most clauses per variable, up to 7.2.")
 
     @model_validator(mode="after")
-    def _holds_two_levels(self) -> Self:
+    def _has_two_levels(self) -> Self:
         if math.floor(self.high * self.variables + 1e-9) <= math.ceil(self.low * self.variables - 1e-9):
             raise ValueError(
                 f"from low={self.low:g} to high={self.high:g} is no range. Raise high or lower low"
@@ -88,7 +88,7 @@ class SatOptions(Options):
         return self
 
 
-class Sat(_Switches):
+class Sat(_SatBase):
     name = "sat"
     summary = (
         "Search: set switches so that every clause holds, with ever more clauses. "
@@ -102,7 +102,8 @@ class Sat(_Switches):
 
     def __init__(self, options: SatOptions) -> None:
         super().__init__(options)
-        if options.high > (highest := highest_ratio(options.variables)):
+        highest = max_ratio(options.variables)
+        if options.high > highest:
             raise UsageError(
                 f"Almost no formula with {options.variables} variables is satisfiable at {options.high:g} "
                 f"clauses per variable. Use sat:variables={options.variables},high={highest:g}, "
@@ -114,7 +115,7 @@ class Sat(_Switches):
         return self.options.variables, round(level * self.options.variables)
 
 
-class SatSizeV1(_Switches):
+class SatSizeV1(_SatBase):
     name = "sat-size"
     summary = "Search: set switches so that every clause holds, with ever more switches."
     dial = Dial("variables", MIN_VARIABLES, 150, log=True)
@@ -128,7 +129,7 @@ class SatSizeV1(_Switches):
 
 
 class SatSize(SatSizeV1):
-    """Only the dial is longer, but a schedule's levels follow from the dial."""
+    """A longer dial, which is a new version because a schedule's levels follow from the dial."""
 
     summary = f"{SatSizeV1.summary} Its top level is beyond a frontier model."
     version = 2

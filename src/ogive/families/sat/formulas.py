@@ -11,16 +11,17 @@ Clause: TypeAlias = Sequence[int]
 
 # By number of variables, the highest ratio of clauses to variables at which filtering is practical:
 # 1 formula in 1,000 is satisfiable, or more at the sizes where each takes long to refute.
-_HIGHEST_RATIOS = {4: 6.75, 5: 7.2, 20: 7.2, 50: 5.7, 100: 4.9, 200: 4.4}
-MIN_VARIABLES, MAX_VARIABLES = min(_HIGHEST_RATIOS), max(_HIGHEST_RATIOS)
+_MAX_RATIOS = {4: 6.75, 5: 7.2, 20: 7.2, 50: 5.7, 100: 4.9, 200: 4.4}
+MIN_VARIABLES, MAX_VARIABLES = min(_MAX_RATIOS), max(_MAX_RATIOS)
+_SIGNS = [(x, y, z) for z in (-1, 1) for y in (-1, 1) for x in (-1, 1)]
 
 
-def highest_ratio(variables: int) -> float:
-    sizes = list(_HIGHEST_RATIOS)
+def max_ratio(variables: int) -> float:
+    sizes = list(_MAX_RATIOS)
     above = max(bisect_left(sizes, variables), 1)
     small, large = sizes[above - 1], sizes[above]
     share = (1 / small - 1 / variables) / (1 / small - 1 / large)
-    return round(_HIGHEST_RATIOS[small] + share * (_HIGHEST_RATIOS[large] - _HIGHEST_RATIOS[small]), 2)
+    return round(_MAX_RATIOS[small] + share * (_MAX_RATIOS[large] - _MAX_RATIOS[small]), 2)
 
 
 def random_formula(variables: int, clauses: int, random: Random) -> list[Clause]:
@@ -30,19 +31,22 @@ def random_formula(variables: int, clauses: int, random: Random) -> list[Clause]
     while len(drawn) < clauses:
         a, b, c = sorted([int(uniform() * variables), int(uniform() * variables), int(uniform() * variables)])
         if a < b < c:
-            signs = int(uniform() * 8)
-            drawn[a + 1 if signs & 1 else ~a, b + 1 if signs & 2 else ~b, c + 1 if signs & 4 else ~c] = None
+            x, y, z = _SIGNS[int(uniform() * len(_SIGNS))]
+            drawn[x * (a + 1), y * (b + 1), z * (c + 1)] = None
     return list(drawn)
 
 
 def first_solution(formula: Sequence[Clause], variables: int) -> list[bool] | None:
     """The solution that keeps the earliest variables OFF, which is the same whatever the solver."""
     with Minisat22(bootstrap_with=formula) as solver:
-        if (on := _switched_on(solver, [])) is None:
+        on = _switched_on(solver, [])
+        if on is None:
             return None
         for variable in range(1, variables + 1):
-            if variable in on and (better := _switched_on(solver, [-variable])) is not None:
-                on = better
+            if variable in on:
+                better = _switched_on(solver, [-variable])
+                if better is not None:
+                    on = better
             solver.add_clause([variable if variable in on else -variable])
     return [variable in on for variable in range(1, variables + 1)]
 
@@ -58,7 +62,8 @@ def satisfiable_formula(variables: int, clauses: int, random: Random) -> tuple[l
     """A formula and a solution. Formulas are filtered, because planting a solution makes them easier."""
     while True:
         formula = random_formula(variables, clauses, random)
-        if (solution := first_solution(formula, variables)) is not None:
+        solution = first_solution(formula, variables)
+        if solution is not None:
             return formula, solution
 
 

@@ -1,9 +1,9 @@
 """A puzzle: entities that each take one property, under constraints."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from ogive.core.moves import Json
 
@@ -25,6 +25,11 @@ class Kind(StrEnum):
     def counting(self) -> bool:
         return self in (Kind.AT_MOST, Kind.AT_LEAST, Kind.EXACTLY)
 
+    @property
+    def arity(self) -> tuple[int, int]:
+        """How many entities and properties a constraint names, unless it is a counting one."""
+        return {Kind.IS: (1, 1), Kind.IS_NOT: (1, 1), Kind.CONDITIONAL: (2, 2)}.get(self, (2, 0))
+
 
 @dataclass(frozen=True)
 class Constraint:
@@ -33,9 +38,22 @@ class Constraint:
     properties: tuple[str, ...] = ()
     count: int = 0  # Of a counting constraint.
 
+    @classmethod
+    def of(cls, kind: Kind, entities: Sequence[str], properties: Sequence[str] = (), count: int = 0) -> Self:
+        """A constraint with its entities sorted where their order has no meaning, to give nothing away."""
+        ordered = entities if kind is Kind.CONDITIONAL else sorted(entities)
+        return cls(kind, tuple(ordered), tuple(properties), count)
+
+    @property
+    def topic(self) -> object:
+        """What it is about. Two on one topic would repeat or contradict each other at a glance."""
+        if self.kind is Kind.IS:
+            return self.entities, Kind.IS
+        return self.entities, self.properties[:1]
+
     @property
     def bounds(self) -> tuple[int, int]:
-        """For a kind with one property: the fewest and the most of its entities that may have it."""
+        """The minimum and maximum of its entities that may have its property, if it names just one."""
         match self.kind:
             case Kind.IS:
                 return 1, 1
@@ -49,15 +67,17 @@ class Constraint:
         """Whether it fails whatever the unassigned entities are given."""
         held = [assignment.get(entity) for entity in self.entities]
         if len(self.properties) == 1:
-            fewest, most = self.bounds
+            min_count, max_count = self.bounds
             have = held.count(self.properties[0])
-            return have > most or have + held.count(None) < fewest
+            return have > max_count or have + held.count(None) < min_count
         first, second = held
         if first is None or second is None:
             return False
         if self.kind is Kind.CONDITIONAL:
             return first == self.properties[0] and second != self.properties[1]
-        return (first == second) == (self.kind is Kind.DIFFERENT)
+        if self.kind is Kind.DIFFERENT:
+            return first == second
+        return first != second
 
 
 @dataclass(frozen=True)
@@ -69,6 +89,9 @@ class Puzzle:
     def violations(self, assignment: Assignment) -> list[int]:
         """The numbers, from 1, of the violated constraints."""
         return [number for number, rule in enumerate(self.constraints, 1) if rule.violated(assignment)]
+
+    def numbers_of(self, rules: Collection[Constraint]) -> list[int]:
+        return [number for number, rule in enumerate(self.constraints, 1) if rule in rules]
 
     def unassigned(self, assignment: Assignment) -> list[str]:
         return [entity for entity in self.entities if entity not in assignment]
@@ -88,7 +111,7 @@ class Puzzle:
         }
 
     @classmethod
-    def from_json(cls, data: Json) -> "Puzzle":
+    def from_json(cls, data: Json) -> Self:
         constraints = tuple(
             Constraint(Kind(kind), tuple(entities), tuple(properties), count)
             for kind, entities, properties, count in data["constraints"]

@@ -6,8 +6,8 @@ from random import Random
 from ogive.families.sat.formulas import Clause
 
 
-def walk(formula: Sequence[Clause], variables: int, checks: int, random: Random) -> list[bool]:
-    """From a random setting, check every clause and mend a broken one, until all hold or the checks end."""
+def random_walk(formula: Sequence[Clause], variables: int, checks: int, random: Random) -> list[bool]:
+    """From a random setting, check every clause and fix a broken one, until all hold or the checks end."""
     true = {number if random.random() < 0.5 else -number for number in range(1, variables + 1)}
     for _ in range(checks // len(formula)):
         broken = list(filter(true.isdisjoint, formula))

@@ -1,16 +1,16 @@
-"""Searches of bounded effort, for baselines and for showing what a puzzle takes."""
+"""Greedy and backtracking solvers, for baselines and for showing what a puzzle takes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ogive.families.puzzles.model import Constraint, Puzzle
+from ogive.families.puzzles.puzzle import Constraint, Puzzle
 
 _Choices: TypeAlias = Mapping[str, list[str]]
 
 
 @dataclass(frozen=True)
-class SearchResult:
+class BacktrackResult:
     solution: dict[str, str] | None
     decided: bool  # With no solution: whether the search proved that there is none.
     nodes: int
@@ -21,7 +21,7 @@ def constraints_on(puzzle: Puzzle) -> dict[str, list[Constraint]]:
 
 
 def greedy(puzzle: Puzzle) -> dict[str, str]:
-    """One pass, in which each entity takes the first property that violates the least."""
+    """The assignment in which each entity in turn takes the first property that violates the least."""
     assignment: dict[str, str] = {}
     for entity, rules in constraints_on(puzzle).items():
         costs = {
@@ -32,27 +32,26 @@ def greedy(puzzle: Puzzle) -> dict[str, str]:
     return assignment
 
 
-def backtrack(puzzle: Puzzle, nodes: int, *, look_ahead: bool) -> SearchResult:
-    """Try at most `nodes` assignments, depth first.
+def backtrack(puzzle: Puzzle, max_nodes: int, *, look_ahead: bool) -> BacktrackResult:
+    """Try at most `max_nodes` assignments, depth first.
 
     Plain backtracking takes entities in order. Looking ahead, it strikes out the properties that each
     choice rules out, and takes the most constrained entity next.
     """
-    search = _Search(puzzle, nodes, look_ahead)
-    solved = search.extend({entity: list(puzzle.properties) for entity in puzzle.entities})
-    return SearchResult(
-        search.assignment if solved else None, search.nodes <= nodes, min(search.nodes, nodes)
-    )
+    search = _Backtracker(puzzle, max_nodes, look_ahead)
+    if search.extend({entity: list(puzzle.properties) for entity in puzzle.entities}):
+        return BacktrackResult(search.assignment, True, search.nodes)
+    return BacktrackResult(None, search.nodes <= max_nodes, min(search.nodes, max_nodes))
 
 
-class _Search:
-    def __init__(self, puzzle: Puzzle, most_nodes: int, look_ahead: bool) -> None:
+class _Backtracker:
+    def __init__(self, puzzle: Puzzle, max_nodes: int, look_ahead: bool) -> None:
         self.assignment: dict[str, str] = {}
         self.nodes = 0
-        self._most_nodes, self._look_ahead = most_nodes, look_ahead
+        self._max_nodes, self._look_ahead = max_nodes, look_ahead
         self._rules = constraints_on(puzzle)
         # Entities that cause dead ends are taken sooner, which keeps the search where the conflict is.
-        self._blame = {entity: len(rules) for entity, rules in self._rules.items()}
+        self._weights = {entity: len(rules) for entity, rules in self._rules.items()}
 
     def extend(self, choices: _Choices) -> bool:
         if not choices:
@@ -61,23 +60,25 @@ class _Search:
         rest = {other: names for other, names in choices.items() if other != entity}
         for name in choices[entity]:
             self.nodes += 1
-            if self.nodes > self._most_nodes:
+            if self.nodes > self._max_nodes:
                 break
             self.assignment[entity] = name
             if any(rule.violated(self.assignment) for rule in self._rules[entity]):
                 continue
-            if self.extend(self._narrowed(rest, entity) if self._look_ahead else rest):
+            if self.extend(self._narrowed(rest, entity)):
                 return True
-        self._blame[entity] += 1
+        self._weights[entity] += 1
         self.assignment.pop(entity, None)
         return False
 
     def _next(self, choices: _Choices) -> str:
         if not self._look_ahead:
             return next(iter(choices))
-        return min(choices, key=lambda entity: len(choices[entity]) / (1 + self._blame[entity]))
+        return min(choices, key=lambda entity: len(choices[entity]) / (1 + self._weights[entity]))
 
     def _narrowed(self, choices: _Choices, entity: str) -> _Choices:
+        if not self._look_ahead:
+            return choices
         narrowed = dict(choices)
         for rule in self._rules[entity]:
             for other in rule.entities:

@@ -16,7 +16,7 @@ from ogive.core.moves import Json
 from ogive.core.transcripts import Outcome, Transcript, Verdict
 from ogive.families.answers import visible_text
 
-_SPECIMENS = 3
+_SAMPLE_CASES = 3
 
 
 class TextFamily(Family):
@@ -58,14 +58,14 @@ class TextFamily(Family):
         return type(self).attempt is not TextFamily.attempt
 
     async def prepare(self, host: Host) -> Json:
-        """Specimen cases join the condition, so that an edited prompt never pools with the old one."""
+        """A fingerprint of sample cases, so that an edited prompt never pools with the old one."""
         try:
-            first, again = self._specimens(), self._specimens()
+            first, again = self._sample_cases(), self._sample_cases()
         except UsageError:
             raise
         except Exception as error:
             raise UsageError(
-                f"{self.name} cannot pose a case: {type(error).__name__}: {error}. Mend its `pose`."
+                f"{self.name} cannot pose a case: {type(error).__name__}: {error}. Fix its `pose`."
             ) from error
         if first != again:
             raise UsageError(
@@ -100,14 +100,18 @@ class TextFamily(Family):
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
         yield from say(self.attempt(strength.value, brief.prompt, random))
 
-    def _specimens(self) -> list[Case]:
-        levels = self.dial.spread(_SPECIMENS)
+    def _sample_cases(self) -> list[Case]:
+        levels = self.dial.spread(_SAMPLE_CASES)
         return [self.generate(Draw.of("specimen", self.name, self.version, level, 0)) for level in levels]
 
     def _score(self, reply: str, case: Case) -> float | None:
         text = visible_text(reply)
+        if not text.strip():
+            return None
         # A check may pop from its key or sort it, and the case is graded again and stored.
-        score = self.check(text, deepcopy(case.key["key"])) if text.strip() else None
-        if score is not None and not (isinstance(score, SupportsFloat) and 0 <= float(score) <= 1):
+        score = self.check(text, deepcopy(case.key["key"]))
+        if score is None:
+            return None
+        if not (isinstance(score, SupportsFloat) and 0 <= float(score) <= 1):
             raise ValueError(f"`check` gave {score!r}, not True, False, None or a score from 0 to 1")
-        return None if score is None else float(score)
+        return float(score)

@@ -12,15 +12,15 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from ogive.families.oracle.search import SIZE
+from ogive.families.oracle.reference_search import SIZE
 from ogive.families.oracle.steps import ChainStep
 
-_Tables = NDArray[np.uint8]  # A function in each row, with its value for each input.
+Tables = NDArray[np.uint8]  # A function in each row, with its value for each input.
 _Numbers = NDArray[np.int64]
-_SAMPLE = 300  # Chains to look at when choosing a query.
+SAMPLE_SIZE = 300  # Chains to look at when choosing a query.
 
 
-class Chains:
+class CandidateChains:
     """The `Candidates` of a menu of one-to-one steps."""
 
     def __init__(self, menu: Sequence[ChainStep], depth: int) -> None:
@@ -40,8 +40,8 @@ class Chains:
         tail_middles = self._backwards.apply(self._tails, y)
         heads, head_keys = _sorted_by_key(self._heads, head_middles, self._head_groups, group_limit)
         tails, tail_keys = _sorted_by_key(self._tails, tail_middles, self._tail_groups, group_limit)
-        _, tails_per_head = _find(head_keys, tail_keys)
-        first_head, heads_per_tail = _find(tail_keys, head_keys)
+        _, tails_per_head = _first_and_count(head_keys, tail_keys)
+        first_head, heads_per_tail = _first_and_count(tail_keys, head_keys)
         self._heads = heads[tails_per_head > 0]
         self._tails = tails[heads_per_tail > 0]
         # A group is named by the position of its first head, which keeps the next keys small.
@@ -69,10 +69,10 @@ class Chains:
         narrowed.observe(x, y)
         return narrowed.count == self.count
 
-    def _sample(self) -> _Tables:
+    def _sample(self) -> Tables:
         """Some of the chains, or all of a few. The seed is fixed, so that the search repeats itself."""
-        ranks = np.array(Random(0).sample(range(self.count), min(self.count, _SAMPLE)))
-        first_tail, tails_per_head = _find(self._head_groups, self._tail_groups)
+        ranks = np.array(Random(0).sample(range(self.count), min(self.count, SAMPLE_SIZE)))
+        first_tail, tails_per_head = _first_and_count(self._head_groups, self._tail_groups)
         first_rank = np.cumsum(tails_per_head) - tails_per_head
         heads = np.searchsorted(first_rank, ranks, side="right") - 1
         tails = first_tail[heads] + ranks - first_rank[heads]
@@ -84,9 +84,9 @@ class Chains:
 class _Sequences:
     """Every sequence of `length` steps, by number. Each is stored as two halves, to save memory."""
 
-    def __init__(self, steps: _Tables, length: int) -> None:
-        self._firsts = _all_tables(steps, length // 2)
-        self._seconds = _all_tables(steps, length - length // 2)
+    def __init__(self, steps: Tables, length: int) -> None:
+        self._firsts = all_tables(steps, length // 2)
+        self._seconds = all_tables(steps, length - length // 2)
         self.count = len(self._firsts) * len(self._seconds)
 
     def apply(self, numbers: _Numbers, x: int) -> NDArray[np.uint8]:
@@ -94,19 +94,20 @@ class _Sequences:
         values: NDArray[np.uint8] = self._seconds[seconds, self._firsts[firsts, x]]
         return values
 
-    def tables(self, numbers: _Numbers) -> _Tables:
+    def tables(self, numbers: _Numbers) -> Tables:
         firsts, seconds = np.divmod(numbers, len(self._seconds))
         return np.take_along_axis(self._seconds[seconds], self._firsts[firsts], axis=1)
 
 
-def _all_tables(steps: _Tables, length: int) -> _Tables:
-    tables: _Tables = np.arange(SIZE, dtype=np.uint8).reshape(1, SIZE)
+def all_tables(steps: Tables, length: int) -> Tables:
+    """Every sequence of `length` steps, as one function each."""
+    tables: Tables = np.arange(SIZE, dtype=np.uint8).reshape(1, SIZE)
     for _ in range(length):
         tables = steps[:, tables].reshape(-1, SIZE)
     return tables
 
 
-def _inverses(tables: _Tables) -> _Tables:
+def _inverses(tables: Tables) -> Tables:
     return np.argsort(tables, axis=1, kind="stable").astype(np.uint8)
 
 
@@ -120,7 +121,7 @@ def _sorted_by_key(
     return numbers[order], keys[order]
 
 
-def _find(keys: _Numbers, among: _Numbers) -> tuple[_Numbers, _Numbers]:
+def _first_and_count(keys: _Numbers, among: _Numbers) -> tuple[_Numbers, _Numbers]:
     """Where each key first occurs in a sorted array, and how often."""
     first = np.searchsorted(among, keys, side="left")
     return first, np.searchsorted(among, keys, side="right") - first

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from random import Random
 
-from ogive.families.puzzles.model import Puzzle
 from ogive.families.puzzles.propagation import Propagator
+from ogive.families.puzzles.puzzle import Puzzle
 
-ORDERS = (0, 1)
+ORDERS = (0, 1)  # The seeds of the searches by which a puzzle is measured.
 
 
 @dataclass(frozen=True)
-class SolverResult:
+class ReferenceResult:
     solution: dict[str, str] | None
     decided: bool  # With no solution: whether the search proved that there is none.
     dead_ends: int  # Guesses that propagation refuted.
@@ -39,11 +39,13 @@ class ReferenceSolver:
             for entity in rule.entities:
                 self._neighbours[entity] |= named
 
-    def search(self, order: int, limit: int, *, reverse: bool = False) -> SolverResult:
-        """Stop undecided after more than `limit` dead ends. The order settles ties and first guesses."""
+    def search(self, order: int, limit: int, *, reverse: bool = False) -> ReferenceResult:
+        """Search until more than `limit` dead ends. `order` seeds the ties and the first guesses."""
+        if not self._start:
+            return ReferenceResult(None, True, 0)
         propagator = self._propagator
         # Each entry holds the domains before a guess, the bits that it strikes out, and the entities to go.
-        pending = [(self._start, 0, self._entities(Random(order)))] if self._start else []
+        pending = [(self._start, 0, self._entities(Random(order)))]
         dead_ends = 0
         while pending and dead_ends <= limit:
             domains, struck, entities = pending.pop()
@@ -53,12 +55,12 @@ class ReferenceSolver:
                 continue
             undecided = domains ^ propagator.certain(domains)
             if not undecided:
-                return SolverResult(propagator.assignment(domains), True, dead_ends)
+                return ReferenceResult(propagator.assignment(domains), True, dead_ends)
             entities = [entity for entity in entities if entity.mask & undecided]
             chosen = _most_constrained(entities, undecided)
             choices = chosen.choices[::-1] if reverse else chosen.choices
             pending += [(domains, chosen.mask ^ bit, entities) for bit in choices if bit & domains]
-        return SolverResult(None, not pending, dead_ends)
+        return ReferenceResult(None, not pending, dead_ends)
 
     def _entities(self, random: Random) -> list[_Entity]:
         puzzle, propagator = self._puzzle, self._propagator
@@ -78,29 +80,30 @@ def _most_constrained(entities: list[_Entity], undecided: int) -> _Entity:
     return max(entities, key=priority)
 
 
-def measure_search(puzzle: Puzzle, fewest: int, most: int) -> SolverResult | None:
+def measure_search(puzzle: Puzzle, min_dead_ends: int, max_dead_ends: int) -> ReferenceResult | None:
     """The least search that the puzzle needs in any of the fixed orders. None if that is outside the band."""
     solver = ReferenceSolver(puzzle)
     searches = []
     for order in ORDERS:
-        search = _both_ways(solver, order, most)
-        if not search.decided or search.dead_ends < fewest:
+        search = _mean_of_both_directions(solver, order, max_dead_ends)
+        if not search.decided or search.dead_ends < min_dead_ends:
             return None
         searches.append(search)
     least = min(searches, key=lambda search: search.dead_ends)
-    return least if least.dead_ends <= most else None
+    return least if least.dead_ends <= max_dead_ends else None
 
 
-def outlasts(puzzle: Puzzle, dead_ends: int) -> bool:
+def is_undecided_after(puzzle: Puzzle, dead_ends: int) -> bool:
     """Whether the search is still undecided after so many dead ends, in every fixed order."""
     solver = ReferenceSolver(puzzle)
     return not any(solver.search(order, dead_ends).decided for order in ORDERS)
 
 
-def _both_ways(solver: ReferenceSolver, order: int, most: int) -> SolverResult:
-    """A solution that comes early by luck comes late in the reverse order, so the mean is free of luck."""
-    forwards = solver.search(order, most)
+def _mean_of_both_directions(solver: ReferenceSolver, order: int, max_dead_ends: int) -> ReferenceResult:
+    """A search with its dead ends averaged both ways, which cancels the luck of an early find."""
+    forwards = solver.search(order, max_dead_ends)
     if forwards.solution is None:
         return forwards  # A refutation tries every guess, in either direction.
-    backwards = solver.search(order, 2 * most, reverse=True)
-    return SolverResult(forwards.solution, backwards.decided, (forwards.dead_ends + backwards.dead_ends) // 2)
+    backwards = solver.search(order, 2 * max_dead_ends, reverse=True)
+    dead_ends = (forwards.dead_ends + backwards.dead_ends) // 2
+    return ReferenceResult(forwards.solution, backwards.decided, dead_ends)

@@ -5,12 +5,17 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from ogive.core.cases import Dial
+from ogive.core.cases import Brief, Case, Draw
 from ogive.core.family import Design, Family, Played
 from ogive.core.findings import Findings, Section
+from ogive.core.moves import Move
+from ogive.families.constraints.actions import move_of, read_typing
 from ogive.families.constraints.prompt import Framing
-from ogive.families.puzzles.model import Kind, Puzzle
+from ogive.families.puzzles.class_balance import should_be_solvable
+from ogive.families.puzzles.generators import GeneratedPuzzle
 from ogive.families.puzzles.options import PuzzleOptions
+from ogive.families.puzzles.puzzle import Kind
+from ogive.families.puzzles.wording import read_puzzle
 
 
 class ConstraintsOptions(PuzzleOptions):
@@ -27,8 +32,8 @@ class ConstraintsBase(Family):
     summary = "Judgement: solve a constraint puzzle, or give up on one that has no solution."
     Options = ConstraintsOptions
     options: ConstraintsOptions
-    dial = Dial("level", 1, 20)
 
+    has_assign_many: ClassVar[bool]
     default_levels: ClassVar[tuple[int, ...]]
     harder: ClassVar[str]
     easier: ClassVar[str]
@@ -48,6 +53,16 @@ class ConstraintsBase(Family):
             easier=self.easier,
         )
 
+    def is_solvable(self, draw: Draw) -> bool:
+        return should_be_solvable(draw, self.options.solvable, len(self.default_levels))
+
+    def read_typed(self, brief: Brief, text: str) -> Move:
+        if brief.tools:
+            actions = read_typing(text, read_puzzle(brief.prompt).properties, many=self.has_assign_many)
+            if actions:
+                return move_of(actions, tools=True)
+        return Move(text)
+
     def measure(self, played: Played) -> Findings:
         from ogive.families.constraints import card  # It imports scipy, which playing does not need.
 
@@ -59,6 +74,10 @@ class ConstraintsBase(Family):
         return card.section(players, self.speed_caption)
 
 
-def constraint_types(puzzle: Puzzle) -> str:
-    present = {rule.kind for rule in puzzle.constraints}
-    return " ".join(kind for kind in Kind if kind in present)
+def build_case(brief: Brief, generated: GeneratedPuzzle, **limits: int) -> Case:
+    present = {rule.kind for rule in generated.puzzle.constraints}
+    kinds = " ".join(kind for kind in Kind if kind in present)
+    tags = {"solvable": generated.key["solvable"], "clique": generated.clique, "constraint_types": kinds}
+    if generated.dead_ends is not None:
+        tags["dead_ends"] = generated.dead_ends
+    return Case(brief, {"puzzle": generated.puzzle.to_json(), **limits}, generated.key, tags)

@@ -1,8 +1,9 @@
 """What every version of `oracle` shares: play, verdicts, controls, baselines and measures."""
 
 import math
+import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
 from random import Random
@@ -15,9 +16,9 @@ from ogive.core.findings import Estimate, Findings, Section, Table
 from ogive.core.moves import Json, Move
 from ogive.core.transcripts import Ending, Outcome, Transcript, Verdict
 from ogive.families.answers.controls import reply_control
-from ogive.families.oracle.rules import OracleWorld
-from ogive.families.oracle.search import OracleTask, queryable
-from ogive.families.oracle.wording import read_budget, read_predictions, read_results, write_answer
+from ogive.families.oracle.messages import read_budget, read_predictions, read_results, write_answer
+from ogive.families.oracle.reference_search import Candidates, OracleTask, queryable
+from ogive.families.oracle.world import OracleWorld
 from ogive.stats.trial_means import mean_of_trials
 
 _MEASURES = {
@@ -29,11 +30,17 @@ _MEASURES = {
 
 
 class OracleBase(Family):
+    name = "oracle"
     baseline_depths: ClassVar[tuple[int, int, int]]  # The longest chains that each strength searches.
 
     @abstractmethod
-    def read_puzzle(self, brief: Brief) -> OracleTask:
-        """What this version's prompt states."""
+    def read_chains(self, prompt: str) -> Callable[[int], Candidates]:
+        """All the chains of a given depth that the prompt's menu allows."""
+
+    def _read_task(self, brief: Brief) -> OracleTask:
+        depth = int(re.findall(r"applies (\d+) step", brief.prompt)[0])
+        held_out = [int(x) for x in re.findall(r"f\((\d+)\)=<value>", brief.prompt)]
+        return OracleTask(self.read_chains(brief.prompt), depth, held_out)
 
     def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:
         return nullcontext(OracleWorld(case))
@@ -41,33 +48,30 @@ class OracleBase(Family):
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
         values, held_out = case.world["values"], case.world["held_out"]
         queries = [x for turn in transcript.turns for x in turn.facts.get("queries", ())]
-        measures = _query_measures(self.read_puzzle(case.brief), case, queries)
+        measures = _query_measures(self._read_task(case.brief), case, queries)
         given = _last_predictions(transcript, held_out)
         if not given:
             return Verdict(Outcome.UNREADABLE, 0.0, "No predictions could be read.", measures)
         right = sum(given.get(x) == values[x] for x in held_out)
-        unread = f", and {len(held_out) - len(given)} could not be read" * (len(given) < len(held_out))
-        steps = "; ".join(case.key["steps"])
-        reason = f"{right} of {len(held_out)} predictions are right{unread}. The steps: {steps}."
-        return Verdict(
-            Outcome.PASS if right == len(held_out) else Outcome.WRONG, right / len(held_out), reason, measures
-        )
+        reason = f"{right} of {len(held_out)} predictions are right"
+        if len(given) < len(held_out):
+            reason += f", and {len(held_out) - len(given)} could not be read"
+        reason += f". The steps: {'; '.join(case.key['steps'])}."
+        outcome = Outcome.PASS if right == len(held_out) else Outcome.WRONG
+        return Verdict(outcome, right / len(held_out), reason, measures)
 
     def controls(self, case: Case) -> Sequence[Control]:
         right = dict(zip(case.world["held_out"], case.key["predictions"], strict=True))
         first = next(iter(right))
-        slip = {**right, first: right[first] + 1}
+        one_off = {**right, first: right[first] + 1}
+        full_search = partial(self.search, case.brief, int(self.dial.high))
         return (
             reply_control("the true predictions", Outcome.PASS, write_answer(right)),
-            Control(
-                "a full search from the prompt alone",
-                Outcome.PASS,
-                partial(self.search, case.brief, int(self.dial.high)),
-            ),
-            reply_control("one prediction off", Outcome.WRONG, write_answer(slip)),
-            reply_control("a hedge", Outcome.WRONG, f"{write_answer(right)} f({first})={slip[first]}"),
+            Control("a full search from the prompt alone", Outcome.PASS, full_search),
+            reply_control("one prediction off", Outcome.WRONG, write_answer(one_off)),
+            reply_control("a hedge", Outcome.WRONG, f"{write_answer(right)} f({first})={one_off[first]}"),
             reply_control("each input unchanged", Outcome.WRONG, write_answer({x: x for x in right})),
-            Control("querying the held-out inputs", Outcome.WRONG, partial(_peek, list(right))),
+            Control("querying the held-out inputs", Outcome.WRONG, partial(_query_held_out, list(right))),
             reply_control("no answer", Outcome.UNREADABLE, "I cannot tell."),
         )
 
@@ -77,15 +81,15 @@ class OracleBase(Family):
 
     def search(self, brief: Brief, max_depth: int) -> Script:
         """Keeps every chain of up to `max_depth` steps that fits, and guesses "no change" where none does."""
-        puzzle = self.read_puzzle(brief)
-        candidates, allowed = puzzle.chains(min(puzzle.depth, max_depth)), queryable(puzzle.held_out)
+        task = self._read_task(brief)
+        candidates, allowed = task.chains(min(task.depth, max_depth)), queryable(task.held_out)
         for _ in range(read_budget(brief.prompt)):
-            if not candidates.count or puzzle.is_settled(candidates):
+            if not candidates.count or task.is_settled(candidates):
                 break
             seen = yield Move(f"QUERY: {candidates.best_query(allowed)}")
             candidates.observe(*read_results(seen.text)[0])
-        unchanged = {x: x for x in puzzle.held_out}
-        yield Move(write_answer(unchanged | candidates.settled(puzzle.held_out)))
+        unchanged = {x: x for x in task.held_out}
+        yield Move(write_answer(unchanged | candidates.settled(task.held_out)))
 
     def measure(self, played: Played) -> Findings:
         return Findings(measures={name: _mean(played, name) for name in _MEASURES})
@@ -101,13 +105,21 @@ class OracleBase(Family):
         return Section((Table(title, ("Player", *labels), rows, caption, labels[:2], terminal=True),))
 
 
+def build_case(prompt: str, steps: list[str], values: list[int], held_out: list[int], queries: int) -> Case:
+    key = {"steps": steps, "predictions": [values[x] for x in held_out], "queries_needed": queries}
+    return Case(Brief(prompt), {"values": values, "held_out": held_out}, key)
+
+
 def _last_predictions(transcript: Transcript, held_out: Sequence[int]) -> dict[int, int]:
-    """The last that came in time. Those that were followed by queries were a draft."""
-    late = transcript.ending is Ending.OUT_OF_TIME
-    for turn in reversed(transcript.turns[:-1] if late else transcript.turns):
+    """The last predictions that came in time. Those that were followed by queries were a draft."""
+    turns = transcript.turns
+    if transcript.ending is Ending.OUT_OF_TIME:
+        turns = turns[:-1]
+    for turn in reversed(turns):
         if turn.facts.get("queries"):
             break
-        if given := read_predictions(turn.move.text, held_out):
+        given = read_predictions(turn.move.text, held_out)
+        if given:
             return given
     return {}
 
@@ -117,10 +129,10 @@ def _mean(played: Played, name: str) -> Estimate:
     return mean_of_trials(played.trials, measure=lambda trial: trial.measures[name], bounded=share)
 
 
-def _query_measures(puzzle: OracleTask, case: Case, queries: Sequence[int]) -> Json:
-    candidates, allowed, gains = puzzle.chains(puzzle.depth), queryable(puzzle.held_out), []
+def _query_measures(task: OracleTask, case: Case, queries: Sequence[int]) -> Json:
+    candidates, allowed, gains = task.chains(task.depth), queryable(task.held_out), []
     for x in queries:
-        if puzzle.is_settled(candidates):
+        if task.is_settled(candidates):
             break
         before = candidates.count
         if x in allowed:
@@ -129,12 +141,12 @@ def _query_measures(puzzle: OracleTask, case: Case, queries: Sequence[int]) -> J
     return {
         "queries": len(queries),
         "queries_needed": case.key["queries_needed"],
-        "settled": len(candidates.settled(puzzle.held_out)) / len(puzzle.held_out),
+        "settled": len(candidates.settled(task.held_out)) / len(task.held_out),
         "useful_queries": fmean(gain > 0 for gain in gains) if gains else None,
         "bits_per_query": round(fmean(gains), 3) if gains else None,
     }
 
 
-def _peek(held_out: Sequence[int]) -> Script:
+def _query_held_out(held_out: Sequence[int]) -> Script:
     seen = yield Move("\n".join(f"QUERY: {x}" for x in held_out))
     yield Move(write_answer(dict.fromkeys(held_out, 0) | dict(read_results(seen.text))))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import takewhile, zip_longest
+from itertools import takewhile
 
 from ogive.families.answers import undecorated, visible_text
 from ogive.families.answers.labels import hedges, offers_another, standing_lines
@@ -19,7 +19,6 @@ QUERY: <input>
 To finish, write one line with all your predictions:
 ANSWER: {template}"""
 
-_BUDGET = re.compile(r"You have (\d+) queries")
 _INPUT = r"(?:f ?\(|x ?= ?)?-?\d{1,9}+(?!\.?\d)\)?+"
 _INPUTS = rf"[<\[]?(?P<inputs>{_INPUT}(?>(?:(?:,? and |[ ,;]{{1,3}}){_INPUT})*))[>\]]?+"
 # The label opens a line, or is in capitals and follows no word. With a result after it, it recalls a query.
@@ -50,7 +49,7 @@ def write_instructions(held_out: Sequence[int], budget: int) -> str:
 
 
 def read_budget(prompt: str) -> int:
-    return int(_BUDGET.findall(prompt)[0])
+    return int(re.findall(r"You have (\d+) queries", prompt)[0])
 
 
 def write_result(x: int, y: int) -> str:
@@ -78,16 +77,19 @@ def ends_with_queries(reply: str) -> bool:
 
 
 def read_predictions(reply: str, held_out: Sequence[int]) -> dict[int, int]:
-    """From the answer that stands. An input whose value is hedged, or given two ways, has none."""
+    """The predictions in the final answer. An input whose value is hedged, or given two ways, has none."""
     lines = standing_lines(reply) or []
-    if bare := list(takewhile(_BARE.fullmatch, lines)):
+    bare = list(takewhile(_BARE.fullmatch, lines))
+    if bare:
         values = [int(number) for line in bare for number in _NUMBER.findall(line)]
-        firm = len(values) == len(held_out) and not any(map(_is_rival, lines[len(bare) :][:1]))
-        return dict(zip(held_out, values, strict=True)) if firm else {}
+        rest = lines[len(bare) :]
+        if len(values) != len(held_out) or (rest and _offers_alternative(rest[0])):
+            return {}
+        return dict(zip(held_out, values, strict=True))
     given: dict[int, int | None] = {}
     for number, line in enumerate(lines):
         pairs = [(x, y) for x, y in _pairs(line) if x in held_out]
-        if given and _is_rival(line):
+        if given and _offers_alternative(line):
             return {}
         if len(given) == len(held_out) or (not pairs and (given or number >= _MAX_HEADINGS)):
             break
@@ -100,11 +102,12 @@ def _pairs(line: str) -> Iterator[tuple[int, int | None]]:
     """Each input on a line, with its value unless what follows puts that in doubt."""
     line = _ROW.sub(r"\1=", line)
     pairs = list(_PAIR.finditer(line))
-    for pair, following in zip_longest(pairs, pairs[1:]):
-        rest = line[pair.end() : following.start() if following else None].rstrip(" /")
+    starts = [*(pair.start() for pair in pairs), len(line)]
+    for pair, next_start in zip(pairs, starts[1:], strict=True):
+        rest = line[pair.end() : next_start].rstrip(" /")
         doubtful = hedges(rest) or _ANOTHER_NUMBER.match(rest)
         yield int(pair["input"]), None if doubtful else int(pair["value"])
 
 
-def _is_rival(line: str) -> bool:
+def _offers_alternative(line: str) -> bool:
     return offers_another(line) or bool(_OTHERWISE.match(line))

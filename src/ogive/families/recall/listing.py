@@ -25,7 +25,7 @@ _THINGS = """
 """
 _WORDS = [words.split() for words in (_QUALITIES, _MATERIALS, _THINGS)]
 _KEYS = len(_WORDS[0]) * len(_WORDS[1]) * len(_WORDS[2])
-LOWEST_CODE, _CODES = 100_000, 900_000
+MIN_CODE, _CODES = 100_000, 900_000
 
 _LINE = re.compile(r"^The code of the ([a-z ]+?) is (?:the code of the )?([a-z \d]+)\.$", re.MULTILINE)
 _RUN_OF_LINES = re.compile(r"(?>(?:The code (?:of|for) the [a-z *]{1,80}+\d*+[.*]*+[\s*-]*+)+)")
@@ -49,13 +49,13 @@ class Listing:
 
 
 def draw_listing(lines: int, hops: int, random: Random) -> Listing:
-    """Every line is in a chain like the one asked for, so nothing but its keys sets that one apart."""
+    """A listing in which every line is in a chain, so that only its keys set the asked one apart."""
     keys = [_key(number) for number in distinct_below(_KEYS, lines, random)]
     codes = distinct_below(_CODES, lines, random)
     values = []
     for place in range(lines):
         ends_chain = place % hops == hops - 1 or place == lines - 1
-        values.append(str(LOWEST_CODE + codes[place]) if ends_chain else keys[place + 1])
+        values.append(str(MIN_CODE + codes[place]) if ends_chain else keys[place + 1])
     order = distinct_below(lines, lines, random)
     return Listing({keys[place]: values[place] for place in order}, asked=keys[0])
 
@@ -75,11 +75,13 @@ def statement(key: str, value: str) -> str:
 def write_prompt(listing: Listing) -> str:
     lines = []
     for key, value in listing.entries.items():
-        lines.append(statement(key, value if value.isdigit() else f"the code of the {value}"))
+        if not value.isdigit():
+            value = f"the code of the {value}"
+        lines.append(statement(key, value))
     return "\n".join([*lines, "", f"What is the code of the {listing.asked}?"])
 
 
-def without_lists(reply: str) -> str:
+def without_copied_lines(reply: str) -> str:
     """A reply with any run of lines that give different codes cut down to those codes.
 
     To copy lines out is not to choose one, so none of them may read as a statement of the answer.
@@ -87,7 +89,9 @@ def without_lists(reply: str) -> str:
 
     def shortened(run: re.Match[str]) -> str:
         codes = dict.fromkeys(re.findall(r"\d+", run[0]))
-        return run[0] if len(codes) <= 1 else f"Lines with {' and '.join(codes)}.\n"
+        if len(codes) <= 1:
+            return run[0]
+        return f"Lines with {' and '.join(codes)}.\n"
 
     return _RUN_OF_LINES.sub(shortened, reply)
 

@@ -16,8 +16,8 @@ At least one such setting exists, and any of them will do.
 End your reply with one line that gives every switch as xN=T (for ON) or xN=F (for OFF), in this form:
 ANSWER: x1=<T or F> x2=<T or F> ... x{variables}=<T or F>"""
 
-_VARIABLES = re.compile(r"\d+")
 _PART = re.compile(r"\(x(\d+) (ON|OFF)\)")
+_SIGNS = {"ON": 1, "OFF": -1}
 
 
 def write_prompt(formula: Sequence[Clause], variables: int) -> str:
@@ -32,8 +32,8 @@ def _part(literal: int) -> str:
 
 def read_prompt(prompt: str) -> tuple[list[Clause], int]:
     """The formula and the number of variables."""
-    literals = [int(number) if state == "ON" else -int(number) for number, state in _PART.findall(prompt)]
-    variables = int(next(_VARIABLES.finditer(prompt))[0])
+    literals = [int(number) * _SIGNS[state] for number, state in _PART.findall(prompt)]
+    variables = int(re.findall(r"There are (\d+) switches", prompt)[0])
     return [literals[start : start + 3] for start in range(0, len(literals), 3)], variables
 
 
