@@ -79,7 +79,7 @@ def width() -> str:
 
     with Server(slowly) as server:
         used = ogive_run(server, WIDE * WAVES, "--schedule", "sweep", in_flight=WIDE).use
-    assert server.most_in_flight == WIDE
+    assert server.max_in_flight == WIDE
     work = f"A sweep of {WIDE * WAVES:,} trials, {WIDE} in flight, {REPLY_SECONDS} s each; no call failed"
     return within(work, used.seconds, "The ideal", WAVES * REPLY_SECONDS, "s", 1.3)
 

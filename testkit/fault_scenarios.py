@@ -103,7 +103,7 @@ def capped_run(out, seed):
             )
             assert server.cost(*price) <= budget * share
     return SimpleNamespace(
-        budget=budget, billed=server.cost(*price), in_flight=server.most_in_flight, stopped=card.stopped
+        budget=budget, billed=server.cost(*price), in_flight=server.max_in_flight, stopped=card.stopped
     )
 
 

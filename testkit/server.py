@@ -48,7 +48,7 @@ class Server:
     def __init__(self, script, probe=pass_probe):
         self.script, self.probe = script, probe
         self.requests, self.probes = [], []
-        self.in_flight = self.most_in_flight = 0
+        self.in_flight = self.max_in_flight = 0
         self.errors = []  # Raised by the script. Leaving the block raises the first.
 
     def billed(self):
@@ -94,7 +94,7 @@ class Server:
         headers = {name.lower(): value for name, value in request.headers.items()}
         asked = Asked(dialect.name, *dialect.read(body), body, headers, dict(request.query), len(data))
         self.in_flight += 1
-        self.most_in_flight = max(self.most_in_flight, self.in_flight)
+        self.max_in_flight = max(self.max_in_flight, self.in_flight)
         try:
             reply = await self._decide(asked)
             if reply.delay:

@@ -139,7 +139,7 @@ def test_deep_nesting_is_a_fault():
 
 def test_hundreds_of_calls_can_be_in_flight():
     async def crowded(asked):
-        while harness.server.most_in_flight < 200:
+        while harness.server.max_in_flight < 200:
             await asyncio.sleep(0.1)
         return replace(RICH, text=asked.prompt)
 

@@ -93,7 +93,7 @@ def test_side_calls_take_turns_and_their_own_cap_ends_nothing(play):
     record, server = play(in_turn(bash("echo marker"), title, title, GIVE_UP), "titling")
     first, _, last_title, _ = record.transcript.turns
     assert [asked.cap for asked in server.requests] == [32_000, 5, 5, 32_000]
-    assert (server.most_in_flight, record.transcript.ending) == (1, Ending.FINISHED)
+    assert (server.max_in_flight, record.transcript.ending) == (1, Ending.FINISHED)
     assert first.observation.results == (UNREPORTED,)
     assert "status 0\nmarker" in last_title.observation.text
 
