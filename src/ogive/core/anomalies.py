@@ -1,0 +1,28 @@
+"""The anomalies that give a row a flag of its own. Studies store these sentences, so never reword one."""
+
+from collections.abc import Mapping
+
+UNPARSED_TOOL_CALLS = (
+    "A tool call came back as text, so it was not run. Start the server with a tool parser: "
+    "--enable-auto-tool-choice --tool-call-parser NAME in vLLM, --tool-call-parser NAME in SGLang, "
+    "or --jinja in llama.cpp."
+)
+PROMPT_CUT = (
+    "The server counted too few input tokens, so it probably dropped part of the conversation. "
+    "Raise its context window: OLLAMA_CONTEXT_LENGTH in Ollama."
+)
+CAP_LOWERED = (
+    "A reply was cut at a cap that had been lowered to fit the server's context. "
+    "Raise the context: --max-model-len in vLLM, or --context-length in SGLang."
+)
+CONTEXT_FULL = (
+    "A reply was cut because the server's context was full. Raise the context: -c in llama.cpp, "
+    "--max-model-len in vLLM, or OLLAMA_CONTEXT_LENGTH in Ollama."
+)
+
+FLAG_OF: Mapping[str, str] = {
+    UNPARSED_TOOL_CALLS: "unparsed-tool-calls",
+    PROMPT_CUT: "context-limited",
+    CAP_LOWERED: "context-limited",
+    CONTEXT_FULL: "context-limited",
+}
