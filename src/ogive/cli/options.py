@@ -67,7 +67,8 @@ def with_sampling_flags(command: Callable[..., None]) -> Callable[..., None]:
     parameters = [each for each in signature.parameters.values() if each.kind is not each.VAR_KEYWORD]
     for setting in fields(Sampling):
         flag = typer.Option(metavar=setting.metadata["metavar"], help=setting.metadata["description"])
-        annotation = Annotated[setting.type, flag]  # type: ignore[name-defined]
+        kind = str | None if setting.name == "extra_body" else setting.type  # Typed as JSON.
+        annotation = Annotated[kind, flag]  # type: ignore[valid-type]
         parameters.append(
             inspect.Parameter(
                 setting.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation

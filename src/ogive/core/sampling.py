@@ -6,6 +6,8 @@ To add a setting, add a field here, and send it in each wire format that has it.
 from dataclasses import dataclass, field
 from typing import Any
 
+PROMPT_MARK = "{prompt}"
+
 
 def _setting(metavar: str, description: str, **limits: float) -> Any:
     """A field that is also a flag. `limits` are pydantic's, such as `ge` and `le`."""
@@ -22,6 +24,13 @@ class Sampling:
     temperature: float | None = _setting("T", "Sent only when given.", ge=0, le=2)
     reasoning_effort: str | None = _setting("E", "Such as low or high. Sent only when given.")
     upstream: str | None = _setting("HOST", "The one host that OpenRouter may use.")
+    system: str | None = _setting("TEXT", "A system prompt. @FILE reads it from a file.")
+    template: str | None = _setting("TEXT", "Wraps each task, which {prompt} stands for. Or @FILE.")
+    extra_body: dict[str, Any] | None = _setting("JSON", "More fields for each request's body. Or @FILE.")
+
+    def wrapped(self, prompt: str) -> str:
+        """A task inside the template. Any other braces in the template are plain text."""
+        return prompt if self.template is None else self.template.replace(PROMPT_MARK, prompt)
 
     def given(self) -> dict[str, Any]:
         """The settings that have a value."""

@@ -37,6 +37,10 @@ class Settings(BaseModel):
     sampling: Sampling = Sampling()  # A user writes its fields beside the others.
     base_url: str | None = None
     price: tuple[_Price, _Price] | None = None  # Dollars per million tokens, in and out.
+    headers: dict[str, str] = Field({}, repr=False)  # The values are secrets.
+    api_key_env: str | None = None  # The variable that holds the key, in place of the provider's usual one.
+    label: str | None = None  # The name of the player's rows.
+    debug: bool = False
 
     @model_validator(mode="before")
     @classmethod
@@ -51,8 +55,10 @@ class Settings(BaseModel):
         return [name for name in (*cls.model_fields, *_SAMPLING_NAMES) if name != "sampling"]
 
     def changed(self) -> dict[str, Any]:
-        """The settings that differ from their defaults, as a user writes them."""
-        others = self.model_dump(mode="json", exclude_defaults=True, exclude={"sampling"})
+        """The settings that differ from their defaults, to be stored. Of headers, only the names."""
+        others = self.model_dump(mode="json", exclude_defaults=True, exclude={"sampling", "headers", "debug"})
+        if self.headers:
+            others["headers"] = sorted(self.headers)
         return others | self.sampling.given()
 
 
