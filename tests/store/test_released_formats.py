@@ -59,11 +59,15 @@ def assert_same_figures(now, then):
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_released_study_reports_the_same_regrades_and_goes_on_with_its_own_cases(version, tmp_path):
     then = unpacked(version, tmp_path)
-    assert_same_figures(ogive.load(tmp_path).to_dict(), then["report"])
+    before_regrading = ogive.load(tmp_path).to_dict()
+    for row in before_regrading["rows"]:
+        row["flags"] = [flag for flag in row["flags"] if flag != "stale-grades"]
+    assert_same_figures(before_regrading, then["report"])
 
     regraded = regrade_study(tmp_path)
     assert (regraded.changed, regraded.skipped) == ([], [])
     assert regraded.graded == sum(row["trials"] for row in then["report"]["rows"])
+    assert_same_figures(ogive.load(tmp_path).to_dict(), then["report"])
 
     assert resumable.played(resumable.play(tmp_path, resumable.LATER_TRIALS)) == then["resumed"]
 

@@ -12,6 +12,7 @@ from ogive.core.cases import Brief, Case, Dial, Draw
 from ogive.core.family import Control, Design, Family, Options, Script, Strength
 from ogive.core.moves import Move
 from ogive.core.transcripts import Transcript, Verdict
+from ogive.families.answers import READER_VERSION
 from ogive.families.answers.controls import answer_controls, sentence_controls
 from ogive.families.answers.integer import integer_verdict
 from ogive.families.answers.sentences import QuestionTerms, read_plain_integer
@@ -56,6 +57,7 @@ class DigitsOptions(Options):
 
 class Digits(Family):
     name = "digits"
+    grader_version = READER_VERSION
     summary = "Calculation: multiply or add two numbers, with ever more digits. It suits a model of any size."
     Options = DigitsOptions
     options: DigitsOptions

@@ -10,7 +10,11 @@ from ogive.core.errors import UsageError
 from ogive.families.answers import final_answer, read_assignment, read_integer, visible_text
 from testkit import VECTOR_FOLDER
 
-VECTORS = [json.loads(line) for line in (VECTOR_FOLDER / "replies.jsonl").read_bytes().splitlines()]
+VECTORS = [
+    json.loads(line)
+    for name in ("replies.jsonl", "model_replies.jsonl")
+    for line in (VECTOR_FOLDER / name).read_bytes().splitlines()
+]
 TFT = {"x1": True, "x2": False, "x3": True}
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 
@@ -25,6 +29,26 @@ def test_reference_replies(vector):
 
 # In these, @ is the answer and ¤ is a different one.
 COMMITTED = [
+    "analysisTry.\nANSWER: ¤\nNo.assistantfinalANSWER: @",
+    "Try.\nANSWER: ¤assistantfinal@",
+    "finalANSWER: @",
+    "analysis: it is simple.\nANSWER: @",
+    "<|start|>assistant<|channel|>analysis<|message|>¤<|end|><|start|>assistant<|channel|>final<|message|>@",
+    "<|channel>thought\nANSWER: ¤<channel|>@<turn|>",
+    "<unused94>thought\nANSWER: ¤<unused95>ANSWER: @",
+    "<|inner_prefix|>ANSWER: ¤<|inner_suffix|>@",
+    "Here is my thought process: ANSWER: ¤\nHere is my response: @",
+    "Here is my thought process: it is simple.\nANSWER: @",
+    "Here are my reasoning steps:\nANSWER: ¤\n[BEGIN FINAL RESPONSE]\n@\n[END FINAL RESPONSE]",
+    "ANSWER: \\( @ \\).",
+    "ANSWER: $$ @ $$.",
+    "ANSWER: \\[ \\boxed{ @ } \\].",
+    "\\text{ANSWER}\\colon @",
+    "### Final Answer:\nAfter all 17 steps, we are left with:\n\\[\n\\boxed{@}\n\\]",
+    "**Final answer**\n\nThus, we obtain $\\boxed{@}$.",
+    "Final Answer: We end with \\boxed{@}.\nThat is, \\boxed{@}.",
+    "\\boxed{@}\n\nLet me know if you want the working.",
+    "\\begin{equation}\n\\boxed{@}\n\\end{equation}",
     "@",
     "ANSWER:@",
     "ANSWER : @",
@@ -109,6 +133,13 @@ COMMITTED = [
     "<|channel|>analysis<|message|>ANSWER: ¤<|end|><|channel|>final<|message|>ANSWER: @",
 ]
 UNCOMMITTED = [
+    "analysisPerhaps\nANSWER: @",
+    "analysisPerhaps\nANSWER: @assistantfinalI could not work it out.",
+    "<|channel|>commentary<|message|>ANSWER: @",
+    "<|channel>thought\nANSWER: @",
+    "ANSWER: @\n[BEGIN FINAL RESPONSE]\nI do not know.",
+    "### Final Answer:\nWe get \\boxed{@}.\nWe also get \\boxed{¤}.",
+    "### Final Answer:\nIt is surely not this:\n\\boxed{@}",
     "I tried @ along the way.",
     "ANSWER: @ or ¤",
     "ANSWER: **@** or **¤**",

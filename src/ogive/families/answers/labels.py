@@ -52,6 +52,13 @@ _UNSURE = re.compile(
     re.IGNORECASE,
 )
 _BOX = re.compile(r"\\boxed\b")
+_PROSE = re.compile(r"\s*+[A-Za-z]++,? [a-z]++\b(?! ?=)")
+_NOT_A_VALUE = re.compile(r"[\s.]")
+_DOUBTFUL_LEAD_IN = re.compile(
+    r"\b(?:or|either|not|if|maybe|perhaps|about|approximately|roughly|wrong|incorrect)\b|n't|≈|\bis -?\d",
+    re.IGNORECASE,
+)
+_SIGN_OFF = re.compile(r"\W*+(?:I hope|Hope|Let me know|Feel free)\b\D*+|\\end\{\w++\*?\}\W*+")
 
 
 def answer_texts(reply: str) -> list[str]:
@@ -79,7 +86,10 @@ def final_answer(reply: str) -> str | None:
 
 def standing_lines(reply: str) -> list[str] | None:
     """The lines from the last label on, without blank ones. Empty if the answer was withdrawn at once."""
-    texts = answer_texts(reply) or _closing_box(reply)
+    texts = answer_texts(reply)
+    if texts and _PROSE.match(texts[-1]):
+        texts = _box_after_prose(reply, len(texts)) or texts
+    texts = texts or _closing_box(reply)
     if not texts:
         return None
     lines = [line for line in texts[-1].split("\n") if any(map(str.isalnum, line))]
@@ -96,8 +106,27 @@ def is_labelled(reply: str) -> bool:
 def _closing_box(reply: str) -> list[str]:
     """With no label, a box on the last line of the reply does a label's job."""
     lines = [line for line in visible_text(reply).splitlines() if any(map(str.isalnum, line))]
+    while lines and _SIGN_OFF.fullmatch(lines[-1]):
+        lines.pop()
     box = _BOX.search(lines[-1]) if lines else None
     return [undecorated(lines[-1][box.start() :])] if box else []
+
+
+def _box_after_prose(reply: str, labels: int) -> list[str]:
+    """Where the last label leads into a sentence, the one box after it holds the answer."""
+    text = visible_text(reply)
+    starts = [box.start() for box in _BOX.finditer(text)][-2:]
+    lead_ins = {start: answer_texts(text[:start]) for start in starts}
+    starts = [start for start in starts if len(lead_ins[start]) == labels]
+    if not starts:
+        return []
+    boxed = {_NOT_A_VALUE.sub("", undecorated(text[start:]).partition("\n")[0]) for start in starts}
+    if len(boxed) > 1:
+        return [""]  # Two different boxes.
+    lead_in = lead_ins[starts[0]][-1]
+    if _DOUBTFUL_LEAD_IN.search(lead_in):
+        return []
+    return [undecorated(text[starts[-1] :])]
 
 
 def _labels(text: str) -> list[re.Match[str]]:

@@ -3,13 +3,32 @@
 import re
 
 _NAME = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|scratchpad|analysis|reflection)"
-_OPEN = rf"<{_NAME}(?: [^<>\n]{{0,80}})?>|\[think\]|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>"
-_CLOSE = rf"</{_NAME} ?>|\[/think\]|◁/think▷|<\|(?:end_of_thought|end_thinking)\|>"
-_TAG = re.compile(
-    rf"(?P<open>{_OPEN})|(?P<close>{_CLOSE})"
-    r"|(?P<analysis><\|channel\|>analysis)|(?P<final><\|channel\|>final(?:<\|message\|>)?)",
+_TURN = r"(?:<\|start\|>assistant)?"
+# The patterns that open and close a block of reasoning, by format.
+_FORMATS = {
+    "tag": (rf"<{_NAME}(?: [^<>\n]{{0,80}})?>|\[think\]|◁think▷", rf"</{_NAME} ?>|\[/think\]|◁/think▷"),
+    "token": (
+        r"<\|(?:begin_of_thought|start_thinking|inner_prefix)\|>",
+        r"<\|(?:end_of_thought|end_thinking|inner_suffix)\|>",
+    ),
+    "harmony": (
+        rf"{_TURN}<\|channel\|>(?:analysis|commentary)",
+        rf"{_TURN}<\|channel\|>final(?: ?<\|constrain\|>\w++)?(?:<\|message\|>)?",
+    ),
+    # The same once a server has dropped the special tokens, which joins the channel's name to the text.
+    "harmony_stripped": (
+        r"(?-i:\A\s*+(?:assistant)?analysis(?=[^\sa-z:,.]))",
+        r"(?-i:assistantfinal|\A\s*+final(?=[A-Z\d]))",
+    ),
+    "gemma": (r"<\|channel>thought|<unused94>thought", r"<channel\|>|<unused95>"),
+    # Granite and Apriel open with words that any model might write, so only their closing words count.
+    "phrase": ("(?!)", r"(?-i:Here(?: is|'s) my response:|\[BEGIN FINAL RESPONSE\])"),
+}
+_MARKER = re.compile(
+    "|".join(f"(?P<open_{name}>{start})|(?P<close_{name}>{end})" for name, (start, end) in _FORMATS.items()),
     re.IGNORECASE,
 )
+_END_OF_TURN = re.compile(r"(?:<\|(?:return|end)\|>|<turn\|>|\[END FINAL RESPONSE\](?:\s?<\|end\|>)?)\s*+\Z")
 
 
 def visible_text(reply: str) -> str:
@@ -19,24 +38,24 @@ def visible_text(reply: str) -> str:
     chat templates put the opening tag in the prompt.
     """
     kept: list[str] = []
-    inside = None  # The name of the open block: within it, tags of other names are just text.
+    inside = None  # The name of the open block: within it, markers of other names are just text.
     start = 0
-    for tag in _TAG.finditer(reply):
-        name = _name(tag)
-        if tag.lastgroup in ("open", "analysis"):
+    for marker in _MARKER.finditer(reply):
+        role, _, name = str(marker.lastgroup).partition("_")
+        if name == "tag":
+            name = _tag_name(marker[0])
+        if role == "open":
             if not inside:
-                kept.append(reply[start : tag.start()])
+                kept.append(reply[start : marker.start()])
                 inside = name
         elif not inside or inside == name:
             kept = kept if inside else []
-            inside, start = None, tag.end()
+            inside, start = None, marker.end()
     if not inside:
-        kept.append(reply[start:])
+        kept.append(_END_OF_TURN.sub("", reply[start:]))
     return "\n".join(part for part in kept if part)
 
 
-def _name(tag: re.Match[str]) -> str:
+def _tag_name(tag: str) -> str:
     """What an opening tag and its closing tag have in common."""
-    if tag[0].startswith("<|"):
-        return "channel" if tag.lastgroup in ("analysis", "final") else "special"
-    return re.split(r"[ >\]▷]", tag[0].lstrip("<[◁/"))[0].lower().removesuffix("ing")
+    return re.split(r"[ >\]▷]", tag.lstrip("<[◁/"))[0].lower().removesuffix("ing")

@@ -9,6 +9,7 @@ from ogive.core.cases import Brief, Case, Dial, Draw
 from ogive.core.family import Control, Design, Family, Options, Script, Strength
 from ogive.core.moves import Move
 from ogive.core.transcripts import Outcome, Transcript, Verdict
+from ogive.families.answers import READER_VERSION
 from ogive.families.answers.controls import answer_controls, reply_control
 from ogive.families.answers.integer import integer_verdict, read_integer
 from ogive.families.arithmetic.programs import ProgramSize, draw_program, read_prompt, write_prompt
@@ -29,6 +30,7 @@ class ArithmeticOptions(Options):
 
 class Arithmetic(Family):
     name = "arithmetic"
+    grader_version = READER_VERSION
     summary = "Bookkeeping: follow a chain of modular products, with ever wider numbers and more registers."
     version = 2
     earlier_versions = (ArithmeticV1,)

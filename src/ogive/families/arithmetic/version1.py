@@ -9,6 +9,7 @@ from ogive.core.family import Control, Design, Family, Script, Strength
 from ogive.core.moves import Move
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome, Transcript, Verdict
+from ogive.families.answers import READER_VERSION
 from ogive.families.answers.controls import answer_controls, reply_control
 from ogive.families.answers.integer import integer_verdict, read_integer
 
@@ -56,6 +57,7 @@ def _draw_step(value: int, random: Random) -> tuple[str, int]:
 
 class ArithmeticV1(Family):
     name = "arithmetic"
+    grader_version = READER_VERSION
     summary = "Bookkeeping: follow a chain of easy sums, ever longer."
     dial = Dial("steps", 1, 2000, log=True)
     design = Design(

@@ -17,6 +17,7 @@ from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
 from ogive.core.text import counted
 from ogive.core.transcripts import Transcript, Verdict
+from ogive.families.answers import READER_VERSION
 from ogive.families.inventory import baselines, controls, grading, judge
 from ogive.families.inventory.estate.generate import MAX_ISLANDS, MAX_SIZE
 from ogive.families.inventory.netbox.api import newest_change
@@ -57,6 +58,7 @@ class InventoryOptions(Options):
 
 class Inventory(Family):
     name = "inventory"
+    grader_version = READER_VERSION
     summary = "Stratified questions about a NetBox network inventory, answered through read-only tools"
     Options = InventoryOptions
     options: InventoryOptions

@@ -15,6 +15,7 @@ from ogive.core.family import Control, Family, Host, Played, Script, Strength, W
 from ogive.core.findings import Estimate, Findings, Section, Table
 from ogive.core.moves import Json, Move
 from ogive.core.transcripts import Ending, Outcome, Transcript, Verdict
+from ogive.families.answers import READER_VERSION
 from ogive.families.answers.controls import reply_control
 from ogive.families.oracle.messages import read_budget, read_predictions, read_results, write_answer
 from ogive.families.oracle.reference_search import Candidates, OracleTask, queryable
@@ -31,6 +32,7 @@ _MEASURES = {
 
 class OracleBase(Family):
     name = "oracle"
+    grader_version = READER_VERSION
     baseline_depths: ClassVar[tuple[int, int, int]]  # The longest chains that each strength searches.
 
     @abstractmethod

@@ -11,6 +11,7 @@ from ogive.core.family import Control, Design, Family, Options, Played, Script, 
 from ogive.core.findings import Findings
 from ogive.core.moves import Move
 from ogive.core.transcripts import TOO_LONG, Outcome, Transcript, Verdict
+from ogive.families.answers import READER_VERSION
 from ogive.families.answers.controls import answer_controls, reply_control, sentence_controls
 from ogive.families.answers.integer import integer_verdict
 from ogive.families.answers.sentences import QuestionTerms, read_plain_integer
@@ -48,6 +49,7 @@ class RecallOptions(Options):
 
 class Recall(Family):
     name = "recall"
+    grader_version = READER_VERSION
     summary = "Context: find one value among key-value lines, from two lines to a million tokens."
     Options = RecallOptions
     options: RecallOptions

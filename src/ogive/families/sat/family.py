@@ -15,7 +15,7 @@ from ogive.core.family import Control, Design, Family, Options, Script, Strength
 from ogive.core.moves import Move
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome, Transcript, Verdict
-from ogive.families.answers import read_assignment
+from ogive.families.answers import READER_VERSION, read_assignment
 from ogive.families.answers.controls import answer_controls, reply_control
 from ogive.families.sat.formulas import (
     MAX_VARIABLES,
@@ -32,6 +32,8 @@ _CLAUSE_CHECKS = {Strength.WEAK: 900, Strength.MEDIUM: 4200, Strength.STRONG: 18
 
 
 class _SatBase(Family):
+    grader_version = READER_VERSION
+
     @abstractmethod
     def size(self, level: float) -> tuple[int, int]:
         """The numbers of variables and of clauses at a level."""
