@@ -101,11 +101,20 @@ class Digits(Family):
     def _question(self, brief: Brief) -> QuestionTerms:
         a, b = _read_operands(brief)
         noun, signs = self._operation.noun, self._operation.signs
-        forms = [f"{noun} of {x} and {y}|{x} ?(?:{signs}) ?{y}" for x, y in ((a, b), (b, a))]
+        first, second = _pattern(a), _pattern(b)
+        forms = [
+            f"{noun} of {x} and {y}|{x} ?(?:{signs}) ?{y}" for x, y in ((first, second), (second, first))
+        ]
         # Not as part of a longer number, or of a longer sum such as "2 × 6 × 7".
         subject = rf"(?<![\d,.×+-])(?<![×+-] )(?:{'|'.join(forms)})"
         min_operand = 10 ** (len(str(a)) - 1)
         return QuestionTerms(subject, noun, "[=×+]", self._operation.apply(min_operand, min_operand), (a, b))
+
+
+def _pattern(operand: int) -> str:
+    """A long number is known by its first digits and its length, since all of it would compile slowly."""
+    digits = str(operand)
+    return rf"{digits[:20]}\d{{{len(digits[20:])}}}"
 
 
 def _draw_operands(draw: Draw) -> tuple[int, int]:
