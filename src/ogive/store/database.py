@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 import sqlite3
 import zlib
@@ -12,10 +13,16 @@ from typing import Any, NoReturn
 
 from ogive.core.errors import Stopped, UsageError
 from ogive.core.json_encoding import to_json
-from ogive.store.schema import APPLICATION_ID, FORMAT_VERSION, migrate
+from ogive.store.schema import APPLICATION_ID, FORMAT_VERSION, INCOMPLETE_ID, migrate
 
 _CANNOT_WRITE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY")
 _NOT_ALLOWED = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
+_BUSY_SECONDS = 30
+_SECONDS_FOR_READERS = 3  # How long a checkpoint at the start or the end waits for a query to finish.
+_WRITES_BETWEEN_CHECKPOINTS = 300  # About as often as SQLite's own, at 1,000 pages.
+_WRITES_BEFORE_RETRY = 10
+
+_log = logging.getLogger(__name__)
 
 
 class StoreFailure(Stopped):
@@ -23,13 +30,22 @@ class StoreFailure(Stopped):
 
 
 class Database:
+    """A store in write-ahead mode, whose main file says whether it is complete without its log.
+
+    While it is being written, the main file's header holds INCOMPLETE_ID, and the log holds a later
+    header with APPLICATION_ID. So a copy of the main file alone is known for what it is, and whichever
+    program folds the log in, even after a kill, thereby marks the main file as complete.
+    """
+
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._wal = Path(f"{path.resolve()}-wal")
+        self._writes_until_checkpoint: int | None = None  # None until `begin_writing`.
         # SQLite cannot read a write-ahead store in a read-only folder, unless told that it never changes.
-        frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        frozen = not os.access(path.parent, os.W_OK) and not self._wal.exists()
         uri = path.resolve().as_uri() + ("?immutable=1" if frozen else "")
         try:
-            self._connection = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=30)
+            self._connection = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=_BUSY_SECONDS)
         except sqlite3.DatabaseError as error:
             self._explain(error)
         self._connection.row_factory = sqlite3.Row
@@ -49,12 +65,40 @@ class Database:
         self.one("PRAGMA journal_mode = WAL")
         self.execute("PRAGMA synchronous = NORMAL")
 
+    def begin_writing(self) -> None:
+        # SQLite's own checkpoints would mark the main file as complete while writing goes on.
+        self.one("PRAGMA wal_autocheckpoint = 0")
+        self._checkpoint_as_incomplete(_SECONDS_FOR_READERS)
+
+    def complete_main_file(self) -> None:
+        """Fold the log in. Closing does that too, but only if no other program has the store open."""
+        try:
+            if self.marked_incomplete:
+                self._mark(APPLICATION_ID)
+        except StoreFailure:
+            completed = False
+        else:
+            completed = self._checkpoint(_SECONDS_FOR_READERS)
+        if not completed:
+            _log.warning(
+                "%s could not be brought up to date, since a program is reading it or the disk is full. "
+                "Keep %s beside it for as long as that file exists.",
+                self.path,
+                self._wal.name,
+            )
+
+    @property
+    def marked_incomplete(self) -> bool:
+        return bool(self.one("PRAGMA application_id")[0] == INCOMPLETE_ID)
+
     def close(self) -> None:
         self._connection.close()
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
         """All or nothing; for a reader, one consistent view while a run goes on."""
+        if write:
+            self._before_write()
         self.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         try:
             yield
@@ -83,6 +127,7 @@ class Database:
             self._explain(error)
 
     def insert(self, table: str, **columns: object) -> int:
+        self._before_write()
         sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
         return self.execute(sql, *columns.values()).lastrowid or 0
 
@@ -107,12 +152,49 @@ class Database:
         except (zlib.error, ValueError, TypeError, KeyError) as error:
             raise self._damaged("a stored value cannot be read") from error
 
+    def _before_write(self) -> None:
+        if self._writes_until_checkpoint is None or self._connection.in_transaction:
+            return
+        self._writes_until_checkpoint -= 1
+        if self._writes_until_checkpoint <= 0:
+            self._checkpoint_as_incomplete(wait_seconds=0)
+
+    def _checkpoint_as_incomplete(self, wait_seconds: int) -> None:
+        try:
+            self._mark(INCOMPLETE_ID)
+            completed = self._checkpoint(wait_seconds)
+        finally:
+            self._mark(APPLICATION_ID)
+        self._writes_until_checkpoint = _WRITES_BETWEEN_CHECKPOINTS if completed else _WRITES_BEFORE_RETRY
+
+    def _mark(self, application_id: int) -> None:
+        self.execute(f"PRAGMA application_id = {application_id}")
+
+    def _checkpoint(self, wait_seconds: int) -> bool:
+        """Copy the log into the main file. Returns whether all of it could be."""
+        self.one(f"PRAGMA busy_timeout = {wait_seconds * 1000}")
+        mode = "FULL" if wait_seconds else "PASSIVE"
+        try:
+            busy, in_log, copied = self._connection.execute(f"PRAGMA wal_checkpoint({mode})").fetchone()
+        except sqlite3.OperationalError:  # The log still holds everything, and a later try may work.
+            return False
+        finally:
+            self.one(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+        return not busy and copied == in_log
+
     def _checked_version(self) -> int:
         version: int = self.one("PRAGMA user_version")[0]
         if version == 0 and not self.one("SELECT 1 FROM sqlite_master"):
             return 0
-        if self.one("PRAGMA application_id")[0] != APPLICATION_ID or version < 1:
+        if self.one("PRAGMA application_id")[0] not in (APPLICATION_ID, INCOMPLETE_ID) or version < 1:
             raise UsageError(f"{self.path} is not an ogive store. Name another folder.")
+        # With its log, the mark shows only during a checkpoint, or after a kill in the middle of one.
+        if self.marked_incomplete and not (self._wal.exists() and self._wal.stat().st_size):
+            raise UsageError(
+                f"{self.path} is an incomplete copy: it was taken during a run or after a kill, without "
+                f"{self._wal.name}, which holds the latest trials and spending. Once the run has ended, "
+                "copy the whole folder again. If the original is gone, see docs/troubleshooting.md."
+            )
         if version > FORMAT_VERSION:
             raise UsageError(
                 f"{self.path} has format {version}, from a newer ogive; this one reads up to format "

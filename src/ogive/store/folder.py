@@ -1,7 +1,7 @@
 """A study's folder: finding the store in it, and keeping a second run out."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from ogive.core.errors import UsageError
@@ -12,13 +12,15 @@ from ogive.store.writer import StoreWriter
 
 STORE_FILE = "study.sqlite"
 _LOCK_FILE = "run.lock"
-_HARMLESS = {_LOCK_FILE, ".DS_Store", ".gitkeep", ".gitignore", "lost+found"}
+LOG_FILE = "run.log"
+_HARMLESS = {_LOCK_FILE, LOG_FILE, f"{LOG_FILE}.1", ".DS_Store", ".gitkeep", ".gitignore", "lost+found"}
+_LOCK_SECONDS = 0.5  # Other commands hold the lock for a moment, to complete the main file.
 
 
 def holds_study(folder: Path) -> bool:
     """Whether a run would resume in `folder` or start there. It is an error if it could do neither."""
     if (folder / STORE_FILE).is_file():
-        with closing(Database(folder / STORE_FILE)) as database:
+        with _opened(folder) as database:
             return database.version > 0
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file. Give --out a new or empty folder, or a study's.")
@@ -38,7 +40,11 @@ def reading(folder: Path) -> Iterator[StoreReader]:
 def amending(folder: Path) -> Iterator[StoreWriter]:
     """A study to add labels or verdicts to, even while it runs."""
     with _existing(folder) as database:
-        yield StoreWriter(database)
+        database.begin_writing()
+        try:
+            yield StoreWriter(database)
+        finally:
+            _complete_unless_running(folder, database)
 
 
 @contextmanager
@@ -48,7 +54,7 @@ def running(folder: Path, secret: str) -> Iterator[StoreWriter]:
 
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        held = FileLock(folder / _LOCK_FILE).acquire(blocking=False)
+        held = FileLock(folder / _LOCK_FILE).acquire(timeout=_LOCK_SECONDS)
     except Timeout:
         raise UsageError(
             f"Another run is using {folder}. Wait for it, or watch it with: ogive report {folder}"
@@ -58,7 +64,11 @@ def running(folder: Path, secret: str) -> Iterator[StoreWriter]:
         writer = StoreWriter(database)
         if database.version < FORMAT_VERSION:
             writer.set_up(secret)
-        yield writer
+        try:
+            database.begin_writing()
+            yield writer
+        finally:
+            database.complete_main_file()
 
 
 @contextmanager
@@ -66,10 +76,30 @@ def _existing(folder: Path) -> Iterator[Database]:
     missing = UsageError(f"There is no study in {folder}. Name the folder that `ogive run` wrote.")
     if not (folder / STORE_FILE).is_file():
         raise missing
-    with closing(Database(folder / STORE_FILE)) as database:
+    with _opened(folder) as database:
         if database.version == 0:
             raise missing
         if database.version < FORMAT_VERSION:
             with database.transaction():
                 database.upgrade()
         yield database
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[Database]:
+    with closing(Database(folder / STORE_FILE)) as database:
+        # After a kill in the middle of a checkpoint, closing would leave the mark in a complete file.
+        if database.marked_incomplete:
+            _complete_unless_running(folder, database)
+        yield database
+
+
+def _complete_unless_running(folder: Path, database: Database) -> None:
+    from filelock import FileLock
+
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(folder / _LOCK_FILE).acquire(blocking=False))
+        except OSError:  # A run holds the lock, or the folder is read-only.
+            return
+        database.complete_main_file()

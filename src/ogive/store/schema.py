@@ -3,6 +3,7 @@
 import sqlite3
 
 APPLICATION_ID = 0x6F676976  # "ogiv"
+INCOMPLETE_ID = 0x6F67692B  # "ogi+": in a main file whose write-ahead log may hold more.
 
 _TABLES_1 = {
     "study": "secret TEXT NOT NULL, created TEXT NOT NULL",
