@@ -44,9 +44,9 @@ def test_with_no_sandbox_ogive_refuses_and_says_what_to_install(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert done.stdout == "['failed', 'failed']\n"
+    assert done.stdout == "['failed', 'ok']\n"
     assert "UsageError: This family needs a sandbox" in done.stderr
-    assert "apt-get install bubblewrap" in done.stderr and "Docker is not installed" in done.stderr
+    assert "apt-get install bubblewrap" in done.stderr and "--sandbox docker" in done.stderr
 
 
 def test_advice_names_the_setting_in_the_way(tmp_path):

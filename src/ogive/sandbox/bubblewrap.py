@@ -44,7 +44,7 @@ class Bubblewrap:
 
     @classmethod
     async def find(cls) -> "Bubblewrap":
-        if sys.platform != "linux":
+        if sys.platform != "linux" or not hasattr(os, "geteuid"):
             raise Unavailable("bubblewrap runs only on Linux.")
         program = shutil.which("bwrap")
         if not program:
@@ -96,7 +96,7 @@ def _remount_command(sources: Iterable[Path]) -> list[str]:
 def namespace_advice(settings: Path = Path("/proc/sys")) -> str:
     """What most likely keeps bubblewrap from starting."""
     for name, (blocking, advice) in _BLOCKING_SYSCTLS.items():
-        if (settings / name).exists() and (settings / name).read_text().strip() == blocking:
+        if (settings / name).exists() and (settings / name).read_text("utf-8").strip() == blocking:
             return advice
     return "bubblewrap needs user namespaces, which a container often forbids. Run ogive outside it."
 

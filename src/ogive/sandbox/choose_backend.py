@@ -12,19 +12,22 @@ from ogive.sandbox.sandbox import Sandbox
 from ogive.sandbox.spec import MB, SandboxSpec
 
 _FINDERS: dict[str, Callable[[], Awaitable[Backend]]] = {"bubblewrap": Bubblewrap.find, "docker": Docker.find}
-# By the name asked for. A process keeps to one image, so that a study's condition stays true.
-_chosen: dict[str | None, Backend] = {}
+# Access to Docker's daemon amounts to root on its machine, so Docker is used only when it is named.
+DEFAULT_BACKEND = "bubblewrap"
+OFFER_DOCKER = "To use Docker instead, add --sandbox docker."
+# A process keeps to one image, so that a study's condition stays true.
+_chosen: dict[str, Backend] = {}
 
 
 @asynccontextmanager
 async def open_sandbox(backend: str | None, spec: SandboxSpec) -> AsyncIterator[Sandbox]:
-    """A sandbox on the named back end, or else the first that works. Leaving the block ends all within."""
+    """A sandbox on the named back end, or else on bubblewrap. Leaving the block ends all within."""
     async with _opened(await _choose(backend), spec) as sandbox:
         yield sandbox
 
 
 async def describe(backend: str | None) -> Json:
-    """The back end and image, for the condition. Raises UsageError if no back end works."""
+    """The back end and image, for the condition. Raises UsageError if it does not work."""
     chosen = await _choose(backend)
     return {"sandbox": chosen.name, "image": chosen.image}
 
@@ -53,20 +56,16 @@ async def working(name: str) -> Backend:
 
 
 async def _choose(name: str | None) -> Backend:
-    if name in _chosen:
-        return _chosen[name]
-    if name and name not in _FINDERS:
+    name = name or DEFAULT_BACKEND
+    if name not in _FINDERS:
         raise UsageError.unknown("sandbox", name, _FINDERS)
-    causes = []
-    candidates = [name] if name else list(_FINDERS)
-    for candidate in candidates:
-        try:
-            return _chosen.setdefault(name, await working(candidate))
-        except Unavailable as cause:
-            causes.append(f"\n- {cause}")
-    raise UsageError(
-        f"This family needs a sandbox: ogive never runs a player's commands on the host.{''.join(causes)}"
-    )
+    try:
+        return await working(name)
+    except Unavailable as cause:
+        lines = ["This family needs a sandbox: ogive never runs a player's commands on the host.", str(cause)]
+        if name == DEFAULT_BACKEND:
+            lines.append(OFFER_DOCKER)
+        raise UsageError("\n- ".join(lines)) from None
 
 
 @asynccontextmanager

@@ -1,4 +1,4 @@
-"""Isolation by Docker, for machines without bubblewrap."""
+"""Isolation by Docker, for a user who asks for it."""
 
 import csv
 import hashlib

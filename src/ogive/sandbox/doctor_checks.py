@@ -6,37 +6,44 @@ from ogive.core.errors import Fault
 from ogive.core.player import Check
 from ogive.sandbox.allowed_files import INSTALL
 from ogive.sandbox.backend import Unavailable
-from ogive.sandbox.choose_backend import open_sandbox, working
+from ogive.sandbox.choose_backend import OFFER_DOCKER, open_sandbox, working
 from ogive.sandbox.spec import SandboxSpec
 
 _PROGRAM = '#include <stdio.h>\nint main(void) { return puts("ready") < 0; }\n'
 
 
-async def check_machine() -> list[Check]:
-    """Tries a real sandbox. One back end is enough, so the other's absence is no failure."""
+async def check_machine(backend: str | None = None) -> list[Check]:
+    """Tries a real sandbox, on the back end that a run with the same --sandbox would use."""
+    if backend == "docker":
+        return await _check_docker()
+    return [*await _check_bubblewrap(), _docker_untried()]
+
+
+async def _check_bubblewrap() -> list[Check]:
     try:
         backend = await working("bubblewrap")
     except Unavailable as cause:
-        return await _without_bubblewrap(str(cause))
-    docker = "Installed, for --sandbox docker." if shutil.which("docker") else "Not installed."
+        return [Check.failed("bubblewrap", f"Families with a terminal need a sandbox. {cause}", OFFER_DOCKER)]
     return [
         Check("bubblewrap", "ok", f"A sandbox starts, in a user namespace, with image {backend.image}."),
         *await _check_tools(backend.name),
-        Check("Docker", "ok", f"{docker} It is not needed, and was not tried."),
     ]
 
 
-async def _without_bubblewrap(why: str) -> list[Check]:
+async def _check_docker() -> list[Check]:
     try:
         backend = await working("docker")
     except Unavailable as cause:
-        lacking = "Families with a terminal need bubblewrap or Docker."
-        return [Check.failed("bubblewrap", f"{lacking} {why}"), Check.failed("Docker", str(cause))]
+        return [Check.failed("Docker", str(cause))]
     return [
-        Check.warning("bubblewrap", f"Docker will be used. {why}"),
         Check("Docker", "ok", f"A sandbox starts, with image {backend.image[:19]}."),
         *await _check_tools(backend.name),
     ]
+
+
+def _docker_untried() -> Check:
+    found = "Installed" if shutil.which("docker") else "Not installed"
+    return Check("Docker", "ok", f"{found}, and not tried. It is used only with --sandbox docker.")
 
 
 async def _check_tools(backend: str) -> list[Check]:
