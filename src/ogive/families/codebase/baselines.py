@@ -14,5 +14,5 @@ def mutation_script(strength: Strength, prompt: str, random: Random) -> Script:
     yield bash("ls")
     tries = _TRIES[strength]
     if tries:
-        program = Path(__file__).with_name("mutate.py").read_text()
+        program = Path(__file__).with_name("mutate.py").read_text("utf-8")
         yield bash(shlex.join(["python3", "-c", program, prompt, str(tries), str(random.getrandbits(32))]))

@@ -1,4 +1,4 @@
-"""Finds packs and reads them. Reading one downloads nothing and runs nothing."""
+"""Finds packs and reads them. Reading one downloads nothing and runs none of its code."""
 
 import hashlib
 import tomllib
@@ -12,6 +12,7 @@ from ogive.core.files import read_text
 from ogive.core.json_encoding import fingerprint
 from ogive.core.settings import validated
 from ogive.families.codebase.manifest import Manifest
+from ogive.families.codebase.source_folder import read_source_folder
 from ogive.families.codebase.trees import Tree, encoded, read_folder
 
 MANIFEST, INSTRUCTION, CHECKS = "pack.toml", "instruction.md", "checks"
@@ -73,7 +74,7 @@ def _read(folder: Path, given: str) -> Pack:
         instruction,
         encoded(checks),
         {name: hashlib.sha256(data).hexdigest() for name, data in steps.items()},
-        encoded(read_folder(home / manifest.source.folder)) if manifest.source.folder else None,
+        encoded(read_source_folder(home / manifest.source.folder)) if manifest.source.folder else None,
     ]
     return Pack(folder.name, given, manifest, instruction, checks, steps, home, fingerprint(content))
 

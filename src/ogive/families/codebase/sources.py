@@ -17,7 +17,8 @@ from ogive.families.codebase.cache import atomic_path, cache_path
 from ogive.families.codebase.host_commands import git, pip
 from ogive.families.codebase.manifest import PackSource
 from ogive.families.codebase.pack import CHECKS, INSTRUCTION, MANIFEST
-from ogive.families.codebase.trees import MAX_TREE_BYTES, Tree, file_of, is_ignored, read_folder, with_parents
+from ogive.families.codebase.source_folder import read_source_folder
+from ogive.families.codebase.trees import MAX_TREE_BYTES, Tree, file_of, is_ignored, with_parents
 from ogive.sandbox import MB, File, Symlink
 
 _Entries = Iterator[tuple[str, File | Symlink]]
@@ -25,7 +26,7 @@ _Entries = Iterator[tuple[str, File | Symlink]]
 
 def fetch(source: PackSource, home: Path) -> Tree:
     if source.folder:
-        tree = read_folder(home / source.folder)
+        tree = read_source_folder(home / source.folder)
     elif source.git:
         tree = _tree_of(_commit_entries(home / Path(source.git).expanduser(), source.commit))
     else:
@@ -80,7 +81,7 @@ def _archive(source: PackSource, home: Path) -> Path:
 def _sdist(source: PackSource, scratch: Path) -> bytes:
     # Given the hash, pip checks it before it runs any of the package's code.
     wanted = scratch / "requirements.txt"
-    wanted.write_text(f"{source.sdist} --hash=sha256:{source.sha256}\n")
+    wanted.write_text(f"{source.sdist} --hash=sha256:{source.sha256}\n", "utf-8")
     pip(
         *("download", "--no-deps", "--no-binary", source.sdist.partition("==")[0]),
         *("--requirement", wanted, "--dest", scratch / "download"),

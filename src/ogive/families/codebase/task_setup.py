@@ -88,12 +88,12 @@ async def _solution(sandboxes: PackSandboxes, workspace: Tree, name: str) -> Cha
 def _save(task: Task, file: Path) -> None:
     solutions = {name: encoded(changes) for name, changes in task.solutions.items()}
     with atomic_path(file) as draft:
-        draft.write_text(to_json([encoded(task.workspace), solutions, task.expected]))
+        draft.write_text(to_json([encoded(task.workspace), solutions, task.expected]), "utf-8")
 
 
 def _load(sandboxes: PackSandboxes, file: Path) -> Task:
     try:
-        workspace, solutions, expected = json.loads(file.read_text())
+        workspace, solutions, expected = json.loads(file.read_text("utf-8"))
     except ValueError:
         raise UsageError(f"{file} is damaged. Delete it, and audit the pack again.") from None
     solutions = {name: decoded(changes) for name, changes in solutions.items()}
