@@ -17,6 +17,7 @@ from ogive.analysis.study import load_studies
 from ogive.core.json_encoding import as_stored
 from ogive.engine.launch import planned
 from ogive.engine.run import opened_run
+from ogive.engine.run_log import run_log
 from ogive.engine.study_spec import PlayerSpec, StudySpec, make_spec
 from ogive.engine.sync_bridge import LoopThread
 from ogive.report.html import CARD_FILE, card_html, write_card
@@ -81,9 +82,11 @@ def run(
     """
     spec = make_spec(_listed(players), _listed(families), settings, default_family="sat")
     with LoopThread() as loop:
-        stopped = loop.wait(_play(spec))
+        stopped, pointer = loop.wait(_play(spec))
     for reason in stopped:
-        warnings.warn(f"Stopped {reason}", RuntimeWarning, stacklevel=2)
+        warnings.warn(f"Stopped {reason} {pointer}".rstrip(), RuntimeWarning, stacklevel=2)
+    if pointer and not stopped:
+        _log.warning("Some calls or trials failed. %s", pointer)
     card = Card([spec.folder], stopped)
     card.save(spec.folder / CARD_FILE)
     return card
@@ -94,11 +97,17 @@ def load(folder: str | os.PathLike[str], *more: str | os.PathLike[str]) -> Card:
     return Card([Path(each) for each in (folder, *more)])
 
 
-async def _play(spec: StudySpec) -> list[str]:
-    async with planned(spec) as plan:
-        with opened_run(plan, _log.warning) as running:
-            await running.play()
-    return running.stops()
+async def _play(spec: StudySpec) -> tuple[list[str], str]:
+    """Why the run stopped early, and the sentence that names its log."""
+    with run_log(spec) as log:
+        async with planned(spec) as plan:
+            with opened_run(plan, lambda message: _log.warning(log.redact(message))) as running:
+                log.open()
+                await running.play()
+        stops = [log.redact(reason) for reason in running.stops()]
+        for reason in stops:
+            log.note(f"Stopped {reason}")
+    return stops, log.pointer()
 
 
 def _listed(given: Any) -> list[Any]:

@@ -1,7 +1,7 @@
 """A run at the terminal: asking first, showing progress, stopping on Ctrl-C, and printing the card."""
 
 import asyncio
-import shlex
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from rich.console import Console
 from ogive.analysis.card import build_card
 from ogive.analysis.study import load_study
 from ogive.cli.output import Status, print_json, tell
+from ogive.core.headers import shell_command
 from ogive.core.number_format import dollars_text
 from ogive.core.text import counted
 from ogive.engine.cost_forecast import forecast
@@ -21,6 +22,7 @@ from ogive.engine.launch import planned
 from ogive.engine.plan import StudyPlan
 from ogive.engine.row_runner import RowProgress
 from ogive.engine.run import Run, opened_run
+from ogive.engine.run_log import RunLog, run_log
 from ogive.engine.study_spec import StudySpec
 from ogive.providers.endpoint import without_secrets
 from ogive.report.cost_forecast import forecast_text
@@ -32,11 +34,13 @@ from ogive.store.database import StoreFailure
 
 # With nobody at a terminal to press Ctrl-C again, calls in flight get this long to finish.
 _GRACE_SECONDS = 3.0
+_ADDRESS = re.compile(r"(--[\w-]+=)?\s*\w+://\S*\s*")
 
 
 def measure(spec: StudySpec, *, json: bool, ask: bool = False, dry_run: bool = False) -> None:
     try:
-        status = asyncio.run(_dry_run(spec, json) if dry_run else _run(spec, ask))
+        with run_log(spec) as log:
+            status = asyncio.run(_dry_run(spec, json) if dry_run else _run(spec, ask, log))
     except StoreFailure as failure:
         tell(f"Stopped: {failure}\nTo resume, run the same command: {_command()}")
         raise typer.Exit(Status.STOPPED) from None
@@ -57,11 +61,16 @@ async def _dry_run(spec: StudySpec, json: bool) -> Status:
     return Status.DONE
 
 
-async def _run(spec: StudySpec, ask: bool) -> Status:
+async def _run(spec: StudySpec, ask: bool, log: RunLog) -> Status:
+    def tell_and_log(message: str) -> None:
+        log.note(message)
+        tell(log.redact(message))
+
     async with planned(spec) as plan:
         if ask and plan.budget is None and sys.stdin.isatty() and sys.stderr.isatty():
             _confirm(plan)
-        with opened_run(plan, tell) as run:
+        with opened_run(plan, tell_and_log) as run:
+            log.open()
             watcher = asyncio.create_task(_watch(run))
             try:
                 interrupted = await _play_until_interrupted(run)
@@ -69,9 +78,14 @@ async def _run(spec: StudySpec, ask: bool) -> Status:
                 watcher.cancel()
                 await asyncio.wait([watcher])
     if interrupted:
+        log.note("Interrupted.")
+    else:
+        for reason in run.stops():
+            tell_and_log(f"Stopped {reason}")
+    if log.has_tracebacks:
+        tell(log.pointer())
+    if interrupted:
         return Status.INTERRUPTED
-    for reason in run.stops():
-        tell(f"Stopped {reason}")
     return Status.STOPPED if run.stops() else Status.DONE
 
 
@@ -98,7 +112,8 @@ async def _watch(run: Run) -> None:
     priced = all(player.tariff or player.kind == "baseline" for player in run.plan.players)
 
     def show(rows: Sequence[RowProgress]) -> None:
-        display.show(rows, run.budget.spent if priced else None, run.plan.budget)
+        stated = run.budget.costs_known and run.budget.spent > 0  # As by a function player.
+        display.show(rows, run.budget.spent if priced or stated else None, run.plan.budget)
 
     try:
         while True:
@@ -155,6 +170,6 @@ def _print_card(folder: Path, json: bool) -> None:
 
 
 def _command() -> str:
-    """As it was typed, less whatever in an address could be a password or a key."""
-    words = [without_secrets(word) if "://" in word else word for word in sys.argv[1:]]
-    return shlex.join(["ogive", *words])
+    """As it was typed, less the values of headers, and whatever in an address could be a secret."""
+    words = [without_secrets(word) if _ADDRESS.fullmatch(word) else word for word in sys.argv[1:]]
+    return shell_command(["ogive", *words])

@@ -13,7 +13,8 @@ _MAX_MEGABYTES = 4
 def cache_folder(name: str) -> Path:
     """Where this user keeps one kind of thing that sandboxes are given. It may not exist yet."""
     # Root's sandboxes run as nobody, who cannot enter root's home.
-    home = os.environ.get("XDG_CACHE_HOME") or ("/var/cache" if os.geteuid() == 0 else Path.home() / ".cache")
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Windows has no user ids.
+    home = os.environ.get("XDG_CACHE_HOME") or ("/var/cache" if is_root else Path.home() / ".cache")
     return Path(home, "ogive", name).absolute()
 
 

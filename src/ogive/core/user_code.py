@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import logging
 import shlex
 import sys
 import traceback
@@ -11,6 +12,8 @@ from types import ModuleType
 from ogive.core.errors import UsageError
 from ogive.core.files import refuse_huge
 from ogive.core.json_encoding import fingerprint
+
+_log = logging.getLogger(__name__)
 
 
 def import_user_code(source: str) -> ModuleType:
@@ -23,11 +26,15 @@ def import_user_code(source: str) -> ModuleType:
     try:
         return _run_file(path) if source.endswith(".py") else importlib.import_module(source)
     except (Exception, SystemExit) as error:
+        _log.debug("Cannot load %s.", source, exc_info=True)
         lines = [
             frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
         ]
         where = f", line {lines[-1]}" if lines else ""
-        raise UsageError(f"Cannot load {source}{where}: {type(error).__name__}: {error}. Fix it.") from error
+        raise UsageError(
+            f"Cannot load {source}{where}: {type(error).__name__}: {error}. Fix it. "
+            "`ogive run --debug` prints the traceback."
+        ) from error
 
 
 def _run_file(path: Path) -> ModuleType:

@@ -1,19 +1,22 @@
 """Plays a planned study: every player's rows at once, under one spend cap, into one store."""
 
 import asyncio
+import logging
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
 
+from ogive.core.anomalies import FLAG_OF
 from ogive.core.caveats import Caveat
 from ogive.core.errors import Fault, FaultKind, Stopped
-from ogive.core.moves import Move
+from ogive.core.moves import Finish, Move
 from ogive.core.player import Player, Request
 from ogive.core.settings import Settings
 from ogive.core.study_records import Notice, Purpose
-from ogive.core.transcripts import Turn
+from ogive.core.transcripts import Transcript, Turn
+from ogive.engine.budget_sharing import BudgetSharing
 from ogive.engine.calls.budget import Budget, spent_so_far
 from ogive.engine.calls.caller import Caller
 from ogive.engine.calls.rate_limiter import RateLimiter
@@ -21,6 +24,7 @@ from ogive.engine.case_cache import CaseCache
 from ogive.engine.edited_cases import retire_outdated
 from ogive.engine.plan import RowPlan, StudyPlan
 from ogive.engine.row_runner import RowProgress, RowRunner
+from ogive.engine.trial import TrialJob
 from ogive.engine.trial_queue import MAX_PLAYS
 from ogive.players.outside.player import outside_messages
 from ogive.store.database import StoreFailure
@@ -29,6 +33,11 @@ from ogive.store.records import StoredPlan
 from ogive.store.writer import StoreWriter
 
 _INTERRUPTED = "Interrupted."
+_NOTHING_LEFT = (
+    "Nothing is left to play: every row has its trials. To extend the study, raise --trials or add a player."
+)
+
+_log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -45,10 +54,12 @@ class Run:
         spent = spent_so_far(store, {p.name: p.tariff for p in plan.players}, capped=plan.budget is not None)
         store.begin_run(plan.budget, [(row.condition, _stored_plan(row)) for row in plan.rows])
         self.plan = plan
-        self.budget = Budget(store, plan.budget, spent)
+        functions = {player.name for player in plan.players if player.kind == "function"}
+        self.budget = Budget(store, plan.budget, spent, functions)
         self._store = store
         self._tell = tell
         self._interrupted = False
+        self._warned_of_cuts: set[Player] = set()
         self._callers: dict[Player, Caller] = {}
         self._preflights: dict[tuple[Player, bool], asyncio.Task[None]] = {}
         for row in plan.rows:
@@ -57,6 +68,7 @@ class Run:
                     tell(f"{row.player.name} on {row.condition.family}: {change}")
         cases = CaseCache(store)
         self._rows = [RowRunner(row, store, cases) for row in plan.rows]
+        self._sharing = BudgetSharing(self._rows, self.budget, plan.budget)
 
     def progress(self) -> Iterator[RowProgress]:
         return (row.progress() for row in self._rows)
@@ -72,11 +84,14 @@ class Run:
         self.budget.close(_INTERRUPTED)
         for row in self._rows:
             row.stop(_INTERRUPTED)
+        self._sharing.wake()
         for caller in self._callers.values():
             caller.limiter.close(_INTERRUPTED)
 
     async def play(self) -> None:
         """Raises StoreFailure if the store cannot be written. Any other stop is in `stops`."""
+        if not any(row.queue.remaining for row in self._rows):
+            self._tell(_NOTHING_LEFT)
         with outside_messages(self.plan.folder, self.plan.players, self._tell) as mailbox:
             await self._play_all()
             if mailbox and not self._interrupted:
@@ -95,7 +110,14 @@ class Run:
     async def call(
         self, player: Player, request: Request, purpose: Purpose, trial: int | None = None, turn: int = 0
     ) -> Move:
-        return await self._callers[player].call(self.budget, request, purpose, trial, turn)
+        move = await self._callers[player].call(self.budget, request, purpose, trial, turn)
+        _log.debug(
+            "Trial %s, turn %s: %s replied (%s). %s", trial, turn, player.name, move.finish, move.usage
+        )
+        if move.finish is Finish.TRUNCATED and player not in self._warned_of_cuts:
+            self._warned_of_cuts.add(player)
+            self._tell(f"Warning about {player.name}: {_cut_warning(move, request, purpose)}")
+        return move
 
     async def add_turn(self, trial: int, number: int, turn: Turn) -> None:
         self._store.add_turn(trial, number, turn)
@@ -115,9 +137,26 @@ class Run:
         in_flight_limit = asyncio.Semaphore(settings.concurrency)
         async with asyncio.TaskGroup() as group:
             for row in rows:
-                group.create_task(row.play(in_flight_limit, partial(row.plan.play, self)))
+                group.create_task(self._play_row(row, in_flight_limit))
         for reason_given in dict.fromkeys(row.stopped for row in rows if row.queue.remaining):
             self._store.add_notice(Notice(player.name, Caveat("stopped", reason_given or "")))
+
+    async def _play_row(self, row: RowRunner, players_limit: asyncio.Semaphore) -> None:
+        try:
+            await row.play(self._sharing.limit_for(row, players_limit), partial(self._play_trial, row))
+        finally:
+            self._sharing.leave(row)
+        if row.unmeasured:
+            name, family = row.plan.player.name, row.plan.condition.family
+            self._store.add_notice(Notice(name, Caveat("unmeasured", f"On {family}: {row.unmeasured}")))
+            self._tell(f"Warning about {name} on {family}: {row.unmeasured}")
+
+    async def _play_trial(self, row: RowRunner, job: TrialJob) -> Transcript:
+        _log.debug("Trial %s begins: %s on %s.", job.trial, row.plan.player.name, row.plan.condition.family)
+        try:
+            return await row.plan.play(self, job)
+        finally:
+            self._sharing.add_trial(row, self.budget.pop_cost(job.trial))
 
     def _caller(self, player: Player, settings: Settings) -> Caller:
         if player not in self._callers:
@@ -154,6 +193,22 @@ class Run:
         return await caller.call(self.budget, request, "preflight")
 
 
+def _cut_warning(move: Move, request: Request, purpose: Purpose) -> str:
+    """Said at the first reply that is cut, while little has been spent."""
+    for anomaly in move.anomalies:
+        if FLAG_OF.get(anomaly) == "context-limited":  # A higher cap would not help.
+            return anomaly
+    if not request.max_output_tokens:
+        return "A reply was cut at the player's own token cap, and such replies fail. Raise that cap."
+    cut = f"A reply was cut at the cap of {request.max_output_tokens:,} tokens"
+    if purpose == "consult":
+        return f"{cut}. Raise max-tokens in this judge's table in the study file."
+    return (
+        f"{cut}, and such replies fail. Unless that is the cap you mean to measure, stop now and "
+        "raise --max-tokens, which starts a new row."
+    )
+
+
 def _stored_plan(row: RowPlan) -> StoredPlan:
     # The address is left to the condition, which holds it without any password.
     settings = row.settings.changed()
@@ -162,7 +217,7 @@ def _stored_plan(row: RowPlan) -> StoredPlan:
 
 
 def _need_tools(rows: Sequence[RowPlan]) -> bool:
-    return any(row.family.design.multi_turn and row.largest_case.brief.tools for row in rows)
+    return any(row.offers_tools for row in rows)
 
 
 def _first(error: BaseException) -> BaseException:

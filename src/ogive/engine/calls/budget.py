@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Protocol
 
@@ -23,13 +23,29 @@ class CallLog(Protocol):
     async def close_call(self, call: int, receipt: Receipt) -> None: ...
 
 
+class InFlightLimit(Protocol):
+    """Holds a row's next trial back, as a semaphore does. It is released when that trial ends."""
+
+    async def acquire(self) -> object: ...
+
+    def release(self) -> None: ...
+
+
 class Budget:
-    def __init__(self, store: StoreWriter, budget: float | None, spent: float) -> None:
+    def __init__(
+        self, store: StoreWriter, budget: float | None, spent: float, functions: Collection[str] = ()
+    ) -> None:
+        """`functions` names the function players, whose cost is known only once they state it."""
         self.spent = spent  # With the reserve of each call whose usage never arrived.
+        self.costs_known = store.spending().cost_usd is not None  # Of every reply so far.
+        self._functions = functions
         self._store = store
         self._budget = budget
         self._open: dict[int, Call] = {}
         self.reserved = 0.0
+        self.largest_reserve = 0.0
+        self.refused: set[str] = set()  # The players that have had a call refused at the cap.
+        self._trial_costs: defaultdict[int | None, float] = defaultdict(float)
         self._overruns: defaultdict[str, float] = defaultdict(float)
         self._changed = asyncio.Event()
         self._closed: str | None = None
@@ -37,6 +53,10 @@ class Budget:
     @property
     def calls_in_flight(self) -> int:
         return len(self._open)
+
+    def pop_cost(self, trial: int) -> float:
+        """What this run has spent on a trial that has just ended."""
+        return self._trial_costs.pop(trial, 0.0)
 
     def close(self, reason: str) -> None:
         """Send nothing more."""
@@ -48,7 +68,8 @@ class Budget:
             await self._changed.wait()
 
     async def open_call(self, call: Call) -> int:
-        while not self._has_room(self._reserve_for(call)):
+        self.largest_reserve = max(self.largest_reserve, self._reserve_for(call))
+        while not self._has_room(call):
             await self._changed.wait()
         worst = self._reserve_for(call)
         if call.worst_usd is not None:
@@ -64,6 +85,9 @@ class Budget:
         cost = reserve if receipt.cost_usd is None else receipt.cost_usd
         self.reserved = self.reserved - reserve if self._open else 0.0
         self.spent += cost
+        if receipt.move and receipt.cost_usd is None:
+            self.costs_known = False
+        self._trial_costs[sent.trial] += cost
         self._wake()
         self._store.add_receipt(call, receipt)
         if sent.worst_usd is not None and cost > reserve + 1e-12:
@@ -74,12 +98,22 @@ class Budget:
     def _reserve_for(self, call: Call) -> float:
         return (call.worst_usd or 0.0) + self._overruns[call.player]
 
-    def _has_room(self, worst: float) -> bool:
+    def _has_room(self, call: Call) -> bool:
+        worst = self._reserve_for(call)
         if self._closed:
             raise Stopped(self._closed)
-        if self._budget is None or worst == 0:
+        if self._budget is None:
+            return True
+        if call.player in self._functions and self.spent > 0 and self.spent >= self._budget:
+            self.refused.add(call.player)
+            raise Stopped(
+                f"The spend cap of ${self._budget:g} is reached: ${self.spent:.4f} is spent. "
+                "Raise --budget to go on."
+            )
+        if worst == 0:
             return True
         if self.spent + worst > self._budget:
+            self.refused.add(call.player)
             raise Stopped(
                 f"The spend cap of ${self._budget:g} is reached: ${self.spent:.4f} is spent, and the next "
                 f"call could cost ${worst:.4f}. Raise --budget to go on, or lower --max-tokens."
