@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ogive.core.findings import Estimate, Threshold
     from ogive.families.answers import final_answer, read_assignment, read_integer
     from ogive.families.text_family import TextFamily
+    from ogive.players.function_reply import Reply
     from ogive.stats.search import Search
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "Environment",
     "Estimate",
     "Options",
+    "Reply",
     "Search",
     "TextFamily",
     "Threshold",
@@ -52,6 +54,7 @@ _HOMES = {
     "core.findings": ("Estimate", "Threshold"),
     "families.answers": ("final_answer", "read_assignment", "read_integer"),
     "families.text_family": ("TextFamily",),
+    "players.function_reply": ("Reply",),
     "stats.search": ("Search",),
 }
 

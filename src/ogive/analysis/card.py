@@ -17,6 +17,7 @@ from ogive.analysis.study import Study, StudyRow
 from ogive.analysis.summary import contrasts, summary
 from ogive.core.caveats import Caveat
 from ogive.core.findings import Difference, Findings, Quantity, Section, Threshold
+from ogive.core.plugin_exits import exits_refused
 from ogive.core.study_records import Condition
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.registry import latest_version, with_version
@@ -75,7 +76,8 @@ def _family_card(name: str, sources: Sequence[StudyRow]) -> FamilyCard:
     played = [source.played() for source in sources]
     curves = [curve_of(source.condition, each.trials) for source, each in zip(sources, played, strict=True)]
     active = [each for each in played if each.trials]
-    section = family.section(active) if family and active else Section()
+    with exits_refused(name):
+        section = family.section(active) if family and active else Section()
     differences = section.differences
     if differences is None and condition.design.curve:
         differences = _threshold_differences({p.player: c for p, c in zip(played, curves, strict=True) if c})
@@ -111,7 +113,8 @@ def _threshold_differences(curves: dict[str, Curve]) -> tuple[Difference, ...]:
 def _row(source: StudyRow, curve: Curve | None) -> Row:
     played = replace(source.played(), threshold=curve.threshold if curve else None)
     scored = played.trials
-    findings = source.family.measure(played) if source.family and scored else Findings()
+    with exits_refused(source.condition.family):
+        findings = source.family.measure(played) if source.family and scored else Findings()
     lenient, untruncated = None, None
     if any(trial.outcome is Outcome.TRUNCATED for trial in scored):
         lenient = curve_of(source.condition, scored, _WITH_TRUNCATIONS)
@@ -139,7 +142,9 @@ def _context_limit(source: StudyRow, scored: Sequence[Trial]) -> ContextLimit | 
         if trial.too_long:
             refused.append(trial)
         elif trial.outcome.scored:
-            refused = [each for each in refused if each.level >= trial.level and each.case != trial.case]
+            # An episode that outgrew the server part-way is put right only by its own case.
+            others = [each for each in refused if each.case != trial.case]
+            refused = [each for each in others if each.turns or each.level >= trial.level]
     if not refused:
         return None
     prompts = [trial.usage.input_tokens for trial in scored if trial.turns == 1 and trial.usage.input_tokens]

@@ -8,6 +8,7 @@ from functools import partial
 from ogive.analysis.card_parts import ContextLimit
 from ogive.analysis.curve_fitting import fit_arguments
 from ogive.analysis.study import StudyRow
+from ogive.core.anomalies import FLAG_OF
 from ogive.core.cases import Dial
 from ogive.core.caveats import Caveat, context_limited
 from ogive.core.findings import Threshold
@@ -25,6 +26,17 @@ _MANY_TRUNCATIONS = 0.05
 _MANY_UNREADABLE = 0.2
 _MIN_MATERIAL_SHIFT = 0.01  # Of the dial.
 _CAP_FACTOR = 4
+_ANOMALY_FLAGS = {  # A heading and a next step for each.
+    "server-anomaly": ("The server did not do as asked", ""),
+    "unparsed-tool-calls": (
+        "Tool calls came back as text, and were not run",
+        "Start the server with a tool parser, and measure {rows} again in a new folder.",
+    ),
+    "context-limited": (
+        "The server's context cut prompts or replies",
+        "Give the server a larger context, and measure {rows} again in a new folder.",
+    ),
+}
 
 
 def row_caveats(
@@ -68,8 +80,12 @@ def _truncation(
             "budget-limited",
             "The token cap shapes the result",
             f"{truncated:,} of {len(scored):,} trials were cut off, so this partly measures the token cap.",
-            f"Try --max-tokens {cap * _CAP_FACTOR}, or the model's maximum." if cap else "",
-            next_step="Raise --max-tokens for {rows}.",
+            f"Try --max-tokens {cap * _CAP_FACTOR}, or the model's maximum."
+            if cap
+            else "Raise the player's own cap.",
+            next_step="Raise --max-tokens for {rows}."
+            if cap
+            else "Raise the player's own token cap for {rows}.",
         )
 
 
@@ -135,7 +151,10 @@ def _server(row: StudyRow) -> Iterator[Caveat]:
             note = f"Replies came from {len(seen):,} {noun} ({names}), so this row mixes them."
             yield _flag(code, f"Replies came from several {noun}", note)
     for anomaly in row.anomalies:
-        yield _flag("server-anomaly", "The server did not do as asked", anomaly)
+        # Each of these sentences ends with its own cure, which names the server's option.
+        code = FLAG_OF.get(anomaly, "server-anomaly")
+        heading, next_step = _ANOMALY_FLAGS[code]
+        yield _flag(code, heading, anomaly, next_step=next_step)
 
 
 def _shape(row: StudyRow, scored: Sequence[Trial], curve: Curve) -> Iterator[Caveat]:

@@ -10,9 +10,11 @@ from typing import Any
 from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.analysis.repeat_commands import own_address
-from ogive.analysis.study import Study, StudyRow
+from ogive.analysis.study import Study, StudyRow, text_mark
 from ogive.core.caveats import Caveat
 from ogive.core.findings import Table
+from ogive.core.moves import Json
+from ogive.core.sampling import PRIVATE_SETTINGS
 from ogive.core.study_records import Notice
 from ogive.providers.presets import PRESETS
 
@@ -24,7 +26,7 @@ _CLIPPED = 39  # A label keeps this much of a long setting.
 
 
 def public_card(card: CardData) -> CardData:
-    """The card without seeds, cases, verdicts' reasons, providers' words, addresses and local paths."""
+    """The card without seeds, cases, prompts, verdicts' reasons, providers' words, addresses and paths."""
     hide = _Redactor(card)
     studies = [_study(study, number, hide) for number, study in enumerate(card.studies, 1)]
     sources = {
@@ -73,6 +75,7 @@ def _private_texts(row: StudyRow) -> Iterator[str]:
     players = row.family.consultants if row.family else ()
     settings = {**condition.distinctions(), **condition.options, **row.plan.settings}
     settings |= {"model": None, "upstream": None, "base_url": own_address(row)}
+    settings |= dict.fromkeys(("played_by", "label", *PRIVATE_SETTINGS))
     for text in _strings([settings, condition.family_name, str(row.folder), str(row.folder.resolve())]):
         if ("/" in text or "\\" in text) and text not in players:
             yield from (text, text[:_CLIPPED], *_HOST.findall(text))
@@ -98,10 +101,19 @@ def _study(study: Study, number: int, hide: _Redactor) -> Study:
 
 def _source(row: StudyRow, folder: Path, hide: _Redactor) -> StudyRow:
     trials = [replace(trial, case="", reason="", measures={}, tags={}) for trial in row.trials]
-    hidden: StudyRow = hide(replace(row, family=None, trials=(), qualifiers={}))
+    condition = replace(row.condition, player_settings=_withheld(row.condition.player_settings))
+    plan = replace(row.plan, settings=_withheld(row.plan.settings))
+    hidden: StudyRow = hide(
+        replace(row, condition=condition, plan=plan, family=None, trials=(), qualifiers={})
+    )
     # In brackets, as in the label, since only there is a folder's name known to be one.
     qualifiers = {name: hide(f"[{text}]")[1:-1] for name, text in row.qualifiers.items()}
     return replace(hidden, folder=folder, family=row.family, trials=trials, qualifiers=qualifiers)
+
+
+def _withheld(settings: Json) -> Json:
+    private = [name for name in PRIVATE_SETTINGS if settings.get(name) is not None]
+    return {**settings, **{name: f"PRIVATE{text_mark(settings[name])}" for name in private}}
 
 
 def _family(family: FamilyCard, sources: Mapping[tuple[Path, str], StudyRow], hide: _Redactor) -> FamilyCard:

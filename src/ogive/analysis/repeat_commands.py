@@ -1,10 +1,12 @@
 """The commands that would repeat a study."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 
 from ogive.analysis.study import Study, StudyRow, setting_text
+from ogive.core.headers import shell_command
+from ogive.core.sampling import PRIVATE_SETTINGS, Sampling
 from ogive.families.registry import latest_version, with_version
 from ogive.providers.presets import PRESETS
 
@@ -14,19 +16,19 @@ def repeat_commands(study: Study) -> list[str]:
     families: defaultdict[tuple[tuple[str, ...], str], list[str]] = defaultdict(list)
     for row in study.rows:
         if row.repeatable:
-            families[tuple(_flags(row)), row.condition.player].append(_family_argument(row))
+            families[tuple(_flags(row)), row.condition.played_by].append(_family_argument(row))
     players = defaultdict(list)
     for (flags, player), played in families.items():
         players[flags, tuple(dict.fromkeys(played))].append(player)
     return [
-        shlex.join(["ogive", "run", *names, *_each("-f", played), *flags, *_study_flags(study)])
+        shell_command(["ogive", "run", *names, *_each("-f", played), *flags, *_study_flags(study)])
         for (flags, played), names in players.items()
     ]
 
 
 def own_address(row: StudyRow) -> str | None:
     """The address that the player was reached at, unless it is its provider's usual one."""
-    preset = PRESETS.get((row.plan.settings.get("model") or row.condition.player).partition("/")[0])
+    preset = PRESETS.get((row.plan.settings.get("model") or row.condition.played_by).partition("/")[0])
     address: str | None = row.condition.player_settings.get("base_url")
     return None if preset and address == preset.base_url else address
 
@@ -41,9 +43,19 @@ def _family_argument(row: StudyRow) -> str:
 
 
 def _flags(row: StudyRow) -> Iterator[str]:
-    for name, value in {**row.plan.settings, "base_url": own_address(row)}.items():
+    settings = {**row.plan.settings, "base_url": own_address(row)}
+    if row.condition.kind in ("model", "agent"):
+        # A default cap may differ in another release.
+        settings["max_tokens"] = row.condition.max_tokens
+    else:  # The first release stored these for players that never sent them.
+        settings |= {each.name: row.condition.player_settings.get(each.name) for each in fields(Sampling)}
+    yield from _each("--header", settings.pop("headers", []))
+    for name, value in settings.items():
         if value is not None:
-            yield from (f"--{name.replace('_', '-')}", setting_text(value))
+            text = setting_text(value)
+            if name in PRIVATE_SETTINGS and text.startswith("@"):
+                text = f"@{text}"  # Or it would name a file.
+            yield from (f"--{name.replace('_', '-')}", text)
 
 
 def _study_flags(study: Study) -> Iterator[str]:

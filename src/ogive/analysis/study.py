@@ -1,11 +1,14 @@
 """A stored study, read once and without its text."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ogive.core.family import Family, Played
+from ogive.core.json_encoding import fingerprint
+from ogive.core.sampling import PRIVATE_SETTINGS
 from ogive.core.study_records import Condition, Notice, Spending
 from ogive.core.text import clip
 from ogive.core.transcripts import Outcome, Trial
@@ -86,15 +89,22 @@ def _read(folder: Path) -> Study:
         ]
         players = {row.condition.player for row in rows}
         notices = [each for each in store.notices() if not each.stopped or each.player in players]
-        return Study(folder, *store.origin(), store.budget(), store.spending(), notices, rows)
+        spending = store.spending()
+        if any(row.condition.kind == "function" and row.spending.cost_usd is None for row in rows):
+            spending = _unknown(spending)
+        return Study(folder, *store.origin(), store.budget(), spending, notices, rows)
 
 
 def _read_row(store: StoreReader, folder: Path, row: str, condition: Condition) -> StudyRow:
     trials, spending = list(store.trials(row)), store.spending(row)
     if condition.kind == "baseline":
         trials = [replace(trial, cost_usd=0.0) for trial in trials]
-    elif condition.kind == "function":  # What a user's own code spends is not seen here.
-        spending = replace(spending, cost_usd=None, at_most_usd=None)
+    elif condition.kind == "function":
+        # Only a reply can state a cost, and a function that raised an error gave none.
+        trials = [trial if trial.turns else replace(trial, cost_usd=None) for trial in trials]
+        stated = [trial.cost_usd is not None for trial in trials if trial.turns]
+        if not (stated and all(stated)):
+            spending = _unknown(spending)
     return StudyRow(
         id=row,
         label=condition.player,
@@ -112,6 +122,10 @@ def _read_row(store: StoreReader, folder: Path, row: str, condition: Condition) 
     )
 
 
+def _unknown(spending: Spending) -> Spending:
+    return replace(spending, cost_usd=None, at_most_usd=None)
+
+
 def _labelled(row: StudyRow, namesakes: Sequence[StudyRow]) -> StudyRow:
     settings = _own_settings(row, namesakes)
     twins = [other for other in namesakes if other is not row and _own_settings(other, namesakes) == settings]
@@ -125,10 +139,20 @@ def _own_settings(row: StudyRow, namesakes: Sequence[StudyRow]) -> dict[str, str
     """The row's settings that not all of its namesakes share."""
     others = [other.condition.distinctions() for other in namesakes]
     return {
-        name: f"{name.replace('_', '-')}={clip(setting_text(value), 40)}"
+        name: f"{name.replace('_', '-')}={_brief_text(name, value)}"
         for name, value in row.condition.distinctions().items()
         if any(other.get(name) != value for other in others)
     }
+
+
+def _brief_text(name: str, value: object) -> str:
+    # Long prompts often begin alike, and a row's name is shown on public cards.
+    return text_mark(value) if name in PRIVATE_SETTINGS else clip(setting_text(value), 40)
+
+
+def text_mark(value: object) -> str:
+    """What stands for a system prompt, a template or an extra body in a row's name."""
+    return f"#{fingerprint(value)[:6]}"
 
 
 def _location(row: StudyRow, twins: Sequence[StudyRow]) -> str:
@@ -142,6 +166,8 @@ def _location(row: StudyRow, twins: Sequence[StudyRow]) -> str:
 
 def setting_text(value: object) -> str:
     """A setting's value as a user would type it."""
+    if isinstance(value, Mapping):
+        return json.dumps(value, ensure_ascii=False)
     if isinstance(value, list | tuple):
         return ",".join(map(setting_text, value))
     return f"{value:.12g}" if isinstance(value, float) else str(value)

@@ -11,7 +11,9 @@ from typing import Annotated
 import typer
 
 from ogive.cli.output import Status, tell
+from ogive.cli.repeated_flags import refuse_repeated_flags
 from ogive.core.errors import Fault, Stopped, UsageError
+from ogive.core.terminal_log import terminal_log
 from ogive.core.text import clip
 
 # Each names a module here and the function in it. Heavy imports stay inside those functions,
@@ -51,6 +53,7 @@ def build_app() -> typer.Typer:
             app.add_typer(command, name=name)
         else:
             app.command(name)(command)
+    refuse_repeated_flags(app)
     return app
 
 
@@ -68,9 +71,12 @@ def tune_interpreter() -> None:
 def main() -> None:
     tune_interpreter()
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        # What goes to a file or a pipe is UTF-8 in any locale.
+        encoding = stream.encoding if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        build_app()(prog_name="ogive")
+        with terminal_log():
+            build_app()(prog_name="ogive")
     except UsageError as error:
         tell(f"Error: {error}")
         sys.exit(Status.BAD_INPUT)

@@ -43,7 +43,9 @@ Seed = Annotated[
 Sandbox = Annotated[
     str | None,
     typer.Option(
-        metavar="|".join(_SANDBOXES), callback=_known_sandbox, help="What isolates a player's commands."
+        metavar="|".join(_SANDBOXES),
+        callback=_known_sandbox,
+        help="What isolates commands. By default bubblewrap; Docker only when named.",
     ),
 ]
 Minutes = Annotated[float | None, typer.Option(metavar="M", help="The time limit of each episode.")]
@@ -51,6 +53,15 @@ Model = Annotated[str | None, typer.Option(metavar="PROVIDER/MODEL", help="The m
 BaseUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="The server to call, in place of the provider's.")
 ]
+Headers = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME:VALUE", help="Sent with each request; repeatable. The value is never stored."),
+]
+ApiKeyEnv = Annotated[
+    str | None,
+    typer.Option(metavar="VAR", help="The variable that holds the key, in place of the usual one."),
+]
+Debug = Annotated[bool, typer.Option("--debug", help="Log in detail, and show tracebacks.")]
 
 
 def numbers(flag: str, text: str | None, example: str) -> tuple[float, ...] | None:

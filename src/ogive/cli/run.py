@@ -60,6 +60,11 @@ def run(
         int | None, typer.Option(metavar="N", help="How often a failed call is tried again. By default 5.")
     ] = None,
     base_url: options.BaseUrl = None,
+    header: options.Headers = None,
+    api_key_env: options.ApiKeyEnv = None,
+    label: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The name of the player's rows, in place of its own.")
+    ] = None,
     sandbox: options.Sandbox = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
@@ -68,6 +73,7 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print the plan and its worst-case cost, and call no model.")
     ] = False,
+    debug: options.Debug = False,
     json: JsonFlag = False,
     **sampling: Any,
 ) -> None:
@@ -91,6 +97,10 @@ def run(
         "concurrency": concurrency,
         "retries": retries,
         "base_url": base_url,
+        "headers": header or None,
+        "api_key_env": api_key_env,
+        "label": label,
+        "debug": debug or None,
         **sampling,
         "sandbox": sandbox,
         "scheduler": scheduler,

@@ -99,7 +99,8 @@ class Check:
 class Player(ABC):
     """Whatever makes moves. Building one checks its settings and its key, and calls nothing."""
 
-    name: str
+    name: str  # Its label, if it has one.
+    played_by: str | None = None  # The name that a label has replaced.
     kind: PlayerKind
     max_tokens: int | None = None
     tariff: Tariff | None = None  # None where the price is unknown, or nothing is paid for.
@@ -109,6 +110,12 @@ class Player(ABC):
     def condition(self) -> Json:
         """Every setting that could change its moves. Never a key."""
         return {}
+
+    def identity(self) -> Json:
+        """Its condition, with its own name where a label has replaced that."""
+        if self.played_by is None:
+            return self.condition()
+        return {"played_by": self.played_by, **self.condition()}
 
     async def preflight(self, call: PaidCall, *, tools: bool) -> Sequence[Check]:
         """A few tiny calls that show whether measuring would be sound."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 PROMPT_MARK = "{prompt}"
+PRIVATE_SETTINGS = ("system", "template", "extra_body")  # A user's own text, which no public card shows.
 
 
 def _setting(metavar: str, description: str, **limits: float) -> Any:
@@ -19,14 +20,14 @@ class Sampling:
     """None leaves a setting to the provider, and is never sent. Every other value is part of a row."""
 
     max_tokens: int | None = _setting(
-        "N", "The cap on each reply: 32,000, or the model's maximum if lower.", ge=1, le=10**9
+        "N", "The cap on each reply. By default it depends on the model.", ge=1, le=10**9
     )
     temperature: float | None = _setting("T", "Sent only when given.", ge=0, le=2)
     reasoning_effort: str | None = _setting("E", "Such as low or high. Sent only when given.")
     upstream: str | None = _setting("HOST", "The one host that OpenRouter may use.")
     system: str | None = _setting("TEXT", "A system prompt. @FILE reads it from a file.")
     template: str | None = _setting("TEXT", "Wraps each task, which {prompt} stands for. Or @FILE.")
-    extra_body: dict[str, Any] | None = _setting("JSON", "More fields for each request's body. Or @FILE.")
+    extra_body: dict[str, Any] | None = _setting("JSON", "More fields for each request. Or @FILE.")  # noqa: RUF009
 
     def wrapped(self, prompt: str) -> str:
         """A task inside the template. Any other braces in the template are plain text."""

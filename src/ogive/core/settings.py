@@ -1,19 +1,22 @@
 """What a user can set, by flag or in a study file."""
 
+import re
 from dataclasses import fields
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ogive.core.errors import UsageError
 from ogive.core.family import ScheduleName
-from ogive.core.sampling import Sampling
+from ogive.core.sampling import PROMPT_MARK, Sampling
 from ogive.core.text import clip
 
 DEFAULT_MAX_TOKENS = 32_000
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _SAMPLING_NAMES = [each.name for each in fields(Sampling)]
+_MAX_LABEL = 100
+_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _Price = Annotated[float, Field(ge=0, le=1e9)]
 
 
@@ -45,9 +48,31 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _gather_sampling(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if "sampling" in values:
+            raise UsageError.unknown("setting", "sampling", cls.names())
         sampling = {name: value for name, value in values.items() if name in _SAMPLING_NAMES}
         others = {name: value for name, value in values.items() if name not in _SAMPLING_NAMES}
         return {**others, "sampling": sampling}
+
+    @model_validator(mode="after")
+    def _check_texts(self) -> Self:
+        system, template, label = self.sampling.system, self.sampling.template, self.label
+        for name, text in (("system", system), ("template", template), ("label", label)):
+            if text is not None and not text.strip():
+                raise UsageError(f"The setting {name} is empty. Give it a value, or leave it out.")
+        if template and PROMPT_MARK not in template:
+            raise UsageError(f"The template has no {PROMPT_MARK}. Write that where the task should go.")
+        if label and (label != label.strip() or not label.isprintable() or len(label) > _MAX_LABEL):
+            raise UsageError(
+                f"Cannot use the label {clip(label, _MAX_LABEL)!r}. Write one line of at most "
+                f"{_MAX_LABEL} characters, with no space at either end."
+            )
+        # The value is not quoted, since it may be the key itself.
+        if self.api_key_env is not None and not _VARIABLE.fullmatch(self.api_key_env):
+            raise UsageError(
+                "api_key_env is not the name of a variable. Give the name, without $, not the key."
+            )
+        return self
 
     @classmethod
     def names(cls) -> list[str]:
@@ -68,6 +93,9 @@ def validated(model: type[_Model], values: dict[str, Any], kind: str) -> _Model:
         return model.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
+        own_message = first.get("ctx", {}).get("error")
+        if model is Settings and isinstance(own_message, UsageError):
+            raise own_message from None
         name = ".".join(part for part in first["loc"] if isinstance(part, str))
         name = name.removeprefix("sampling.")
         if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:

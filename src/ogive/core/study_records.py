@@ -17,7 +17,7 @@ Purpose: TypeAlias = Literal["move", "preflight", "consult"]
 class Condition:
     """One row of a card. Trials pool only within a condition."""
 
-    player: str
+    player: str  # Its label, if it has one.
     kind: PlayerKind
     player_settings: Json
     max_tokens: int | None
@@ -49,6 +49,11 @@ class Condition:
         return {name: value for name, value in merged.items() if value is not None}
 
     @property
+    def played_by(self) -> str:
+        """The player's own name, whatever its label."""
+        return str(self.player_settings.get("played_by", self.player))
+
+    @property
     def id(self) -> str:
         return fingerprint([self.player, self.family, self.distinctions()])
 
@@ -75,7 +80,7 @@ class Call:
 
     @property
     def billable(self) -> bool:
-        """False for the reply of an outside player, which ogive records and does not pay for."""
+        """False for a function's or an outside player's reply, which ogive records and does not pay for."""
         return self.max_input_tokens + self.max_output_tokens > 0
 
 

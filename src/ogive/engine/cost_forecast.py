@@ -1,10 +1,11 @@
 """What a plan will play, and the most that it could cost."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ogive.core.json_encoding import to_json
 from ogive.core.player import Player
+from ogive.core.sampling import Sampling
 from ogive.engine.plan import RowPlan, StudyPlan, players_of
 from ogive.engine.row_runner import resumed_queue
 from ogive.players.preflight import probe_caps
@@ -35,6 +36,8 @@ class Forecast:
     budget_usd: float | None
     worst_case_usd: float | None  # With preflights, if every call reaches its cap and none is retried.
     rows: list[RowForecast]
+    # The same for ogive's own calls alone: a function or an outside player spends what ogive cannot foresee.
+    worst_case_of_calls_usd: float | None
 
 
 def forecast(plan: StudyPlan) -> Forecast:
@@ -45,14 +48,21 @@ def forecast(plan: StudyPlan) -> Forecast:
         counts = [(schedule.remaining, schedule.scored) for schedule in schedules]
     rows = [_row_forecast(row, *count) for row, count in zip(plan.rows, counts, strict=True)]
     unfinished = [row for row, (trials, _) in zip(plan.rows, counts, strict=True) if trials]
-    costs = [*(row.worst_case_usd for row in rows), *_worst_preflights(unfinished)]
-    return Forecast(str(plan.folder), plan.budget, _total(costs), rows)
+    of_calls = _total([*(row.worst_case_usd for row in rows), *_worst_preflights(unfinished)])
+    for number, row in enumerate(plan.rows):
+        if row.player.kind in ("function", "outside") and rows[number].trials:
+            rows[number] = replace(rows[number], worst_case_usd=None)
+    worst = of_calls if all(row.worst_case_usd is not None for row in rows) else None
+    return Forecast(str(plan.folder), plan.budget, worst, rows, of_calls)
 
 
 def _worst_preflights(rows: list[RowPlan]) -> Iterator[float]:
     for player in players_of(rows):
         tools = any(row.player is player and row.family.design.multi_turn for row in rows)
         prompt = _TOOL_PROBE_TOKENS if tools else _FRAMING_TOKENS
+        prompt += max(
+            (_added_tokens(row.settings.sampling) for row in rows if row.player is player), default=0
+        )
         if player.tariff:
             caps = probe_caps(player.max_tokens or 0, tools=tools)
             yield sum(player.tariff.worst(prompt, cap) for cap in caps)
@@ -76,7 +86,11 @@ def _row_forecast(row: RowPlan, trials: int, done: int) -> RowForecast:
 def _worst_trial(row: RowPlan) -> float | None:
     if not (row.player.paid or row.judges):
         return 0.0
-    prompt = round(len(to_json(row.largest_case.brief)) * _PROMPT_MARGIN) + _FRAMING_TOKENS
+    brief = row.largest_case.brief
+    brief = replace(brief, prompt=row.settings.sampling.wrapped(brief.prompt))
+    prompt = (
+        round(len(to_json(brief)) * _PROMPT_MARGIN) + _FRAMING_TOKENS + _added_tokens(row.settings.sampling)
+    )
     reply = row.player.max_tokens or _FRAMING_TOKENS
     costs = [_worst_call(judge, prompt + reply) for judge in row.judges.values()]
     allowance, tariff = row.condition.episode_tokens, row.player.tariff
@@ -85,6 +99,11 @@ def _worst_trial(row: RowPlan) -> float | None:
     # The allowance at the higher price, then the call that passes it, which sends all of that again.
     earlier = max(tariff.worst(allowance, 0), tariff.worst(0, allowance))
     return _total([*costs, earlier, _worst_call(row.player, max(prompt, allowance) + _LAST_RESULT_TOKENS)])
+
+
+def _added_tokens(sampling: Sampling) -> int:
+    """What the user's own text adds to each request."""
+    return sum(len(to_json(text)) for text in (sampling.system, sampling.extra_body) if text)
 
 
 def _worst_call(player: Player, input_tokens: int) -> float | None:

@@ -6,6 +6,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from ogive.core.errors import UsageError
 from ogive.core.user_code import import_extra
 from ogive.engine.plan import RowPlan, StudyPlan, local_rows
+from ogive.engine.player_names import check_stored_labels
 from ogive.engine.study_spec import StudySpec, with_stored_versions
 from ogive.store.folder import holds_study, reading
 
@@ -16,6 +17,9 @@ async def planned(spec: StudySpec) -> AsyncIterator[StudyPlan]:
     async with _rows(with_stored_versions(spec)) as rows:
         plan = StudyPlan(spec.folder, seed, budget, rows)
         _check_prices(plan)
+        if holds_study(plan.folder):
+            with reading(plan.folder) as store:
+                check_stored_labels([row.condition for row in rows], store)
         yield plan
 
 

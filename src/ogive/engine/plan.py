@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,13 +15,18 @@ from ogive.core.errors import UsageError
 from ogive.core.family import Family, Host
 from ogive.core.moves import Json
 from ogive.core.player import Player
+from ogive.core.plugin_exits import exits_refused
 from ogive.core.settings import Settings, validated
 from ogive.core.study_records import Condition
 from ogive.core.transcripts import Transcript
-from ogive.engine.study_spec import Named, StudySpec, underscored
+from ogive.engine.player_names import check_distinct
+from ogive.engine.setting_values import merged
+from ogive.engine.stored_defaults import cap_in_study
+from ogive.engine.study_spec import Named, StudySpec
 from ogive.engine.trial import TrialContext, TrialJob, TrialRecorder, play_trial
 from ogive.families.registry import family_label, load_family, split_spec, unversioned
 from ogive.players.registry import build_player
+from ogive.players.unsent_settings import check_sent, without_unsent
 
 # With --precision alone, a row may take this many times the family's usual trials.
 _PRECISION_ALLOWANCE = 10
@@ -56,7 +61,21 @@ class RowPlan:
         else:
             usual = family.design.levels if self.condition.schedule == "sweep" else None
             level, index = max(self.condition.levels or usual or [family.dial.snap(family.dial.high)]), 0
-        return family.generate(Draw.of("specimen", family.name, family.version, level, index))
+        return self._specimen(level, index)
+
+    @cached_property
+    def offers_tools(self) -> bool:
+        """Judged by an easy case, since a hard one can take long to generate."""
+        if not self.family.design.multi_turn:
+            return False
+        if self.items:
+            return bool(self.largest_case.brief.tools)
+        return bool(self._specimen(self.family.dial.snap(self.family.dial.low), 0).brief.tools)
+
+    def _specimen(self, level: float, index: int) -> Case:
+        family = self.family
+        with exits_refused(family.name):
+            return family.generate(Draw.of("specimen", family.name, family.version, level, index))
 
     async def generate(self, draw: Draw) -> Case:
         return await asyncio.get_running_loop().run_in_executor(self.threads, self.family.generate, draw)
@@ -87,11 +106,16 @@ async def local_rows(spec: StudySpec) -> AsyncIterator[Sequence[RowPlan]]:
     """The rows as this machine would play them. The study's folder is not looked at."""
     async with AsyncExitStack() as stack:
         planner = Planner(spec, stack)
-        families = [(named, load_family(named.name)) for named in spec.families]
+        families = [(named, _loaded(named)) for named in spec.families]
         players = [(named, planner.player(named, spec.settings(named))) for named in spec.players]
+        check_distinct([(player, spec.settings(named)) for named, player in players])
         rows = [await planner.row(*player, *family) for family in families for player in players]
-        _check_functions([player for _, player in players])
         yield list({row.condition.id: row for row in rows}.values())
+
+
+def _loaded(family: Named) -> Family:
+    with exits_refused(family.name):
+        return load_family(family.name)
 
 
 class Planner:
@@ -103,6 +127,15 @@ class Planner:
         self._threads = ThreadPoolExecutor(_GENERATING_THREADS)
 
     def player(self, named: Named, settings: Settings) -> Player:
+        """With no cap given, a player of a stored study keeps the default that it began with."""
+        player = self._built(named, settings)
+        cap = settings.sampling.max_tokens or cap_in_study(player, self._spec.default_caps)
+        if cap in (None, player.max_tokens):
+            return player
+        sampling = replace(settings.sampling, max_tokens=cap)
+        return self._built(named, settings.model_copy(update={"sampling": sampling}))
+
+    def _built(self, named: Named, settings: Settings) -> Player:
         player = build_player(named.function or named.name, settings, self._spec.study.agents)
         self._stack.push_async_callback(player.close)
         return player
@@ -116,13 +149,14 @@ class Planner:
         judges = {name: self._judge(name, player, settings) for name in family.consultants}
         prepared = family, settings.sandbox
         if prepared not in self._facts:
-            await family.require_admission(Host(settings.sandbox))
-            self._facts[prepared] = await family.prepare(Host(settings.sandbox))
+            with exits_refused(family.name):
+                await family.require_admission(Host(settings.sandbox))
+                self._facts[prepared] = await family.prepare(Host(settings.sandbox))
         design = family.design
         condition = Condition(
             player=player.name,
             kind=player.kind,
-            player_settings=player.condition(),
+            player_settings=player.identity(),
             max_tokens=player.max_tokens,
             family=family_label(family),
             family_name=unversioned(split_spec(named_family.name)[0]),
@@ -144,15 +178,25 @@ class Planner:
         if name.startswith("outside/"):
             raise UsageError(f"{name} cannot be a judge. Name a model that ogive can call.")
         if name not in self._judges:
-            # One provider's key must never go to the address that was given for another.
-            provider = name.partition("/")[0]
-            alike = provider in (player.name.partition("/")[0], "compatible")
-            inherited = {"base_url": settings.base_url, "price": settings.price} if alike else {}
-            own = underscored(self._spec.study.judges.get(name, {}))
-            self._judges[name] = self.player(
-                Named(name), validated(Settings, inherited | own, "judge setting")
-            )
+            own = self._spec.study.judges.get(name, {})
+            self._judges[name] = self._built(Named(name), _judge_settings(name, own, player, settings))
         return self._judges[name]
+
+
+def _judge_settings(name: str, own: Json, player: Player, settings: Settings) -> Settings:
+    for setting in ("system", "template", "label"):
+        if setting in own:
+            raise UsageError(f"The judge {name} takes no {setting}: its family decides that. Leave it out.")
+    check_sent([name], own)
+    # One provider's key must never go to the address that was given for another.
+    provider = name.partition("/")[0]
+    same_provider = provider == (player.played_by or player.name).partition("/")[0]
+    inherited: dict[str, object] = {}
+    if same_provider or provider == "compatible":
+        inherited = {"base_url": settings.base_url, "price": settings.price}
+        if "base_url" not in own and (same_provider or settings.base_url):
+            inherited |= {"headers": settings.headers, "api_key_env": settings.api_key_env}
+    return without_unsent(name, validated(Settings, merged(inherited, own), "judge setting"))
 
 
 def _episode_tokens(player: Player, family: Family, settings: Settings) -> int | None:
@@ -207,7 +251,8 @@ def _check_weights(condition: Condition, items: Sequence[Item] | None) -> None:
 
 
 def _listed_items(family: Family, condition: Condition) -> Sequence[Item] | None:
-    catalogue = family.catalogue()
+    with exits_refused(family.name):
+        catalogue = family.catalogue()
     if catalogue is None:
         return None
     if condition.schedule != "sweep":
@@ -216,11 +261,3 @@ def _listed_items(family: Family, condition: Condition) -> Sequence[Item] | None
     if not items:
         raise UsageError(f"{condition.family} has no case to play at these levels. Leave out --levels.")
     return items
-
-
-def _check_functions(players: Sequence[Player]) -> None:
-    """Two closures of one function look alike from here, and must not be taken for one player."""
-    names = [player.name for player in players if player.kind == "function"]
-    for name in names:
-        if names.count(name) > 1:
-            raise UsageError(f"Two players are named {name}. Give each function a __name__ of its own.")

@@ -13,11 +13,19 @@ from ogive.core.errors import UsageError
 from ogive.core.files import read_text
 from ogive.core.moves import Json
 from ogive.core.settings import Settings, validated
-from ogive.engine.stored_defaults import began_with_old_default, levels_without_weights, version_in_study
+from ogive.core.study_records import Condition
+from ogive.engine.setting_values import merged, read_values, underscored
+from ogive.engine.stored_defaults import (
+    began_with_old_default,
+    begun_with_default_cap,
+    levels_without_weights,
+    version_in_study,
+)
 from ogive.families.registry import split_spec, unversioned
 from ogive.players.function import function_name
+from ogive.players.unsent_settings import check_sent, without_unsent
 
-PlayerSpec: TypeAlias = str | Callable[..., Any]
+PlayerSpec: TypeAlias = str | Callable[..., Any] | Mapping[str, Any]  # A mapping has a name and settings.
 
 # Between them they reach from the smallest models to the strongest, with short prompts.
 _DEFAULT_FAMILIES = ("digits", "sat-size")
@@ -59,13 +67,14 @@ class StudySpec:
     defaults: Json  # From the top of a study file.
     overrides: Json  # From flags, which beat the file.
     unweighted_levels: Sequence[tuple[float, ...]] = ()  # Of stored rows whose repeats were dropped.
+    default_caps: Sequence[Condition] = ()  # Stored rows whose token cap was the default of their day.
 
     def settings(self, player: Named, family: Named | None = None) -> Settings:
         of_family = family.settings if family else {}
-        values = {**self.defaults, **of_family, **player.settings, **self.overrides}
+        values = merged(self.defaults, of_family, player.settings, self.overrides)
         if not player.is_agent:
             values["model"] = None
-        return validated(Settings, values, "setting")
+        return without_unsent(player.name, validated(Settings, values, "setting"))
 
 
 def make_spec(
@@ -76,17 +85,23 @@ def make_spec(
     if path and len(players) > 1:
         raise UsageError(f"Give either players or one study file. To add a player, list it in {path}.")
     file = _read_study_file(path) if path else {}
-    listed_players = _entries(file.pop("players", []), "player", Settings.names())
-    listed_families = _entries(file.pop("families", []), "family", _FAMILY_SETTINGS)
-    chosen_players = listed_players if path else _named_players(players)
+    beside = path.parent if path else None
+    listed_players = _entries(file.pop("players", []), "player", Settings.names(), beside)
+    listed_families = _entries(file.pop("families", []), "family", _FAMILY_SETTINGS, beside)
+    chosen_players = listed_players if path else [_named_player(player) for player in players]
     if not chosen_players:
         cure = f'Add players = ["baseline/weak"] to {path}' if path else "Name one, such as baseline/weak"
         raise UsageError(f"There is no player to measure. {cure}.")
 
-    overrides = {name: value for name, value in given.items() if value is not None}
+    file, overrides = read_values(file, beside), read_values(given)
     _check_names({**file, **overrides}, (*Settings.names(), *StudySettings.model_fields), "setting")
     _check_model_has_an_agent(chosen_players, {**file, **overrides})
+    check_sent([player.name for player in chosen_players], {**file, **overrides})
+    for player in chosen_players:
+        check_sent([player.name], player.settings)
     study = validated(StudySettings, _take(file, StudySettings) | _take(overrides, StudySettings), "setting")
+    judges = {name: read_values(own, beside) for name, own in study.judges.items()}
+    study = study.model_copy(update={"judges": judges})
     chosen_families = [Named(name) for name in families] or listed_families
     if default_family and not chosen_families:
         chosen_families = [Named(default_family)]
@@ -99,21 +114,27 @@ def make_spec(
 
 
 def with_stored_versions(spec: StudySpec) -> StudySpec:
-    """The spec with the versions of families, and the levels, that its study began with."""
+    """The spec with the versions of families, the levels and the token caps that its study began with."""
     families = [replace(each, name=version_in_study(spec.folder, each.name)) for each in spec.families]
-    return replace(spec, families=families, unweighted_levels=levels_without_weights(spec.folder))
+    return replace(
+        spec,
+        families=families,
+        unweighted_levels=levels_without_weights(spec.folder),
+        default_caps=begun_with_default_cap(spec.folder),
+    )
 
 
-def underscored(table: Json) -> dict[str, Any]:
-    """A file may spell a setting as its flag does."""
-    return {name.replace("-", "_"): value for name, value in table.items()}
-
-
-def _named_players(players: Sequence[PlayerSpec]) -> list[Named]:
-    for player in players:
-        if not (isinstance(player, str) or callable(player)):
-            raise UsageError(f"Cannot read the player {player!r}. Give its name, or a function.")
-    return [Named(p) if isinstance(p, str) else Named(function_name(p), function=p) for p in players]
+def _named_player(player: PlayerSpec) -> Named:
+    if isinstance(player, Mapping):
+        return _entry(player, "player", Settings.names(), None)
+    if isinstance(player, str):
+        return Named(player)
+    if callable(player):
+        return Named(function_name(player), function=player)
+    raise UsageError(
+        f"Cannot read a player of type {type(player).__name__}. "
+        'Give its name, a function, or a dict with "name" and its settings.'
+    )
 
 
 def _read_study_file(path: Path) -> dict[str, Any]:
@@ -123,23 +144,26 @@ def _read_study_file(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} is not valid TOML: {error}. Fix that line.") from None
 
 
-def _entries(listed: object, kind: str, allowed: Sequence[str]) -> list[Named]:
+def _entries(listed: object, kind: str, allowed: Sequence[str], folder: Path | None) -> list[Named]:
     """From a list of names and tables, or from a table of tables keyed by name."""
     if isinstance(listed, Mapping) and all(isinstance(table, Mapping) for table in listed.values()):
         listed = [{"name": name, **table} for name, table in listed.items()]
     if not isinstance(listed, list):
         listed = [listed]
-    entries = []
-    for entry in listed:
-        settings = underscored(entry) if isinstance(entry, Mapping) else {"name": entry}
-        name = settings.pop("name", None)
-        if not isinstance(name, str):
-            raise UsageError(
-                f'Cannot read the {kind} {entry!r}. Write its name, or a table with name = "...".'
-            )
-        _check_names(settings, allowed, f"{kind} setting")
-        entries.append(Named(name, settings))
-    return entries
+    return [_entry(entry, kind, allowed, folder) for entry in listed]
+
+
+def _entry(entry: object, kind: str, allowed: Sequence[str], folder: Path | None) -> Named:
+    settings = read_values(entry, folder) if isinstance(entry, Mapping) else {"name": entry}
+    name = settings.pop("name", None)
+    if not (isinstance(name, str) or callable(name)):
+        # A table's values are not quoted, since its headers may hold a key.
+        which = f"with the settings {', '.join(settings)}" if settings else f"of type {type(entry).__name__}"
+        raise UsageError(f'Cannot read the {kind} {which}. Write its name, or a table with name = "...".')
+    _check_names(settings, allowed, f"{kind} setting")
+    if callable(name):
+        return Named(function_name(name), settings, name)
+    return Named(name, settings)
 
 
 def _check_names(values: Json, allowed: Sequence[str], kind: str) -> None:

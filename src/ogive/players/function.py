@@ -1,18 +1,24 @@
 """A Python function as a player, so that a user's own pipeline can be measured."""
 
-import asyncio
 import inspect
+import logging
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from ogive.core.errors import Fault, UsageError
 from ogive.core.fingerprint import code_fingerprint
-from ogive.core.moves import Json, Move
-from ogive.core.player import Mover, Player, PlayerContext, View
+from ogive.core.moves import Json, Move, Usage
+from ogive.core.player import Mover, Player, PlayerContext, Reply, Request, View
+from ogive.core.sampling import Sampling
 from ogive.core.user_code import import_user_code
+from ogive.players.function_reply import Reply as FunctionReply
+from ogive.players.function_reply import finish_of
+from ogive.players.function_runner import FunctionRunner, Result
+
+_log = logging.getLogger(__name__)
 
 
 def function_name(function: Callable[..., Any]) -> str:
@@ -37,57 +43,64 @@ class FunctionPlayer(Player):
 
     kind = "function"
 
-    def __init__(self, function: Callable[..., Any], concurrency: int) -> None:
+    def __init__(self, function: Callable[..., Any], sampling: Sampling) -> None:
         self.name = function_name(function)
         try:
             signature = inspect.signature(function)
             signature.bind("")
         except (TypeError, ValueError):
             raise UsageError(f"{self.name} must take one argument: the prompt, or `messages`.") from None
-        self._function = function
-        self._code = code_fingerprint(function)
         self._takes_messages = next(iter(signature.parameters)) == "messages"
-        self._threads = ThreadPoolExecutor(concurrency)
+        if sampling.system and not self._takes_messages:
+            raise UsageError(
+                f"{self.name} takes plain text, which has no place for --system. "
+                "Name its argument `messages`, or put the text in --template."
+            )
+        self._sampling = sampling
+        self._code = code_fingerprint(function)
+        self._runner = FunctionRunner(function)
 
     def condition(self) -> Json:
-        return {"code": self._code}
+        return {"code": self._code, **self._sampling.given()}
 
     @asynccontextmanager
     async def join(self, context: PlayerContext) -> AsyncIterator[Mover]:
-        async def move(view: View) -> Move:
-            messages = _messages(context, view)
-            text = await self._call(messages if self._takes_messages else _as_text(messages))
-            return Move(text, context.read_typed(context.brief, text).calls)
+        yield partial(self._move, context)
 
-        yield move
+    async def _move(self, context: PlayerContext, view: View) -> Move:
+        messages = _messages(context, view, self._sampling)
+        argument = messages if self._takes_messages else _as_text(messages)
+        blocked = 0.0
 
-    async def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        async def send() -> Reply:
+            nonlocal blocked
+            result, blocked = await self._runner.call(argument, view.seconds_left)
+            return self._reply(context, result)
 
-    async def _call(self, argument: object) -> str:
-        reply = await asyncio.get_running_loop().run_in_executor(self._threads, self._invoke, argument)
-        try:
-            if inspect.isawaitable(reply):
-                reply = await reply
-        except (Exception, SystemExit) as error:
-            raise self._fault(error) from error
-        if not isinstance(reply, str):
-            raise Fault(f"{self.name} returned {type(reply).__name__}, not text.")
-        return reply
+        # Stored as a call, with any cost that it states. Its price is unknown, so nothing is reserved.
+        move = await context.call(Request(send, 0, 0))
+        return replace(move, waited=move.waited + blocked)
 
-    def _invoke(self, argument: object) -> Any:
-        """Call the function. Errors are caught here, since a StopIteration would hang the run."""
-        try:
-            return self._function(argument)
-        except (Exception, SystemExit) as error:
-            raise self._fault(error) from error
-
-    def _fault(self, error: BaseException) -> Fault:
-        return Fault(f"{self.name} raised {type(error).__name__}: {error}")
+    def _reply(self, context: PlayerContext, result: Result) -> Reply:
+        if result.timed_out:
+            _log.info("%s had not returned from trial %d at its time limit.", self.name, context.trial)
+            return Reply(Move())  # The episode's clock has run out too, so this is never graded.
+        if result.error is not None:
+            _log.warning("%s raised an error in trial %d.", self.name, context.trial, exc_info=result.error)
+            raise Fault(f"{self.name} raised {type(result.error).__name__}: {result.error}")
+        given = FunctionReply(result.value) if isinstance(result.value, str) else result.value
+        if not isinstance(given, FunctionReply):
+            raise Fault(f"{self.name} returned {type(given).__name__}, not text or an ogive.Reply.")
+        calls = context.read_typed(context.brief, given.text).calls
+        usage = Usage(given.input_tokens, given.output_tokens)
+        move = Move(given.text, calls, finish=finish_of(given.stop), usage=usage)
+        return Reply(move, cost_usd=given.cost_usd)
 
 
-def _messages(context: PlayerContext, view: View) -> list[dict[str, str]]:
-    messages = [{"role": "user", "content": f"{context.brief.prompt}\n\n{context.typing_help}".strip()}]
+def _messages(context: PlayerContext, view: View, sampling: Sampling) -> list[dict[str, str]]:
+    messages = [{"role": "system", "content": sampling.system}] if sampling.system else []
+    task = f"{context.brief.prompt}\n\n{context.typing_help}".strip()
+    messages.append({"role": "user", "content": sampling.wrapped(task)})
     for turn in view.turns:
         messages.append({"role": "assistant", "content": turn.move.text})
         messages.append({"role": "user", "content": turn.observation.as_text()})

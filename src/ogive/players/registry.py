@@ -19,8 +19,17 @@ def build_player(
     name: str | Callable[..., Any], settings: Settings, agents: Mapping[str, Json] | None = None
 ) -> Player:
     """The player for a name or a function. `agents` holds a study file's definitions of agents."""
+    player = _unlabelled(name, settings, agents)
+    if settings.label:
+        player.played_by, player.name = player.name, settings.label
+    return player
+
+
+def _unlabelled(
+    name: str | Callable[..., Any], settings: Settings, agents: Mapping[str, Json] | None
+) -> Player:
     if callable(name):
-        return FunctionPlayer(name, settings.concurrency)
+        return FunctionPlayer(name, settings.sampling)
     provider, _, rest = name.partition("/")
     if not rest:
         raise UsageError(
@@ -32,9 +41,9 @@ def build_player(
             raise UsageError.unknown("baseline", rest, Strength)
         return Baseline(Strength(rest))
     if provider == "python":
-        return FunctionPlayer(load_function(rest), settings.concurrency)
+        return FunctionPlayer(load_function(rest), settings.sampling)
     if provider == "outside":
-        return OutsidePlayer(name)
+        return OutsidePlayer(name, settings.sampling)
     if provider == "agent":
         from ogive.players.agent.player import AgentPlayer
 

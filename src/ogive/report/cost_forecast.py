@@ -7,8 +7,14 @@ from ogive.engine.cost_forecast import Forecast, RowForecast
 
 def forecast_text(forecast: Forecast) -> str:
     lines = [f"Study: {forecast.out}", *(f"  {_row(row)}" for row in forecast.rows)]
-    if forecast.worst_case_usd is None:
+    if forecast.worst_case_of_calls_usd is None:
         lines.append("Worst-case cost: unknown. Give --price IN,OUT in dollars per million tokens.")
+    elif forecast.worst_case_usd is None:
+        lines.append("Worst-case cost: unknown, since ogive cannot see what a player spends itself.")
+        if forecast.worst_case_of_calls_usd:
+            lines.append(
+                f"The calls that ogive makes cost at most {dollars_text(forecast.worst_case_of_calls_usd)}."
+            )
     else:
         worst = dollars_text(forecast.worst_case_usd)
         lines.append(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.analysis.level_bins import Bin
-from ogive.analysis.study import Study
+from ogive.analysis.study import Study, setting_text
 from ogive.core.cases import Dial
 from ogive.core.findings import Quantity, Table, Threshold
 from ogive.core.number_format import (
@@ -18,6 +18,7 @@ from ogive.core.number_format import (
     level_text,
     tokens_text,
 )
+from ogive.core.sampling import PRIVATE_SETTINGS
 from ogive.core.study_records import Spending
 from ogive.core.text import clip, counted
 from ogive.core.transcripts import Outcome
@@ -75,7 +76,10 @@ def outcomes_text(outcomes: Mapping[Outcome, int], *, scored: bool) -> str:
 def cost_text(spending: Spending) -> str:
     """What was paid, and the most that it could be where some calls reported no usage."""
     cost, worst = dollars_text(spending.cost_usd), dollars_text(spending.at_most_usd)
-    return cost if spending.at_most_usd is None or worst == cost else f"{cost} (at most {worst})"
+    if spending.at_most_usd is not None:
+        return cost if worst == cost else f"{cost} (at most {worst})"
+    # Some call failed at a cost that nothing bounds.
+    return f"at least {cost}" if spending.cost_usd else UNKNOWN
 
 
 def cap_text(row: Row) -> str:
@@ -94,6 +98,14 @@ def estimates(row: Row) -> Iterator[tuple[str, str]]:
         yield "threshold", estimate_text(fit.threshold, tried=fit.tried)
     if fit and fit.threshold.value is not None:
         yield "sharpness", estimate_text(fit.sharpness)
+
+
+def configuration(row: Row) -> Iterator[tuple[str, str]]:
+    """Who stands behind a label, and the start of whatever the user added to each request."""
+    settings = row.source.condition.player_settings
+    for name in ("played_by", *PRIVATE_SETTINGS, "headers"):
+        if settings.get(name):
+            yield name.replace("_", " "), clip(" ".join(setting_text(settings[name]).split()), 80)
 
 
 def expenses(row: Row) -> Iterator[tuple[str, str]]:

@@ -68,7 +68,12 @@ def _facts(row: Row, width: int) -> list[tuple[str, str]]:
     if row.trials:
         facts.append(("trials", f"{row.trials:,} scored: {phrases.outcomes_text(row.outcomes, scored=True)}"))
     facts.append(("not scored", phrases.outcomes_text(row.outcomes, scored=False)))
-    facts += [*_by_level(row, width), *phrases.expenses(row), ("flags", ", ".join(row.flags))]
+    facts += [
+        *_by_level(row, width),
+        *phrases.configuration(row),
+        *phrases.expenses(row),
+        ("flags", ", ".join(row.flags)),
+    ]
     facts += [("note", note) for note in row.notes]
     return [(name, fact) for name, fact in facts if fact.strip()]
 

@@ -31,6 +31,8 @@ def transcript_json(record: TrialRecord, *, key: bool) -> dict[str, Any]:
         "family": record.condition.family,
         "trial": trial.id,
         **{name: getattr(trial, name) for name in fields},
+        "system": record.condition.player_settings.get("system"),
+        "template": record.condition.player_settings.get("template"),
         "prompt": record.case.brief.prompt,
         "turns": [_turn_json(turn) for turn in transcript.turns],
         "ending": transcript.ending,
@@ -69,6 +71,9 @@ def _lines(record: TrialRecord) -> Iterator[str]:
     player = f"{condition.player} ({kind})" if kind else condition.player
     task = f"{condition.family}, level {level_text(trial.level)}"
     yield f"Trial {trial.id}: {player} on {task}"
+    for name in ("system", "template"):
+        if condition.player_settings.get(name):
+            yield from _part(name, condition.player_settings[name])
     yield from _part("prompt", record.case.brief.prompt)
     for number, turn in enumerate(transcript.turns):
         yield from _failed_attempts(record, number)

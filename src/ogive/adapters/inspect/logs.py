@@ -91,7 +91,7 @@ def _sample(row: StudyRow, trial: Trial, store: StoreReader) -> EvalSample:
         epoch=1,
         input=brief.prompt,
         target="",
-        messages=shown_messages(brief, transcript),
+        messages=shown_messages(brief, transcript, row.condition),
         output=last_output(row.label, transcript),
         scores=scores,
         error=error,

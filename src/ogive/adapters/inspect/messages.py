@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from inspect_ai.model import ChatMessage, ChatMessageUser, ModelOutput, StopReason
+from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser, ModelOutput, StopReason
 
 from ogive.core.cases import Brief
 from ogive.core.moves import Finish, Json, Move
+from ogive.core.sampling import Sampling
+from ogive.core.study_records import Condition
 from ogive.core.transcripts import Transcript
 from ogive.providers.conversation import history_of
 from ogive.providers.inspect import exchange_messages
@@ -17,8 +19,10 @@ _STOP_REASONS: dict[Finish, StopReason] = {
 }
 
 
-def shown_messages(brief: Brief, transcript: Transcript) -> list[ChatMessage]:
-    messages: list[ChatMessage] = [ChatMessageUser(content=brief.prompt)]
+def shown_messages(brief: Brief, transcript: Transcript, condition: Condition) -> list[ChatMessage]:
+    system, template = condition.player_settings.get("system"), condition.player_settings.get("template")
+    messages: list[ChatMessage] = [ChatMessageSystem(content=system)] if system else []
+    messages.append(ChatMessageUser(content=Sampling(template=template).wrapped(brief.prompt)))
     for turn, exchange in zip(transcript.turns, history_of(transcript.turns), strict=True):
         echo = {"inspect": _assistant_message(turn.move)}
         messages.extend(exchange_messages(replace(exchange, echo=echo, user_text=turn.observation.text)))

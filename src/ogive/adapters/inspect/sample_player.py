@@ -102,7 +102,7 @@ class SamplePlayer:
             tool_calls=digest.tool_calls,
             reply_chars=digest.reply_chars,
         )
-        state.messages = shown_messages(sample.case.brief, transcript)
+        state.messages = shown_messages(sample.case.brief, transcript, condition)
         state.output = last_output(str(state.model), transcript)
         state.metadata.update(flat_record(condition, condition.id, condition.player, trial))
         state.store.set(STORED, stored_trial(condition, trial))

@@ -12,6 +12,7 @@ from ogive.core.errors import UsageError
 from ogive.core.json_encoding import as_stored
 from ogive.core.moves import Json, Move
 from ogive.core.player import Mover, Player, PlayerContext, Reply, Request, View
+from ogive.core.sampling import Sampling
 from ogive.players.outside.mailbox import Mailbox, Message, OutsideReply
 from ogive.providers.conversation import history_of
 
@@ -22,15 +23,20 @@ class OutsidePlayer(Player):
     kind = "outside"
     mailbox: Mailbox  # Set for the length of a run by `outside_messages`.
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, sampling: Sampling) -> None:
         if name != name.strip() or not name.isprintable():
             raise UsageError(f"Cannot read the player {name!r}. Write it as outside/NAME.")
         self.name = name
+        self._sampling = sampling
+
+    def condition(self) -> Json:
+        return self._sampling.given()
 
     @asynccontextmanager
     async def join(self, context: PlayerContext) -> AsyncIterator[Mover]:
         async def move(view: View) -> Move:
-            messages, tools = list(_chat_messages(context, view)), as_stored(context.brief.tools)
+            messages = list(_chat_messages(context, view, self._sampling))
+            tools = as_stored(context.brief.tools)
             posted = time.monotonic()
             self.mailbox.post(Message(context.trial, len(view.turns), self.name, messages, tools))
             while (found := self.mailbox.answer_to(context.trial)) is None:
@@ -70,8 +76,10 @@ async def _record(context: PlayerContext, answer: OutsideReply) -> Move:
     return await context.call(Request(send, 0, 0))
 
 
-def _chat_messages(context: PlayerContext, view: View) -> Iterator[Json]:
-    yield {"role": "user", "content": context.brief.prompt}
+def _chat_messages(context: PlayerContext, view: View, sampling: Sampling) -> Iterator[Json]:
+    if sampling.system:
+        yield {"role": "system", "content": sampling.system}
+    yield {"role": "user", "content": sampling.wrapped(context.brief.prompt)}
     for exchange in history_of(view.turns):
         assistant: dict[str, object] = {"role": "assistant", "content": exchange.text}
         if exchange.calls:

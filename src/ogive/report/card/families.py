@@ -89,7 +89,12 @@ def _table(table: Table, family: FamilyCard, styles: RowStyles) -> Markup:
 
 def _player(family: FamilyCard, row: Row, styles: RowStyles) -> Markup:
     label = row.source.label
-    facts = [*phrases.estimates(row), *_counts(row, styles), *phrases.expenses(row)]
+    facts = [
+        *phrases.estimates(row),
+        *_counts(row, styles),
+        *phrases.configuration(row),
+        *phrases.expenses(row),
+    ]
     words = tag(
         "div",
         tag("h3", styles.style(label).swatch(), label, kind_badge(row)),

@@ -9,6 +9,7 @@ from ogive.analysis.card_parts import Row
 from ogive.analysis.study import Study, StudyRow, setting_text
 from ogive.core.moves import Json
 from ogive.core.number_format import dollars_text, level_text
+from ogive.core.sampling import PRIVATE_SETTINGS
 from ogive.core.text import clip, counted
 from ogive.report import phrases
 from ogive.report.card.row_styles import RowStyles
@@ -45,6 +46,8 @@ def _study(study: Study, card: CardData, styles: RowStyles) -> Iterator[Content]
         cases = "on the same cases" if study.seed else "on fresh cases"
         yield tag("p", f"To repeat it {cases}:")
         yield tag("pre", "\n".join(commands), class_="commands")
+    if any(row.plan.settings.get("headers") for row in study.rows):
+        yield tag("p", "The values of headers are never stored. Set each $HEADER_ variable first.")
     if any(row.source.condition.kind == "agent" for row in rows):
         yield tag("p", "An agent that a study file defined needs that definition too.")
     others = dict.fromkeys(row.condition.player for row in study.rows if not row.repeatable)
@@ -52,6 +55,7 @@ def _study(study: Study, card: CardData, styles: RowStyles) -> Iterator[Content]
         yield tag("p", f"No command can name {', '.join(others)}, which played through Python or by hand.")
     if rows:
         yield _conditions(rows)
+        yield from _prompts(rows)
         yield _exclusions(rows, styles)
 
 
@@ -82,6 +86,19 @@ def _conditions(rows: list[Row]) -> Markup:
     return table_html("Conditions", list(records[0]), [list(record.values()) for record in records])
 
 
+def _prompts(rows: list[Row]) -> Iterator[Markup]:
+    """Each player's system prompt, template and extra body, in full."""
+    texts = {}
+    for row in rows:
+        for name in PRIVATE_SETTINGS:
+            value = row.source.condition.player_settings.get(name)
+            if value is not None:
+                texts[row.source.label, name] = setting_text(value)
+    for (label, name), text in texts.items():
+        yield tag("p", f"{label}, {name.replace('_', ' ')}:", class_="after-table")
+        yield tag("pre", text, class_="commands")
+
+
 def _price_text(row: StudyRow) -> str:
     """Dollars per million tokens, and where the figures came from."""
     tariff = row.plan.tariff
@@ -109,6 +126,9 @@ def _settings_text(row: StudyRow) -> str:
     omitted = ["max_tokens", "version", "schedule"]
     omitted.append("agent_packages" if row.condition.kind == "agent" else "model")
     settings = {k: v for k, v in row.condition.distinctions().items() if k not in omitted}
+    for name in PRIVATE_SETTINGS:  # In full below the table.
+        if name in settings:
+            settings[name] = clip(setting_text(settings[name]), 40)
     served = {"served_as": row.models, "served_by": row.upstreams}
     settings |= {name: list(seen) for name, seen in served.items() if seen}
     return "; ".join(f"{name.replace('_', ' ')}: {setting_text(value)}" for name, value in settings.items())
