@@ -25,6 +25,7 @@ class Asked:
     headers: dict  # With names in lower case.
     query: dict
     size: int  # Bytes of the body.
+    path: str = ""
     number: int = 0  # Counts from 0, probes apart.
     billed: tuple[int, int] | None = None  # Input and output tokens, once a reply has been made.
 

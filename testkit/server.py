@@ -16,6 +16,7 @@ from aiohttp import web
 from ogive.core.moves import ToolCall
 from testkit.dialects import DIALECTS
 from testkit.exchanges import FAILURES, Answer, Asked, Failure, Raw, throttled
+from testkit.strict import Lenient
 
 __all__ = ["FAILURES", "KEYS", "PLAYERS", "Answer", "Failure", "Raw", "Server", "in_turn", "throttled"]
 
@@ -43,11 +44,12 @@ class Server:
     """`script` takes an Asked and gives text, an Answer, a Failure or a Raw. It may be async.
 
     Preflight probes go to `probe` and are kept in `probes`; all else goes to `script` and `requests`.
+    `strict` is a provider from `testkit.strict`. What it rejects goes to `rejected`, and to no script.
     """
 
-    def __init__(self, script, probe=pass_probe):
-        self.script, self.probe = script, probe
-        self.requests, self.probes = [], []
+    def __init__(self, script, probe=pass_probe, strict=None):
+        self.script, self.probe, self.strict = script, probe, strict or Lenient()
+        self.requests, self.probes, self.rejected = [], [], []
         self.in_flight = self.max_in_flight = 0
         self.errors = []  # Raised by the script. Leaving the block raises the first.
 
@@ -86,13 +88,16 @@ class Server:
         await runner.cleanup()
 
     async def _handle(self, request):
-        if request.path not in ("/v1/chat/completions", "/v1/responses", "/v1/messages"):
+        if request.method == "GET" and request.path in self.strict.pages():
+            return web.json_response(self.strict.pages()[request.path])
+        if not self.strict.serves(request.path):
             return web.json_response({"error": {"message": f"No route {request.path}."}}, status=404)
         dialect = DIALECTS[request.path.rpartition("/")[2]]
         data = await request.content.read()
         body = json.loads(data)
         headers = {name.lower(): value for name, value in request.headers.items()}
         asked = Asked(dialect.name, *dialect.read(body), body, headers, dict(request.query), len(data))
+        asked.path = request.path
         self.in_flight += 1
         self.max_in_flight = max(self.max_in_flight, self.in_flight)
         try:
@@ -104,6 +109,10 @@ class Server:
             self.in_flight -= 1
 
     async def _decide(self, asked):
+        rejection = self.strict.rejection(asked)
+        if rejection:
+            self.rejected.append(asked)
+            return rejection
         script, log = (self.probe, self.probes) if is_probe(asked) else (self.script, self.requests)
         asked.number = len(log)
         log.append(asked)
@@ -117,6 +126,7 @@ class Server:
         if isinstance(reply, Answer):
             reply = _completed(reply, asked)
             asked.billed = (reply.input_tokens, reply.output_tokens)
+            return self.strict.reply(reply, asked)
         return reply
 
 

@@ -24,9 +24,9 @@ every_protocol = pytest.mark.parametrize("protocol", PLAYERS)
 class ModelHarness:
     """A player, named by protocol or in full, before a server that gives these replies in turn."""
 
-    def __init__(self, player, *replies, probe=pass_probe, url="{}", **settings):
+    def __init__(self, player, *replies, probe=pass_probe, url="{}", strict=None, **settings):
         script = replies[0] if replies and callable(replies[0]) else in_turn(*replies)
-        self.server = Server(script, probe)
+        self.server = Server(script, probe, strict)
         self._name, self._url, self._settings = PLAYERS.get(player, player), url, settings
         self.requests, self.replies = [], []
 
@@ -69,11 +69,11 @@ class ModelHarness:
             self.move(*arguments, **options)
         return caught.value
 
-    def loop(self, *observations):
+    def loop(self, *observations, **options):
         """Play a tool loop. Each echo passes through JSON, as it does when an episode is resumed."""
         turns = []
         for observation in (*observations, Observation()):
-            move = self.move(turns=tuple(turns), tools=(BASH,))
+            move = self.move(turns=tuple(turns), tools=(BASH,), **options)
             turns.append(Turn(replace(move, echo=json.loads(to_json(move.echo))), observation))
         return [turn.move for turn in turns]
 

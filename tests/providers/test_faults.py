@@ -28,6 +28,7 @@ SORTED = {
     FaultKind.THROTTLED: [
         error(429),
         error(529),
+        error(413, "Limit 6000, Used 5000, Requested 2000.", code="rate_limit_exceeded"),
         error(402, headers={"Retry-After": "3"}),
         google_quota("GenerateRequestsPerMinutePerProjectPerModel"),
     ],
@@ -49,14 +50,15 @@ SORTED = {
         error(400, type="exceed_context_size_error"),
         error(400, "prompt is too long: 250000 tokens > 200000 maximum"),
         error(400, "This model's maximum context length is 4096 tokens."),
-        error(413),
     ],
-    FaultKind.TOO_LARGE: [error(429, "Request too large on tokens per min: Limit 30000, Requested 32010.")],
+    FaultKind.TOO_LARGE: [
+        error(413),
+        error(429, "Request too large on tokens per min: Limit 30000, Requested 32010."),
+    ],
     FaultKind.REJECTED: [
         error(400),
         error(422),
-        error(403, "Your input was flagged by moderation."),
-        error(500, "Failed to parse tool call arguments as JSON"),
+        error(403, "This model requires moderation."),
         error(500, headers={"x-should-retry": "false"}),
     ],
 }

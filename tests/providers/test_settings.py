@@ -30,7 +30,7 @@ def sent_by(player, **settings):
 @every_provider
 def test_the_cap_is_always_sent_and_nothing_is_added_unasked(provider):
     sent = sent_by(f"{provider}/org/m:7b")
-    field = {"openai": "max_output_tokens", "openrouter": "max_completion_tokens"}.get(provider, "max_tokens")
+    field = {"openai": "max_output_tokens", "azure": "max_completion_tokens"}.get(provider, "max_tokens")
     assert (sent.body["model"], sent.body[field]) == ("org/m:7b", 32_000)
     assert set(sent.body) <= {
         "model",
@@ -48,7 +48,7 @@ def test_the_cap_is_always_sent_and_nothing_is_added_unasked(provider):
 
 @pytest.mark.parametrize(
     ("name", "cap"),
-    [("openai/gpt-4o-mini", 16_384), ("openrouter/openai/gpt-4-turbo", 4096), ("openai/gpt-4.1", 32_000)],
+    [("openai/gpt-4o-mini", 16_384), ("openrouter/openai/gpt-4-turbo", 4096), ("openai/unheard-of", 32_000)],
 )
 def test_the_default_cap_is_the_models_maximum_if_lower(name, cap):
     assert ModelPlayer(name, Settings(price=(1, 1))).max_tokens == cap
@@ -136,6 +136,9 @@ def test_a_provider_gets_its_own_key_and_nothing_else_from_the_environment(provi
         monkeypatch.setenv(variable, "X-Gateway-Key: ambient\nauthorization: Bearer ambient")
     headers = sent_by(f"{provider}/m").headers
     own = f"Bearer sk-test-{provider}-0123456789" if PRESETS[provider].key_required else None
+    if provider == "azure":
+        assert headers["api-key"] == own.removeprefix("Bearer ")
+        own = None
     assert headers.get("authorization") == own
     ambient = {name for name, value in headers.items() if "ambient" in value or "unused" in value}
     assert ambient == ({"openai-organization", "openai-project"} if provider == "openai" else set())

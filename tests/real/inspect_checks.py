@@ -25,6 +25,7 @@ from testkit.browser import chromium
 from testkit.cli import environment, ogive_json
 from testkit.dialects import SIGNATURE
 from testkit.server import FAILURES, KEYS, Answer, Failure, Server, in_turn
+from testkit.strict import Vllm
 
 INSPECT = Path(sys.executable).with_name("inspect")
 MODEL = "openai-api/local/scripted"
@@ -225,6 +226,44 @@ def test_reasoning_goes_back_after_a_resume_and_the_key_is_not_stored(model):
     assert card.trials[0]["turns"] == 2
     assert card.trials[0]["cost_usd"] > 0
     assert key not in json.dumps(ogive_json("show", "study", card.trials[0]["trial"]))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_player_sends_a_users_own_fields(monkeypatch):
+    monkeypatch.setenv("MY_KEY", "sk-mine-0123456789")
+    own = {
+        "system": "Be brief.",
+        "template": "Task: {prompt}",
+        "extra_body": {"top_k": 7},
+        "temperature": 0.5,
+    }
+    with Server(lambda _: "ANSWER: 1 team-0123456789") as server:
+        card = measure(server, headers={"X-Team": "team-0123456789"}, api_key_env="MY_KEY", **own)
+    (sent,) = server.requests
+    assert (sent.history[0].role, sent.history[0].text, sent.prompt[:6]) == ("system", "Be brief.", "Task: ")
+    assert (sent.body["top_k"], sent.body["temperature"]) == (7, 0.5)
+    assert (sent.headers["x-team"], sent.headers["authorization"]) == (
+        "team-0123456789",
+        "Bearer sk-mine-0123456789",
+    )
+    assert "team-0123456789" not in json.dumps(ogive_json("show", "study", card.trials[0]["trial"]))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_player_refuses_what_inspect_would_not_send():
+    with Server(lambda _: "ANSWER: 1") as server:
+        for setting in ({"temperature": 0.5}, {"extra_body": {"top_k": 7}}):
+            with pytest.raises(ogive.UsageError, match="would not send"):
+                measure(server, "anthropic/claude-sonnet-4-5", **setting)
+        stopped = measure(server, "openai/gpt-5", temperature=0.5, reasoning_effort="low").stopped
+    assert "does not send --temperature as given" in str(stopped)
+    assert server.requests == []
+
+
+def test_the_player_lowers_a_cap_that_does_not_fit():
+    with Server(lambda _: "ANSWER: 1", strict=Vllm(8192, "2025")) as server:
+        card = measure(server)
+    assert [each["outcome"] for each in card.trials] == ["wrong"]
 
 
 def test_an_export_opens_in_the_viewer():

@@ -7,10 +7,6 @@ UNPARSED_TOOL_CALLS = (
     "--enable-auto-tool-choice --tool-call-parser NAME in vLLM, --tool-call-parser NAME in SGLang, "
     "or --jinja in llama.cpp."
 )
-PROMPT_CUT = (
-    "The server counted too few input tokens, so it probably dropped part of the conversation. "
-    "Raise its context window: OLLAMA_CONTEXT_LENGTH in Ollama."
-)
 CAP_LOWERED = (
     "A reply was cut at a cap that had been lowered to fit the server's context. "
     "Raise the context: --max-model-len in vLLM, or --context-length in SGLang."
@@ -22,7 +18,6 @@ CONTEXT_FULL = (
 
 FLAG_OF: Mapping[str, str] = {
     UNPARSED_TOOL_CALLS: "unparsed-tool-calls",
-    PROMPT_CUT: "context-limited",
     CAP_LOWERED: "context-limited",
     CONTEXT_FULL: "context-limited",
 }

@@ -29,8 +29,8 @@ class FaultKind(StrEnum):
     TRANSIENT = "transient"  # Try the call again.
     THROTTLED = "throttled"  # Wait, lower concurrency, and try again.
     REJECTED = "rejected"  # This request will never work: the trial is a fault.
-    OVERFLOW = "overflow"  # The context is full: the player's failure if its own episode filled it.
-    TOO_LARGE = "too-large"  # The server takes no request of this size, whatever the model's context.
+    OVERFLOW = "overflow"  # The conversation alone, whatever the cap, no longer fits the context.
+    TOO_LARGE = "too-large"  # The server refuses or cuts a request of this size. Never the player's failure.
     FATAL = "fatal"  # No request will work (key, quota, model): stop the player.
 
 

@@ -1,29 +1,43 @@
 """A language model behind a provider's API."""
 
 import json
+import logging
 import math
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
+from ogive.core.anomalies import CAP_LOWERED, UNPARSED_TOOL_CALLS
 from ogive.core.errors import Fault, FaultKind, UsageError
-from ogive.core.moves import Json, Move, Usage
+from ogive.core.moves import Finish, Json, Move
 from ogive.core.player import Check, Mover, PaidCall, Player, PlayerContext, Reply, Request, View
-from ogive.core.sampling import Sampling
 from ogive.core.settings import Settings
+from ogive.players.context_check import check_context
 from ogive.players.preflight import Preflight
+from ogive.players.setting_checks import check_settings
+from ogive.providers.cap_refusals import LowerCap, lower_cap
 from ogive.providers.connection import Connection
+from ogive.providers.context_size import reported_context
 from ogive.providers.conversation import Conversation, RequestOptions, history_of
 from ogive.providers.endpoint import Endpoint
+from ogive.providers.input_counts import dropped_input
 from ogive.providers.json_fields import JsonObject, encode
-from ogive.providers.presets import PRESETS, Preset, default_cap
+from ogive.providers.model_failures import ModelFailure
+from ogive.providers.output_limits import default_cap
+from ogive.providers.plain_schemas import refuses_schema, restored_call
+from ogive.providers.presets import PRESETS, Preset
 from ogive.providers.prices import given_tariff, listed_tariff
+from ogive.providers.request_body import request_body, with_user_fields
 from ogive.providers.response_reader import WIRE_FORMATS
+from ogive.providers.unparsed_text import holds_tool_call
+
+_log = logging.getLogger(__name__)
 
 # Tokens that a server may add of its own: a chat template, and its instructions for using tools.
 _TEMPLATE_TOKENS = 512
 _TOOL_TEMPLATE_TOKENS = 1024
 ADDED_TOKENS = _TEMPLATE_TOKENS + _TOOL_TEMPLATE_TOKENS
+_MAX_CAP_REFUSALS = 40
 
 PRICE_TOO_LOW = (
     "The router charged more than the price used here, so costs are too low. Give its host's --price."
@@ -37,18 +51,20 @@ class ModelPlayer(Player):
 
     def __init__(self, name: str, settings: Settings) -> None:
         preset, model = _parse(name)
-        supported = set(WIRE_FORMATS[preset.protocol].settings)
-        if not preset.router:
-            supported.discard("upstream")
-        refuse_unsupported(name, settings.sampling, supported)
-        self._configure(name, settings, Endpoint.of(preset, settings.base_url), model)
+        endpoint = Endpoint.of(
+            preset, settings.base_url, model=model, headers=settings.headers, api_key_env=settings.api_key_env
+        )
+        self._configure(name, settings, endpoint, model)
+        check_settings(name, preset, self._options, priced=settings.price is not None)
 
     def _configure(self, name: str, settings: Settings, endpoint: Endpoint, model: str) -> None:
         preset = endpoint.preset
         self.name = name
         self.endpoint = endpoint
         self.connection = Connection(self.endpoint)
-        self.max_tokens = settings.sampling.max_tokens or default_cap(model)
+        self.max_tokens = settings.sampling.max_tokens or default_cap(preset.name, model)
+        self._settings = settings
+        self._output_limit = self.max_tokens  # Lower, once the server has named a limit of its own.
         if settings.price:
             self.tariff = given_tariff(preset, settings.price)
         else:
@@ -65,14 +81,32 @@ class ModelPlayer(Player):
             "base_url": self.endpoint.public_url,
             "model": self._options.model,
             **vars(self._sampling),
+            "headers": sorted(name.lower() for name in self._settings.headers) or None,
+            "api_key_env": self._settings.api_key_env,
         }
 
     async def preflight(self, call: PaidCall, *, tools: bool) -> Sequence[Check]:
-        probes = Preflight(lambda probe: call(self._request(probe)), self._options, self.max_tokens)
+        async def probe(conversation: Conversation) -> Move:
+            move = await call(self._request(conversation))
+            # A router chooses its host by the cap, and only the first probe has the real one.
+            self._pin_upstream(move.upstream)
+            return move
+
+        probes = Preflight(probe, self._options, self.endpoint.preset.name, self.max_tokens)
         checks = await probes.run(tools=tools)
         self._min_credible_count = 0 if probes.counts_input else math.inf
-        self._pin_upstream(probes.upstream)
         return checks
+
+    async def diagnose(self, call: PaidCall) -> Sequence[Check]:
+        """The checks that `ogive doctor` adds to a preflight. A maker's own API needs none."""
+        preset = self.endpoint.preset
+        if preset.key_required and self.endpoint.base_url in (preset.base_url, ""):
+            return []
+        reported = await self._reported_context()
+        return [await check_context(lambda probe: call(self._request(probe)), reported, self.max_tokens)]
+
+    async def _reported_context(self) -> int | None:
+        return await reported_context(self.connection, self._options.model)
 
     def learnt(self) -> Json:
         return {
@@ -90,25 +124,34 @@ class ModelPlayer(Player):
     @asynccontextmanager
     async def join(self, context: PlayerContext) -> AsyncIterator[Mover]:
         async def move(view: View) -> Move:
-            prompt, tools, history = context.brief.prompt, context.brief.tools, history_of(view.turns)
-            conversation = Conversation(prompt, self.max_tokens, tools, history, context.multi_turn)
-            result = await context.call(self._request(conversation, [turn.move.usage for turn in view.turns]))
+            prompt, history = self.wrapped(context.brief.prompt), history_of(view.turns)
+            conversation = Conversation(
+                prompt, self.max_tokens, context.brief.tools, history, context.multi_turn
+            )
+            result = await context.call(self._request(conversation))
             self._pin_upstream(result.upstream)
             return result
 
         yield move
 
-    def _request(self, conversation: Conversation, used: Sequence[Usage] = ()) -> Request:
-        """The next call of a conversation, whose earlier turns used these tokens."""
+    def wrapped(self, prompt: str) -> str:
+        """The family's prompt within the user's template."""
+        return self._sampling.wrapped(prompt)
+
+    def _request(self, conversation: Conversation) -> Request:
+        """The next call of a conversation."""
         options = self._options
-        body = encode(self._wire.body(conversation, options))
+        first_body = encode(request_body(self._wire, conversation, options))
+
+        def body(cap: int) -> bytes:
+            if cap == conversation.cap and self._options is options:
+                return first_body
+            return encode(request_body(self._wire, replace(conversation, cap=cap), self._options))
 
         async def send() -> Reply:
-            if self._options is options:
-                return await self.send(conversation, body)
-            return await self.send(conversation, encode(self._wire.body(conversation, self._options)))
+            return await self.send(conversation, body)
 
-        return Request(send, self._max_input_tokens(conversation, len(body), used), conversation.cap)
+        return Request(send, self._max_input_tokens(conversation, len(first_body)), conversation.cap)
 
     async def close(self) -> None:
         await self.connection.close()
@@ -118,27 +161,87 @@ class ModelPlayer(Player):
         body = self._wire.body(Conversation("", cap), self._options)
         return {name: value for name, value in body.items() if name not in ("messages", "input", "stream")}
 
+    def with_user_fields(self, body: JsonObject) -> JsonObject:
+        """Such a request with the user's system prompt and extra fields."""
+        return with_user_fields(self._wire, body, self._sampling)
+
     async def send(
         self,
         conversation: Conversation,
-        body: bytes,
+        body: Callable[[int], bytes],
         headers: Mapping[str, str] | None = None,
         sink: bytearray | None = None,
     ) -> Reply:
-        """One attempt. The response's bytes are added to `sink`."""
-        cap_field = self._options.cap_field
+        """One paid attempt, with the `body` for a cap. The response's bytes are put in `sink`."""
+
+        async def attempt(cap: int) -> Reply:
+            return await self._post(replace(conversation, cap=cap), body(cap), headers, sink)
+
+        options = self._options
         try:
-            reply = await self.connection.call(body, conversation.cap, headers, sink)
+            reply = await self._with_fitting_cap(attempt, conversation.cap, len(body(conversation.cap)))
+        except ModelFailure as failure:
+            cost = 0.0 if failure.free and self.tariff else None
+            return Reply(failure.move([tool.name for tool in conversation.tools]), failure.raw, cost)
         except Fault as fault:
-            if cap_field == "max_tokens" and self._wants_newer_cap_field(fault):
-                self._options = replace(self._options, cap_field="max_completion_tokens")
-                fault.kind = FaultKind.TRANSIENT
+            self._adapt_to(fault, options)
             raise
         self._raise_if_prompt_cut(conversation, reply)
-        move = reply.move if conversation.multi_turn else replace(reply.move, echo=None)
+        return Reply(self._checked_move(conversation, reply), reply.raw)
+
+    async def _post(
+        self,
+        conversation: Conversation,
+        body: bytes,
+        headers: Mapping[str, str] | None,
+        sink: bytearray | None,
+    ) -> Reply:
+        if sink is not None:
+            sink.clear()
+        return await self.connection.call(body, conversation.cap, headers, sink)
+
+    async def _with_fitting_cap(
+        self, attempt: Callable[[int], Awaitable[Reply]], cap: int, size: int
+    ) -> Reply:
+        """Lower the cap until the server takes it. Its refusals come before any token, and cost nothing."""
+        lowered = None
+        if self._output_limit < cap:
+            lowered = LowerCap(self._output_limit, is_output_limit=True)
+        for _ in range(_MAX_CAP_REFUSALS):
+            sent = lowered.cap if lowered else cap
+            try:
+                reply = await attempt(sent)
+            except Fault as fault:
+                lowered = lower_cap(fault, sent, size)
+                if lowered is None:
+                    raise
+                _log.info("%s: lowering the cap from %d to %d. %s", self.name, sent, lowered.cap, fault)
+                if lowered.is_output_limit:
+                    self._output_limit = lowered.cap
+            else:
+                return _with_lowered_cap(reply, lowered) if lowered else reply
+        raise Fault("The server refused every token cap. Lower --max-tokens.", FaultKind.TOO_LARGE, free=True)
+
+    def _adapt_to(self, fault: Fault, sent_with: RequestOptions) -> None:
+        """Where a server wants the request in another form, use that from now on and have it tried again."""
+        if sent_with.cap_field == "max_tokens" and self._wants_newer_cap_field(fault):
+            self._options = replace(self._options, cap_field="max_completion_tokens")
+            fault.kind = FaultKind.TRANSIENT
+        elif not sent_with.plain_schemas and refuses_schema(fault):
+            self._options = replace(self._options, plain_schemas=True)
+            fault.kind = FaultKind.TRANSIENT
+
+    def _checked_move(self, conversation: Conversation, reply: Reply) -> Move:
+        move, tools = reply.move, conversation.tools
+        anomalies = list(move.anomalies)
         if self._options.routed and self._charged_more(reply):
-            move = replace(move, anomalies=(*move.anomalies, PRICE_TOO_LOW))
-        return Reply(move, reply.raw)
+            anomalies.append(PRICE_TOO_LOW)
+        no_call = move.finish is Finish.COMPLETE and not move.calls
+        if no_call and holds_tool_call(move.text, [tool.name for tool in tools]):
+            anomalies.append(UNPARSED_TOOL_CALLS)
+        if self._options.plain_schemas:
+            move = replace(move, calls=tuple(restored_call(call, tools) for call in move.calls))
+        return replace(move, anomalies=tuple(anomalies), echo=move.echo if conversation.multi_turn else None)
 
     def _charged_more(self, reply: Reply) -> bool:
         """Whether a router reports a higher cost than expected. Its hosts set their own prices."""
@@ -151,7 +254,7 @@ class ModelPlayer(Player):
 
     def _pin_upstream(self, upstream: str) -> None:
         """Use the router's first host for the rest of the run, unless the user chose one."""
-        if upstream and self._options.routed and not self._options.sampling.upstream:
+        if upstream and self._options.routed and not self._options.names_hosts:
             self._options = replace(self._options, sampling=replace(self._sampling, upstream=upstream))
 
     def _wants_newer_cap_field(self, fault: Fault) -> bool:
@@ -159,9 +262,10 @@ class ModelPlayer(Player):
         refused = fault.kind is FaultKind.REJECTED and ("unsupported" in text or "not supported" in text)
         return refused and "max_completion_tokens" in text and self.endpoint.preset.protocol == "chat"
 
-    def _max_input_tokens(self, conversation: Conversation, size: int, used: Sequence[Usage]) -> int:
+    def _max_input_tokens(self, conversation: Conversation, size: int) -> int:
         """An upper bound: a token for each byte, plus hidden reasoning, of which only the count is known."""
         added = ADDED_TOKENS if conversation.tools else _TEMPLATE_TOKENS
+        used = [exchange.usage for exchange in conversation.history]
         if used and used[-1].input_tokens and used[-1].output_tokens is not None:
             new = len(encode(self._wire.replay(conversation.history[-1])))
             return used[-1].input_tokens + used[-1].output_tokens + new + added
@@ -171,16 +275,22 @@ class ModelPlayer(Player):
         read = reply.move.usage.input_tokens
         if read is None or read <= self._min_credible_count:
             return
-        # A tokenizer spends at least one token on a word. A crude server counts one to four characters.
-        min_tokens = sum(min(len(text.split()), len(text) // 4) for text in conversation.visible_text())
-        if read < 0.7 * min_tokens - 50:
+        least = dropped_input(conversation, read)
+        if least:
             raise Fault(
-                f"The server cut the prompt: it read {read:,} tokens of at least {min_tokens:,}. "
-                "Give it a larger context window.",
+                f"The server cut the prompt: it read {read:,} tokens of at least {least:,}. "
+                "Give it a larger context window (in Ollama, OLLAMA_CONTEXT_LENGTH).",
                 FaultKind.TOO_LARGE,
                 usage=reply.move.usage,
                 raw=reply.raw,
             )
+
+
+def _with_lowered_cap(reply: Reply, lowered: LowerCap) -> Reply:
+    anomalies = [*reply.move.anomalies, lowered.sentence]
+    if reply.move.finish is Finish.TRUNCATED and not lowered.is_output_limit:
+        anomalies.append(CAP_LOWERED)
+    return replace(reply, move=replace(reply.move, anomalies=tuple(anomalies)))
 
 
 def _parse(name: str) -> tuple[Preset, str]:
@@ -190,15 +300,3 @@ def _parse(name: str) -> tuple[Preset, str]:
     if not model or model != model.strip() or not model.isprintable():
         raise UsageError(f"The player {name!r} does not name a model. Write it as {provider}/MODEL.")
     return PRESETS[provider], model
-
-
-def refuse_unsupported(name: str, sampling: Sampling, supported: Collection[str]) -> None:
-    """Raise UsageError for a setting that cannot be sent as given, so that none is ever dropped."""
-    for setting, value in sampling.given().items():
-        if setting not in supported:
-            raise UsageError(
-                f"{name} cannot take --{setting.replace('_', '-')}: its API has no such setting. "
-                "Leave it out, or set it for other players alone in a study file."
-            )
-        if isinstance(value, str) and not value.strip():
-            raise UsageError(f"The setting {setting} is empty. Give it a value, or leave it out.")

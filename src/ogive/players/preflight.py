@@ -7,21 +7,25 @@ import re
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
 
+from ogive.core.anomalies import UNPARSED_TOOL_CALLS
 from ogive.core.errors import Fault, FaultKind
 from ogive.core.moves import Finish, Move, Observation, Tool
 from ogive.core.player import Check
 from ogive.core.transcripts import Turn
+from ogive.providers.cap_refusals import LOWERED
 from ogive.providers.conversation import Conversation, RequestOptions, history_of
 from ogive.providers.response_reader import ONLY_REASONING
+from ogive.providers.unparsed_text import holds_reasoning
+from ogive.providers.wire_format import COMMON_SETTINGS
 
-_OPENING = "This is a connection test."
-_HELLO = f"{_OPENING} Reply with the one word: ready"
+OPENING = "This is a connection test."
+_HELLO = f"{OPENING} Reply with the one word: ready"
 # Longer than the first prompt by enough to show whether the server's input counts follow the text.
 _COUNT = (
-    f"{_OPENING} Count from 1 to 300 in digits, with a space after each number. Do not skip any, "
+    f"{OPENING} Count from 1 to 300 in digits, with a space after each number. Do not skip any, "
     "do not shorten the list with dots, and do not write anything before it or after it. Start at once."
 )
-_CALL = f'{_OPENING} Call the tool named echo, with "ready" as its word.'
+_CALL = f'{OPENING} Call the tool named echo, with "ready" as its word.'
 _ECHO = Tool(
     "echo",
     "Repeats a word.",
@@ -29,7 +33,17 @@ _ECHO = Tool(
 )
 _TINY_CAP = 32
 _TOOL_CAP = 2048  # Room to think before the call.
-_ABOUT_THE_CAP = re.compile(r"max_\w{0,12}tokens|maxoutputtokens|output tokens|context", re.IGNORECASE)
+_REASONING_PARSER = (
+    "Start it with a reasoning parser: --reasoning-parser NAME in vLLM and SGLang, "
+    "or --jinja --reasoning-format deepseek in llama.cpp."
+)
+_TOOL_TEMPLATE = (
+    "Use a chat template that supports tools, and a tool parser: --jinja in llama.cpp, "
+    "or --enable-auto-tool-choice --tool-call-parser NAME in vLLM."
+)
+_ABOUT_THE_CAP = re.compile(
+    r"max_\w{0,12}tokens|maxoutputtokens|output tokens|context|token cap", re.IGNORECASE
+)
 
 
 def probe_caps(cap: int, *, tools: bool) -> list[int]:
@@ -42,11 +56,15 @@ class Preflight:
     """Runs the checks. A bad key, a missing model, spent quota or an outage raises Fault."""
 
     def __init__(
-        self, send: Callable[[Conversation], Awaitable[Move]], options: RequestOptions, cap: int
+        self,
+        send: Callable[[Conversation], Awaitable[Move]],
+        options: RequestOptions,
+        provider: str,
+        cap: int,
     ) -> None:
-        self._send, self._options, self._cap = send, options, cap
+        self._send, self._options, self._provider, self._cap = send, options, provider, cap
         self.counts_input = False  # Whether reported input tokens grow with the prompt.
-        self.upstream = ""  # The host that answered last.
+        self.upstream = ""  # The host that answered first.
 
     async def run(self, *, tools: bool) -> list[Check]:
         hello = await self._ask(Conversation(_HELLO, self._cap))
@@ -58,6 +76,8 @@ class Preflight:
             self._parameters(hello),
             _reply(hello),
             _usage(hello),
+            *_lowered_cap(hello),
+            *_inline_reasoning(hello),
             await self._cap_obeyed(hello),
         ]
         if tools:
@@ -72,7 +92,7 @@ class Preflight:
             if fault.kind in (FaultKind.REJECTED, FaultKind.OVERFLOW, FaultKind.TOO_LARGE):
                 return fault
             raise
-        self.upstream = move.upstream or self.upstream
+        self.upstream = self.upstream or move.upstream
         return move
 
     def _cure_for(self, refusal: Fault) -> str:
@@ -84,8 +104,17 @@ class Preflight:
         sampling = self._options.sampling
         if sampling.temperature is not None and hello.reasoning and "deepseek" in self._options.model.lower():
             return Check.warning("parameters", "DeepSeek's own API ignores the temperature while thinking.")
-        accepted = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in sampling.given().items())
-        return Check("parameters", "ok", f"Accepted: {accepted}.")
+        given = sampling.given()
+        unset = [name for name in ("temperature", "top_p") if name not in given | (sampling.extra_body or {})]
+        if self._provider == "ollama" and unset:
+            in_force = " and ".join(f"{name} 1.0" for name in unset)
+            cure = """To change that, give --temperature, and --extra-body '{"top_p": P}'."""
+            return Check.warning(
+                "parameters", f"Ollama uses {in_force}, whatever the model's file says.", cure
+            )
+        accepted = [f"{name} {given[name]}" for name in given if name not in COMMON_SETTINGS]
+        accepted += [name for name in ("system", "extra_body") if name in given]
+        return Check("parameters", "ok", f"Accepted: {', '.join(accepted).replace('_', ' ')}.")
 
     async def _cap_obeyed(self, hello: Move) -> Check:
         move = await self._ask(Conversation(_COUNT, _TINY_CAP))
@@ -109,11 +138,13 @@ class Preflight:
         return Check("tools", "ok", "A call was made, and its result accepted.")
 
     def _no_call(self, move: Move, hello: Move) -> Check:
+        if UNPARSED_TOOL_CALLS in move.anomalies:
+            return Check.warning("tools", UNPARSED_TOOL_CALLS)
         # The tool's definition alone is over 30 tokens, and the two prompts differ by under 10.
         grew = (move.usage.input_tokens or 0) - (hello.usage.input_tokens or 0)
         if self.counts_input and move.usage.input_tokens and grew < 15 and move.text != hello.text:
             cause = "The server dropped the tools without a word: the model never saw them."
-            return Check.failed("tools", cause, "Use a chat template that supports tools.")
+            return Check.failed("tools", cause, _TOOL_TEMPLATE)
         return Check.warning(
             "tools", "The model was asked to call a tool, and did not.", "Read its transcripts."
         )
@@ -121,8 +152,10 @@ class Preflight:
     def _routing(self) -> Iterator[Check]:
         if not self._options.routed:
             return
-        if self._options.sampling.upstream:
-            yield Check("upstream", "ok", f"Pinned to {self._options.sampling.upstream}.")
+        if self._options.names_hosts:
+            yield Check(
+                "upstream", "ok", f"Pinned to {self._options.sampling.upstream or 'the hosts given'}."
+            )
             return
         host = f"This run keeps to {self.upstream}." if self.upstream else "The router names no host."
         cure = "Hosts differ in precision and in price: give --upstream to choose one for the whole study."
@@ -138,6 +171,21 @@ def _reply(hello: Move) -> Check:
     if not hello.text.strip():
         return Check.warning("reply", "A request for one word got a blank reply.")
     return Check("reply", "ok", "Text came back, with a proper ending.")
+
+
+def _lowered_cap(hello: Move) -> Iterator[Check]:
+    for sentence in hello.anomalies:
+        if sentence.startswith(LOWERED):
+            yield Check.warning(
+                "lowered cap", sentence, "Give a --max-tokens that fits, or raise that limit."
+            )
+
+
+def _inline_reasoning(hello: Move) -> Iterator[Check]:
+    if holds_reasoning(hello.text):
+        yield Check.warning(
+            "reasoning", "The server leaves reasoning in the reply's text.", _REASONING_PARSER
+        )
 
 
 def _usage(hello: Move) -> Check:

@@ -3,9 +3,10 @@
 import json
 
 from ogive.core.moves import Finish, Move, ToolCall, Usage
+from ogive.providers.claude_thinking import effort_fields
 from ogive.providers.conversation import Conversation, Exchange, RequestOptions
 from ogive.providers.json_fields import JsonObject, text_of, token_count, tool_call, without_none
-from ogive.providers.wire_format import ParsedReply, StreamMerger, WireFormat, join_pieces
+from ogive.providers.wire_format import ParsedReply, StreamMerger, WireFormat, join_pieces, prepended
 
 _ENDINGS = {
     **dict.fromkeys(("end_turn", "tool_use", "stop_sequence"), Finish.COMPLETE),
@@ -46,7 +47,10 @@ class AnthropicMessages(WireFormat):
             "stream": True,
             "tools": tools or None,
         }
-        return without_none(body | _effort_fields(options.sampling.reasoning_effort))
+        return without_none(body | effort_fields(options.model, options.sampling.reasoning_effort))
+
+    def with_system(self, body: JsonObject, system: str) -> JsonObject:
+        return {**body, "system": prepended(system, body.get("system"))}
 
     def replay(self, exchange: Exchange) -> list[JsonObject]:
         calls = iter(exchange.calls)
@@ -98,14 +102,6 @@ class AnthropicMessages(WireFormat):
             cached,
             written,
         )
-
-
-def _effort_fields(effort: str | None) -> JsonObject:
-    if effort is None:
-        return {}
-    if effort == "none":
-        return {"thinking": {"type": "disabled"}}
-    return {"thinking": {"type": "adaptive"}, "output_config": {"effort": effort}}
 
 
 def _text_block(text: str) -> JsonObject:

@@ -5,14 +5,23 @@ from typing import Any
 from ogive.core.moves import Finish, Move, ToolCall, Usage
 from ogive.providers.conversation import Conversation, Exchange, RequestOptions
 from ogive.providers.json_fields import JsonObject, arguments_of, text_of, tool_call, without_none
-from ogive.providers.wire_format import ParsedReply, StreamMerger, WireFormat, join_pieces, openai_usage
+from ogive.providers.wire_format import (
+    ParsedReply,
+    StreamMerger,
+    WireFormat,
+    join_pieces,
+    openai_usage,
+    prepended,
+)
 
-_TEXTS = ("content", "refusal", "reasoning", "reasoning_content")
+_TEXTS = ("refusal", "reasoning", "reasoning_content")
 _ECHOED = ("reasoning", "reasoning_content", "reasoning_details", "extra_content")
 _ENDINGS = {
     **dict.fromkeys(("stop", "tool_calls", "eos", "eos_token"), Finish.COMPLETE),
     **dict.fromkeys(("length", "model_length"), Finish.TRUNCATED),
     **dict.fromkeys(("content_filter", "refusal"), Finish.REFUSED),
+    # Gemini's own words, which its compatible route may pass on.
+    **dict.fromkeys(("safety", "prohibited_content", "blocklist", "spii", "recitation"), Finish.REFUSED),
 }
 
 
@@ -38,6 +47,15 @@ class ChatCompletions(WireFormat):
             body["reasoning_effort"] = options.sampling.reasoning_effort
         return without_none(body)
 
+    def with_system(self, body: JsonObject, system: str) -> JsonObject:
+        first, *rest = body["messages"]
+        if first.get("role") in ("system", "developer"):  # Many templates allow only one.
+            return {
+                **body,
+                "messages": [{**first, "content": prepended(system, first.get("content"))}, *rest],
+            }
+        return {**body, "messages": [{"role": "system", "content": system}, first, *rest]}
+
     def replay(self, exchange: Exchange) -> list[JsonObject]:
         message = {"role": "assistant", "content": exchange.text, **exchange.echo.get("message", {})}
         if exchange.calls:
@@ -57,20 +75,26 @@ class ChatCompletions(WireFormat):
 
     def read(self, body: JsonObject) -> ParsedReply:
         choice = body["choices"][0]
-        message = _flattened(choice["message"])
+        ending = _ending(choice.get("finish_reason"))
+        # Gemini gives no message where it filters one.
+        message = choice["message"] if _ENDINGS.get(ending) is Finish.COMPLETE else choice.get("message", {})
+        text, thinking = _text_and_thinking(message.get("content"))
+        echoed = without_none({name: message.get(name) for name in _ECHOED})
+        if thinking:
+            echoed["content"] = message["content"]
         calls = message.get("tool_calls") or []
         move = Move(
-            text_of(message.get("content")) or text_of(message.get("refusal")),
+            text or text_of(message.get("refusal")),
             tuple(map(_read_call, calls)),
-            text_of(message.get("reasoning_content") or message.get("reasoning")),
+            text_of(message.get("reasoning_content") or message.get("reasoning") or thinking),
             echo={
-                "message": without_none({name: message.get(name) for name in _ECHOED}),
+                "message": echoed,
                 "calls": [without_none({"extra_content": call.get("extra_content")}) for call in calls],
             },
             model=text_of(body.get("model")),
             upstream=body["provider"] if isinstance(body.get("provider"), str) else "",
         )
-        return ParsedReply(move, choice.get("finish_reason"), bool(message.get("refusal")))
+        return ParsedReply(move, ending, bool(message.get("refusal")))
 
     def usage(self, body: JsonObject) -> Usage:
         return openai_usage(body.get("usage"), "prompt_tokens", "completion_tokens")
@@ -98,13 +122,17 @@ def _read_call(call: JsonObject) -> ToolCall:
     return tool_call(call.get("id"), call["function"].get("name"), call["function"].get("arguments"))
 
 
-def _flattened(message: JsonObject) -> JsonObject:
-    """The message with its content as text. Some servers give a list of parts, with thinking among them."""
-    parts = message.get("content")
-    if not isinstance(parts, list):
-        return message
-    thoughts = [inner for part in parts if part.get("type") == "thinking" for inner in part["thinking"]]
-    return {"reasoning": _text_parts(thoughts) or None, **message, "content": _text_parts(parts)}
+def _ending(reason: object) -> str:
+    """The finish reason, without the detail that Gemini adds, as in "content_filter: PROHIBITED_CONTENT"."""
+    return text_of(reason).partition(":")[0].lower()
+
+
+def _text_and_thinking(content: object) -> tuple[str, str]:
+    """Some servers give content as a list of parts, with thinking among them."""
+    if not isinstance(content, list):
+        return text_of(content), ""
+    thoughts = [inner for part in content if part.get("type") == "thinking" for inner in part["thinking"]]
+    return _text_parts(content), _text_parts(thoughts)
 
 
 def _text_parts(parts: list[Any]) -> str:
@@ -116,6 +144,7 @@ class _ChatMerger(StreamMerger):
         super().__init__()
         self._metadata: JsonObject = {}
         self._message: JsonObject = {"role": "assistant"}
+        self._thinking: JsonObject = {}  # What came as parts of the content.
         self._finish: str | None = None
         self._calls: list[JsonObject] = []
         self._call_at: dict[object, JsonObject] = {}
@@ -127,11 +156,17 @@ class _ChatMerger(StreamMerger):
                 self._metadata[name] = event[name]
         for choice in event.get("choices") or ():
             self._finish = choice.get("finish_reason") or self._finish
-            self._add_delta(_flattened(choice.get("delta") or {}))
+            self._add_delta(choice.get("delta") or {})
 
     def _add_delta(self, delta: JsonObject) -> None:
         for name, value in delta.items():
-            if name in _TEXTS:
+            if name == "content":
+                text, thinking = _text_and_thinking(value)
+                self.extend(self._thinking, "text", thinking)
+                self.extend(self._message, name, text)
+            elif name in _TEXTS:
+                if value == "":  # DeepSeek wants even empty reasoning back.
+                    self._message.setdefault(name, "")
                 self.extend(self._message, name, value)
             elif name == "tool_calls":
                 for call in value or ():
@@ -170,6 +205,11 @@ class _ChatMerger(StreamMerger):
 
     def merged(self) -> JsonObject:
         message = join_pieces(self._message)
+        if self._thinking:
+            parts = [{"type": "thinking", "thinking": [{"type": "text", **join_pieces(self._thinking)}]}]
+            if message.get("content"):
+                parts.append({"type": "text", "text": message["content"]})
+            message["content"] = parts
         if self._calls:
             message["tool_calls"] = [
                 {**call, "function": join_pieces(call["function"])} for call in self._calls

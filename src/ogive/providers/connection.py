@@ -3,7 +3,6 @@
 import asyncio
 import math
 import os
-import resource
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -28,6 +27,7 @@ _IDLE_SECONDS = 900
 _IDLE_VARIABLE = "OGIVE_IDLE_SECONDS"
 _MAX_KEEPALIVE_PERIODS = 4  # For how many idle timeouts a server may send keep-alives and no text.
 _MAX_CONNECTIONS = 8192
+_METADATA_SECONDS = 10
 
 
 class Connection:
@@ -58,7 +58,7 @@ class Connection:
             message = f"{self.endpoint.public_url} cannot be used: {error}. {fix}"
             raise Fault(self.endpoint.redactor.error(message), FaultKind.FATAL, free=True) from None
         reader = ResponseReader(self.endpoint, cap)
-        options = {"headers": {**(headers or {}), **self._headers}, "params": self.endpoint.query}
+        options = {"headers": self._headers_with(headers or {}), "params": self.endpoint.query}
         try:
             response = await client.post(
                 self.endpoint.route, cast_to=httpx2.Response, content=body, options=options, stream=True
@@ -74,6 +74,22 @@ class Connection:
         finally:
             await response.aclose()
         return reader.reply()
+
+    async def get_json(self, url: str) -> Any:
+        """What the server says at another of its addresses, or None for any failure."""
+        with suppress(Exception):
+            client = self._client or self._connect()
+            options = {"headers": self._headers, "params": self.endpoint.query}
+            async with asyncio.timeout(_METADATA_SECONDS):
+                return await client.get(url, cast_to=object, options=options)
+        return None
+
+    def _headers_with(self, agents: Mapping[str, str]) -> dict[str, Any]:
+        """An agent's headers list the features that its body uses, so the user's add to them."""
+        both = {
+            name: f"{agents[name]},{self._headers[name]}" for name in agents if name in self.endpoint.headers
+        }
+        return {**agents, **self._headers, **both}
 
     async def close(self) -> None:
         client, self._client = self._client, None
@@ -112,11 +128,10 @@ class Connection:
             "event_hooks": {"response": [self._raise_for_status]},
         }
         self._sdk, self._client = _sdk_and_client(self.endpoint, transport)
-        self._headers = {
-            **dict.fromkeys(_environment_headers(self.endpoint), self._sdk.omit),
-            "Accept-Encoding": "identity",
-            "Authorization": self.endpoint.authorization or self._sdk.omit,
-        }
+        own = self.endpoint.headers
+        unwanted = [*_environment_headers(self.endpoint), "Authorization"]
+        omitted = {name: self._sdk.omit for name in unwanted if name.lower() not in own}
+        self._headers = {**omitted, "Accept-Encoding": "identity", **own}
         return self._client
 
     async def _raise_for_status(self, response: "Response") -> None:
@@ -188,6 +203,10 @@ def _certificates() -> "SSLContext":
 
 def _allow_many_sockets() -> None:
     """Raise the limit on open files. Shells start with 256 or 1,024, and each call in flight needs one."""
+    try:
+        import resource
+    except ImportError:  # Windows has no such limit.
+        return
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < _MAX_CONNECTIONS:
         wanted = _MAX_CONNECTIONS if hard == resource.RLIM_INFINITY else min(_MAX_CONNECTIONS, hard)

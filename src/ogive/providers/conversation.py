@@ -2,14 +2,17 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ogive.core.moves import Json, Tool, ToolCall
+from ogive.core.moves import Json, Move, Tool, ToolCall, Usage
 from ogive.core.sampling import Sampling
 from ogive.core.transcripts import Turn
+from ogive.providers.model_failures import NOTICE_KEY
+from ogive.providers.unparsed_text import holds_reasoning
 
 # Every protocol needs the user to speak last, and some refuse an empty message.
 _FILLER_TEXT = "Continue."
+_WITHHELD_TEXT = "[The server withheld this reply.]"
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Exchange:
     echo: Json
     results: tuple[str, ...]  # One for each call.
     user_text: str
+    usage: Usage = field(default_factory=Usage)
+    max_reasoning_tokens: int = 0
 
     def calls_with_results(self) -> Iterator[tuple[ToolCall, str]]:
         return zip(self.calls, self.results, strict=True)
@@ -34,12 +39,6 @@ class Conversation:
     history: Sequence[Exchange] = ()
     multi_turn: bool = False  # Whether later requests will repeat this one, so that caching it pays.
 
-    def visible_text(self) -> Iterator[str]:
-        """What any server must have read. Old reasoning is left out, since templates drop it."""
-        yield self.prompt
-        for exchange in self.history:
-            yield from (exchange.text, *exchange.results, exchange.user_text)
-
 
 @dataclass(frozen=True)
 class RequestOptions:
@@ -49,6 +48,14 @@ class RequestOptions:
     cap_field: str
     sampling: Sampling
     routed: bool = False  # Whether a router, and not the model's own host, takes the request.
+    plain_schemas: bool = False  # Whether the server refuses free-form objects in a tool's schema.
+
+    @property
+    def names_hosts(self) -> bool:
+        """Whether a router has been told which hosts to use."""
+        routing = (self.sampling.extra_body or {}).get("provider")
+        by_hand = isinstance(routing, dict) and routing.keys() & {"order", "only", "allow_fallbacks"}
+        return bool(self.sampling.upstream or by_hand)
 
 
 def history_of(turns: Sequence[Turn]) -> list[Exchange]:
@@ -59,10 +66,20 @@ def history_of(turns: Sequence[Turn]) -> list[Exchange]:
         calls = tuple(_replayable(call, used_ids) for call in move.calls)
         results = (*observation.results, *[""] * len(calls))[: len(calls)]
         user_text = observation.text if observation.text.strip() else ""
+        text, echo = move.text, move.echo or {}
+        if NOTICE_KEY in echo:  # A call that the server never made would lack its signature, so it is told.
+            user_text = "\n".join(filter(None, (echo[NOTICE_KEY], *results, user_text)))
+            text, calls, echo, results = _WITHHELD_TEXT, (), {}, ()
         if not (user_text or calls):
             user_text = _FILLER_TEXT
-        history.append(Exchange(move.text, calls, move.echo or {}, results, user_text))
+        history.append(Exchange(text, calls, echo, results, user_text, move.usage, _max_reasoning(move)))
     return history
+
+
+def _max_reasoning(move: Move) -> int:
+    if not (move.reasoning or move.usage.reasoning_tokens or holds_reasoning(move.text)):
+        return 0
+    return move.usage.output_tokens or len(move.reasoning) + len(move.text)
 
 
 def _replayable(call: ToolCall, used_ids: set[str]) -> ToolCall:

@@ -10,6 +10,7 @@ from typing import Any
 from inspect_ai.model import (
     ChatMessage,
     ChatMessageAssistant,
+    ChatMessageSystem,
     ChatMessageTool,
     ChatMessageUser,
     ContentReasoning,
@@ -25,8 +26,9 @@ from ogive.core.moves import Json, Tool
 from ogive.core.player import Reply
 from ogive.core.text import clip, printable
 from ogive.providers.conversation import Conversation, Exchange
-from ogive.providers.endpoint import Endpoint
+from ogive.providers.endpoint import Endpoint, header_secrets
 from ogive.providers.faults import causes_of, classify
+from ogive.providers.model_failures import ModelFailure, Reason
 from ogive.providers.presets import PRESETS
 from ogive.providers.redaction import Redactor
 from ogive.providers.response_reader import ResponseReader
@@ -45,11 +47,11 @@ _CUT_BY_LENGTH = ("max_tokens", "model_length")
 _BROKEN_ARGUMENTS = re.compile(r"arguments:\n\n(.*)\n\nError details", re.DOTALL)
 
 
-def endpoint_of(model: Model) -> Endpoint:
+def endpoint_of(model: Model, headers: Mapping[str, str]) -> Endpoint:
     """An endpoint for prices, messages and redaction alone. Inspect does the sending."""
     provider = str(model).partition("/")[0]
     keys = {name: value for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)}
-    secrets = [model.api.api_key or "", *keys.values()]
+    secrets = [model.api.api_key or "", *keys.values(), *header_secrets(headers)]
     preset = replace(
         PRESETS["compatible"],
         name=_PRICED_AS.get(provider, provider),
@@ -60,7 +62,7 @@ def endpoint_of(model: Model) -> Endpoint:
     if model.api.base_url:
         endpoint = Endpoint.of(preset, model.api.base_url, secrets)
     else:
-        endpoint = Endpoint(preset, "", f"{provider}'s default address", None, None, {}, Redactor(secrets))
+        endpoint = Endpoint(preset, "", f"{provider}'s default address", None, {}, {}, Redactor(secrets))
     variable = next((name for name, key in keys.items() if key == model.api.api_key), "the environment")
     hosted = replace(preset, key_required=provider in _PRICED_AS)
     return replace(endpoint, preset=hosted, key_variable=variable)
@@ -71,9 +73,10 @@ def tool_of(tool: Tool) -> ToolInfo:
     return ToolInfo(name=tool.name, description=tool.description, parameters=parameters)
 
 
-def messages_of(conversation: Conversation) -> list[ChatMessage]:
+def messages_of(conversation: Conversation, system: str | None) -> list[ChatMessage]:
     past = (message for exchange in conversation.history for message in exchange_messages(exchange))
-    return [ChatMessageUser(content=conversation.prompt), *past]
+    opening = [ChatMessageSystem(content=system)] if system else []
+    return [*opening, ChatMessageUser(content=conversation.prompt), *past]
 
 
 def exchange_messages(exchange: Exchange) -> Iterator[ChatMessage]:
@@ -119,6 +122,8 @@ def _raise_if_error(output: ModelOutput, endpoint: Endpoint) -> None:
     unanswered = output.usage is None and output.response_id is None
     if output.error or (unanswered and output.stop_reason in (*_CUT_BY_LENGTH, "content_filter")):
         text = endpoint.redactor.error(output.error or output.completion)
+        if output.stop_reason == "content_filter":
+            raise ModelFailure(Reason.REFUSAL, Fault(text, raw=text))
         kind = FaultKind.OVERFLOW if output.stop_reason in _CUT_BY_LENGTH else FaultKind.REJECTED
         raise Fault(f"The server reported an error: {clip(printable(text), 600)}", kind, raw=text)
 

@@ -5,7 +5,14 @@ from hashlib import sha256
 from ogive.core.moves import Finish, Move, ToolCall, Usage
 from ogive.providers.conversation import Conversation, Exchange, RequestOptions
 from ogive.providers.json_fields import JsonObject, encode, text_of, tool_call, without_none
-from ogive.providers.wire_format import ParsedReply, StreamMerger, WireFormat, join_pieces, openai_usage
+from ogive.providers.wire_format import (
+    ParsedReply,
+    StreamMerger,
+    WireFormat,
+    join_pieces,
+    openai_usage,
+    prepended,
+)
 
 _ENDINGS = {
     "completed": Finish.COMPLETE,
@@ -40,6 +47,9 @@ class OpenAIResponses(WireFormat):
             if not options.model.startswith(("gpt-3", "gpt-4")):  # These have no reasoning to include.
                 body["include"] = ["reasoning.encrypted_content"]
         return without_none(body)
+
+    def with_system(self, body: JsonObject, system: str) -> JsonObject:
+        return {**body, "instructions": prepended(system, body.get("instructions"))}
 
     def replay(self, exchange: Exchange) -> list[JsonObject]:
         calls = iter(exchange.calls)

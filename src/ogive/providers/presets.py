@@ -1,11 +1,8 @@
 """The providers that a player can name, and how they differ."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
-
-from ogive.core.settings import DEFAULT_MAX_TOKENS
 
 ProtocolName: TypeAlias = Literal["chat", "responses", "messages"]
 
@@ -57,26 +54,19 @@ PRESETS: Mapping[str, Preset] = {
             "chat",
             "https://openrouter.ai/api/v1",
             ("OPENROUTER_API_KEY",),
-            cap_field="max_completion_tokens",
             router=True,
             cache_write_share=1.25,
+        ),
+        Preset(
+            "azure",
+            "chat",
+            None,
+            ("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"),
+            url_variable="AZURE_OPENAI_ENDPOINT",
+            cap_field="max_completion_tokens",
         ),
         Preset("deepseek", "chat", "https://api.deepseek.com", ("DEEPSEEK_API_KEY",)),
         Preset("ollama", "chat", "http://localhost:11434/v1", ("OLLAMA_API_KEY",), key_required=False),
         Preset("compatible", "chat", None, ("COMPATIBLE_API_KEY",), key_required=False),
     )
 }
-
-# Models that cannot write as much as the default cap. The first match counts.
-_MAX_OUTPUT = (
-    (r"gpt-3\.5|gpt-4($|-)|gpt-4o-2024-05-13", 4_096),
-    (r"(chat)?gpt-4o|gpt-4\.5|gpt-5(\.\d)?-chat|gpt-audio", 16_384),
-    (r"claude-3-(haiku|sonnet|opus)", 4_096),
-    (r"claude-3[-.]5-|gemini-(1\.5|2\.0)-", 8_192),
-)
-
-
-def default_cap(model: str) -> int:
-    """The default token cap, or the model's maximum where that is known to be lower."""
-    name = model.lower().rpartition("/")[2].removeprefix("ft:")
-    return next((limit for pattern, limit in _MAX_OUTPUT if re.match(pattern, name)), DEFAULT_MAX_TOKENS)

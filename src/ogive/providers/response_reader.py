@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
+from ogive.core.anomalies import CONTEXT_FULL
 from ogive.core.errors import Fault, FaultKind
 from ogive.core.moves import Finish, Move, Usage
 from ogive.core.player import Reply
@@ -14,6 +15,7 @@ from ogive.providers.chat_completions import ChatCompletions
 from ogive.providers.endpoint import Endpoint
 from ogive.providers.faults import MAX_ERROR_BYTES, classify
 from ogive.providers.json_fields import SHAPE_ERRORS, JsonObject
+from ogive.providers.model_failures import ModelFailure, Reason
 from ogive.providers.openai_responses import OpenAIResponses
 from ogive.providers.presets import ProtocolName
 from ogive.providers.stream_splitter import StreamSplitter
@@ -32,6 +34,11 @@ ONLY_REASONING = "Some finished replies held only reasoning. The server may be f
 _TOO_LARGE = "The response was cut off: it was far too large for any reply."
 _DECODER = json.JSONDecoder(strict=False)
 _CALL_ENDINGS = ("tool_calls", "tool_use")
+_FAILURE_ENDINGS = {
+    **dict.fromkeys(("function_call_filter", "malformed_function_call"), Reason.BROKEN_CALL),
+    "repetition": Reason.REPETITION,
+}
+_OLLAMA_REPEAT_LIMIT = 30  # After this many repeats of a token, it ends the stream and gives no reason.
 
 
 class ResponseReader:
@@ -164,6 +171,10 @@ class ResponseReader:
         )
 
     def _finish(self, parsed: ParsedReply, usage: Usage) -> Finish:
+        if parsed.ending in _FAILURE_ENDINGS:
+            raise ModelFailure(_FAILURE_ENDINGS[parsed.ending], self.fault(f"It ended in {parsed.ending}."))
+        if not parsed.ending and self._merger.repeats >= _OLLAMA_REPEAT_LIMIT:
+            raise ModelFailure(Reason.REPETITION, self.fault("It ended in repetition."))
         if not parsed.ending:
             raise self.fault("The reply ended without saying that it had finished.")
         finish = self._wire.endings.get(parsed.ending)
@@ -182,6 +193,8 @@ class ResponseReader:
         written = move.usage.output_tokens
         if written is not None and finish is Finish.TRUNCATED and written < 0.9 * self._cap - 8:
             yield STOPPED_SHORT
+            if _fills_a_context(move.usage):
+                yield CONTEXT_FULL
         if written is not None and written > 1.1 * self._cap + 8:
             yield RAN_OVER
         if finish is Finish.COMPLETE and move.reasoning.strip() and not (move.text.strip() or move.calls):
@@ -194,6 +207,13 @@ def _error_in(event: JsonObject) -> object:
         if holder.get("error"):
             return holder["error"]
     return event if "error" in (event.get("type"), event.get("object")) else None
+
+
+def _fills_a_context(usage: Usage) -> bool:
+    """Whether input and output add up to a context's size, which is nearly always a multiple of 1,024."""
+    if not usage.input_tokens or not usage.output_tokens or usage.output_tokens % 1024 == 0:
+        return False
+    return (usage.input_tokens + usage.output_tokens + 2) % 1024 <= 4
 
 
 def _characters(move: Move) -> int:

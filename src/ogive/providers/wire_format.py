@@ -8,6 +8,9 @@ from ogive.core.moves import Finish, Move, Usage
 from ogive.providers.conversation import Conversation, Exchange, RequestOptions
 from ogive.providers.json_fields import JsonObject, token_count
 
+# Sent in every protocol. Any setting that is neither here nor in a format's `settings` is refused.
+COMMON_SETTINGS = ("system", "template", "extra_body")
+
 
 class StreamMerger(ABC):
     """Folds a stream's events into the body that the server would have sent without streaming."""
@@ -16,6 +19,8 @@ class StreamMerger(ABC):
         self.closed = False  # Whether the stream's last event has come.
         self.characters = 0
         self.pieces = 0
+        self.repeats = 0  # How many times running the latest piece has come again.
+        self._latest = ""
 
     @abstractmethod
     def add(self, event: JsonObject) -> None: ...
@@ -34,6 +39,8 @@ class StreamMerger(ABC):
         target[name].append(piece)
         self.characters += len(piece)
         self.pieces += 1
+        self.repeats = self.repeats + 1 if piece.strip() == self._latest else 0
+        self._latest = piece.strip()
 
 
 class _Pieces(list[str]):
@@ -53,10 +60,14 @@ class ParsedReply:
 
 class WireFormat(ABC):
     endings: Mapping[str, Finish]  # Any other is a fault.
-    settings: tuple[str, ...]  # The fields of `Sampling` that it sends. Any other is refused.
+    settings: tuple[str, ...]  # The fields of `Sampling` that `body` sends, beside `COMMON_SETTINGS`.
 
     @abstractmethod
     def body(self, conversation: Conversation, options: RequestOptions) -> JsonObject: ...
+
+    @abstractmethod
+    def with_system(self, body: JsonObject, system: str) -> JsonObject:
+        """The body with this system prompt, before any that it has."""
 
     @abstractmethod
     def replay(self, exchange: Exchange) -> list[JsonObject]:
@@ -70,6 +81,13 @@ class WireFormat(ABC):
 
     @abstractmethod
     def usage(self, body: JsonObject) -> Usage: ...
+
+
+def prepended(text: str, content: object) -> object:
+    """Content, which may be absent, text or a list of parts, with this text before it."""
+    if isinstance(content, list):
+        return [{"type": "text", "text": text}, *content]
+    return f"{text}\n\n{content}" if content else text
 
 
 def openai_usage(usage: object, input_key: str, output_key: str) -> Usage:

@@ -11,7 +11,7 @@ from ogive.core.moves import ToolCall
 from ogive.core.transcripts import Ending, Outcome
 from ogive.players.agent.session import CRASHED
 from ogive.players.agent.step_builder import UNREPORTED
-from testkit.server import FAILURES, Answer, Server, in_turn
+from testkit.server import FAILURES, Answer, Failure, Server, in_turn
 from tests.players.agent.support import SOLVE, bash, record_of, solver
 
 KEY = "sk-secret-0123456789"
@@ -75,6 +75,20 @@ def test_each_call_is_a_priced_step_with_its_commands_and_trace(play):
         assert asked.headers["host"] in server.url
         assert "x-own" not in asked.headers
     assert record.condition.player_settings["model"] == "compatible/scripted"
+
+
+def test_a_users_own_fields_reach_the_model_and_headers_never_reach_the_agent(play):
+    own = {"system": "Be brief.", "template": "Task: {prompt}", "extra_body": {"top_k": 7}}
+    record, server = play(in_turn(bash("env"), GIVE_UP), headers={"X-Team": "team-0123456789"}, **own)
+    for asked in server.requests:
+        assert [said.text for said in asked.history[:2]] == ["Be brief.", f"Task: {record.case.brief.prompt}"]
+        assert (asked.body["top_k"], asked.headers["x-team"]) == (7, "team-0123456789")
+    assert "team-" not in server.requests[1].results[0]
+
+
+def test_a_call_that_the_server_cannot_parse_is_the_models_failure(play):
+    record, server = play(in_turn(bash("ls"), Failure(500, "error parsing tool call: raw='{'")))
+    assert (record.trial.outcome, len(server.requests)) == (Outcome.UNREADABLE, 2)
 
 
 def test_other_routes_and_the_agents_own_reads_leave_no_mark(play):

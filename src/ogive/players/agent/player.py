@@ -70,6 +70,9 @@ class AgentPlayer(Player):
             return [Check.failed("agent", "It was installed for another sandbox's Python or machine.", fix)]
         return await self._model.preflight(call, tools=tools)
 
+    async def diagnose(self, call: PaidCall) -> Sequence[Check]:
+        return await self._model.diagnose(call)
+
     def learnt(self) -> Json:
         return self._model.learnt()
 
@@ -85,11 +88,12 @@ class AgentPlayer(Player):
         quota = sandbox.spec.quota
         quota = replace(quota, memory=quota.memory + _OWN_MEMORY, processes=quota.processes + _OWN_PROCESSES)
         await sandbox.reopen_with(mounts=self._mounts(), services={"model": proxy.service}, quota=quota)
-        process = await self._start(sandbox, context.brief.prompt)
+        prompt = self._model.wrapped(context.brief.prompt)
+        process = await self._start(sandbox, prompt)
         forwarder, steps = Forwarder(self._model, context.call), StepBuilder(self._definition.status_pattern)
         session = Session(process, proxy, forwarder, steps, began)
         context.world.delegate_moves(session.carry_out)
-        writing = asyncio.create_task(self._write_prompt(process, context.brief.prompt))
+        writing = asyncio.create_task(self._write_prompt(process, prompt))
         try:
             yield session.move
         finally:

@@ -2,17 +2,17 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from ogive.core.moves import Tool
 from ogive.players.agent.request_checks import CAP_FIELDS, RequestRefused, check_body
+from ogive.providers.claude_thinking import NO_THINKING, fit_thinking
 from ogive.providers.json_fields import SHAPE_ERRORS, JsonObject, encode, text_of
 from ogive.providers.presets import ProtocolName
 
-_MIN_THINKING = 1024  # The smallest budget that the Messages API takes.
-_NO_THINKING = {"type": "disabled"}
 # The study's objects of these names replace the agent's. Any other is merged into the agent's.
 _REPLACED_WHOLE = ("thinking", "stream_options", "provider")
 # No other header leaves the sandbox. These say what form the body has.
@@ -68,7 +68,17 @@ class AgentRequest:
         since = list(takewhile(lambda item: item.role != "assistant", reversed(self.history)))
         return "\n\n".join(item.text for item in reversed(since) if item.role != "tool" and item.text)
 
-    def body(self, settings: JsonObject, cap: int) -> bytes:
+    @property
+    def tools(self) -> list[Tool]:
+        """The tools on offer, by name alone."""
+        named = [tool.get("function") or tool for tool in self.fields.get("tools") or ()]
+        return [
+            Tool(str(tool["name"]), "", {}) for tool in named if isinstance(tool, dict) and "name" in tool
+        ]
+
+    def body(
+        self, settings: JsonObject, cap: int, with_user_fields: Callable[[JsonObject], JsonObject] = dict
+    ) -> bytes:
         """The body to send, with the study's settings in place of the agent's."""
         body = {**self.fields, **settings, **_merged_objects(self.fields, settings)}
         for name in ("messages", "input"):
@@ -76,8 +86,9 @@ class AgentRequest:
                 body[name] = [item | _merged_objects(item, settings) for item in body[name]]
         if not body.get("stream"):
             body.pop("stream_options", None)
-        _fit_thinking(body, cap)
-        if body.get("thinking") == _NO_THINKING:  # Clearing old thinking is then refused by the server.
+        body = with_user_fields(body)
+        fit_thinking(body, cap)
+        if body.get("thinking") == NO_THINKING:  # Clearing old thinking is then refused by the server.
             body.pop("context_management", None)
         return encode(body)
 
@@ -89,16 +100,6 @@ def _merged_objects(holder: JsonObject, settings: JsonObject) -> JsonObject:
         for name, value in settings.items()
         if isinstance(value, dict) and isinstance(holder.get(name), dict) and name not in _REPLACED_WHOLE
     }
-
-
-def _fit_thinking(body: JsonObject, cap: int) -> None:
-    """Keep the thinking budget below the study's cap. The agent chose it for a cap of its own."""
-    thinking = body.get("thinking")
-    if not isinstance(thinking, dict):
-        return
-    budget = thinking.get("budget_tokens")
-    if isinstance(budget, int) and budget >= cap:
-        body["thinking"] = {**thinking, "budget_tokens": cap - 1} if cap > _MIN_THINKING else _NO_THINKING
 
 
 def _history(fields: JsonObject) -> Iterator[HistoryItem]:

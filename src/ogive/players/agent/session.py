@@ -51,14 +51,14 @@ class Session:
                 break
             self._next = None
             try:
-                move, body = await self._forwarder.call(pending.request)
+                move, response = await self._forwarder.call(pending.request)
             except Fault as fault:
                 if fault.kind is not FaultKind.OVERFLOW or not view.turns:
                     raise
                 overflows.append(fault)
                 pending.reply(HttpResponse.error(400, str(fault), "context_length_exceeded"))
             else:
-                self._held_reply = pending, HttpResponse(body)
+                self._held_reply = pending, response
                 anomalies = move.anomalies + self._anomalies()
                 return replace(move, waited=move.waited + startup, anomalies=anomalies)
         if overflows:
