@@ -15,7 +15,7 @@ FAMILY = load_family("digits")
 
 
 def outcome(reply, a=36, b=47):
-    case = Case(Brief(f"What is the product of {a} and {b}?"), key={"answer": a * b})
+    case = Case(Brief(f"What is {a} times {b}?"), key={"answer": a * b})
     return FAMILY.grade(case, Transcript((Turn(Move(reply)),), Ending.FINISHED)).outcome
 
 
@@ -26,7 +26,7 @@ def test_both_numbers_have_the_levels_digits_and_the_key_is_their_result(spec, l
     for case in ogive.sample(spec, level, seed=1, count=5):
         a, b = re.findall(r"\d+", case["prompt"])
         assert len(a) == len(b) == level
-        answer = int(a) + int(b) if "sum" in case["prompt"] else int(a) * int(b)
+        answer = int(a) + int(b) if "plus" in case["prompt"] else int(a) * int(b)
         assert case["key"]["answer"] == answer
         assert ogive.reward(spec, case, f"It is {answer:,}.") == 1
 
@@ -43,6 +43,7 @@ def test_a_study_meets_every_pair_of_single_digits_before_any_again():
         "It is 1692.",
         "That makes 1 692!",
         "36 times 47 is 1692.",
+        "Start from 47, and go on by 1, 2 or 3. So, 36 times 47 is equivalent to 1692.",
         "47 x 36 = 1692",
         "36 * 47 = 1692",
         "$36 \\times 47 = 1{,}692$",
@@ -81,7 +82,7 @@ def test_one_plain_answer_is_read(reply):
     "reply",
     [
         "",
-        "What is the product of 36 and 47?",
+        "What is 36 times 47?",
         "I cannot multiply 36 by 47.",
         "1692 or 1682",
         "1682\n1692",

@@ -21,6 +21,7 @@ from ogive.families.random_numbers import distinct_below, with_digits
 
 class _Operation(NamedTuple):
     apply: Callable[[int, int], int]
+    word: str  # Small models refuse "the product of 3 and 7" more often than "3 times 7".
     noun: str
     signs: str  # A pattern for the ways that a reply may write it.
     max_digits: int
@@ -31,6 +32,7 @@ class _Operation(NamedTuple):
 _OPERATIONS = {
     "multiply": _Operation(
         operator.mul,
+        "times",
         "product",
         "[×x·]|times|multiplied by",
         2000,
@@ -39,6 +41,7 @@ _OPERATIONS = {
     ),
     "add": _Operation(
         operator.add,
+        "plus",
         "sum",
         r"\+|plus|added to",
         3000,
@@ -70,7 +73,7 @@ class Digits(Family):
 
     def generate(self, draw: Draw) -> Case:
         a, b = _draw_operands(draw)
-        prompt = f"What is the {self._operation.noun} of {a} and {b}?"
+        prompt = f"What is {a} {self._operation.word} {b}?"
         return Case(Brief(prompt), key={"answer": self._operation.apply(a, b)})
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:

@@ -21,8 +21,8 @@ _LIST_MARK = re.compile(r"^(?:step )?\d{1,2}[.):] (?=\S)", re.IGNORECASE | re.MU
 # A statement goes on past a line break after "is" or before "=".
 _BROKEN_STATEMENT = re.compile(r"(?:(?<=\bis)|(?<=\bequals)|(?<==)):?\n++(?=-?\d)|\n++(?==)")
 _IS = (
-    r" ?(?:(?:is |will be |would be )?equals?(?: to)?|is|=|gives(?: us)?|makes|comes to|results in|:)"
-    r"(?: exactly)?:? ?"
+    r" ?(?:(?:is |will be |would be )?(?:equals?|equivalent)(?: to)?|is|=|gives(?: us)?|makes|comes to"
+    r"|results in|:)(?: exactly)?:? ?"
 )
 _ANSWER_IS = re.compile(rf"\banswer{_IS}", re.IGNORECASE)
 _SUM = re.compile(r"[-+×x/() ,.\d^]*+=\s?")
