@@ -1,3 +1,5 @@
+import re
+
 from testkit.server import Answer, Server
 from testkit.simulated import answer, level_of, measure, observer, solving
 
@@ -30,6 +32,21 @@ def test_one_truncation_among_many_is_not_material(tmp_path):
     with Server(lambda asked: Answer(finish="length") if asked.number == 45 else model(asked)) as server:
         (row,) = measure(server, tmp_path, trials=100, schedule="sweep", concurrency=1).rows
     assert (row["outcomes"]["truncated"], row["flags"]) == (1, [])
+
+
+def test_at_best_is_left_out_where_it_is_below_the_estimate(tmp_path):
+    def script(asked):
+        a, b = map(int, re.findall(r"\d+", asked.prompt))
+        if a > 10**40:
+            return Answer(finish="length")
+        return Answer(str(a * b if a < 10 or (a < 100 and a % 4 == 0) else a * b + 1))
+
+    levels = [1] * 18 + [2] * 37 + [3, 3, 8, 8, 51]
+    with Server(script) as server:
+        card = measure(server, tmp_path, "digits", levels=levels, trials=60, seed="flat")
+    (row,) = card.rows
+    assert row["untruncated"]["value"] < row["threshold"]["value"]
+    assert "at best" not in repr(card)
 
 
 def test_a_player_that_never_breaks_gets_a_side_and_a_hint(tmp_path):

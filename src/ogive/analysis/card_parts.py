@@ -83,6 +83,16 @@ class Row(WithCaveats):
         return isinstance(self.headline.estimate, Threshold)
 
     @property
+    def at_best(self) -> Quantity | None:
+        """`untruncated`, unless it is the lower. One success at a far level can flatten a curve that much."""
+        if self.untruncated is None:
+            return None
+        best, stated = self.untruncated.estimate.value, self.headline.estimate.value
+        if self.headline_is_threshold and best is not None and stated is not None and best < stated:
+            return None
+        return self.untruncated
+
+    @property
     def cost_per_trial(self) -> float | None:
         """All that the row spent, over the trials that were scored."""
         cost = self.source.spending.cost_usd

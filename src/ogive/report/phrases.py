@@ -92,8 +92,8 @@ def cap_text(row: Row) -> str:
 def estimates(row: Row) -> Iterator[tuple[str, str]]:
     """The row's estimates other than its headline, by name."""
     fit = row.fit
-    if row.untruncated:
-        yield "at best", f"{claim(row, row.untruncated)}, with truncations as successes"
+    if row.at_best:
+        yield "at best", f"{claim(row, row.at_best)}, with truncations as successes"
     if fit and fit.threshold != row.headline.estimate:
         yield "threshold", estimate_text(fit.threshold, tried=fit.tried)
     if fit and fit.threshold.value is not None:

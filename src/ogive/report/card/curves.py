@@ -180,7 +180,7 @@ def _thresholds(row: Row, fit: Fit, styles: RowStyles) -> Sequence[ForestRow]:
     """The row's threshold, and where its cap matters the one with truncations as successes."""
     label = row.source.label
     found = [(label, fit.threshold, False)]
-    best = row.untruncated and row.untruncated.estimate
+    best = row.at_best and row.at_best.estimate
     if isinstance(best, Threshold) and "budget-limited" in row.flags:
         found.append((f"{label}, with truncations as successes", best, True))
     return [
