@@ -47,6 +47,7 @@ class Endpoint:
         """Read the address and the key. A provider is only ever sent the key in its own variables."""
         url = _address(preset, base_url)
         given = checked_headers(headers or {})
+        variable: str | None
         if api_key_env:
             variable, key = api_key_env, named_key(api_key_env)
         else:
