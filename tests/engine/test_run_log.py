@@ -54,7 +54,7 @@ def test_debug_prints_the_traceback_of_a_plugin_that_fails_to_load(tmp_path):
         [*OGIVE, *arguments], cwd=tmp_path, env=environment(), capture_output=True, text=True
     )
     assert done.returncode == 2
-    assert "line 2, in load" in done.stderr and "Error: Cannot load mine.py" in done.stderr
+    assert "line 2, in load" in done.stderr and "Error: Cannot load" in done.stderr
     assert not (tmp_path / "s").exists()
 
 

@@ -28,6 +28,10 @@ class _Account:
         return (self.row.queue.scored + self.in_flight) / self.row.plan.target
 
     @property
+    def scored_share(self) -> float:
+        return self.row.queue.scored / self.row.plan.target
+
+    @property
     def competing(self) -> bool:
         playing = not self.left and not self.row.stopped and self.row.queue.remaining > 0
         return playing and self.costs_money
@@ -104,13 +108,12 @@ class BudgetSharing:
 
     def _may_start(self, account: _Account) -> bool:
         accounts = self._accounts.values()
-        if any(other.competing and other.share < account.share for other in accounts):
-            return False
-        if not account.in_flight:
-            return True
-        # Trials in flight count towards a share, so only as many start as can probably be finished.
+        rivals = [other for other in accounts if other.competing]
         committed = sum(each.in_flight * each.cost_of_trial for each in accounts) + account.cost_of_trial
-        return self._budget.spent + committed + self._budget.largest_reserve <= self._cap
+        if self._budget.spent + committed + self._budget.largest_reserve <= self._cap:
+            return all(account.share <= other.share for other in rivals)
+        # Trials in flight may not be finished now. Counting only scored ones leaves each row one at a time.
+        return all(account.share <= other.scored_share for other in rivals)
 
 
 @dataclass(frozen=True)
