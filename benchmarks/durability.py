@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from testkit.fault_scenarios import capped_run, flaky_run, killed_run
+from testkit.fault_scenarios import capped_run, flaky_run, killed_run, many_interrupted_episodes
 
 THRESHOLD = 3.8
 FLAKY_RUNS = 20
@@ -37,6 +37,17 @@ def kills(folder: Path) -> str:
     )
 
 
+def episodes(folder: Path) -> str:
+    run = many_interrupted_episodes(folder / "episodes")
+    return (
+        f"| {run.scored} terminal episodes that print the time, through {run.outages} outages, "
+        f"{run.throttles} throttles and {run.kills} kills "
+        "| No episode starts again; only calls in flight paid twice "
+        f"| {run.thrown_away} started again; {run.bought} calls bought for {run.needed} needed, "
+        f"with {run.in_flight_at_kills} in flight at a kill |"
+    )
+
+
 def caps(folder: Path) -> str:
     runs = [capped_run(folder / f"capped-{seed}", seed) for seed in range(CAPPED_RUNS)]
     over = sum(run.billed > run.budget for run in runs)
@@ -50,11 +61,11 @@ def caps(folder: Path) -> str:
 
 def main() -> None:
     print("## Faults, kills and the spend cap\n")
-    print("Whole runs of a simulated model on `sat`, checked against the loopback server's own bill.")
-    print("Some of its replies carry no usage, and broken streams are billed.\n")
+    print("Whole runs of a simulated model on `sat` and `constraints-shell`, checked against the loopback")
+    print("server's own bill. Some of its replies carry no usage, and broken streams are billed.\n")
     print("| Scenario | Target | Result |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for scenario in (failures, kills, caps):
+        for scenario in (failures, kills, episodes, caps):
             print(scenario(Path(folder)), flush=True)
 
 

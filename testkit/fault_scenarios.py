@@ -4,18 +4,28 @@ import signal
 import subprocess
 import time
 from collections import Counter
+from dataclasses import replace
 from random import Random
 from types import SimpleNamespace
 
 import ogive
+from ogive.families.terminal import bash
 from ogive.store.folder import reading
 from testkit.cli import OGIVE, environment
-from testkit.server import FAILURES, PLAYERS, Answer, Server
+from testkit.server import FAILURES, PLAYERS, Answer, Failure, Server, pass_probe, throttled
 from testkit.simulated import answer, level_of, measure, observer
 
 PASSING_FAILURES = (
     *("500", "503", "overloaded", "throttled", "error-in-200", "empty-200"),
     *("html", "cut", "reset", "stream-error", "unknown-finish"),
+)
+UNANNOUNCED_LIMIT = Failure(429, "Rate limit reached for tokens per min.", "rate_limit_exceeded")
+# One episode of `constraints-shell`. No command but the last prints the same twice.
+TIMED_COMMANDS = (
+    "date +%s%N | tee started; ls -la --full-time",
+    "time ./system inspect; date >> log; date +%N",
+    "cat started log; ./system check",
+    "./system giveup",
 )
 
 
@@ -26,8 +36,13 @@ def wait_until(happened, seconds=120):
         time.sleep(0.005)
 
 
-def start(server, out, *flags, **options):
-    command = [*OGIVE, "run", PLAYERS["chat"], "-f", "sat", "--base-url", server.url, "--out", str(out)]
+def typing(commands):
+    """A model that runs these commands in a terminal, one a turn."""
+    return lambda asked: Answer(calls=bash(commands[asked.turn]).calls)
+
+
+def start(server, out, *flags, family="sat", **options):
+    command = [*OGIVE, "run", PLAYERS["chat"], "-f", family, "--base-url", server.url, "--out", str(out)]
     command += map(str, flags)
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen(command, env=environment(), text=True, **{**pipes, **options})
@@ -81,6 +96,83 @@ def killed_run(out, seed, kills, trials, concurrency=4):
         in_flight_at_kills=sum(arrived.count(False) for arrived in receipts),
         stored_twice=sum(arrived.count(True) - 1 for arrived in receipts),
     )
+
+
+class _Unreliable:
+    """A provider that goes down, or throttles, for a while at random."""
+
+    def __init__(self, random, chance, durations):
+        self.outages = self.throttles = 0
+        self._random, self._chance, self._durations = random, chance, durations
+        self._failure, self._until = None, 0.0
+
+    def probe(self, asked):
+        return self._failure if time.monotonic() < self._until else pass_probe(asked)
+
+    def script(self, asked):
+        random = self._random
+        if time.monotonic() >= self._until and random.random() < self._chance:
+            self._until = time.monotonic() + random.choice(self._durations)
+            if random.random() < 0.5:
+                self.outages += 1
+                self._failure = FAILURES[random.choice(["500", "503", "html"])]
+            else:
+                self.throttles += 1
+                self._failure = random.choice([throttled(0.1), UNANNOUNCED_LIMIT])
+        if time.monotonic() < self._until:
+            return self._failure
+        return replace(typing(TIMED_COMMANDS)(asked), delay=random.uniform(0, 0.1))
+
+
+def interrupted_episodes(out, seed, episodes, kills, chance, durations):
+    """Terminal episodes that print the time, through outages, throttles and SIGKILL.
+
+    Each request has this `chance` of beginning an outage or a throttle, which lasts one of `durations`.
+    """
+    random, needed = Random(seed), episodes * len(TIMED_COMMANDS)
+    provider = _Unreliable(Random(seed + 1), chance, durations)
+    # The last calls are left out, so that the study is not over before a kill.
+    kill_points = sorted(random.sample(range(1, needed - 8), kills))
+    flags = ("--trials", episodes, "--levels", 1, "--concurrency", 4, "--retries", 1, "--seed", seed)
+    killed, stops, status = 0, 0, None
+
+    def bought():
+        return sum(asked.billed is not None for asked in server.requests)
+
+    with Server(provider.script, provider.probe) as server:
+        while status != 0:
+            process = start(server, out, *flags, family="constraints-shell")
+            if killed < kills:
+                point = max(kill_points[killed], bought() + 1)
+                wait_until(lambda: bought() >= point or process.poll() is not None, 600)  # noqa: B023
+                time.sleep(random.uniform(0, 0.05))
+                process.send_signal(signal.SIGKILL)
+            _, errors = process.communicate()
+            status = process.returncode
+            assert status in (0, 3, -signal.SIGKILL), errors
+            killed += status == -signal.SIGKILL
+            stops += status == 3
+            assert stops < 100, errors
+    trials = _stored(out)
+    with reading(out) as store:
+        attempts = [attempt for number in trials for attempt in store.attempts(number)]
+    return SimpleNamespace(
+        scored=sum(trial["score"] is not None for trial in trials.values()),
+        thrown_away=sum(trial["score"] is None and trial["turns"] > 0 for trial in trials.values()),
+        needed=needed,
+        bought=bought(),
+        in_flight_at_kills=sum(attempt.receipt is None for attempt in attempts),
+        kills=killed,
+        stops=stops,
+        outages=provider.outages,
+        throttles=provider.throttles,
+    )
+
+
+def many_interrupted_episodes(out):
+    """The full scenario, in which some outages outlast every retry."""
+    durations = (0.2, 0.2, 0.5, 0.5, 1, 1, 2, 16)
+    return interrupted_episodes(out, seed=0, episodes=200, kills=20, chance=0.03, durations=durations)
 
 
 def capped_run(out, seed):

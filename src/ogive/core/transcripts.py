@@ -6,6 +6,8 @@ from enum import StrEnum
 from ogive.core.moves import Json, Move, Observation, Usage
 
 TOO_LONG = "prompt_too_long"  # The measure that marks a trial whose prompt the server would not take.
+WILL_RECUR = "fault_will_recur"  # The evidence that marks a fault which another play would meet too.
+CHECKPOINT = "checkpoint"  # The fact that describes a world's state after a turn, to check a replay by.
 
 
 class Outcome(StrEnum):
@@ -79,6 +81,10 @@ class Transcript:
     def reply(self) -> str:
         """The visible text of the last move."""
         return self.turns[-1].move.text if self.turns else ""
+
+    @property
+    def fault_will_recur(self) -> bool:
+        return self.ending is Ending.FAULT and WILL_RECUR in self.evidence
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import asyncio
 
 from ogive.core.cases import Case, Draw
+from ogive.core.exits import exits_as_errors
 from ogive.core.family import Family
 from ogive.core.json_encoding import fingerprint
 from ogive.core.study_records import Slot
@@ -32,7 +33,8 @@ class CaseCache:
 
     async def _make(self, key: str, plan: RowPlan, draw: Draw) -> Case:
         try:
-            case = await plan.generate(draw)
+            with exits_as_errors():
+                case = await plan.generate(draw)
             self._store.add_case(key, case.identify(draw), case)
             return case
         finally:

@@ -2,16 +2,17 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
+from typing import Protocol, runtime_checkable
 
 from ogive.core.cases import Case
 from ogive.core.errors import Fault, FaultKind
 from ogive.core.family import Family, Host, World
-from ogive.core.moves import Finish, Json, Move
+from ogive.core.moves import Finish, Json, Move, Observation
 from ogive.core.player import Mover, View
-from ogive.core.transcripts import Ending, Step, Transcript, Turn
+from ogive.core.transcripts import CHECKPOINT, TOO_LONG, Ending, Step, Transcript, Turn
 
 _CUT_SHORT = {Finish.TRUNCATED: Ending.TRUNCATED, Finish.REFUSED: Ending.REFUSED}
 _WAITS_FOR_EVIDENCE = (0.25, 1.0)  # Seconds before each further try.
@@ -30,12 +31,24 @@ class Limits:
         return cls(None if minutes is None else minutes * 60, tokens)
 
 
+@runtime_checkable
+class CheckpointedWorld(Protocol):
+    """A world whose answers may differ in a replay, and that can tell whether its state is the same."""
+
+    async def checkpoint(self) -> Json:
+        """A short description of its state."""
+
+    async def is_rebuilt(self, stored: Sequence[Turn], replayed: Sequence[Step]) -> bool:
+        """Whether the replayed steps have left it as the last stored turn's checkpoint describes."""
+
+
 class Episode:
     def __init__(self, case: Case, world: World, limits: Limits) -> None:
         self.case = case
         self.world = world
         self.turns: list[Turn] = []
         self.ending: Ending | None = None
+        self.keeps_checkpoints = False  # They take time, and only an episode that may be resumed needs them.
         self._limits = limits
         self._why = ""
         self._visible: list[Turn] = []
@@ -53,17 +66,34 @@ class Episode:
             raise RuntimeError("The episode has ended.")
         self._zero += move.waited
         step = await self._respond(move)
-        turn = Turn(move, step.observation, step.facts, self._clock())
+        facts, at = step.facts, self._clock()
+        if self.keeps_checkpoints and isinstance(self.world, CheckpointedWorld):
+            facts = {**facts, CHECKPOINT: await self.world.checkpoint()}
+            self._set_clock(at)
+        turn = Turn(move, step.observation, facts, at)
         self._record(turn, step.ending)
         return turn
 
-    async def replay(self, stored: Turn) -> Turn:
-        """Make a stored turn's move again, on the clock as it stood then."""
-        self._zero = time.monotonic() - (self.turns[-1].at if self.turns else 0.0)
-        step = await self._respond(stored.move)
-        self._zero = time.monotonic() - stored.at
-        self._record(stored, step.ending)
-        return replace(stored, observation=step.observation)
+    async def restore(self, stored: Sequence[Turn]) -> bool:
+        """Take up stored turns as they are. Their moves are made again only to rebuild the world.
+
+        Returns whether it was rebuilt. The clock then stands where it stood after the last turn.
+        """
+        replayed = []
+        for turn in stored:
+            if self.ending:
+                return False
+            replayed.append(await self._replay(turn))
+            self._set_clock(turn.at)
+            self._record(turn, replayed[-1].ending)
+        if not stored:
+            return True
+        if CHECKPOINT in stored[-1].facts and isinstance(self.world, CheckpointedWorld):
+            rebuilt = await self.world.is_rebuilt(stored, replayed)
+        else:
+            rebuilt = [turn.observation for turn in stored] == [step.observation for step in replayed]
+        self._set_clock(stored[-1].at)
+        return rebuilt
 
     def stop(self, ending: Ending, why: str = "") -> None:
         self.ending, self._why, self._ended_at = ending, why, self._clock()
@@ -76,6 +106,8 @@ class Episode:
             self.stop(Ending.OUT_OF_CONTEXT, str(fault))
         else:
             self.stop(Ending.FAULT, str(fault))
+            if fault.kind is FaultKind.TOO_LARGE:
+                self.add_evidence({TOO_LONG: True})
 
     def add_evidence(self, evidence: Json) -> None:
         self._evidence = {**self._evidence, **evidence}
@@ -95,6 +127,18 @@ class Episode:
             return Step(ending=Ending.OUT_OF_TIME)
         return await self.world.act(move, self._seconds_left())
 
+    async def _replay(self, stored: Turn) -> Step:
+        limit = self._limits.seconds
+        ran_out = limit is not None and stored.at >= limit
+        had_effect = stored.observation != Observation() or stored.facts.keys() - {CHECKPOINT}
+        if ran_out and not had_effect:
+            self._set_clock(stored.at)  # The move came too late, and must not be made now either.
+        elif not ran_out and CHECKPOINT in stored.facts:
+            self._set_clock(0.0)  # It ended in time, so a slower replay must not be cut short.
+        else:
+            self._set_clock(self.turns[-1].at if self.turns else 0.0)
+        return await self._respond(stored.move)
+
     def _record(self, turn: Turn, ending: Ending | None) -> None:
         self.turns.append(turn)
         self._visible.append(replace(turn, facts={}))
@@ -105,6 +149,9 @@ class Episode:
 
     def _clock(self) -> float:
         return max(time.monotonic() - self._zero, 0.0)
+
+    def _set_clock(self, seconds: float) -> None:
+        self._zero = time.monotonic() - seconds
 
     def _seconds_left(self) -> float | None:
         return None if self._limits.seconds is None else max(self._limits.seconds - self._clock(), 0.0)
@@ -148,13 +195,12 @@ async def _gathered(gather: Callable[[], Awaitable[Json]]) -> Json:
 
 
 async def play_out(
-    episode: Episode, mover: Mover, record: Callable[[Turn], Awaitable[None]] | None = None
+    episode: Episode, mover: Mover, step: Callable[[Move], Awaitable[object]] | None = None
 ) -> None:
-    """The one loop: ask the player, step the episode."""
+    """The one loop: ask the player, step the episode. A driver that stores turns gives its own `step`."""
+    step = step or episode.step
     try:
         while not episode.ending:
-            turn = await episode.step(await mover(episode.view()))
-            if record:
-                await record(turn)
+            await step(await mover(episode.view()))
     except Fault as fault:
         episode.fail(fault)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ogive.core.cases import Case
+from ogive.core.exits import exits_as_errors
 from ogive.core.family import Family
 from ogive.core.transcripts import TOO_LONG, Ending, Outcome, Transcript, Verdict
 
@@ -15,11 +16,12 @@ _CUT_SHORT = {
 
 def judge(family: Family, case: Case, transcript: Transcript) -> Verdict:
     ending = transcript.ending
-    if ending is Ending.PROMPT_TOO_LONG:
+    if ending is Ending.PROMPT_TOO_LONG or (ending is Ending.FAULT and TOO_LONG in transcript.evidence):
         return Verdict(Outcome.FAULT, None, transcript.why, {TOO_LONG: True})
     if ending in _UNSCORED:
         return Verdict(_UNSCORED[ending], None, transcript.why or "The world no longer matched the case.")
-    verdict = family.grade(case, transcript)
+    with exits_as_errors():
+        verdict = family.grade(case, transcript)
     if ending in _CUT_SHORT:
         outcome, reason = _CUT_SHORT[ending]
         return Verdict(outcome, 0.0, reason, verdict.measures)

@@ -1,23 +1,28 @@
 """Plays one row: keeps trials in flight until its schedule is done, or it has to stop."""
 
 import asyncio
+import logging
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from ogive.core.cases import Case, keyed_seed
 from ogive.core.errors import Fault, Stopped, UsageError
 from ogive.core.findings import Threshold
 from ogive.core.study_records import Slot
 from ogive.core.text import counted
-from ogive.core.transcripts import TOO_LONG, Ending, Outcome, Transcript, Verdict
+from ogive.core.transcripts import WILL_RECUR, Ending, Outcome, Transcript, Verdict
+from ogive.engine.calls.budget import InFlightLimit
+from ogive.engine.calls.caller import retries_at
 from ogive.engine.case_cache import CaseCache
 from ogive.engine.edited_cases import is_current
 from ogive.engine.episode import Limits
 from ogive.engine.grading import judge
 from ogive.engine.plan import RowPlan
-from ogive.engine.trial import MAX_LOSSES, TrialJob, WorkerLost
+from ogive.engine.trial import MAX_LOSSES, ROUNDS, Postponed, TrialJob, WorkerLost
 from ogive.engine.trial_queue import MAX_PLAYS, TrialQueue
 from ogive.store.database import StoreFailure
 from ogive.store.reader import StoreReader
@@ -29,6 +34,8 @@ _MIN_LOSSES_TO_STOP = 5
 _SHARE_OF_LOSSES_TO_STOP = 0.25
 # A fit holds up the event loop, so progress shows the last until the trials have grown by this factor.
 _GROWTH_BETWEEN_FITS = 1.1
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,10 @@ def resumed_queue(plan: RowPlan, store: StoreReader) -> tuple[TrialQueue, Mappin
     """The schedule as the stored trials leave it, and the trials that are still open."""
     entries = [entry for entry in store.entries(plan.condition.id) if is_current(entry, plan.items)]
     history = [(entry.slot, entry.outcome) for entry in entries]
-    queue = TrialQueue(plan, history, too_long={entry.slot for entry in entries if entry.too_long})
+    too_long = {entry.slot for entry in entries if entry.too_long}
+    faults = [entry for entry in entries if entry.outcome is Outcome.FAULT]
+    given_up = {entry.slot for entry in faults if store.transcript(entry.id).fault_will_recur}
+    queue = TrialQueue(plan, history, too_long, given_up)
     return queue, {entry.slot: entry.id for entry in entries if entry.outcome is None}
 
 
@@ -63,11 +73,26 @@ class RowRunner:
         self._first_played: dict[Slot, float] = {}
         self._last_scored = 0.0
         self._silent_slots = 0
+        self._lost_slots = 0
+        self._postponements: Counter[tuple[int, int]] = Counter()  # By trial and turn.
         self._unscored = 0
         self._last_fault = ""
         self._last_refusal = ""
+        self._last_hard_fault = ""
         self._fitted_at = 0
         self._threshold: Threshold | None = None
+
+    @property
+    def unmeasured(self) -> str | None:
+        """Which levels an adaptive or staircase row had to do without, and why."""
+        level = self.queue.unmeasured_from
+        if level is None:
+            return None
+        return (
+            f"Levels from {level:g} up could not be measured: every case there ended in a fault, so easier "
+            "ones took their place. Once the cause is fixed, raise --trials to measure them. "
+            f"The last said: {self._last_hard_fault}"
+        )
 
     def progress(self) -> RowProgress:
         condition, queue = self.plan.condition, self.queue
@@ -83,10 +108,13 @@ class RowRunner:
         self.stopped = self.stopped or reason
 
     def fail(self, error: Exception) -> None:
+        if not isinstance(error, Fault | Stopped | UsageError):
+            condition = self.plan.condition
+            _log.error("%s failed while %s played it.", condition.family, condition.player, exc_info=error)
         self.stop(self._explain(error))
 
     async def play(
-        self, in_flight_limit: asyncio.Semaphore, execute: Callable[[TrialJob], Awaitable[Transcript]]
+        self, in_flight_limit: InFlightLimit, execute: Callable[[TrialJob], Awaitable[Transcript]]
     ) -> None:
         """`in_flight_limit` bounds the player's trials in flight across all of its rows."""
         in_flight: set[asyncio.Task[None]] = set()
@@ -121,12 +149,16 @@ class RowRunner:
             transcript = await self._transcript(job, execute)
             verdict = await self._verdict(job.case, transcript)
             self._store.close_trial(job.trial, transcript, verdict, self.plan.family.grader_version)
+        except Postponed as reason:
+            self._open[slot] = job.trial
+            self.queue.postpone(slot)
+            self._note_loss(slot, str(reason))
         except StoreFailure:
             raise
         except Exception as error:
             self.fail(error)
         else:
-            self._settle(slot, verdict)
+            self._settle(slot, verdict, transcript)
 
     async def _job(self, slot: Slot) -> TrialJob:
         plan = self.plan
@@ -135,8 +167,9 @@ class RowRunner:
         seed = keyed_seed(str(self._cases.draw(plan.family, slot).seed), plan.player.name, slot.repeat)
         if slot not in self._open:
             trial = self._store.open_trial(self._id, key, slot, self._names.get(slot.number))
-            return TrialJob(trial, case, limits, plan.settings.sandbox, seed)
-        return self._resumed(TrialJob(self._open.pop(slot), case, limits, plan.settings.sandbox, seed))
+            return TrialJob(trial, case, limits, plan.settings.sandbox, seed, stored=True)
+        trial = self._open.pop(slot)
+        return self._resumed(TrialJob(trial, case, limits, plan.settings.sandbox, seed, stored=True))
 
     def _resumed(self, job: TrialJob) -> TrialJob:
         """With all that the store holds of its trial."""
@@ -156,12 +189,29 @@ class RowRunner:
                     return await execute(job)
                 job = self._resumed(job)
             return await execute(job)
+        except Postponed as reason:
+            turns = self._store.turns(job.trial)
+            self._postponements[job.trial, len(turns)] += 1
+            if reason.throttled or not self._always_fails(job.trial, len(turns)):
+                raise
+            return Transcript(turns, Ending.FAULT, str(reason), evidence={WILL_RECUR: True})
         except Stopped:
             raise
         except Exception as error:
             if not isinstance(error, Fault):
                 self.fail(error)
             return Transcript(self._store.turns(job.trial), Ending.FAULT, self._explain(error))
+
+    def _always_fails(self, trial: int, turn: int) -> bool:
+        """Whether a trial is stuck at one turn, though other trials or later preflights have got through."""
+        if self._postponements[trial, turn] >= MAX_PLAYS:
+            return True
+        attempts = [attempt for attempt in self._store.attempts(trial) if attempt.receipt]
+        failed = list(takewhile(lambda attempt: attempt.receipt and not attempt.receipt.move, attempts[::-1]))
+        retries = retries_at(turn, self.plan.settings.retries)
+        if self.plan.player.kind == "function":
+            retries = 0
+        return len(failed) >= MAX_PLAYS * ROUNDS * (retries + 1)
 
     async def _verdict(self, case: Case, transcript: Transcript) -> Verdict:
         try:
@@ -175,13 +225,13 @@ class RowRunner:
             return str(error)
         return f"{self.plan.condition.family} failed with {type(error).__name__}: {error}"
 
-    def _settle(self, slot: Slot, verdict: Verdict) -> None:
-        if TOO_LONG in verdict.measures:
+    def _settle(self, slot: Slot, verdict: Verdict, transcript: Transcript) -> None:
+        if transcript.ending is Ending.PROMPT_TOO_LONG:
             self.queue.settle_too_long(slot)
             self._unscored += 1
             self._last_refusal = verdict.reason
             return
-        given_up = self.queue.settle(slot, verdict.outcome)
+        given_up = self.queue.settle(slot, verdict.outcome, transcript.fault_will_recur)
         if verdict.outcome.scored:
             self._last_scored, self._silent_slots = time.monotonic(), 0
             del self._first_played[slot]
@@ -189,12 +239,21 @@ class RowRunner:
         self._unscored += 1
         self._last_fault = verdict.reason
         if given_up:
-            silent = self._first_played.pop(slot) > self._last_scored
-            if silent and self.queue.suggests_outage(slot):
-                self._silent_slots += 1
-            bearable = max(_MIN_LOSSES_TO_STOP, _SHARE_OF_LOSSES_TO_STOP * self.plan.target)
-            if self._silent_slots >= _OUTAGE_SLOTS or self.queue.abandoned > bearable:
-                self.stop(self._losses())
+            self._lost_slots += 1
+            self._note_loss(slot, verdict.reason)
+
+    def _note_loss(self, slot: Slot, reason: str) -> None:
+        """Stop the row if this slot, given up or postponed, is one too many."""
+        self._last_fault = reason
+        silent = self._first_played.pop(slot) > self._last_scored
+        if silent and self.queue.suggests_outage(slot):
+            self._silent_slots += 1
+        if self.queue.has_easier_to_try(slot):
+            self._last_hard_fault = reason
+            return
+        bearable = max(_MIN_LOSSES_TO_STOP, _SHARE_OF_LOSSES_TO_STOP * self.plan.target)
+        if self._silent_slots >= _OUTAGE_SLOTS or self.queue.abandoned > bearable:
+            self.stop(self._losses())
 
     def _losses(self) -> str:
         if self._last_refusal and not self._last_fault:
@@ -202,5 +261,6 @@ class RowRunner:
                 "The prompts that are left are too long for the server. Give it a larger context, or choose "
                 f"lower --levels. It said: {self._last_refusal}"
             )
-        lost = counted(self.queue.abandoned, "case")
-        return f"{lost} had no score after {MAX_PLAYS} plays. The last said: {self._last_fault}"
+        if self.queue.postponed:
+            return f"Part-played episodes could not go on, and are kept for a resume. {self._last_fault}"
+        return f"{counted(self._lost_slots, 'case')} had no score. The last said: {self._last_fault}"

@@ -15,7 +15,7 @@ class LengthLimit:
 
     def __init__(self, plan: RowPlan) -> None:
         self.lowest_refused = math.inf
-        self._levels = sorted(set(_levels_on_offer(plan)))
+        self._levels = sorted(set(levels_on_offer(plan)))
         self._accepted: set[float] = set()
 
     @property
@@ -114,16 +114,17 @@ def schedule_for(plan: RowPlan, search: Search | None) -> Schedule:
         # A baseline gains nothing from waiting in parallel, and one at a time its runs repeat exactly.
         return _Adaptive(search, one_at_a_time=plan.player.kind == "baseline")
     if plan.condition.schedule == "staircase":
-        return _Staircase(_levels_on_offer(plan), plan.family.design.start)
-    return _Sweep(_levels_on_offer(plan))
+        return _Staircase(levels_on_offer(plan), plan.family.design.start)
+    return _Sweep(levels_on_offer(plan))
 
 
-def _levels_on_offer(plan: RowPlan) -> tuple[float, ...]:
+def levels_on_offer(plan: RowPlan) -> tuple[float, ...]:
     dial, schedule = plan.family.dial, plan.condition.schedule
     if plan.condition.levels:
         return plan.condition.levels
     if schedule == "sweep":
         return plan.family.design.levels or dial.spread(_SWEEP_LEVELS)
-    if schedule == "staircase" and len(dial.levels()) > _STAIRS + 1:
+    # A family that names its first stair has levels that are made to be climbed one by one.
+    if schedule == "staircase" and plan.family.design.start is None and len(dial.levels()) > _STAIRS + 1:
         return dial.spread(_STAIRS)
     return dial.levels()

@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter, deque
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from ogive.core.findings import Threshold
 from ogive.core.study_records import Slot
 from ogive.core.transcripts import Outcome
+from ogive.engine.fault_ceiling import FaultCeiling
 from ogive.engine.plan import RowPlan
-from ogive.engine.schedules import LengthLimit, schedule_for, search_for
+from ogive.engine.schedules import LengthLimit, levels_on_offer, schedule_for, search_for
 
 MAX_PLAYS = 3  # Of one slot, in one run, while its trials keep ending without a score.
 # An interval that is stopped for being narrow covers too seldom before this many trials.
@@ -17,12 +18,16 @@ _TRIALS_BEFORE_STOPPING = 40
 
 class TrialQueue:
     def __init__(
-        self, plan: RowPlan, history: Iterable[tuple[Slot, Outcome | None]], too_long: Collection[Slot] = ()
+        self,
+        plan: RowPlan,
+        history: Sequence[tuple[Slot, Outcome | None]],
+        too_long: Collection[Slot] = (),
+        given_up: Collection[Slot] = (),
     ) -> None:
         """`history` has the stored trials in the order that they ended, and None for an open one.
 
         `too_long` holds the slots whose prompts were refused. Each run finds the server's limit afresh,
-        since it may have been raised.
+        since it may have been raised. `given_up` holds those that one play showed to be unplayable.
         """
         self._plan = plan
         self._search = search_for(plan)
@@ -30,20 +35,28 @@ class TrialQueue:
         self._fixed = plan.family.design.dealt or self._search is None or plan.items is not None
         self._limit = LengthLimit(plan)
         self._schedule = schedule_for(plan, self._search)
+        self._searching = plan.condition.schedule != "sweep"
+        self._ceiling = FaultCeiling(levels_on_offer(plan))
         self._cases: dict[tuple[float, int], None] = {}
         self._cases_at: Counter[float] = Counter()
         self._plays: Counter[Slot] = Counter()
         self._in_flight: set[Slot] = set()
+        self._postponed: list[Slot] = []
         self._precise = False
         self.scored = 0
         self.abandoned = 0
         self._hardest_scored = -math.inf
         self._earlier_faults: Counter[Slot] = Counter()
         filled = self._replay(history)
+        self._earlier_faults.update(dict.fromkeys(given_up, MAX_PLAYS))
         unfilled = [slot for slot in self._slots_so_far() if slot not in filled]
-        if not self._fixed and plan.condition.schedule != "sweep":
+        if not self._fixed and self._searching:
             unfilled = [slot for slot in unfilled if slot not in too_long]
-        self._waiting = deque(slot for slot in unfilled if not self._lost_before(slot))
+        # Open trials go first, since they are part paid for.
+        still_open = {slot for slot, outcome in history if outcome is None}
+        self._waiting = deque(slot for slot in unfilled if slot in still_open)
+        unfilled = [slot for slot in unfilled if slot not in still_open]
+        self._waiting.extend(slot for slot in unfilled if not self._lost_before(slot))
         # These go last, since a few cases that can never be played must not stop every later run.
         self._deferred = deque(filter(self._lost_before, unfilled))
         self._judge_precision()
@@ -53,12 +66,23 @@ class TrialQueue:
         """The most scored trials still to come."""
         return 0 if self._precise else max(self._plan.target - self.scored, 0)
 
+    @property
+    def postponed(self) -> int:
+        return len(self._postponed)
+
+    @property
+    def unmeasured_from(self) -> float | None:
+        """The level from which a search could score nothing, though it could below."""
+        return self._ceiling.unmeasured_from
+
     def take(self) -> Slot | None:
         """The slot to play now. None means wait, or with nothing in flight, that the row is over."""
-        wanted = self.remaining - len(self._in_flight)
+        wanted = self.remaining - len(self._in_flight) - len(self._postponed)
         if self._fixed:
             wanted -= self.abandoned
         if wanted <= 0 or len(self._in_flight) >= self._schedule.max_in_flight(self.scored):
+            return None
+        if self._ceiling.awaits_score and self._in_flight:
             return None
         can_open = self._plan.items is None and not self._limit.rules_out_all
         if not self._waiting and can_open and wanted > len(self._deferred):
@@ -70,20 +94,33 @@ class TrialQueue:
         self._in_flight.add(slot)
         return slot
 
-    def settle(self, slot: Slot, outcome: Outcome) -> bool:
+    def settle(self, slot: Slot, outcome: Outcome, will_recur: bool = False) -> bool:
         """Record a trial's outcome. Returns whether its slot is now given up for this run."""
         self._in_flight.remove(slot)
         if outcome.scored:
             self._plays.pop(slot, None)
             self._score(slot, outcome)
             self._judge_precision()
+            # The server is back, if it was ever away.
+            self._waiting.extendleft(self._postponed)
+            self._postponed.clear()
             return False
         self._plays[slot] += 1
-        if self._plays[slot] < MAX_PLAYS:
+        if self._plays[slot] < MAX_PLAYS and not will_recur:
             self._waiting.appendleft(slot)
             return False
-        self.abandoned += 1
+        if self.has_easier_to_try(slot):
+            self._avoid_level(slot)
+        else:
+            self.abandoned += 1
         return True
+
+    def postpone(self, slot: Slot) -> None:
+        """The slot's trial stays open and keeps its place. It is taken again once another has been scored."""
+        self._in_flight.remove(slot)
+        self._postponed.append(slot)
+        if self.has_easier_to_try(slot):
+            self._ceiling.lost(slot.level)
 
     def settle_too_long(self, slot: Slot) -> None:
         """The server refused the slot's prompt, and would again. Shorter ones take its place."""
@@ -99,10 +136,21 @@ class TrialQueue:
         if self._lost_before(lost):
             return False
         easiest = min(self._cases_at)
-        return self._plan.condition.schedule != "sweep" or lost.level <= max(self._hardest_scored, easiest)
+        return self._searching or lost.level <= max(self._hardest_scored, easiest)
+
+    def has_easier_to_try(self, lost: Slot) -> bool:
+        """Whether a search can tell an outage from a level that always faults, by playing a lower one."""
+        return self._searching and self._ceiling.is_above_scored(lost.level)
 
     def threshold(self) -> Threshold | None:
         return self._search.estimate() if self._search and self.scored else None
+
+    def _avoid_level(self, lost: Slot) -> None:
+        """Easier cases take the place of the lost one, of its repeats, and of harder ones lost before."""
+        self._ceiling.lost(lost.level)
+        same_case = lost.level, lost.number
+        self._waiting = deque(each for each in self._waiting if (each.level, each.number) != same_case)
+        self._deferred = deque(each for each in self._deferred if each.level < lost.level)
 
     def _lost_before(self, slot: Slot) -> bool:
         return self._earlier_faults[slot] >= MAX_PLAYS
@@ -129,7 +177,7 @@ class TrialQueue:
     def _open_case(self) -> None:
         in_flight = [slot.level for slot in self._in_flight]
         level = self._schedule.level(len(self._cases), in_flight, self._limit)
-        level = self._plan.family.dial.snap(level)
+        level = self._plan.family.dial.snap(self._ceiling.lowered(level, in_flight))
         number = len(self._cases) if self._plan.family.design.dealt else self._cases_at[level]
         while (level, number) in self._cases:  # A run that died can leave gaps in the numbering.
             number += 1
@@ -145,6 +193,7 @@ class TrialQueue:
         self.scored += 1
         self._hardest_scored = max(self._hardest_scored, slot.level)
         self._limit.accepted(slot.level)
+        self._ceiling.scored(slot.level)
         self._schedule.tell(slot.level, outcome is Outcome.PASS)
         # A repeat says little that its case has not, and must not make the search surer.
         if self._search and slot.repeat == 0:

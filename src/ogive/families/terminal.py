@@ -3,11 +3,13 @@
 import json
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json, Move, Observation, Tool, ToolCall
-from ogive.core.transcripts import Ending, Step, Transcript
+from ogive.core.transcripts import CHECKPOINT, Ending, Step, Transcript, Turn
+from ogive.families.file_digest import FileDigest
 from ogive.sandbox import CommandResult, MoveHandler, Sandbox, Stop
 
 BASH = Tool(
@@ -43,12 +45,13 @@ def commands(transcript: Transcript) -> Iterator[Json]:
 
 
 class Terminal:
-    """A world of one shell. A family overrides `after_command`, `ending` and `collect`."""
+    """A world of one shell. A family overrides `after_command`, `ending`, `graded_state` and `collect`."""
 
     def __init__(self, sandbox: Sandbox, command_seconds: float = 120) -> None:
         self.sandbox = sandbox
         self._command_seconds = command_seconds
         self._carry_out: MoveHandler | None = None
+        self._files = FileDigest(sandbox)
 
     async def after_command(self) -> Json:
         """Further facts about the command that has just run."""
@@ -60,6 +63,24 @@ class Terminal:
 
     async def collect(self) -> Json:
         return {}
+
+    async def graded_state(self) -> object:
+        """What a replay must rebuild exactly, since the verdict rests on it."""
+        return None
+
+    async def checkpoint(self) -> Json:
+        return {"graded": fingerprint(await self.graded_state()), "files": await self._files.take()}
+
+    async def is_rebuilt(self, stored: Sequence[Turn], replayed: Sequence[Step]) -> bool:
+        """Output may differ, as a clock's does, if commands ended alike and left the same files."""
+        then, now = stored[-1].facts[CHECKPOINT], await self.checkpoint()
+        if then["graded"] != now["graded"]:
+            return False
+        pairs = list(zip(stored, replayed, strict=True))
+        if all(turn.observation == step.observation for turn, step in pairs):
+            return True
+        same_files = then["files"] is not None and then["files"] == now["files"]
+        return same_files and all(_statuses(turn.facts) == _statuses(step.facts) for turn, step in pairs)
 
     def delegate_moves(self, carry_out: MoveHandler) -> None:
         self._carry_out = carry_out
@@ -115,6 +136,10 @@ class Terminal:
         if not result.output:
             return note
         return result.output.removesuffix("\n") + "\n" + note
+
+
+def _statuses(facts: Json) -> list[tuple[int | None, str | None]]:
+    return [(command["status"], command["stopped"]) for command in facts.get("commands", ())]
 
 
 def _command_of(call: ToolCall) -> str | None:

@@ -1,5 +1,6 @@
 """The base of a user's own family: a prompt, a reply, and a check."""
 
+import logging
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
@@ -9,6 +10,7 @@ from typing import Any, SupportsFloat
 
 from ogive.core.cases import Brief, Case, Draw
 from ogive.core.errors import UsageError
+from ogive.core.exits import exits_as_errors
 from ogive.core.family import Control, Family, Host, Script, Strength, say
 from ogive.core.fingerprint import code_fingerprint
 from ogive.core.json_encoding import as_stored, fingerprint
@@ -17,6 +19,8 @@ from ogive.core.transcripts import Outcome, Transcript, Verdict
 from ogive.families.answers import visible_text
 
 _SAMPLE_CASES = 3
+
+_log = logging.getLogger(__name__)
 
 
 class TextFamily(Family):
@@ -64,6 +68,7 @@ class TextFamily(Family):
         except UsageError:
             raise
         except Exception as error:
+            _log.error("%s cannot pose a case.", self.name, exc_info=error)
             raise UsageError(
                 f"{self.name} cannot pose a case: {type(error).__name__}: {error}. Fix its `pose`."
             ) from error
@@ -75,7 +80,9 @@ class TextFamily(Family):
         return {"cases": fingerprint(first)}
 
     def generate(self, draw: Draw) -> Case:
-        match self.pose(draw.level, draw.random()):
+        with exits_as_errors():
+            posed = self.pose(draw.level, draw.random())
+        match posed:
             case [str(prompt), key]:
                 return Case(Brief(prompt), key=as_stored({"key": key}))
         raise TypeError("it must return two things, the prompt as text and the key")
@@ -88,7 +95,8 @@ class TextFamily(Family):
 
     def controls(self, case: Case) -> Sequence[Control]:
         key = case.key["key"]
-        solution, mistakes = self.solution(deepcopy(key)), self.mistakes(deepcopy(key))
+        with exits_as_errors():
+            solution, mistakes = self.solution(deepcopy(key)), list(self.mistakes(deepcopy(key)))
         failing = {"a blank reply": "", "no idea": "I do not know."}
         failing |= {f"mistake {number}": reply for number, reply in enumerate(mistakes, 1)}
         controls = [Control("the solution", Outcome.PASS, partial(say, solution))]
@@ -98,7 +106,9 @@ class TextFamily(Family):
         return controls
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
-        yield from say(self.attempt(strength.value, brief.prompt, random))
+        with exits_as_errors():
+            reply = self.attempt(strength.value, brief.prompt, random)
+        yield from say(reply)
 
     def _sample_cases(self) -> list[Case]:
         levels = self.dial.spread(_SAMPLE_CASES)
@@ -109,7 +119,8 @@ class TextFamily(Family):
         if not text.strip():
             return None
         # A check may pop from its key or sort it, and the case is graded again and stored.
-        score = self.check(text, deepcopy(case.key["key"]))
+        with exits_as_errors():
+            score = self.check(text, deepcopy(case.key["key"]))
         if score is None:
             return None
         if not (isinstance(score, SupportsFloat) and 0 <= float(score) <= 1):

@@ -9,6 +9,7 @@ import pytest
 from distributed import Client, Scheduler, Worker
 
 import ogive
+from ogive.core.moves import ToolCall
 from ogive.engine.cluster.queues import opened_queue
 from ogive.engine.cluster.worker_task import serve
 from ogive.engine.sync_bridge import LoopThread
@@ -132,3 +133,14 @@ def test_what_cannot_work_is_refused_before_connecting(tmp_path, player, address
     with pytest.raises(ogive.UsageError, match=message):
         ogive.run(player, out=tmp_path / "study", scheduler=address)
     assert not (tmp_path / "study").exists()
+
+
+def test_an_outage_leaves_an_episode_open_on_the_coordinator(cluster, tmp_path):
+    def checking(asked):
+        return Answer(calls=(ToolCall.of("GiveUp" if asked.turn else "Check"),))
+
+    settings = {"families": "constraints", "scheduler": cluster.address, "trials": 2, "concurrency": 1}
+    with Server(lambda asked: FAILURES["503"] if 1 <= asked.number < 4 else checking(asked)) as server:
+        card = measure(server, tmp_path, retries=0, **settings)
+    assert [asked.turn for asked in server.requests if asked.billed] == [0, 0, 1, 1]
+    assert (card.stopped, len(card.trials)) == ([], 2)

@@ -11,12 +11,51 @@ from ogive.core.study_records import Call, Purpose, Receipt
 from ogive.engine.calls.budget import CallLog
 from ogive.engine.calls.rate_limiter import RateLimiter
 
+RETRYABLE = (FaultKind.TRANSIENT, FaultKind.THROTTLED)
+
 _FIRST_DELAY = 0.25
 _LONGEST_DELAY = 60.0
 _LONGEST_RETRY_AFTER = 900.0
 _MAX_ATTEMPTS = 30
-# Giving up part-way through an episode throws away what its earlier turns cost.
+# Giving up part-way through an episode closes its world, which must then be rebuilt.
 _EXTRA_RETRIES_MID_EPISODE = 3
+
+
+def retries_at(turn: int, retries: int) -> int:
+    if retries and turn > 0:
+        return retries + _EXTRA_RETRIES_MID_EPISODE
+    return retries
+
+
+class _Retrying:
+    """One call's failed attempts: whether to make another, and when."""
+
+    def __init__(self, limiter: RateLimiter, retries: int) -> None:
+        self.began = time.monotonic()
+        self.not_before = 0.0
+        self._limiter = limiter
+        self._retries = retries
+        self._attempts = 0
+        self._failures = 0  # The attempts that count against the retries.
+        self._throttles: list[float] = []  # When the server refused it and named no wait.
+
+    def goes_on_after(self, fault: Fault, sent_at: float) -> bool:
+        self._attempts += 1
+        throttled = fault.kind is FaultKind.THROTTLED
+        # Throttling is no sign of an outage while other calls get through.
+        counts = not (throttled and self._limiter.last_success >= self.began)
+        if throttled and fault.retry_after is None:
+            self._throttles.append(time.monotonic())
+            # The limit may be one that only lifts when its minute is over.
+            if counts and sent_at - self._throttles[0] >= self._limiter.window:
+                self._failures += 1
+            delay = self._limiter.backoff(len(self._throttles))
+        else:
+            if counts:
+                self._failures += 1
+            delay = min(_FIRST_DELAY * 2**self._failures / 2, _LONGEST_DELAY)
+        self.not_before = time.monotonic() + delay * random.uniform(1, 1.5)
+        return fault.kind in RETRYABLE and self._failures <= self._retries and self._attempts < _MAX_ATTEMPTS
 
 
 @dataclass(frozen=True)
@@ -34,28 +73,17 @@ class Caller:
         max_tokens = request.max_input_tokens, request.max_output_tokens
         worst = self.player.tariff.worst(*max_tokens) if self.player.tariff else None
         call = Call(self.player.name, purpose, trial, turn, *max_tokens, worst)
-        retries = self.retries
-        if retries and turn > 0:
-            retries += _EXTRA_RETRIES_MID_EPISODE
-        began, not_before, attempts, failures = time.monotonic(), 0.0, 0, 0
+        retrying = _Retrying(self.limiter, retries_at(turn, self.retries))
         while True:
-            async with self.limiter.admitted(not_before):
+            async with self.limiter.admitted(retrying.not_before):
                 number = await log.open_call(call)
                 sent_at = time.monotonic()
                 try:
-                    return await self._attempt(log, number, request, waited=sent_at - began)
+                    return await self._attempt(log, number, request, waited=sent_at - retrying.began)
                 except Fault as fault:
                     self._react(fault, sent_at)
-                    attempts += 1
-                    # Throttling is no sign of an outage while other calls get through.
-                    others_get_through = self.limiter.last_success >= began
-                    if not (fault.kind is FaultKind.THROTTLED and others_get_through):
-                        failures += 1
-                    retryable = fault.kind in (FaultKind.TRANSIENT, FaultKind.THROTTLED)
-                    if not retryable or failures > retries or attempts == _MAX_ATTEMPTS:
+                    if not retrying.goes_on_after(fault, sent_at):
                         raise
-            delay = min(_FIRST_DELAY * 2**failures / 2, _LONGEST_DELAY)
-            not_before = time.monotonic() + delay * random.uniform(1, 1.5)
 
     async def _attempt(self, log: CallLog, number: int, request: Request, waited: float) -> Move:
         try:
@@ -82,7 +110,7 @@ class Caller:
             self.limiter.close(str(fault))
             raise Stopped(self.limiter.closed) from fault
         if fault.kind is FaultKind.THROTTLED:
-            self.limiter.throttled(sent_at)
+            self.limiter.throttled(sent_at, wait_named=fault.retry_after is not None)
         self.limiter.pause(wait)
 
     def _cost(self, usage: Usage) -> float | None:

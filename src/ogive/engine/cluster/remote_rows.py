@@ -77,6 +77,10 @@ class _RemoteRow(RowPlan):
     def largest_case(self) -> Case:
         return self.sent_case or super().largest_case
 
+    @cached_property
+    def offers_tools(self) -> bool:
+        return self.family.design.multi_turn and bool(self.largest_case.brief.tools)
+
     async def generate(self, draw: Draw) -> Case:
         case: Case = await self.pool.ask_retrying("generate", self.number, draw)
         return case

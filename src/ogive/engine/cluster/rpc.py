@@ -2,6 +2,7 @@
 
 import asyncio
 import pickle
+import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from itertools import count
 from typing import Any, NoReturn, TypeAlias
@@ -9,6 +10,7 @@ from typing import Any, NoReturn, TypeAlias
 import cloudpickle
 
 from ogive.core.errors import Fault, Stopped, UsageError
+from ogive.core.exits import exits_as_errors
 
 Services: TypeAlias = Mapping[str, Callable[..., Awaitable[Any]]]
 
@@ -60,7 +62,8 @@ class RpcConnection:
 
     async def _serve(self, number: int, service: str, arguments: tuple[object, ...]) -> None:
         try:
-            self._post("return", number, await self.services[service](*arguments))
+            with exits_as_errors():
+                self._post("return", number, await self.services[service](*arguments))
         except Exception as error:
             self._post("raise", number, _sendable(error))
 
@@ -88,4 +91,10 @@ def _sendable(error: Exception) -> Exception:
     """An error that is safe to send. Others than ours may hold a key, so only their text is kept."""
     if isinstance(error, Fault | Stopped | UsageError):
         return error
-    return RuntimeError(f"{type(error).__name__}: {error}")
+    sendable = RuntimeError(f"{type(error).__name__}: {error}")
+    # For the coordinator's log. Frames show source lines, and no values.
+    frames = traceback.format_tb(error.__traceback__)
+    if error.__cause__:
+        frames += traceback.format_tb(error.__cause__.__traceback__)
+    sendable.add_note(f"At the other end of the connection:\n{''.join(frames)}")
+    return sendable

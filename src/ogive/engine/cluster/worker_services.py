@@ -9,6 +9,7 @@ from itertools import count
 
 from ogive.core.cases import Case, Draw, Item
 from ogive.core.errors import Stopped
+from ogive.core.exits import exits_as_errors
 from ogive.core.moves import Json, Move
 from ogive.core.player import Check, Player, PlayerKind, Reply, Request, Tariff
 from ogive.core.settings import Settings
@@ -136,12 +137,13 @@ class _CachedRows:
 
     async def _keep_until_idle(self, run: RunInfo) -> None:
         try:
-            async with local_rows(run.spec) as rows:
-                self.rows.set_result(rows)
-                while self.users or self.used:
-                    self.used = False
-                    await asyncio.sleep(_IDLE_SECONDS)
-                del _cache[run.id]
+            with exits_as_errors():
+                async with local_rows(run.spec) as rows:
+                    self.rows.set_result(rows)
+                    while self.users or self.used:
+                        self.used = False
+                        await asyncio.sleep(_IDLE_SECONDS)
+                    del _cache[run.id]
         except Exception as error:
             if not self.rows.done():
                 del _cache[run.id]

@@ -35,13 +35,16 @@ class CloneWorld(Terminal):
         self._clock.deadline = None if seconds_left is None else time.monotonic() + seconds_left
         return await super().act(move, seconds_left)
 
+    async def graded_state(self) -> str | None:
+        return await self._solution()
+
     async def collect(self) -> Json:
+        return {"solution": await self._solution(), "probes": await self._reference.close()}
+
+    async def _solution(self) -> str | None:
         found = (await self.sandbox.collect([SOLUTION], max_bytes=MAX_SOLUTION_BYTES)).files.get(SOLUTION)
-        return {
-            # Bytes that are not UTF-8 cannot be stored as text, and are no part of a working program.
-            "solution": found.data.decode(errors="replace") if found else None,
-            "probes": await self._reference.close(),
-        }
+        # Bytes that are not UTF-8 cannot be stored as text, and are no part of a working program.
+        return found.data.decode(errors="replace") if found else None
 
 
 @asynccontextmanager

@@ -35,6 +35,9 @@ class PuzzleShellWorld(Terminal):
     def ending(self) -> Ending | None:
         return Ending.FINISHED if self._referee.decision else None
 
+    async def graded_state(self) -> Json:
+        return self._referee.record()
+
     async def collect(self) -> Json:
         return self._referee.record()
 
