@@ -9,7 +9,7 @@ from ogive.core.errors import UsageError
 from ogive.core.findings import Estimate
 from ogive.core.number_format import estimate_text
 
-_MOST = 10**9
+_MAX_COUNT = 10**9
 
 
 def sdt(
@@ -44,8 +44,8 @@ def sdt(
 
 def _check_class(counts: dict[str, int]) -> None:
     for flag, count in counts.items():
-        if not 0 <= count <= _MOST:
-            raise UsageError(f"{flag} is {count}. Give a count of trials from 0 to {_MOST:,}.")
+        if not 0 <= count <= _MAX_COUNT:
+            raise UsageError(f"{flag} is {count}. Give a count of trials from 0 to {_MAX_COUNT:,}.")
     if not any(counts.values()):
         raise UsageError(
             f"{' and '.join(counts)} are both 0. d' needs trials with the signal and without it: "

@@ -1,4 +1,4 @@
-"""The one type for every warning to a user: about a row, an input file, a server or a machine."""
+"""A warning that goes with a result: about a row, an input file, a server or a machine."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -17,7 +17,7 @@ _ALTERING = r"(\[.*\] *[-+]?=[^=]| *[-+|]=|\.(append|add|extend|insert|update|se
 
 
 def code_fingerprint(function: Callable[..., object]) -> str:
-    """Of its source, of the user's own functions that it reaches, and of the plain values that they read."""
+    """A hash of a function's source, the user's functions that it calls, and the values that they read."""
     walk = _Walk(_package(function))
     walk.visit("", function, ())
     code = "\n".join(walk.sources)
