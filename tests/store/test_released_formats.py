@@ -59,6 +59,8 @@ def assert_same_figures(now, then):
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_released_study_reports_the_same_regrades_and_goes_on_with_its_own_cases(version, tmp_path):
     then = unpacked(version, tmp_path)
+    # The first release counted a function's unknown cost as nothing.
+    then["report"]["studies"][0] |= {"cost_usd": None, "cost_at_most_usd": None}
     before_regrading = ogive.load(tmp_path).to_dict()
     for row in before_regrading["rows"]:
         row["flags"] = [flag for flag in row["flags"] if flag != "stale-grades"]
