@@ -170,7 +170,7 @@ def interrupted_episodes(out, seed, episodes, kills, chance, durations):
 
 
 def many_interrupted_episodes(out):
-    """The full scenario, in which some outages outlast every retry."""
+    """The full scenario. The longest outages would outlast every retry."""
     durations = (0.2, 0.2, 0.5, 0.5, 1, 1, 2, 16)
     return interrupted_episodes(out, seed=0, episodes=200, kills=20, chance=0.03, durations=durations)
 
