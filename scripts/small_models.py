@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+SIZES = ("135M", "360M")
 # The larger model takes a minute to read a long prompt on two cores.
-TRIALS = {"135M": {"digits": 60, "recall": 40}, "360M": {"digits": 60, "recall": 28}}
+TRIALS = {"digits": 60, "recall": 40}
 PORT = 8135  # The address is part of a row's condition, so it stays the same for a resume.
 SETTINGS = (
     *("--seed", "small-models", "--temperature", "0", "--max-tokens", "300"),
@@ -22,11 +23,11 @@ SETTINGS = (
 
 
 def measure(folder: Path, serve: str) -> None:
-    for size, families in TRIALS.items():
+    for size in SIZES:
         with server(shlex.split(serve.format(size=size, port=PORT))) as address:
             player = [f"compatible/SmolLM2-{size}", "--base-url", f"{address}/v1"]
             command = [sys.executable, "-m", "ogive", "run", *player, *SETTINGS, "--out", str(folder)]
-            for family, trials in families.items():
+            for family, trials in TRIALS.items():
                 subprocess.run([*command, "-f", family, "--trials", str(trials)], check=True)
 
 
