@@ -216,6 +216,22 @@ def test_what_a_player_cannot_take_is_refused(server, tmp_path, players, setting
         ogive.run(players, "digits", out=tmp_path, base_url=server.url, minutes=0.001, trials=1, **settings)
 
 
+@pytest.mark.parametrize("flag", [("--api-key-env", "PATH"), ("--header", "Authorization:Bearer abcd")])
+def test_one_key_is_not_sent_to_two_servers(tmp_path, flag):
+    tables = [f'[[players]]\nname = "compatible/{n}"\nbase_url = "http://127.0.0.1:{n}/v1"' for n in (1, 2)]
+    study = saved(tmp_path / "s.toml", "\n".join(tables))
+    assert "One key would go to" in refusal("run", study, *SMALL, *flag, "--dry-run")
+
+
+def test_a_judges_extra_body_starts_a_new_row(server, tmp_path):
+    for own in ("", "extra-body = {top_p = 0.5}"):
+        study = saved(tmp_path / "s.toml", f'players = ["baseline/weak"]\n[judges."compatible/j"]\n{own}')
+        card = ogive.run(
+            study, "inventory:judge=compatible/j", base_url=server.url, trials=1, out=tmp_path / "o"
+        )
+    assert len(card.rows) == 2
+
+
 @pytest.mark.parametrize("setting", ["sampling = {}", 'system = "Be kind."'])
 def test_a_judge_refuses_what_it_would_not_use(server, tmp_path, setting):
     study = saved(tmp_path / "s.toml", f'players = ["baseline/weak"]\n[judges."compatible/j"]\n{setting}')

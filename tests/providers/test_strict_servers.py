@@ -32,8 +32,8 @@ def test_a_cap_that_no_longer_fits_is_lowered_and_recorded(wording):
     ]
     for asked in harness.server.requests[1:]:
         room = 32_768 - asked.size // 4
-        assert 0.6 * room < asked.cap <= room
-    assert len(harness.server.rejected) < 8
+        assert 0.89 * room < asked.cap <= room
+    assert len(harness.server.rejected) < 12
 
 
 @every_wording

@@ -8,7 +8,7 @@ from functools import partial
 from ogive.analysis.card_parts import ContextLimit
 from ogive.analysis.curve_fitting import fit_arguments
 from ogive.analysis.study import StudyRow
-from ogive.core.anomalies import FLAG_OF
+from ogive.core.anomalies import CUT_BY_THE_SERVER, FLAG_OF
 from ogive.core.cases import Dial
 from ogive.core.caveats import Caveat, context_limited
 from ogive.core.findings import Threshold
@@ -75,18 +75,18 @@ def _truncation(
     else:
         material = many
     if material:
-        cap = row.condition.max_tokens
-        yield _flag(
-            "budget-limited",
-            "The token cap shapes the result",
-            f"{truncated:,} of {len(scored):,} trials were cut off, so this partly measures the token cap.",
-            f"Try --max-tokens {cap * _CAP_FACTOR}, or the model's maximum."
-            if cap
-            else "Raise the player's own cap.",
-            next_step="Raise --max-tokens for {rows}."
-            if cap
-            else "Raise the player's own token cap for {rows}.",
-        )
+        note = f"{truncated:,} of {len(scored):,} trials were cut off, so this partly measures the token cap."
+        yield _flag("budget-limited", "The token cap shapes the result", note, *_how_to_raise_the_cap(row))
+
+
+def _how_to_raise_the_cap(row: StudyRow) -> tuple[str, str]:
+    """The cure, and the next step."""
+    cap = row.condition.max_tokens
+    if set(row.anomalies) & set(CUT_BY_THE_SERVER):
+        return "The server cut below the cap, so raise its limit.", "Raise the server's limit for {rows}."
+    if not cap:
+        return "Raise the player's own cap.", "Raise the player's own token cap for {rows}."
+    return f"Try --max-tokens {cap * _CAP_FACTOR}, or the model's maximum.", "Raise --max-tokens for {rows}."
 
 
 def _shifted(stated: Threshold, untruncated: Threshold, dial: Dial) -> bool:

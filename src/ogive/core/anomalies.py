@@ -15,9 +15,18 @@ CONTEXT_FULL = (
     "A reply was cut because the server's context was full. Raise the context: -c in llama.cpp, "
     "--max-model-len in vLLM, or OLLAMA_CONTEXT_LENGTH in Ollama."
 )
+CONTEXT_PASSED = (
+    "A prompt and its reply were longer than the server's context, so the model lost the start of its task. "
+    "Raise OLLAMA_CONTEXT_LENGTH."
+)
+OUTPUT_LIMIT_REACHED = "A reply was cut at the server's own output limit, which is below the token cap."
+
+# A higher cap would not help these.
+CUT_BY_THE_SERVER = (CAP_LOWERED, CONTEXT_FULL, OUTPUT_LIMIT_REACHED)
 
 FLAG_OF: Mapping[str, str] = {
     UNPARSED_TOOL_CALLS: "unparsed-tool-calls",
     CAP_LOWERED: "context-limited",
     CONTEXT_FULL: "context-limited",
+    CONTEXT_PASSED: "context-limited",
 }

@@ -13,10 +13,11 @@ from pathlib import Path
 from ogive.core.cases import Case, Draw, Item
 from ogive.core.errors import UsageError
 from ogive.core.family import Family, Host
+from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
 from ogive.core.player import Player
 from ogive.core.plugin_exits import exits_refused
-from ogive.core.settings import Settings, validated
+from ogive.core.settings import DEFAULT_MAX_TOKENS, Settings, validated
 from ogive.core.study_records import Condition
 from ogive.core.transcripts import Transcript
 from ogive.engine.player_names import check_distinct
@@ -26,12 +27,14 @@ from ogive.engine.study_spec import Named, StudySpec
 from ogive.engine.trial import TrialContext, TrialJob, TrialRecorder, play_trial
 from ogive.families.registry import family_label, load_family, split_spec, unversioned
 from ogive.players.registry import build_player
+from ogive.players.shared_keys import check_shared_key
 from ogive.players.unsent_settings import check_sent, without_unsent
 
 # With --precision alone, a row may take this many times the family's usual trials.
 _PRECISION_ALLOWANCE = 10
 # Threads take turns with the event loop, so more would only delay it.
 _GENERATING_THREADS = 2
+_MAX_RESERVED_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -109,6 +112,7 @@ async def local_rows(spec: StudySpec) -> AsyncIterator[Sequence[RowPlan]]:
         families = [(named, _loaded(named)) for named in spec.families]
         players = [(named, planner.player(named, spec.settings(named))) for named in spec.players]
         check_distinct([(player, spec.settings(named)) for named, player in players])
+        check_shared_key(merged(spec.defaults, spec.overrides), [player for _, player in players])
         rows = [await planner.row(*player, *family) for family in families for player in players]
         yield list({row.condition.id: row for row in rows}.values())
 
@@ -130,6 +134,7 @@ class Planner:
         """With no cap given, a player of a stored study keeps the default that it began with."""
         player = self._built(named, settings)
         cap = settings.sampling.max_tokens or cap_in_study(player, self._spec.default_caps)
+        cap = cap or _cap_within_budget(player, self._spec.study.budget)
         if cap in (None, player.max_tokens):
             return player
         sampling = replace(settings.sampling, max_tokens=cap)
@@ -162,7 +167,7 @@ class Planner:
             family_name=unversioned(split_spec(named_family.name)[0]),
             family_version=family.version,
             options=family.options.model_dump(mode="json", exclude_defaults=True),
-            facts=self._facts[prepared],
+            facts={**self._facts[prepared], **_judge_facts(judges)},
             schedule=settings.schedule or ("sweep" if levels else design.schedule),
             levels=levels,
             minutes=settings.minutes or design.minutes,
@@ -181,6 +186,20 @@ class Planner:
             own = self._spec.study.judges.get(name, {})
             self._judges[name] = self._built(Named(name), _judge_settings(name, own, player, settings))
         return self._judges[name]
+
+
+def _cap_within_budget(player: Player, budget: float | None) -> int | None:
+    """A lower default cap, where reserving the model's own limit would leave much of the budget unusable."""
+    if budget is None or player.tariff is None or (player.max_tokens or 0) <= DEFAULT_MAX_TOKENS:
+        return None
+    reserved = player.tariff.worst(0, player.max_tokens or 0)
+    return DEFAULT_MAX_TOKENS if reserved > _MAX_RESERVED_SHARE * budget else None
+
+
+def _judge_facts(judges: Mapping[str, Player]) -> Json:
+    """A hash of the judges' extra bodies, so that trials that were judged differently do not pool."""
+    bodies = {name: judge.condition().get("extra_body") for name, judge in judges.items()}
+    return {"judge_extra_body": fingerprint(bodies)} if any(bodies.values()) else {}
 
 
 def _judge_settings(name: str, own: Json, player: Player, settings: Settings) -> Settings:

@@ -18,7 +18,7 @@ from ogive.core.errors import Stopped, UsageError
 from ogive.core.terminal_log import LOGGER, OwnHandler, attached, terminal_log
 from ogive.core.text import printable
 from ogive.engine.study_spec import StudySpec
-from ogive.providers.endpoint import without_secrets
+from ogive.providers.endpoint import header_secrets, without_secrets
 from ogive.providers.redaction import Redactor
 from ogive.store.folder import LOG_FILE
 
@@ -146,9 +146,7 @@ def _secrets_in(settings: dict[str, Any]) -> Iterator[str]:
     """From a player's settings, or from a judge's table, which has not been checked yet."""
     headers = settings.get("headers")
     if isinstance(headers, dict):
-        for value in map(str, headers.values()):
-            yield value
-            yield value.rpartition(" ")[2]  # The token of "Bearer TOKEN".
+        yield from header_secrets({name: str(value) for name, value in headers.items()})
     yield os.environ.get(str(settings.get("api_key_env")), "").strip()
     with suppress(ValueError):
         address = str(settings.get("base_url") or "")

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequenc
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from ogive.core.anomalies import CAP_LOWERED, UNPARSED_TOOL_CALLS
+from ogive.core.anomalies import CAP_LOWERED, CONTEXT_PASSED, OUTPUT_LIMIT_REACHED, UNPARSED_TOOL_CALLS
 from ogive.core.errors import Fault, FaultKind, UsageError
 from ogive.core.moves import Finish, Json, Move
 from ogive.core.player import Check, Mover, PaidCall, Player, PlayerContext, Reply, Request, View
@@ -37,7 +37,7 @@ _log = logging.getLogger(__name__)
 _TEMPLATE_TOKENS = 512
 _TOOL_TEMPLATE_TOKENS = 1024
 ADDED_TOKENS = _TEMPLATE_TOKENS + _TOOL_TEMPLATE_TOKENS
-_MAX_CAP_REFUSALS = 40
+_MAX_CAP_REFUSALS = 80
 
 PRICE_TOO_LOW = (
     "The router charged more than the price used here, so costs are too low. Give its host's --price."
@@ -74,6 +74,7 @@ class ModelPlayer(Player):
         self._options = RequestOptions(model, preset.cap_field, self._sampling, preset.router)
         # Input counts up to this prove nothing. Preflight finds out whether the server really counts.
         self._min_credible_count: float = 1000
+        self._sliding_context: int | None = None  # Ollama's, which lets a long reply push out the prompt.
 
     def condition(self) -> Json:
         return {
@@ -95,6 +96,8 @@ class ModelPlayer(Player):
         probes = Preflight(probe, self._options, self.endpoint.preset.name, self.max_tokens)
         checks = await probes.run(tools=tools)
         self._min_credible_count = 0 if probes.counts_input else math.inf
+        if self.endpoint.preset.name == "ollama":
+            self._sliding_context = await self._reported_context()
         return checks
 
     async def diagnose(self, call: PaidCall) -> Sequence[Check]:
@@ -111,12 +114,14 @@ class ModelPlayer(Player):
     def learnt(self) -> Json:
         return {
             "counts_input": self._min_credible_count == 0,
+            "sliding_context": self._sliding_context,
             "cap_field": self._options.cap_field,
             "upstream": self._options.sampling.upstream,
         }
 
     def learn(self, lessons: Json) -> None:
         self._min_credible_count = 0 if lessons["counts_input"] else math.inf
+        self._sliding_context = lessons["sliding_context"]
         self._options = replace(self._options, cap_field=lessons["cap_field"])
         self._pin_upstream(lessons["upstream"])
         self.connection.import_sdk()
@@ -236,6 +241,9 @@ class ModelPlayer(Player):
         anomalies = list(move.anomalies)
         if self._options.routed and self._charged_more(reply):
             anomalies.append(PRICE_TOO_LOW)
+        tokens = (move.usage.input_tokens or 0) + (move.usage.output_tokens or 0)
+        if self._sliding_context and tokens > self._sliding_context:
+            anomalies.append(CONTEXT_PASSED)
         no_call = move.finish is Finish.COMPLETE and not move.calls
         if no_call and holds_tool_call(move.text, [tool.name for tool in tools]):
             anomalies.append(UNPARSED_TOOL_CALLS)
@@ -288,8 +296,8 @@ class ModelPlayer(Player):
 
 def _with_lowered_cap(reply: Reply, lowered: LowerCap) -> Reply:
     anomalies = [*reply.move.anomalies, lowered.sentence]
-    if reply.move.finish is Finish.TRUNCATED and not lowered.is_output_limit:
-        anomalies.append(CAP_LOWERED)
+    if reply.move.finish is Finish.TRUNCATED:
+        anomalies.append(OUTPUT_LIMIT_REACHED if lowered.is_output_limit else CAP_LOWERED)
     return replace(reply, move=replace(reply.move, anomalies=tuple(anomalies)))
 
 

@@ -8,6 +8,7 @@ from ogive.core.errors import Fault, FaultKind
 LOWERED = "The token cap was lowered"
 
 _MIN_CAP = 16  # The smallest that every API takes. With less room than this, the context is full.
+_MAX_BYTES_PER_TOKEN = 6
 _MARGIN = 8  # Servers differ on whether prompt and cap may add up to the context exactly.
 
 _ABOUT_THE_CAP = re.compile(r"max_\w{0,12}tokens|output tokens|(in|for) the (completion|output)|requested")
@@ -65,7 +66,7 @@ def lower_cap(fault: Fault, cap: int, request_bytes: int) -> LowerCap | None:
         return LowerCap(limit, is_output_limit=True)
     context = _number(_CONTEXT, text)
     if context is None:
-        return LowerCap(max(cap // 2, _MIN_CAP)) if fault.kind is FaultKind.OVERFLOW else None
+        return LowerCap(_one_step_lower(cap)) if fault.kind is FaultKind.OVERFLOW else None
     room = _room(text, context, cap, request_bytes)
     return LowerCap(room, context) if _MIN_CAP <= room < cap else None
 
@@ -77,10 +78,15 @@ def _room(text: str, context: int, cap: int, request_bytes: int) -> int:
         return context - prompt - _MARGIN
     if total is not None:
         return context - (total - cap) - _MARGIN
-    # vLLM stops counting once the prompt is too long, so its length is found by guessing upwards.
-    too_few = max(context - cap, 0)
-    guess = max(request_bytes // 3, too_few + too_few // 8 + 64)
-    return max(context - guess, min(cap, context) // 2, _MIN_CAP)
+    # vLLM stops counting once the prompt is too long, so the room is found by trying from above.
+    most_room = context - request_bytes // _MAX_BYTES_PER_TOKEN
+    lower = _one_step_lower(min(cap, context))
+    return min(lower, most_room) if most_room >= _MIN_CAP else lower
+
+
+def _one_step_lower(cap: int) -> int:
+    """Steps are small, since a refusal is free and a cap well below the room cuts replies that would fit."""
+    return max(cap - max(cap // 10, 64), _MIN_CAP)
 
 
 def _number(patterns: tuple[str, ...], text: str) -> int | None:

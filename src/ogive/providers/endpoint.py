@@ -15,7 +15,7 @@ _ROUTES = {"chat": "/chat/completions", "responses": "/responses", "messages": "
 _SECRET_NAME = re.compile("key|token|secret|sig|auth|pass|code", re.IGNORECASE)
 _EXAMPLE = "such as http://localhost:8000/v1"
 _AZURE_EXAMPLE = "such as https://RESOURCE.openai.azure.com, or set AZURE_OPENAI_ENDPOINT"
-_KEY_HEADERS = {"authorization", "api-key", "x-api-key"}
+KEY_HEADERS = {"authorization", "api-key", "x-api-key"}
 _TRANSPORT_HEADERS = ("host", "content-length", "content-type", "transfer-encoding", "accept-encoding")
 
 
@@ -51,14 +51,14 @@ class Endpoint:
         if api_key_env:
             variable, key = api_key_env, named_key(api_key_env)
         else:
-            variable, key = _key(preset, required=preset.key_required and not _KEY_HEADERS & set(given))
+            variable, key = _key(preset, required=preset.key_required and not KEY_HEADERS & set(given))
         query = dict(parse_qsl(url.query))
         path = _base_path(preset, url.path)
         if preset.name == "azure":
             path, query = _azure_route(path, query, model)
         public = {name: value for name, value in query.items() if not _SECRET_NAME.search(name)}
         secrets = [key, *other_keys, *(value for name, value in query.items() if name not in public)]
-        secrets += header_secrets(given)
+        secrets += header_secrets(given, public=f"{model} {url.scheme}://{url.hostname}")
         sent = _key_header(preset, variable, key)
         if url.username or url.password:
             user, password = unquote(url.username or ""), unquote(url.password or "")
@@ -83,12 +83,10 @@ def checked_headers(headers: Mapping[str, str]) -> dict[str, str]:
     return {name.lower(): value.strip() for name, value in headers.items()}
 
 
-def header_secrets(headers: Mapping[str, str]) -> list[str]:
-    """Each value, and the token alone in one such as "Bearer TOKEN"."""
-    return [
-        *headers.values(),
-        *(re.sub(r"(?i)^(bearer|basic|token) +", "", each) for each in headers.values()),
-    ]
+def header_secrets(headers: Mapping[str, str], public: str = "") -> list[str]:
+    """Each value, and the token alone in one such as "Bearer TOKEN", unless it is part of what is public."""
+    tokens = [re.sub(r"(?i)^(bearer|basic|token) +", "", each) for each in headers.values()]
+    return [each for each in (*headers.values(), *tokens) if each not in f"ogive true false {public}"]
 
 
 def named_key(variable: str) -> str:

@@ -63,17 +63,20 @@ _GATEWAY_TIMEOUTS = (504, 524)
 
 def classify(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: str) -> Fault:
     """The fault that an error body stands for, whether it came with an error status or inside a 200."""
+    # Only what is kept is redacted, since that can break the JSON or remove a word that decides the kind.
     raw = clip(endpoint.redactor.error(body), MAX_ERROR_BYTES)
-    error = _error_object(raw)
+    received = clip(body, MAX_ERROR_BYTES)
+    error = _error_object(received)
     in_success = 200 <= status < 300
-    code, text, prefix = status, raw.lower(), f"HTTP {status}"
+    code, text, prefix = status, received.lower(), f"HTTP {status}"
     if in_success:
         code, prefix = _embedded_status(error), "The server reported an error"
         # Beside an error, a 200 may hold the model's own words, which must not decide the kind of fault.
         text = json.dumps(error).lower()
     wait = _retry_after(headers, text)
     kind = _with_retry_header(_fault_kind(code, text, wait), headers.get("x-should-retry"))
-    reason = clip(printable(" ".join(str(error.get("message") or raw).split())), 600) or "no reason given"
+    stated = endpoint.redactor.error(str(error.get("message") or raw))
+    reason = clip(printable(" ".join(stated.split())), 600) or "no reason given"
     message = f"{prefix}: {reason}{_hint(endpoint, code, text)}"
     free = not in_success and status not in _GATEWAY_TIMEOUTS
     fault = Fault(endpoint.redactor.error(message), kind, retry_after=wait, free=free, raw=raw)

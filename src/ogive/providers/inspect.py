@@ -51,7 +51,7 @@ def endpoint_of(model: Model, headers: Mapping[str, str]) -> Endpoint:
     """An endpoint for prices, messages and redaction alone. Inspect does the sending."""
     provider = str(model).partition("/")[0]
     keys = {name: value for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)}
-    secrets = [model.api.api_key or "", *keys.values(), *header_secrets(headers)]
+    secrets = [model.api.api_key or "", *keys.values(), *header_secrets(headers, public=str(model))]
     preset = replace(
         PRESETS["compatible"],
         name=_PRICED_AS.get(provider, provider),
