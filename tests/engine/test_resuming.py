@@ -200,3 +200,54 @@ def test_outages_throttles_and_kills_buy_again_only_what_was_in_flight(tmp_path)
     assert (run.scored, run.thrown_away, run.kills) == (4, 0, 1)
     assert run.outages and run.throttles
     assert 0 <= run.bought - run.needed <= run.in_flight_at_kills <= 4
+
+
+@pytest.mark.parametrize(("padding", "rebuilt"), [(1000, True), (300_000, False)])
+def test_times_are_masked_only_in_small_files(tmp_path, padding, rebuilt):
+    command = f"yes | head -c {padding} > log; date +%s%N | tee -a log"
+    trials, _ = stopped_and_resumed(tmp_path, [command, GIVE_UP])
+    assert (trials[0]["outcome"] != "fault") == rebuilt
+
+
+BROKEN_WORLD = """
+from contextlib import asynccontextmanager
+
+import ogive
+from ogive.core.cases import Brief, Case
+from ogive.core.errors import Fault, FaultKind
+from ogive.core.family import Family, say
+from ogive.core.transcripts import Verdict
+
+
+class Down:
+    async def act(self, move, seconds_left):
+        raise Fault("The world is down.", FaultKind.TRANSIENT)
+
+
+class Mine(Family):
+    name, summary, dial = "mine", "", ogive.Dial("size", 1, 9)
+
+    def generate(self, draw):
+        return Case(Brief("Say yes."))
+
+    @asynccontextmanager
+    async def open(self, case, host):
+        yield Down()
+
+    def baseline(self, strength, brief, random):
+        yield from say("yes")
+
+    def grade(self, case, transcript):
+        return Verdict.of(True)
+"""
+
+
+def test_a_trial_that_its_world_holds_up_in_three_runs_is_a_fault(tmp_path):
+    family = tmp_path / "mine.py"
+    family.write_text(BROKEN_WORLD)
+    with Server(lambda asked: "yes") as server:
+        cards = [measure(server, tmp_path / "out", [family], levels=[1], trials=1) for _ in range(3)]
+    assert [[trial["outcome"] for trial in card.trials] for card in cards] == [[], [], ["fault"]]
+    assert len(server.requests) == 2  # One for that trial, and one for the case that takes its place.
+    with reading(tmp_path / "out") as store:
+        assert [notice.caveat.code for notice in store.notices()] == ["stopped"]

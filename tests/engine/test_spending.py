@@ -1,6 +1,8 @@
 import json
 import os
 import pty
+import threading
+import time
 
 import pytest
 
@@ -119,3 +121,29 @@ def test_the_worst_case_covers_the_preflight_too(tmp_path):
         plan = json.loads(ogive("run", PLAYERS["chat"], *flags, "--dry-run", "--json").stdout)
         (study,) = measure(server, tmp_path, trials=1, price=(3, 15)).to_dict()["studies"]
     assert study["cost_usd"] <= plan["worst_case_usd"] < 1.05 * study["cost_usd"]
+
+
+@pytest.mark.parametrize(("budget", "trials"), [(0.3, 1), (1.1, 4)])
+def test_a_function_that_states_its_cost_keeps_to_the_cap_in_every_run(tmp_path, budget, trials):
+    def dear(prompt):
+        time.sleep(0.05)
+        return library.Reply("No.", cost_usd=0.25)
+
+    for _ in range(2):
+        with pytest.warns(RuntimeWarning, match="spend cap"):
+            (row,) = library.run(dear, "digits", out=tmp_path, trials=20, levels=[3], budget=budget).rows
+        assert (row["trials"], row["cost_usd"]) == (trials, 0.25 * trials)
+
+
+@pytest.mark.parametrize("cost", [None, 0.25])
+def test_a_function_has_its_concurrency_after_its_first_reply(tmp_path, cost):
+    replied, together = threading.Event(), threading.Barrier(4, timeout=10)
+
+    def player(prompt):
+        if replied.is_set():
+            together.wait()
+        replied.set()
+        return library.Reply("No.", cost_usd=cost)
+
+    card = library.run(player, "digits", out=tmp_path, trials=5, levels=[3], budget=2, concurrency=4)
+    assert [trial["outcome"] for trial in card.trials] == ["unreadable"] * 5

@@ -46,3 +46,12 @@ def test_a_long_outage_stops_the_row_and_blames_no_level(tmp_path):
         card = measure(server, tmp_path, trials=12, retries=0, concurrency=1)
     assert "Service unavailable" in card.stopped[0] and not UNMEASURED.search(repr(card))
     assert len(server.requests) == 2 + 2 * 3
+
+
+def test_the_warning_stays_until_a_later_run_scores_those_levels(tmp_path):
+    with Server(failing_above(4.2, solving, "rejected")) as server:
+        for trials in (8, 8, 12):
+            card = measure(server, tmp_path, trials=trials, retries=0, concurrency=1)
+            assert len(UNMEASURED.findall(repr(card))) == 1
+        server.script = solving
+        assert not UNMEASURED.search(repr(measure(server, tmp_path, trials=20, concurrency=1)))

@@ -128,3 +128,11 @@ def test_a_copy_whose_log_is_gone_can_be_accepted_as_the_manual_says(killed, tmp
     with connection_to(copy) as connection:
         connection.execute("PRAGMA application_id = 0x6F676976")
     assert 0 < len(ogive.load(copy).trials) < 80
+
+
+@pytest.mark.parametrize("length", [1000, 32 + 24 + 4095])
+def test_a_copy_whose_log_is_cut_in_its_first_frame_is_refused(killed, tmp_path, length):
+    copy = copy_of(killed, tmp_path)
+    (copy / WAL).write_bytes((killed / WAL).read_bytes()[:length])
+    with pytest.raises(ogive.UsageError, match="incomplete copy"):
+        ogive.load(copy)

@@ -3,11 +3,9 @@
 import asyncio
 import logging
 import time
-from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
 from ogive.core.cases import Case, keyed_seed
 from ogive.core.errors import Fault, Stopped, UsageError
@@ -16,16 +14,16 @@ from ogive.core.study_records import Slot
 from ogive.core.text import counted
 from ogive.core.transcripts import WILL_RECUR, Ending, Outcome, Transcript, Verdict
 from ogive.engine.calls.budget import InFlightLimit
-from ogive.engine.calls.caller import retries_at
 from ogive.engine.case_cache import CaseCache
 from ogive.engine.edited_cases import is_current
 from ogive.engine.episode import Limits
 from ogive.engine.grading import judge
 from ogive.engine.plan import RowPlan
-from ogive.engine.trial import MAX_LOSSES, ROUNDS, Postponed, TrialJob, WorkerLost
+from ogive.engine.trial import MAX_LOSSES, Postponed, TrialJob, WorkerLost
 from ogive.engine.trial_queue import MAX_PLAYS, TrialQueue
 from ogive.store.database import StoreFailure
 from ogive.store.reader import StoreReader
+from ogive.store.records import Unmeasured
 from ogive.store.writer import StoreWriter
 
 # So many slots in a row given up, with nothing scored since they began, are an outage.
@@ -74,7 +72,6 @@ class RowRunner:
         self._last_scored = 0.0
         self._silent_slots = 0
         self._lost_slots = 0
-        self._postponements: Counter[tuple[int, int]] = Counter()  # By trial and turn.
         self._unscored = 0
         self._last_fault = ""
         self._last_refusal = ""
@@ -83,16 +80,17 @@ class RowRunner:
         self._threshold: Threshold | None = None
 
     @property
-    def unmeasured(self) -> str | None:
+    def unmeasured(self) -> Unmeasured | None:
         """Which levels an adaptive or staircase row had to do without, and why."""
         level = self.queue.unmeasured_from
         if level is None:
             return None
-        return (
+        text = (
             f"Levels from {level:g} up could not be measured: every case there ended in a fault, so easier "
             "ones took their place. Once the cause is fixed, raise --trials to measure them. "
             f"The last said: {self._last_hard_fault}"
         )
+        return Unmeasured(self._id, level, text)
 
     def progress(self) -> RowProgress:
         condition, queue = self.plan.condition, self.queue
@@ -190,9 +188,12 @@ class RowRunner:
                 job = self._resumed(job)
             return await execute(job)
         except Postponed as reason:
+            if reason.throttled:
+                raise
             turns = self._store.turns(job.trial)
-            self._postponements[job.trial, len(turns)] += 1
-            if reason.throttled or not self._always_fails(job.trial, len(turns)):
+            self._store.add_postponement(self.plan.player.name, job.trial, len(turns))
+            # Between two of these, another trial was scored or a new run began.
+            if self._store.postponements(job.trial, len(turns)) < MAX_PLAYS:
                 raise
             return Transcript(turns, Ending.FAULT, str(reason), evidence={WILL_RECUR: True})
         except Stopped:
@@ -201,17 +202,6 @@ class RowRunner:
             if not isinstance(error, Fault):
                 self.fail(error)
             return Transcript(self._store.turns(job.trial), Ending.FAULT, self._explain(error))
-
-    def _always_fails(self, trial: int, turn: int) -> bool:
-        """Whether a trial is stuck at one turn, though other trials or later preflights have got through."""
-        if self._postponements[trial, turn] >= MAX_PLAYS:
-            return True
-        attempts = [attempt for attempt in self._store.attempts(trial) if attempt.receipt]
-        failed = list(takewhile(lambda attempt: attempt.receipt and not attempt.receipt.move, attempts[::-1]))
-        retries = retries_at(turn, self.plan.settings.retries)
-        if self.plan.player.kind == "function":
-            retries = 0
-        return len(failed) >= MAX_PLAYS * ROUNDS * (retries + 1)
 
     async def _verdict(self, case: Case, transcript: Transcript) -> Verdict:
         try:

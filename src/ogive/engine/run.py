@@ -5,10 +5,11 @@ import logging
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 
-from ogive.core.anomalies import FLAG_OF
+from ogive.core.anomalies import CUT_BY_THE_SERVER
 from ogive.core.caveats import Caveat
 from ogive.core.errors import Fault, FaultKind, Stopped
 from ogive.core.moves import Finish, Move
@@ -146,10 +147,10 @@ class Run:
             await row.play(self._sharing.limit_for(row, players_limit), partial(self._play_trial, row))
         finally:
             self._sharing.leave(row)
-        if row.unmeasured:
+        if unmeasured := row.unmeasured:
             name, family = row.plan.player.name, row.plan.condition.family
-            self._store.add_notice(Notice(name, Caveat("unmeasured", f"On {family}: {row.unmeasured}")))
-            self._tell(f"Warning about {name} on {family}: {row.unmeasured}")
+            self._store.add_unmeasured(name, replace(unmeasured, text=f"On {family}: {unmeasured.text}"))
+            self._tell(f"Warning about {name} on {family}: {unmeasured.text}")
 
     async def _play_trial(self, row: RowRunner, job: TrialJob) -> Transcript:
         _log.debug("Trial %s begins: %s on %s.", job.trial, row.plan.player.name, row.plan.condition.family)
@@ -196,7 +197,7 @@ class Run:
 def _cut_warning(move: Move, request: Request, purpose: Purpose) -> str:
     """Said at the first reply that is cut, while little has been spent."""
     for anomaly in move.anomalies:
-        if FLAG_OF.get(anomaly) == "context-limited":  # A higher cap would not help.
+        if anomaly in CUT_BY_THE_SERVER:
             return anomaly
     if not request.max_output_tokens:
         return "A reply was cut at the player's own token cap, and such replies fail. Raise that cap."

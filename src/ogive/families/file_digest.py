@@ -9,6 +9,8 @@ from ogive.sandbox import MB, Collected, Sandbox
 
 _MAX_BYTES = 64 * MB
 _MAX_FILES = 20_000
+# A regular expression holds the GIL, so masking a large file would run down other trials' clocks.
+_MAX_MASKED_BYTES = MB // 4
 _UNCHECKED = ("too large", "too many files")
 # What tools keep for themselves, and write differently each time.
 _IGNORED = ("__pycache__", ".pytest_cache", "pytest-of-*", ".cache", ".git")
@@ -32,7 +34,7 @@ _TIMES = re.compile(
 class FileDigest:
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
-        self._without_times: dict[bytes, str] = {}  # By the hash of a file as it is.
+        self._without_times: dict[str, str] = {}  # By the hash of a file as it is.
 
     async def take(self) -> str | None:
         """Of the workspace and /tmp. None if they hold too much to read."""
@@ -48,9 +50,9 @@ class FileDigest:
         return fingerprint([files, found.skipped])
 
     def _content(self, data: bytes) -> str:
-        exact = hashlib.sha256(data).digest()
+        exact = hashlib.sha256(data).hexdigest()
+        if len(data) > _MAX_MASKED_BYTES or b"\0" in data:
+            return exact
         if exact not in self._without_times:
-            if b"\0" not in data:
-                data = _TIMES.sub(b"TIME", data)
-            self._without_times[exact] = hashlib.sha256(data).hexdigest()
+            self._without_times[exact] = hashlib.sha256(_TIMES.sub(b"TIME", data)).hexdigest()
         return self._without_times[exact]

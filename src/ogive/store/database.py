@@ -21,6 +21,7 @@ _BUSY_SECONDS = 30
 _SECONDS_FOR_READERS = 3  # How long a checkpoint at the start or the end waits for a query to finish.
 _WRITES_BETWEEN_CHECKPOINTS = 300  # About as often as SQLite's own, at 1,000 pages.
 _WRITES_BEFORE_RETRY = 10
+_LOG_HEADER_BYTES, _FRAME_HEADER_BYTES = 32, 24
 
 _log = logging.getLogger(__name__)
 
@@ -33,8 +34,8 @@ class Database:
     """A store in write-ahead mode, whose main file says whether it is complete without its log.
 
     While it is being written, the main file's header holds INCOMPLETE_ID, and the log holds a later
-    header with APPLICATION_ID. So a copy of the main file alone is known for what it is, and whichever
-    program folds the log in, even after a kill, thereby marks the main file as complete.
+    header with APPLICATION_ID. So a copy of the main file alone is known for what it is, and folding the
+    log in marks the main file as complete. After a kill in the middle of a checkpoint, only ogive can.
     """
 
     def __init__(self, path: Path) -> None:
@@ -189,10 +190,10 @@ class Database:
         if self.one("PRAGMA application_id")[0] not in (APPLICATION_ID, INCOMPLETE_ID) or version < 1:
             raise UsageError(f"{self.path} is not an ogive store. Name another folder.")
         # With its log, the mark shows only during a checkpoint, or after a kill in the middle of one.
-        if self.marked_incomplete and not (self._wal.exists() and self._wal.stat().st_size):
+        if self.marked_incomplete and not self._log_has_frame():
             raise UsageError(
-                f"{self.path} is an incomplete copy: it was taken during a run or after a kill, without "
-                f"{self._wal.name}, which holds the latest trials and spending. Once the run has ended, "
+                f"{self.path} is an incomplete copy: it was taken during a run or after a kill, without all "
+                f"of {self._wal.name}, which holds the latest trials and spending. Once the run has ended, "
                 "copy the whole folder again. If the original is gone, see docs/troubleshooting.md."
             )
         if version > FORMAT_VERSION:
@@ -201,6 +202,11 @@ class Database:
                 f"{FORMAT_VERSION}. Upgrade ogive."
             )
         return version
+
+    def _log_has_frame(self) -> bool:
+        """SQLite takes a log that is cut before the end of its first frame for an empty one."""
+        least: int = _LOG_HEADER_BYTES + _FRAME_HEADER_BYTES + self.one("PRAGMA page_size")[0]
+        return self._wal.exists() and self._wal.stat().st_size >= least
 
     def _damaged(self, cause: object) -> UsageError:
         return UsageError(

@@ -13,12 +13,13 @@ from pydantic import TypeAdapter
 from ogive.core.cases import Brief, Case
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
+from ogive.core.json_encoding import to_json
 from ogive.core.moves import Move, Observation, Usage
 from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot, Spending
 from ogive.core.transcripts import Ending, Outcome, Transcript, Trial, Turn, Verdict
 from ogive.store.database import Database
-from ogive.store.records import Attempt, StoredPlan, StoredSlot
-from ogive.store.schema import CALL_COLUMNS
+from ogive.store.records import Attempt, StoredPlan, StoredSlot, Unmeasured
+from ogive.store.schema import CALL_COLUMNS, POSTPONED, UNMEASURED
 
 _Record = TypeVar("_Record")
 
@@ -83,13 +84,22 @@ class StoreReader:
             return StoredPlan(json.loads(row["settings"]), json.loads(row["tariff"]), row["version"])
 
     def notices(self) -> list[Notice]:
-        """All of them, except the stops that a later run of that player has put behind it."""
+        """Those for the user, except the stops and unmeasured levels that a later run has put behind it."""
         rows = self._db.rows(
-            """SELECT player, kind, text FROM notices n WHERE kind != 'stopped' OR NOT EXISTS (
-                SELECT 1 FROM plans p JOIN conditions c ON c.id = p.condition
-                WHERE p.run > n.run AND json_extract(c.body, '$.player') = n.player) ORDER BY rowid"""
+            """SELECT player, kind, text FROM notices n WHERE kind NOT IN (?, ?) AND (
+                kind != 'stopped' OR NOT EXISTS (
+                    SELECT 1 FROM plans p JOIN conditions c ON c.id = p.condition
+                    WHERE p.run > n.run AND json_extract(c.body, '$.player') = n.player)) ORDER BY rowid""",
+            POSTPONED,
+            UNMEASURED,
         )
-        return list(dict.fromkeys(Notice(player, Caveat(kind, text)) for player, kind, text in rows))
+        notices = [Notice(player, Caveat(kind, text)) for player, kind, text in rows]
+        return list(dict.fromkeys([*notices, *self._still_unmeasured()]))
+
+    def postponements(self, trial: int, turn: int) -> int:
+        """How often, in all runs, a trial has been left open at that turn."""
+        sql = "SELECT count(*) FROM notices WHERE kind = ? AND text = ?"
+        return int(self._db.one(sql, POSTPONED, to_json([trial, turn]))[0])
 
     def entries(self, condition: str) -> Iterator[StoredSlot]:
         """Finished trials in the order that they ended, then the open ones."""
@@ -182,6 +192,20 @@ class StoreReader:
         rows = list(self._db.rows(f"SELECT * {_CALLS} WHERE k.trial = ? ORDER BY k.id", trial))
         with self._db.decoding():
             return [Attempt(_call(row), self._receipt(row) if row["call"] else None) for row in rows]
+
+    def _still_unmeasured(self) -> Iterator[Notice]:
+        latest: dict[str, tuple[str, Unmeasured]] = {}
+        sql = "SELECT player, text FROM notices WHERE kind = ? ORDER BY rowid"
+        with self._db.decoding():
+            for player, text in self._db.rows(sql, UNMEASURED):
+                unmeasured = Unmeasured(**json.loads(text))
+                latest[unmeasured.condition] = player, unmeasured
+        for condition, (player, unmeasured) in latest.items():
+            scored = [
+                each.slot.level for each in self.entries(condition) if each.outcome and each.outcome.scored
+            ]
+            if all(level < unmeasured.level for level in scored):
+                yield Notice(player, Caveat("warning", unmeasured.text))
 
     def _case(self, row: sqlite3.Row) -> Case:
         with self._db.decoding():

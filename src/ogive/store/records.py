@@ -73,3 +73,12 @@ def total_usage(usages: Sequence[Usage]) -> Usage:
 
 def _distinct(values: Iterable[str]) -> list[str]:
     return [value for value in dict.fromkeys(values) if value]
+
+
+@dataclass(frozen=True)
+class Unmeasured:
+    """A warning that holds until its row has a score at `level` or above."""
+
+    condition: str
+    level: float
+    text: str

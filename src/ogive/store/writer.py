@@ -8,8 +8,8 @@ from ogive.core.json_encoding import to_json
 from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot
 from ogive.core.transcripts import Transcript, Turn, Verdict
 from ogive.store.reader import StoreReader
-from ogive.store.records import Digest, StoredPlan
-from ogive.store.schema import CALL_COLUMNS
+from ogive.store.records import Digest, StoredPlan, Unmeasured
+from ogive.store.schema import CALL_COLUMNS, POSTPONED, UNMEASURED
 
 
 class StoreWriter(StoreReader):
@@ -36,6 +36,12 @@ class StoreWriter(StoreReader):
 
     def add_notice(self, notice: Notice) -> None:
         self._db.insert("notices", run=self._run, **notice.as_json())
+
+    def add_unmeasured(self, player: str, unmeasured: Unmeasured) -> None:
+        self._db.insert("notices", run=self._run, player=player, kind=UNMEASURED, text=to_json(unmeasured))
+
+    def add_postponement(self, player: str, trial: int, turn: int) -> None:
+        self._db.insert("notices", run=self._run, player=player, kind=POSTPONED, text=to_json([trial, turn]))
 
     def add_case(self, draw: str, case_id: str, case: Case) -> None:
         with self._db.transaction():

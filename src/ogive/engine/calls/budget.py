@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Protocol
+from typing import NoReturn, Protocol
 
 from ogive.core.caveats import Caveat
 from ogive.core.errors import Stopped, UsageError
@@ -49,6 +49,10 @@ class Budget:
         self._overruns: defaultdict[str, float] = defaultdict(float)
         self._changed = asyncio.Event()
         self._closed: str | None = None
+        self._largest_stated: dict[str, float] = {}  # By each function that has replied.
+        for call, _, cost in store.charges() if functions else ():
+            if cost:
+                self._note_reply(call.player, cost)
 
     @property
     def calls_in_flight(self) -> int:
@@ -68,7 +72,7 @@ class Budget:
             await self._changed.wait()
 
     async def open_call(self, call: Call) -> int:
-        self.largest_reserve = max(self.largest_reserve, self._reserve_for(call))
+        self.largest_reserve = max(self.largest_reserve, self._reserve_for(call) + self._expected(call))
         while not self._has_room(call):
             await self._changed.wait()
         worst = self._reserve_for(call)
@@ -87,6 +91,8 @@ class Budget:
         self.spent += cost
         if receipt.move and receipt.cost_usd is None:
             self.costs_known = False
+        if receipt.move:
+            self._note_reply(sent.player, cost)
         self._trial_costs[sent.trial] += cost
         self._wake()
         self._store.add_receipt(call, receipt)
@@ -98,27 +104,36 @@ class Budget:
     def _reserve_for(self, call: Call) -> float:
         return (call.worst_usd or 0.0) + self._overruns[call.player]
 
+    def _note_reply(self, player: str, cost: float) -> None:
+        if player in self._functions:
+            self._largest_stated[player] = max(self._largest_stated.get(player, 0.0), cost)
+
+    def _expected(self, call: Call) -> float:
+        """A function's reserve. It is no true bound, so it is neither stored nor charged."""
+        return self._largest_stated.get(call.player, 0.0)
+
     def _has_room(self, call: Call) -> bool:
-        worst = self._reserve_for(call)
+        worst = self._reserve_for(call) + self._expected(call)
         if self._closed:
             raise Stopped(self._closed)
         if self._budget is None:
             return True
-        if call.player in self._functions and self.spent > 0 and self.spent >= self._budget:
-            self.refused.add(call.player)
-            raise Stopped(
-                f"The spend cap of ${self._budget:g} is reached: ${self.spent:.4f} is spent. "
-                "Raise --budget to go on."
-            )
+        function = call.player in self._functions
+        if function and self.spent > 0 and self.spent >= self._budget:
+            self._refuse(call, ". Raise --budget to go on.")
+        if function and call.player not in self._largest_stated:
+            return all(other.player != call.player for other in self._open.values())
         if worst == 0:
             return True
         if self.spent + worst > self._budget:
-            self.refused.add(call.player)
-            raise Stopped(
-                f"The spend cap of ${self._budget:g} is reached: ${self.spent:.4f} is spent, and the next "
-                f"call could cost ${worst:.4f}. Raise --budget to go on, or lower --max-tokens."
-            )
-        return self.spent + self.reserved + worst <= self._budget
+            cure = "Raise --budget to go on" + ("" if function else ", or lower --max-tokens")
+            self._refuse(call, f", and the next call could cost ${worst:.4f}. {cure}.")
+        expected = sum(map(self._expected, self._open.values()))
+        return self.spent + self.reserved + expected + worst <= self._budget
+
+    def _refuse(self, call: Call, rest: str) -> NoReturn:
+        self.refused.add(call.player)
+        raise Stopped(f"The spend cap of ${self._budget:g} is reached: ${self.spent:.4f} is spent{rest}")
 
     def _wake(self) -> None:
         self._changed.set()

@@ -21,7 +21,7 @@ _MAX_ATTEMPTS = 30
 _EXTRA_RETRIES_MID_EPISODE = 3
 
 
-def retries_at(turn: int, retries: int) -> int:
+def _retries_at(turn: int, retries: int) -> int:
     if retries and turn > 0:
         return retries + _EXTRA_RETRIES_MID_EPISODE
     return retries
@@ -73,7 +73,7 @@ class Caller:
         max_tokens = request.max_input_tokens, request.max_output_tokens
         worst = self.player.tariff.worst(*max_tokens) if self.player.tariff else None
         call = Call(self.player.name, purpose, trial, turn, *max_tokens, worst)
-        retrying = _Retrying(self.limiter, retries_at(turn, self.retries))
+        retrying = _Retrying(self.limiter, _retries_at(turn, self.retries))
         while True:
             async with self.limiter.admitted(retrying.not_before):
                 number = await log.open_call(call)

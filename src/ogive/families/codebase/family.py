@@ -20,7 +20,7 @@ from ogive.families.codebase import baselines, controls, grading, submission
 from ogive.families.codebase.cache import cache_path
 from ogive.families.codebase.pack import Pack, read_packs
 from ogive.families.codebase.task_setup import Task, set_up, task_file
-from ogive.families.codebase.trees import changes_in, decoded, encoded, with_changes
+from ogive.families.codebase.trees import Changes, changes_in, decoded, encoded, hashed, with_changes
 from ogive.families.terminal import BASH, Terminal
 from ogive.sandbox import Sandbox, describe
 
@@ -162,11 +162,18 @@ class _CodebaseWorld(Terminal):
         super().__init__(sandbox, _COMMAND_SECONDS)
         self._task = task
 
+    async def graded_state(self) -> Json | None:
+        kept, _ = await self._submission()
+        return None if kept is None else await asyncio.to_thread(hashed, kept)
+
     async def collect(self) -> Json:
+        kept, ignored = await self._submission()
+        return {"changes": None if kept is None else encoded(kept), "ignored": ignored}
+
+    async def _submission(self) -> tuple[Changes | None, list[str]]:
+        """The changes that are taken, or None if they are too large, and the paths of the others."""
         workspace, manifest = self._task.workspace, self._task.pack.manifest
         changes = await changes_in(self.sandbox, workspace, manifest.submit)
         kept = await asyncio.to_thread(submission.accepted_changes, changes, workspace, manifest)
-        return {
-            "changes": encoded(kept) if submission.size(kept) <= submission.MAX_SUBMISSION_BYTES else None,
-            "ignored": [path for path in changes if path not in kept],
-        }
+        fits = submission.size(kept) <= submission.MAX_SUBMISSION_BYTES
+        return kept if fits else None, [path for path in changes if path not in kept]

@@ -1,5 +1,6 @@
 """A folder's files in memory, changes to them, and both as JSON."""
 
+import hashlib
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
@@ -56,6 +57,16 @@ async def changes_in(sandbox: Sandbox, before: Tree, paths: tuple[str, ...] = ("
 
 def with_changes(tree: Tree, changes: Changes) -> Tree:
     return {path: entry for path, entry in {**tree, **changes}.items() if entry is not None}
+
+
+def hashed(changes: Changes) -> Json:
+    """Like `encoded`, but short however large the files are."""
+    return {
+        path: [hashlib.sha256(entry.data).hexdigest(), entry.mode]
+        if isinstance(entry, File)
+        else _encoded(entry)
+        for path, entry in changes.items()
+    }
 
 
 def encoded(changes: Changes) -> Json:
