@@ -13,8 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 SIZES = ("135M", "360M")
-# The larger model takes a minute to read a long prompt on two cores.
-TRIALS = {"digits": 60, "recall": 40}
+TRIALS = 80
 PORT = 8135  # The address is part of a row's condition, so it stays the same for a resume.
 SETTINGS = (
     *("--seed", "small-models", "--temperature", "0", "--max-tokens", "300"),
@@ -27,8 +26,7 @@ def measure(folder: Path, serve: str) -> None:
         with server(shlex.split(serve.format(size=size, port=PORT))) as address:
             player = [f"compatible/SmolLM2-{size}", "--base-url", f"{address}/v1"]
             command = [sys.executable, "-m", "ogive", "run", *player, *SETTINGS, "--out", str(folder)]
-            for family, trials in TRIALS.items():
-                subprocess.run([*command, "-f", family, "--trials", str(trials)], check=True)
+            subprocess.run([*command, "-f", "digits", "-f", "recall", "--trials", str(TRIALS)], check=True)
 
 
 @contextmanager

@@ -24,7 +24,7 @@ _THINGS = """
     robot rocket rope shoe spoon table tent tiger tower train truck vase wheel window
 """
 _WORDS = [words.split() for words in (_QUALITIES, _MATERIALS, _THINGS)]
-_KEYS = len(_WORDS[0]) * len(_WORDS[1]) * len(_WORDS[2])
+_POSSIBLE_KEYS_PER_LINE = 2
 MIN_CODE, _CODES = 100_000, 900_000
 
 _LINE = re.compile(r"^The code of the ([a-z ]+?) is (?:the code of the )?([a-z \d]+)\.$", re.MULTILINE)
@@ -50,7 +50,7 @@ class Listing:
 
 def draw_listing(lines: int, hops: int, random: Random) -> Listing:
     """A listing in which every line is in a chain, so that only its keys set the asked one apart."""
-    keys = [_key(number) for number in distinct_below(_KEYS, lines, random)]
+    keys = _draw_keys(lines, random)
     codes = distinct_below(_CODES, lines, random)
     values = []
     for place in range(lines):
@@ -60,9 +60,18 @@ def draw_listing(lines: int, hops: int, random: Random) -> Listing:
     return Listing({keys[place]: values[place] for place in order}, asked=keys[0])
 
 
-def _key(number: int) -> str:
+def _draw_keys(lines: int, random: Random) -> list[str]:
+    """Keys made of as few words as will do, so that near misses are common at every length."""
+    size = 2
+    while size ** len(_WORDS) < _POSSIBLE_KEYS_PER_LINE * lines and size < min(map(len, _WORDS)):
+        size += 1
+    in_use = [[words[place] for place in distinct_below(len(words), size, random)] for words in _WORDS]
+    return [_key(number, in_use) for number in distinct_below(size ** len(_WORDS), lines, random)]
+
+
+def _key(number: int, word_lists: list[list[str]]) -> str:
     chosen = []
-    for words in _WORDS:
+    for words in word_lists:
         number, place = divmod(number, len(words))
         chosen.append(words[place])
     return " ".join(chosen)
