@@ -11,7 +11,7 @@ from ogive.analysis.card_parts import Row
 from ogive.core.cases import Case
 from ogive.core.moves import Finish, Json
 from ogive.core.text import counted, printable
-from ogive.core.transcripts import Outcome, Transcript, Trial, Turn
+from ogive.core.transcripts import STATED_LIMITS, Outcome, Transcript, Trial, Turn
 from ogive.store.folder import reading
 
 MAX_LISTED_REASON = 400  # The most characters of a reason that a list of trials holds.
@@ -63,7 +63,8 @@ def excerpts(
                 if verdict.outcome.scored:
                     text = f"{verdict.outcome}: {verdict.reason}"
                     records.insert(0, Passage("record", "Verdict before the label", text))
-            everything = [Passage("prompt", "Prompt", case.brief.prompt), *play, *records]
+            prompt = transcript.as_shown(case.brief).prompt
+            everything = [Passage("prompt", "Prompt", prompt), *play, *records]
             kept = [everything[0], *_both_ends(play, room), *records]
             whole = kept == everything and all(len(each.text) <= room for each in kept)
             yield TrialExcerpt([_shortened(each, room) for each in kept], whole)
@@ -98,9 +99,10 @@ def _records(case: Case, transcript: Transcript, trial: Trial) -> Iterator[Passa
     if len(trial.reason) > MAX_LISTED_REASON:
         yield Passage("record", "The reason in full", trial.reason)
     yield Passage("record", f"Ending: {transcript.ending}", transcript.why)
+    left_behind = {name: value for name, value in transcript.evidence.items() if name != STATED_LIMITS}
     records: dict[str, Json] = {
         "Measures": {**trial.tags, **trial.measures},
-        "What the player left behind": transcript.evidence,
+        "What the player left behind": left_behind,
         "Key": case.key,
     }
     for heading, record in records.items():

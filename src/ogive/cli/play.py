@@ -57,14 +57,14 @@ async def _play(
     from ogive.engine.grading import judge
     from ogive.players.person import Person
 
-    multi_turn = family.design.multi_turn
-    show(case.brief.prompt)
+    multi_turn, limits = family.design.multi_turn, Limits.of(family, minutes)
+    show(limits.stated_in(case.brief, family).prompt)
     how = family.typing_help(case.brief)
     if how:
         show(f"\n{how}")
     if sys.stdin.isatty():
         tell(_MANY_MOVES if multi_turn else "\nType your answer on one line.")
-    async with open_episode(family, case, host, Limits.of(family, minutes)) as episode:
+    async with open_episode(family, case, host, limits) as episode:
         await play_out(episode, Person(case.brief, family.read_typed, show, multi_turn))
         if episode.turns and episode.turns[-1].observation.as_text():
             show(episode.turns[-1].observation.as_text())

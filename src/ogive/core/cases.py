@@ -108,6 +108,9 @@ class Brief:
     prompt: str
     tools: tuple[Tool, ...] = ()
 
+    def followed_by(self, paragraph: str) -> "Brief":
+        return Brief(f"{self.prompt}\n\n{paragraph}", self.tools) if paragraph else self
+
 
 @dataclass(frozen=True)
 class Case:

@@ -128,6 +128,13 @@ class Family(ABC):
     def generate(self, draw: Draw) -> Case:
         """The same case for the same draw, on every machine. It may run in a thread."""
 
+    def describe_limits(self, seconds: float | None, tokens: int | None) -> str:
+        """A last paragraph for the prompt, on an episode's limits. None is no limit.
+
+        It cannot be part of a case, which rows with different limits share.
+        """
+        return ""
+
     def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:
         return _one_reply()
 

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from ogive.core.cases import Brief
 from ogive.core.moves import Json, Move, Observation, Usage
 
 TOO_LONG = "prompt_too_long"  # The measure that marks a trial whose prompt the server would not take.
 WILL_RECUR = "fault_will_recur"  # The evidence that marks a fault which another play would meet too.
+STATED_LIMITS = "stated_limits"  # The evidence that holds what the prompt said of the episode's limits.
 CHECKPOINT = "checkpoint"  # The fact that describes a world's state after a turn, to check a replay by.
 
 
@@ -81,6 +83,10 @@ class Transcript:
     def reply(self) -> str:
         """The visible text of the last move."""
         return self.turns[-1].move.text if self.turns else ""
+
+    def as_shown(self, brief: Brief) -> Brief:
+        """Its case's brief, as the player saw it."""
+        return brief.followed_by(self.evidence.get(STATED_LIMITS, ""))
 
     @property
     def fault_will_recur(self) -> bool:

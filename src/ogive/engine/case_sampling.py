@@ -8,6 +8,7 @@ from ogive.core.cases import Draw, Item
 from ogive.core.errors import UsageError
 from ogive.core.family import Family
 from ogive.core.json_encoding import as_stored
+from ogive.engine.episode import Limits
 from ogive.families.registry import family_label
 
 
@@ -54,7 +55,7 @@ def sample_records(
             "family_version": family.version,
             "level": draw.level,
         }
-        record["prompt"] = case.brief.prompt
+        record["prompt"] = Limits.of(family).stated_in(case.brief, family).prompt
         if case.brief.tools:
             record["tools"] = case.brief.tools
         if key:

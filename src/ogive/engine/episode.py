@@ -7,12 +7,12 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
-from ogive.core.cases import Case
+from ogive.core.cases import Brief, Case
 from ogive.core.errors import Fault, FaultKind
 from ogive.core.family import Family, Host, World
 from ogive.core.moves import Finish, Json, Move, Observation
 from ogive.core.player import Mover, View
-from ogive.core.transcripts import CHECKPOINT, TOO_LONG, Ending, Step, Transcript, Turn
+from ogive.core.transcripts import CHECKPOINT, STATED_LIMITS, TOO_LONG, Ending, Step, Transcript, Turn
 
 _CUT_SHORT = {Finish.TRUNCATED: Ending.TRUNCATED, Finish.REFUSED: Ending.REFUSED}
 _WAITS_FOR_EVIDENCE = (0.25, 1.0)  # Seconds before each further try.
@@ -30,6 +30,10 @@ class Limits:
         minutes = minutes or family.design.minutes
         return cls(None if minutes is None else minutes * 60, tokens)
 
+    def stated_in(self, brief: Brief, family: Family) -> Brief:
+        """A case's brief, as a player under these limits sees it."""
+        return brief.followed_by(family.describe_limits(self.seconds, self.tokens))
+
 
 @runtime_checkable
 class CheckpointedWorld(Protocol):
@@ -43,8 +47,9 @@ class CheckpointedWorld(Protocol):
 
 
 class Episode:
-    def __init__(self, case: Case, world: World, limits: Limits) -> None:
+    def __init__(self, case: Case, world: World, limits: Limits, stated_limits: str = "") -> None:
         self.case = case
+        self.brief = case.brief.followed_by(stated_limits)
         self.world = world
         self.turns: list[Turn] = []
         self.ending: Ending | None = None
@@ -52,9 +57,9 @@ class Episode:
         self._limits = limits
         self._why = ""
         self._visible: list[Turn] = []
-        self._evidence: Json = {}
+        self._evidence: Json = {STATED_LIMITS: stated_limits} if stated_limits else {}
         self._tokens = 0
-        self._context_chars = len(case.brief.prompt)
+        self._context_chars = len(self.brief.prompt)
         self._zero = time.monotonic()
         self._ended_at = 0.0
 
@@ -176,7 +181,7 @@ class Episode:
 async def open_episode(family: Family, case: Case, host: Host, limits: Limits) -> AsyncIterator[Episode]:
     """An episode in an open world. Leaving the block after it has ended gathers its evidence."""
     async with family.open(case, host) as world:
-        episode = Episode(case, world, limits)
+        episode = Episode(case, world, limits, family.describe_limits(limits.seconds, limits.tokens))
         yield episode
         gradable = episode.ending is not None and episode.ending.scored
         if gradable:

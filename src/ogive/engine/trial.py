@@ -144,7 +144,7 @@ async def _play(trial: TrialContext, job: TrialJob, episode: Episode) -> None:
         await step(replace(job.reply, waited=0.0))
     if not episode.ending:
         call = partial(_call_for_move, trial, job, episode)
-        context = _player_context(trial.family, job, job.case.brief, call, episode.world)
+        context = _player_context(trial.family, job, episode.brief, call, episode.world)
         async with trial.player.join(context) as mover:
             await play_out(episode, mover, step)
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json, Move, Observation, Tool, ToolCall
+from ogive.core.text import counted
 from ogive.core.transcripts import CHECKPOINT, Ending, Step, Transcript, Turn
 from ogive.families.file_digest import FileDigest
 from ogive.sandbox import CommandResult, MoveHandler, Sandbox, Stop
@@ -22,6 +23,8 @@ BASH = Tool(
         "additionalProperties": False,
     },
 )
+
+COMMAND_SECONDS = 120
 
 _NOT_RUN = "Not run: the episode is over."
 _WHY_ENDED = {
@@ -38,6 +41,31 @@ def bash(command: str) -> Move:
     return Move(calls=(ToolCall.of(BASH.name, command=command),))
 
 
+def describe_terminal_limits(
+    seconds: float | None, tokens: int | None, command_seconds: float = COMMAND_SECONDS
+) -> str:
+    """What a terminal family's `describe_limits` returns."""
+    sentences = []
+    if seconds is not None:
+        sentences.append(f"You have {_duration(seconds)} in all, for thinking and for commands.")
+    if seconds is None or command_seconds < seconds:
+        sentences.append(
+            f"The {BASH.name} tool ends a command after {_duration(command_seconds)}, "
+            "but a background job can run on."
+        )
+    if tokens is not None:
+        sentences.append(
+            f"You have {counted(tokens, 'token')} in all. Every reply uses up its own length and that of "
+            "the whole conversation before it."
+        )
+    return " ".join(sentences)
+
+
+def _duration(seconds: float) -> str:
+    number, unit = (seconds / 60, "minute") if seconds % 60 == 0 else (seconds, "second")
+    return f"{number:.10g} {unit}{'' if number == 1 else 's'}"
+
+
 def commands(transcript: Transcript) -> Iterator[Json]:
     """The facts of each command that was run, in order."""
     for turn in transcript.turns:
@@ -47,7 +75,7 @@ def commands(transcript: Transcript) -> Iterator[Json]:
 class Terminal:
     """A world of one shell. A family overrides `after_command`, `ending`, `graded_state` and `collect`."""
 
-    def __init__(self, sandbox: Sandbox, command_seconds: float = 120) -> None:
+    def __init__(self, sandbox: Sandbox, command_seconds: float = COMMAND_SECONDS) -> None:
         self.sandbox = sandbox
         self._command_seconds = command_seconds
         self._carry_out: MoveHandler | None = None

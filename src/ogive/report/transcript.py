@@ -33,7 +33,7 @@ def transcript_json(record: TrialRecord, *, key: bool) -> dict[str, Any]:
         **{name: getattr(trial, name) for name in fields},
         "system": record.condition.player_settings.get("system"),
         "template": record.condition.player_settings.get("template"),
-        "prompt": record.case.brief.prompt,
+        "prompt": transcript.as_shown(record.case.brief).prompt,
         "turns": [_turn_json(turn) for turn in transcript.turns],
         "ending": transcript.ending,
         "attempts": [_attempt_json(attempt) for attempt in record.attempts],
@@ -74,7 +74,7 @@ def _lines(record: TrialRecord) -> Iterator[str]:
     for name in ("system", "template"):
         if condition.player_settings.get(name):
             yield from _part(name, condition.player_settings[name])
-    yield from _part("prompt", record.case.brief.prompt)
+    yield from _part("prompt", transcript.as_shown(record.case.brief).prompt)
     for number, turn in enumerate(transcript.turns):
         yield from _failed_attempts(record, number)
         yield from _turn(turn)

@@ -89,7 +89,7 @@ def _sample(row: StudyRow, trial: Trial, store: StoreReader) -> EvalSample:
     return EvalSample(
         id=trial.id,
         epoch=1,
-        input=brief.prompt,
+        input=transcript.as_shown(brief).prompt,
         target="",
         messages=shown_messages(brief, transcript, row.condition),
         output=last_output(row.label, transcript),

@@ -22,7 +22,8 @@ _STOP_REASONS: dict[Finish, StopReason] = {
 def shown_messages(brief: Brief, transcript: Transcript, condition: Condition) -> list[ChatMessage]:
     system, template = condition.player_settings.get("system"), condition.player_settings.get("template")
     messages: list[ChatMessage] = [ChatMessageSystem(content=system)] if system else []
-    messages.append(ChatMessageUser(content=Sampling(template=template).wrapped(brief.prompt)))
+    prompt = Sampling(template=template).wrapped(transcript.as_shown(brief).prompt)
+    messages.append(ChatMessageUser(content=prompt))
     for turn, exchange in zip(transcript.turns, history_of(transcript.turns), strict=True):
         echo = {"inspect": _assistant_message(turn.move)}
         messages.extend(exchange_messages(replace(exchange, echo=echo, user_text=turn.observation.text)))

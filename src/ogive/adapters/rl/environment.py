@@ -82,7 +82,8 @@ class Environment:
         session = _Session(self._family, case, self._host, self._limits)
         _wait(session.start())
         self._session = session
-        return f"{case.brief.prompt}\n\n{self._family.typing_help(case.brief)}".strip(), dict(self._info)
+        brief = self._limits.stated_in(case.brief, self._family)
+        return f"{brief.prompt}\n\n{self._family.typing_help(brief)}".strip(), dict(self._info)
 
     def step(self, action: str) -> _StepResult:
         """Returns the observation, the reward, terminated, truncated (a budget ran out) and info.
