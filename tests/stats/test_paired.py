@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -92,6 +93,17 @@ def trials(scores, repeats=1):
 
 def test_repeats_are_not_new_items_and_faults_are_not_failures():
     assert mean_of_trials(trials([1, 0, 1, None], repeats=9)) == mean_interval([1, 0, 1])
+
+
+def test_cases_of_equal_content_are_one_item():
+    def of_three_prompts(scores):
+        return [replace(trial, content=f"prompt {i % 3}") for i, trial in enumerate(trials(scores * 20))]
+
+    a, b = of_three_prompts([1, 1, 0]), of_three_prompts([0, 0, 0])
+    assert mean_of_trials(a) == mean_interval([1, 1, 0])
+    assert [d.resolved for d in paired_differences({"a": a, "b": b})] == [False]
+    of_another_seed = [replace(trial, case=f"other {trial.case}") for trial in b]
+    assert paired_differences({"a": a, "b": of_another_seed}) == ()
 
 
 def test_differences_are_resolved_only_after_holm():

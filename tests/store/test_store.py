@@ -30,6 +30,16 @@ def test_the_store_is_append_only(study, statement):
         change(study, statement)
 
 
+def test_trials_have_equal_content_when_their_prompts_are_equal(tmp_path):
+    ogive.run("baseline/weak", "digits", out=tmp_path, seed="test", levels=[1], trials=70)
+    with running(tmp_path, "unused") as store:
+        (row,) = store.conditions()
+        played = [(trial, store.case_of(trial.id)) for trial in store.trials(row)]
+    assert all(trial.content == case.content() for trial, case in played)
+    exported = {trial["content"] for trial in ogive.load(tmp_path).trials}
+    assert len(exported) == len({case.brief.prompt for _, case in played}) < 70
+
+
 def test_any_text_comes_back_as_it_went_in_and_a_trial_ends_once(study):
     odd = "nul \x00, lone \ud83d, escape \x1b[2J, emoji 🙂"
     turn = Turn(

@@ -48,6 +48,7 @@ def flat_record(condition: Condition, condition_id: str, label: str, trial: Tria
         "reply_chars": trial.reply_chars,
         "reason": trial.reason,
         "family_version": condition.family_version,
+        "content": trial.content,
     }
     for name, value in {**trial.tags, **trial.measures}.items():
         if value is None or isinstance(value, str | int | float):

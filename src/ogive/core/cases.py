@@ -9,7 +9,7 @@ from random import Random
 from typing import SupportsFloat
 
 from ogive.core.errors import UsageError
-from ogive.core.json_encoding import fingerprint
+from ogive.core.json_encoding import blob_digest, fingerprint, to_json
 from ogive.core.moves import Json, Tool
 
 _MAX_LEVELS = 121
@@ -124,6 +124,15 @@ class Case:
     def identify(self, draw: Draw) -> str:
         """The id that this case has in every study that draws it."""
         return fingerprint([draw.seed, self.brief, self.world])
+
+    def content(self) -> str:
+        """Equal for cases that are the same to a player, whatever their draws."""
+        return content_id(*(blob_digest(to_json(part).encode()) for part in (self.brief, self.world)))
+
+
+def content_id(brief: bytes, world: bytes) -> str:
+    """`Case.content`, from the digests that the store already holds."""
+    return hashlib.sha256(brief + world).hexdigest()[:16]
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,11 @@ def fingerprint(value: object) -> str:
     return hashlib.sha256(json.dumps(value, default=_plain, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def blob_digest(body: bytes) -> bytes:
+    """What the store knows a value's JSON by."""
+    return hashlib.sha256(body).digest()[:16]
+
+
 def _plain(value: object) -> object:
     if is_dataclass(value):
         return vars(value)

@@ -125,6 +125,12 @@ class Trial:
     turns: int = 0
     tool_calls: int = 0
     reply_chars: int = 0
+    # Equal for trials whose cases have the same brief and world, which are repeats of one item.
+    content: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.content:  # As in an Inspect log of the first release.
+            object.__setattr__(self, "content", self.case)
 
     @property
     def passed(self) -> bool:

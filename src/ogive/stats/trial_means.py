@@ -1,4 +1,4 @@
-"""Means and paired differences of players' trials. Repeats of a case are averaged into one item."""
+"""Means and paired differences of players' trials. Trials of equal content are averaged into one item."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -25,8 +25,8 @@ class _Item(NamedTuple):
 def mean_of_trials(
     trials: Sequence[Trial], cluster: str | None = None, *, measure: Measure = _SCORE, bounded: bool = True
 ) -> Estimate:
-    """The mean over cases. `cluster` names a tag. For a measure such as cost, pass `bounded=False`."""
-    items = _items(trials, cluster, measure).values()
+    """The mean over items. `cluster` names a tag. For a measure such as cost, pass `bounded=False`."""
+    items = _items(_measured(trials, measure), cluster).values()
     clusters = [item.cluster for item in items] if cluster else None
     return mean_interval([item.score for item in items], clusters, bounded=bounded)
 
@@ -40,12 +40,15 @@ def paired_differences(
     bounded: bool = True,
 ) -> tuple[Difference, ...]:
     """Every pair that shares a case, on the cases that it shares, resolved after Holm's correction."""
-    items = {player: _items(trials, cluster, measure) for player, trials in players.items()}
-    pairs = {
-        (a, b): _compare(items[a], items[b], cluster, bounded)
-        for a, b in combinations(items, 2)
-        if items[a].keys() & items[b].keys()
-    }
+    measured = {player: _measured(trials, measure) for player, trials in players.items()}
+    cases = {player: {trial.case for trial, _ in values} for player, values in measured.items()}
+    pairs = {}
+    for a, b in combinations(measured, 2):
+        # Not by content: studies with two seeds would then be compared on their easiest prompts alone.
+        shared = cases[a] & cases[b]
+        if shared:
+            first, second = ([each for each in measured[p] if each[0].case in shared] for p in (a, b))
+            pairs[a, b] = _compare(_items(first, cluster), _items(second, cluster), cluster, bounded)
     adjusted = holm([pair.p for pair in pairs.values()])
     return tuple(
         Difference(a, b, Quantity(label, pair.diff, share=bounded), significant(p))
@@ -54,20 +57,23 @@ def paired_differences(
 
 
 def _compare(a: Mapping[str, _Item], b: Mapping[str, _Item], cluster: str | None, bounded: bool) -> Paired:
-    shared = [case for case in a if case in b]
-    clusters = [a[case].cluster for case in shared] if cluster else None
+    clusters = [item.cluster for item in a.values()] if cluster else None
     return compare_paired(
-        [a[case].score for case in shared], [b[case].score for case in shared], clusters, bounded=bounded
+        [a[name].score for name in a], [b[name].score for name in a], clusters, bounded=bounded
     )
 
 
-def _items(trials: Sequence[Trial], cluster: str | None, measure: Measure) -> dict[str, _Item]:
+def _measured(trials: Sequence[Trial], measure: Measure) -> list[tuple[Trial, float]]:
+    scored = (trial for trial in trials if trial.outcome.scored)
+    return [(trial, value) for trial in scored if (value := measure(trial)) is not None]
+
+
+def _items(measured: Sequence[tuple[Trial, float]], cluster: str | None) -> dict[str, _Item]:
     values: defaultdict[str, list[float]] = defaultdict(list)
     clusters: dict[str, Hashable] = {}
-    for trial in trials:
-        if trial.outcome.scored and (value := measure(trial)) is not None:
-            values[trial.case].append(value)
-            # A case without the tag is a cluster of its own.
-            tag = trial.tags.get(cluster) if cluster else None
-            clusters[trial.case] = (trial.case,) if tag is None else tag
-    return {case: _Item(fmean(repeats), clusters[case]) for case, repeats in values.items()}
+    for trial, value in measured:
+        values[trial.content].append(value)
+        # An item without the tag is a cluster of its own.
+        tag = trial.tags.get(cluster) if cluster else None
+        clusters[trial.content] = (trial.content,) if tag is None else tag
+    return {name: _Item(fmean(repeats), clusters[name]) for name, repeats in values.items()}

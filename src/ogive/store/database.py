@@ -1,6 +1,5 @@
 """The SQLite file: opening it, transactions, blobs, and its failures in a user's terms."""
 
-import hashlib
 import json
 import logging
 import os
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ogive.core.errors import Stopped, UsageError
-from ogive.core.json_encoding import to_json
+from ogive.core.json_encoding import blob_digest, to_json
 from ogive.store.schema import APPLICATION_ID, FORMAT_VERSION, INCOMPLETE_ID, migrate
 
 _CANNOT_WRITE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY")
@@ -134,7 +133,7 @@ class Database:
 
     def put(self, value: object) -> int:
         body = to_json(value).encode()
-        digest = hashlib.sha256(body).digest()[:16]
+        digest = blob_digest(body)
         known = self.one("SELECT id FROM blobs WHERE digest = ?", digest)
         return known["id"] if known else self.insert("blobs", digest=digest, body=zlib.compress(body, 1))
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter
 
-from ogive.core.cases import Brief, Case
+from ogive.core.cases import Brief, Case, content_id
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 from ogive.core.json_encoding import to_json
@@ -40,6 +40,8 @@ _SPENDING = f"""
 _TRIAL_COLUMNS = f"""
     SELECT t.id, c.id AS case_id, t.level, t.repeat, c.tags, e.seconds, e.digest, l.why AS label,
         v.outcome, v.score, v.reason, v.measures,
+        (SELECT digest FROM blobs WHERE id = c.brief) AS brief_digest,
+        (SELECT digest FROM blobs WHERE id = c.world) AS world_digest,
         (SELECT CASE WHEN count(*) THEN {_COST} END {_CALLS} WHERE k.trial = t.id AND k.purpose = 'move')
             AS cost_usd
 """
@@ -241,6 +243,7 @@ def _trial(row: sqlite3.Row) -> Trial:
         turns=digest["turns"],
         tool_calls=digest["tool_calls"],
         reply_chars=digest["reply_chars"],
+        content=content_id(row["brief_digest"], row["world_digest"]),
     )
 
 

@@ -101,6 +101,7 @@ class SamplePlayer:
             turns=digest.turns,
             tool_calls=digest.tool_calls,
             reply_chars=digest.reply_chars,
+            content=sample.case.content(),
         )
         state.messages = shown_messages(sample.case.brief, transcript, condition)
         state.output = last_output(str(state.model), transcript)
