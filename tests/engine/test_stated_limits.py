@@ -7,13 +7,18 @@ from ogive.families.terminal import describe_terminal_limits
 from testkit import cli
 
 FAMILY = """
+from ogive.core.cases import Dial
 from ogive.core.family import Design
 from ogive.families.digits import Digits
 
 
 class Timed(Digits):
     name = "timed"
-    design = Design(multi_turn=True, minutes=15)
+    dial = Dial("digits", 1, 9)
+
+    def __init__(self, options):
+        super().__init__(options)
+        self.design = Design(multi_turn=True, minutes=15)
 
     def describe_limits(self, seconds, tokens):
         return f"Limits: {seconds:g}, {tokens}."
