@@ -7,6 +7,26 @@ import numpy as np
 
 from ogive.stats.means import mean_interval
 from ogive.stats.paired import compare_paired, significant
+from ogive.stats.paired_passes import mcnemar, mcnemar_interval
+
+
+def exact_pass_rates(items):
+    """The most false alarms and the least coverage on passes, over a grid of chances to win and to lose."""
+    from scipy.stats import multinomial
+
+    tables = np.array(
+        [(w, lost, items - w - lost) for w in range(items + 1) for lost in range(items + 1 - w)]
+    )
+    low, high = np.array([mcnemar_interval(*table) for table in tables.tolist()]).T
+    declared = np.array([significant(mcnemar(wins, losses)) for wins, losses, _ in tables.tolist()])
+    alarms, coverage = 0, 1
+    chances = (0, 0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9)
+    for win, lose in ((win, lose) for win in chances for lose in chances if lose <= win and win + lose <= 1):
+        weights = multinomial.pmf(tables, items, (win, lose, max(1 - win - lose, 0)))
+        coverage = min(coverage, weights @ ((low <= win - lose) & (win - lose <= high)))
+        if win == lose:
+            alarms = max(alarms, weights @ declared)
+    return alarms, coverage
 
 
 @dataclass(frozen=True)

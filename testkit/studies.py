@@ -43,7 +43,7 @@ class Simulated:
     stopped: str = ""
 
 
-def write_study(folder, players, family="sat"):
+def write_study(folder, players, family="sat", tags=lambda number: {}):
     played = load_family(family)
     with running(folder, SEED) as store:
         rows = [(player, _condition(player, played, family)) for player in players]
@@ -51,7 +51,8 @@ def write_study(folder, players, family="sat"):
         for player, condition in rows:
             random = Random(player.name)
             for number in range(player.trials):
-                _write_trial(store, player, condition, number, random, player.grader or played.grader_version)
+                grader = player.grader or played.grader_version
+                _write_trial(store, player, condition, number, random, grader, tags(number))
             if player.stopped:
                 store.add_notice(Notice(player.name, Caveat("stopped", player.stopped)))
     return folder
@@ -125,10 +126,10 @@ def _plan(player):
     return StoredPlan({"trials": player.trials, "schedule": "sweep"}, tariff, "0.1.0")
 
 
-def _write_trial(store, player, condition, number, random, grader):
+def _write_trial(store, player, condition, number, random, grader, tags):
     level, draw = _LEVELS[number % len(_LEVELS)], f"{condition.family} {number}"
     if store.case(draw) is None:
-        store.add_case(draw, draw, Case(Brief(f"prompt {number}"), key={"solution": KEY}))
+        store.add_case(draw, draw, Case(Brief(f"prompt {number}"), key={"solution": KEY}, tags=tags))
     trial = store.open_trial(condition.id, draw, Slot(level, number), None)
     outcome = player.outcome(level, number, random)
     cut = outcome is Outcome.TRUNCATED

@@ -39,7 +39,9 @@ def test_json_has_the_promised_shape(troubled_card):
     )
     assert rows["perfect"]["threshold"] == {"value": None, "low": 5.6, "high": None, "beyond": "above"}
     assert (rows["unplayed"]["threshold"], rows["unplayed"]["sharpness"]) == (None, None)
-    assert {"family", "a", "b", "measure", "diff", "resolved"} == set(found["differences"][0])
+    assert {"family", "a", "b", "measure", "diff", "resolved", "p", "threshold_diff"} < set(
+        found["differences"][0]
+    )
 
 
 def test_the_terminal_card_reads_as_promised(troubled_card):
@@ -88,12 +90,12 @@ def test_markdown_keeps_names_as_text(troubled_card):
 def test_figures_save_as_svg_and_png(troubled_card, tmp_path):
     figures = card_figures(troubled_card)
     assert {"sat-tokens-by-level", "sat-cost-and-threshold", "sat-how-the-interval-narrowed"} < set(figures)
-    name = "sat-differences-in-threshold"
+    name = "sat-differences-in-mean-score"
     save_figures({name: figures[name]}, tmp_path)
     svg = ElementTree.parse(tmp_path / f"{name}.svg").getroot()
     size = struct.unpack(">II", (tmp_path / f"{name}.png").read_bytes()[16:24])
     assert size == (3 * int(svg.get("width")), 3 * int(svg.get("height")))
-    assert "difference in threshold" in svg.itertext()
+    assert "difference in mean score, in points" in svg.itertext()
 
 
 def test_only_the_page_refits_a_curve(troubled_card):

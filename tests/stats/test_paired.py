@@ -9,6 +9,7 @@ from ogive.core.findings import Estimate
 from ogive.core.transcripts import Outcome, Trial
 from ogive.stats.means import mean_interval
 from ogive.stats.paired import compare_paired, holm
+from ogive.stats.paired_passes import bonett_price
 from ogive.stats.standard_errors import clustered, student, wald
 from ogive.stats.trial_means import mean_of_trials, paired_differences
 from testkit import VECTOR_FOLDER
@@ -35,7 +36,7 @@ def test_building_blocks_match_the_references(a, b, case, want):
     assert wald(gaps).ends == close(want["z_95"])
     if "table" in want:
         got = compare_paired(a, b)
-        assert (got.diff.low, got.diff.high) == close(want["bonett_price_95"])
+        assert bonett_price(got.wins, got.losses, got.n).ends == close(want["bonett_price_95"])
         assert got.p == close(want["mcnemar_exact_p"])
         assert (got.wins, got.losses) == (want["table"]["first_only"], want["table"]["second_only"])
     if "cr2" in want:

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
 from pathlib import Path
 
 from ogive.analysis.card_parts import ContextLimit, FamilyCard, Fit, LevelSummary, Row
 from ogive.analysis.curve_fitting import curve_of, fit_arguments
+from ogive.analysis.differences import player_differences
 from ogive.analysis.example_trials import ListedTrial, interleaved_trials
 from ogive.analysis.flags import row_caveats
 from ogive.analysis.level_bins import mean_of_known
@@ -16,15 +16,13 @@ from ogive.analysis.repeat_commands import repeat_commands
 from ogive.analysis.study import Study, StudyRow
 from ogive.analysis.summary import contrasts, summary
 from ogive.core.caveats import Caveat
-from ogive.core.findings import Difference, Findings, Quantity, Section, Threshold
+from ogive.core.findings import Findings, Quantity, Section, Threshold
 from ogive.core.plugin_exits import exits_refused
 from ogive.core.study_records import Condition
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.registry import latest_version, with_version
 from ogive.stats.curve import Curve
-from ogive.stats.curve_comparison import threshold_difference
-from ogive.stats.paired import holm, significant
-from ogive.stats.trial_means import mean_of_trials, paired_differences
+from ogive.stats.trial_means import mean_of_trials
 from ogive.store.records import total_usage
 
 _BAND_POINTS = 49
@@ -78,13 +76,8 @@ def _family_card(name: str, sources: Sequence[StudyRow]) -> FamilyCard:
     active = [each for each in played if each.trials]
     with exits_refused(name):
         section = family.section(active) if family and active else Section()
-    differences = section.differences
-    if differences is None and condition.design.curve:
-        differences = _threshold_differences({p.player: c for p, c in zip(played, curves, strict=True) if c})
-    elif differences is None:
-        differences = paired_differences(
-            {each.player: each.trials for each in active}, condition.design.cluster
-        )
+    fitted = {each.player: curve for each, curve in zip(played, curves, strict=True) if curve}
+    differences = player_differences(played, fitted, family, condition.design.cluster)
     rows = [_row(source, curve) for source, curve in zip(sources, curves, strict=True)]
     about = family.summary if family else ""
     caveats = [*section.caveats, *_old_version(sources[0])]
@@ -99,15 +92,6 @@ def _old_version(source: StudyRow) -> list[Caveat]:
     latest = with_version(name, latest_version(name))
     note = f"This is version {version} of {name}. New studies play {latest}, whose results do not compare."
     return [Caveat("old-version", note)]
-
-
-def _threshold_differences(curves: dict[str, Curve]) -> tuple[Difference, ...]:
-    pairs = {(a, b): threshold_difference(curves[a], curves[b]) for a, b in combinations(curves, 2)}
-    adjusted = holm([p for _, p in pairs.values()])
-    return tuple(
-        Difference(a, b, Quantity("threshold", estimate), significant(p))
-        for ((a, b), (estimate, _)), p in zip(pairs.items(), adjusted, strict=True)
-    )
 
 
 def _row(source: StudyRow, curve: Curve | None) -> Row:

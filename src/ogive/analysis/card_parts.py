@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import dropwhile, pairwise
 from typing import Any
@@ -170,12 +170,4 @@ def _rank(row: Row) -> tuple[bool, float]:
 
 def _higher_first(difference: Difference) -> Difference:
     estimate = difference.quantity.estimate
-    if (estimate.value or estimate.high or estimate.low or 0) >= 0:
-        return difference
-    negated = Estimate(*map(_negated, (estimate.value, estimate.high, estimate.low)))
-    quantity = replace(difference.quantity, estimate=negated)
-    return Difference(difference.b, difference.a, quantity, difference.resolved)
-
-
-def _negated(number: float | None) -> float | None:
-    return -number if number else number
+    return difference if (estimate.value or estimate.high or estimate.low or 0) >= 0 else difference.flipped()

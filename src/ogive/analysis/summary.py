@@ -103,11 +103,21 @@ def _unresolved(family: FamilyCard) -> Iterator[str]:
             yield f"the data cannot tell {len(pairs)} of {len(differences)} pairs apart in {measure}."
         elif pairs:
             yield f"the data cannot tell {', or '.join(pairs)} in {measure}."
+        yield from _corrections(measure, differences)
     labels = [row.source.label for row in family.rows if row.trials]
     compared = {name for each in family.differences for name in (each.a, each.b)}
     left_out = [label for label in labels if label not in compared]
     if len(labels) > 1 and left_out:
         yield f"no comparison could be made for {_listed(left_out)}."
+
+
+def _corrections(measure: str, differences: Sequence[Difference]) -> Iterator[str]:
+    """Where Holm's correction changes the verdict."""
+    lost = [f"{each.a} over {each.b}" for each in differences if each.lost_to_correction]
+    if lost:
+        which = counted(len(lost), "pair") if len(lost) > _MAX_NAMED else _listed(lost)
+        why = "but not after Holm's correction for the number of pairs"
+        yield f"{which} in {measure} would be resolved alone, {why}."
 
 
 def _flags(rows: Sequence[Row]) -> Iterator[tuple[Caveat, str]]:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal, Protocol, TypeAlias
 from pydantic import BaseModel, ConfigDict
 
 from ogive.core.cases import Brief, Case, Dial, Draw, Item
-from ogive.core.findings import Findings, Section, Threshold
+from ogive.core.findings import Difference, Findings, Section, Threshold
 from ogive.core.moves import Json, Move, Observation
 from ogive.core.text_moves import read_text_move, typing_help
 from ogive.core.transcripts import Ending, Outcome, Step, Transcript, Trial, Verdict
@@ -185,6 +185,13 @@ class Family(ABC):
 
     def section(self, players: Sequence[Played]) -> Section:
         return Section()
+
+    def differences(self, players: Sequence[Played]) -> Sequence[Difference]:
+        """Pairs, in the players' order, in a measure of its own. With none, scores or thresholds decide.
+
+        The trials may have been read back from an export, which keeps only scalar tags and measures.
+        """
+        return ()
 
 
 class _OneReply:

@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 from ogive.core.caveats import WithCaveats
+
+ALPHA = 0.05
+ComparedOn: TypeAlias = Literal["score", "threshold", "measure"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,11 @@ class Estimate:
     value: float | None
     low: float | None
     high: float | None
+
+
+def negated(estimate: Estimate) -> Estimate:
+    """A difference taken the other way round."""
+    return Estimate(*(None if x is None else 0 - x for x in (estimate.value, estimate.high, estimate.low)))
 
 
 @dataclass(frozen=True)
@@ -88,12 +96,28 @@ class Scatter:
 
 @dataclass(frozen=True)
 class Difference:
-    """Player `a` minus player `b`. It is `resolved` when the data show that they differ."""
+    """Player `a` minus player `b`. Its interval excludes zero exactly when `p` is under `ALPHA`."""
 
     a: str
     b: str
     quantity: Quantity
-    resolved: bool
+    resolved: bool = False  # Whether the data show that they differ: `p_holm` is under `ALPHA`.
+    p: float | None = None  # None where no test can be made.
+    p_holm: float | None = None  # Corrected for the number of pairs.
+    method: str = ""
+    on: ComparedOn = "measure"  # The score on shared cases, the threshold, or a family's own measure.
+    spending: bool = False  # Whether it is of something spent, such as time, and so not of skill.
+    threshold_diff: Estimate | None = None  # Beside any measure, where the family has a dial.
+
+    @property
+    def lost_to_correction(self) -> bool:
+        """Whether it would be resolved if it were the only pair."""
+        return not self.resolved and self.p is not None and self.p < ALPHA
+
+    def flipped(self) -> "Difference":
+        quantity = replace(self.quantity, estimate=negated(self.quantity.estimate))
+        thresholds = self.threshold_diff and negated(self.threshold_diff)
+        return replace(self, a=self.b, b=self.a, quantity=quantity, threshold_diff=thresholds)
 
 
 Block: TypeAlias = Table | Bars | Scatter
@@ -109,7 +133,6 @@ class Findings(WithCaveats):
 
 @dataclass(frozen=True)
 class Section(WithCaveats):
-    """A family's tables, charts and differences for all its players together."""
+    """A family's tables and charts for all its players together."""
 
     blocks: tuple[Block, ...] = ()
-    differences: tuple[Difference, ...] | None = None  # None leaves it to thresholds, or to paired scores.

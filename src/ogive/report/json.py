@@ -63,6 +63,10 @@ def _difference(family: FamilyCard, difference: Difference) -> dict[str, Any]:
         "measure": difference.quantity.label,
         "diff": difference.quantity.estimate,
         "resolved": difference.resolved,
+        "p": difference.p,
+        "p_holm": difference.p_holm,
+        "method": difference.method,
+        "threshold_diff": difference.threshold_diff,
     }
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ogive.core.findings import Estimate
-from ogive.stats.means import widest
+from ogive.core.findings import ALPHA, Difference, Estimate
+from ogive.stats.paired_passes import mcnemar, mcnemar_interval
 from ogive.stats.standard_errors import (
     Clusters,
     Floats,
@@ -21,15 +21,17 @@ from ogive.stats.standard_errors import (
     wald,
 )
 
-ALPHA = 0.05
 PADDED_T = "padded t"
-_PASS_FAIL = "Bonett-Price, exact McNemar"
+EXACT_MCNEMAR = "exact McNemar"
 _ROUNDING = 1e-12  # Averages of the same scores in another order differ by less than this share.
 
 
 @dataclass(frozen=True)
 class Paired:
-    """The first player minus the second. The interval's ends and `p` are None where the data give none."""
+    """The first player minus the second. The interval excludes zero exactly when `p` is under `ALPHA`.
+
+    Its ends and `p` are None where the data give none.
+    """
 
     diff: Estimate
     p: float | None
@@ -61,56 +63,46 @@ def compare_paired(
     if mean is None or (len(gaps) < 2 and not bounded):
         return Paired(Estimate(mean, None, None), None, *counts, "too few items")
 
-    method, spread = _spread(first, second, bounded, plain)
-    # With no spread to go on, only the signs are evidence.
-    constant = spread.se <= _ROUNDING * abs(mean)
-    spreads = [spread]
-    p = mcnemar(wins, losses) if constant or method == _PASS_FAIL else spread.p
-    if constant and mean and not significant(p):
-        return Paired(Estimate(mean, None, None), p, *counts, "sign test")
+    widening, ends = 1.0, [mean]
+    if bounded and is_pass_fail(first) and is_pass_fail(second):
+        method, p = EXACT_MCNEMAR, mcnemar(wins, losses)
+        ends += mcnemar_interval(*counts)
+    else:
+        method, spread = _spread(gaps, bounded, plain)
+        p = spread.p
+        ends += spread.ends
+        if spread.se <= _ROUNDING * abs(mean):
+            # With no spread to go on, only the signs are evidence.
+            p = mcnemar(wins, losses)
+            if mean and not significant(p):
+                return Paired(Estimate(mean, None, None), p, *counts, "sign test")
+        elif not (bounded or plain):
+            # Skew misleads CR2 as it does the plain t, so it gets the same widening.
+            widening = spread.se / student(gaps).se
 
     if clusters is not None:
         between = clustered(gaps, clusters)
         if between is None:
             return Paired(Estimate(mean, None, None), None, *counts, "too few clusters")
-        if not (bounded or plain or constant):
-            # Skew misleads CR2 as it does the plain t, so it gets the same widening.
-            between = replace(between, se=between.se * spread.se / student(gaps).se)
-        spreads, p, method = [spread, between], max(p, between.p), f"{method}, CR2"
+        between = replace(between, se=between.se * widening)
+        p, method = max(p, between.p), f"{method}, CR2"
+        ends += between.ends
     limit = 1.0 if bounded else math.inf
-    return Paired(widest(mean, spreads, -limit, limit), p, *counts, method)
+    return Paired(Estimate(mean, max(min(ends), -limit), min(max(ends), limit)), p, *counts, method)
 
 
-def _spread(first: Floats, second: Floats, bounded: bool, plain: bool) -> tuple[str, MeanError]:
-    gaps = differences(first, second)
+def _spread(gaps: Floats, bounded: bool, plain: bool) -> tuple[str, MeanError]:
     if plain:
         return "Wald", wald(gaps)
-    if not bounded:
-        return "bootstrap t", bootstrapped(gaps)
-    if is_pass_fail(first) and is_pass_fail(second):
-        return _PASS_FAIL, bonett_price(int((gaps > 0).sum()), int((gaps < 0).sum()), len(gaps))
-    return PADDED_T, student(np.append(gaps, (-1.0, 1.0)))
+    if bounded:
+        return PADDED_T, student(np.append(gaps, (-1.0, 1.0)))
+    return "bootstrap t", bootstrapped(gaps)
 
 
 def differences(first: Floats, second: Floats) -> Floats:
     """The differences item by item, with rounding error counted as a tie."""
     gaps = first - second
     return np.where(np.abs(gaps) <= _ROUNDING * np.abs(first), 0.0, gaps)
-
-
-def bonett_price(wins: int, losses: int, n: int) -> MeanError:
-    """The difference of two pass rates, after adding one win and one loss."""
-    won, lost = (wins + 1) / (n + 2), (losses + 1) / (n + 2)
-    return MeanError(won - lost, math.sqrt((won + lost - (won - lost) ** 2) / (n + 2)))
-
-
-def mcnemar(wins: int, losses: int) -> float:
-    """The exact two-sided p-value for wins and losses being equally likely."""
-    if wins == losses:
-        return 1.0
-    from scipy.special import bdtr
-
-    return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
 
 
 def holm(ps: Sequence[float | None]) -> list[float | None]:
@@ -121,6 +113,12 @@ def holm(ps: Sequence[float | None]) -> list[float | None]:
     for rank, (p, place) in enumerate(ranked):
         adjusted[place] = highest = max(highest, min(1.0, p * (len(ranked) - rank)))
     return adjusted
+
+
+def holm_resolved(found: Sequence[Difference]) -> tuple[Difference, ...]:
+    """The differences, each resolved or not after Holm's correction for all of them."""
+    adjusted = zip(found, holm([each.p for each in found]), strict=True)
+    return tuple(replace(each, p_holm=p, resolved=significant(p)) for each, p in adjusted)
 
 
 def significant(p: float | None) -> bool:

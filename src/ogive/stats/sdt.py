@@ -8,15 +8,15 @@ from typing import TypeAlias
 import numpy as np
 from scipy.special import betainc, betaincinv, ndtr, ndtri
 
-from ogive.core.findings import Estimate
-from ogive.stats.standard_errors import Floats
+from ogive.core.findings import ALPHA, Estimate, negated
+from ogive.stats.standard_errors import Floats, MeanError
 
 Answers: TypeAlias = Sequence[tuple[bool, bool]]
 """For each case of one class, whether each of two players said yes."""
 
 _TAILS = (0.025, 0.975)
 _CELLS = 2000
-_DRAWS = 20_000
+_DRAWS = 19_999
 
 
 @dataclass(frozen=True)
@@ -102,10 +102,21 @@ def d_prime_difference(signals: Answers, noises: Answers) -> tuple[Estimate, flo
     first, second = (d_prime(_counts(signals, noises, player)) for player in (0, 1))
     if first is None or second is None:
         return Estimate(None, None, None), None
+    if first < second:
+        # The same draws serve both orders of the players, so that the order cannot change a verdict.
+        gap, p = d_prime_difference(*([(b, a) for a, b in answers] for answers in (signals, noises)))
+        return negated(gap), p
     random = np.random.default_rng(0)
-    draws = _z_gaps(signals, random) - _z_gaps(noises, random)
-    tail = min((draws < 0).mean(), (draws > 0).mean())
-    return _estimate(first - second, np.quantile(draws, _TAILS)), 2 * float(tail)
+    draws = np.sort(_z_gaps(signals, random) - _z_gaps(noises, random))
+    # The ends and p count the same draws, so that the interval excludes zero exactly when p is small.
+    outside = round((_DRAWS + 1) * ALPHA / 2) - 1
+    gap = _estimate(first - second, draws[[outside - 1, -outside]])
+    against = int((draws <= 0).sum()) if first > second else _DRAWS
+    p = min(1.0, 2 * (against + 1) / (_DRAWS + 1))
+    if not against:
+        # Past the last draw, a normal tail takes over: a floor under p would leave many pairs unresolvable.
+        p = min(p, MeanError(float(draws.mean()), float(draws.std())).p)
+    return gap, p
 
 
 def _z_scores(counts: Counts) -> tuple[float, float]:

@@ -71,8 +71,8 @@ def bootstrapped(values: Floats) -> MeanError:
     # Equal values have a standard error of rounding noise, and not of 0.
     if np.allclose(values, values[0], rtol=1e-12, atol=0) or n > _MAX_BOOTSTRAPPED:
         return plain
-    # Sorted, so that the order of a file's rows cannot change the result.
-    standard = (np.sort(values) - plain.centre) / plain.se
+    # Sorted and turned to a positive mean, so that the order of rows, or of two players, changes nothing.
+    standard = np.sort((values - plain.centre) / math.copysign(plain.se, plain.centre))
     weights = _resampling_weights(n)
     means = weights @ standard
     variances = (weights @ standard**2 - means**2) / (n - 1)

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from ogive.core.findings import Difference, Estimate, Quantity
 from ogive.core.transcripts import Trial
 from ogive.stats.means import mean_interval
-from ogive.stats.paired import Paired, compare_paired, holm, significant
+from ogive.stats.paired import Paired, compare_paired, holm_resolved
 
 Measure: TypeAlias = Callable[[Trial], float | None]
 
@@ -49,10 +49,11 @@ def paired_differences(
         if shared:
             first, second = ([each for each in measured[p] if each[0].case in shared] for p in (a, b))
             pairs[a, b] = _compare(_items(first, cluster), _items(second, cluster), cluster, bounded)
-    adjusted = holm([pair.p for pair in pairs.values()])
-    return tuple(
-        Difference(a, b, Quantity(label, pair.diff, share=bounded), significant(p))
-        for ((a, b), pair), p in zip(pairs.items(), adjusted, strict=True)
+    return holm_resolved(
+        [
+            Difference(a, b, Quantity(label, pair.diff, bounded), p=pair.p, method=pair.method, on="score")
+            for (a, b), pair in pairs.items()
+        ]
     )
 
 

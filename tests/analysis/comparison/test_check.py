@@ -49,6 +49,14 @@ def test_players_are_matched_by_name_and_a_lost_one_is_not_a_pass(sides):
     )
 
 
+def test_it_says_when_the_number_of_checks_changes_a_result(sides):
+    good, slightly = failing(0, 50), failing(6, 50)
+    assert json_of("check", *sides({"a": good}, {"a": slightly}), status=1)["result"] == "regression"
+    check, _ = json_of("check", *sides({"a": good, "b": good}, {"a": slightly, "b": good}))["checks"]
+    assert (check["result"], check["resolved"]) == ("inconclusive", True)
+    assert "not after Holm's correction for the number of checks" in check["verdict"]
+
+
 def test_scores_that_went_missing_are_not_a_pass(sides):
     mostly_faults = [None] * 200 + [1] * 200
     result = json_of("check", *sides({"a": [1] * 400}, {"a": mostly_faults}), "--margin", 0.05)

@@ -36,6 +36,7 @@ def test_the_command_gives_the_reference_figures(case, path):
             )
         else:
             assert pair["p_holm"] == approx(want["holm_p"], abs=1e-6)
+            assert clusters or ends(pair["bonett_price"]) == approx(want["bonett_price_95"], abs=1e-6)
 
 
 def test_repeats_do_not_narrow_an_interval(path):
@@ -45,12 +46,19 @@ def test_repeats_do_not_narrow_an_interval(path):
     assert "72 repeats" in often["notes"][0]
 
 
-def test_a_null_result_says_what_cannot_be_resolved(path):
+def test_a_null_result_says_what_could_be_missed(path):
     long_table(path, {"a": [1] * 84 + [0] * 6, "b": [0] * 6 + [1] * 82 + [0] * 2})
     result = json_of("compare", path)
     assert result["families"][0]["resolution"] == approx(2.8 * (10 / 90 / 97.85) ** 0.5, rel=0.1)
-    assert "cannot resolve below 9.8 points, with these players" in result["verdict"]
+    assert "A true difference under 9.8 points could well be missed" in result["verdict"]
     assert "equal" not in text_of("compare", path)
+
+
+def test_what_could_be_missed_is_not_called_a_floor(path):
+    alike = {"a": [1] * 60 + [0] * 40, "b": [1] * 50 + [0] * 50}
+    result = json_of("compare", long_table(path, {**alike, "c": [1, 0] * 50, "d": [0, 1] * 50}))
+    assert result["families"][0]["resolution"] > 0.1
+    assert result["verdict"].endswith("by a typical open pair, though 1 smaller gap is resolved.")
 
 
 def test_two_clusters_are_too_few(path):
@@ -154,5 +162,5 @@ def test_no_name_in_the_csv_can_run_as_a_formula(path):
 
 
 def test_the_program_reads_standard_input_and_refuses_a_missing_file(path):
-    assert "cannot resolve" in ogive("compare", "-", stdin="item,a,b\nx,1,0\ny,1,1\n").stdout
+    assert "could well miss" in ogive("compare", "-", stdin="item,a,b\nx,1,0\ny,1,1\n").stdout
     assert "no file or folder" in ogive("compare", path, status=2).stderr

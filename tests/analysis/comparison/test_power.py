@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from ogive.stats.paired import mcnemar, significant
+from ogive.stats.paired import significant
+from ogive.stats.paired_passes import mcnemar
 from ogive.stats.power import PairedTest
 from testkit.pairs import Population
 from tests.analysis.running import json_of, long_table, refusal, text_of

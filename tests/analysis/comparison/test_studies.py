@@ -64,9 +64,9 @@ def test_studies_with_other_seeds_share_no_cases_and_say_why(tmp_path):
     for seed in "12":
         ogive.run(PLAYERS[:1], ["sat"], out=tmp_path / seed, trials=4, seed=seed, schedule="sweep")
     result = json_of("compare", tmp_path / "1", tmp_path / "2")
-    assert result["pairs"][0]["diff"]["value"] is None
+    assert (result["pairs"][0]["on"], result["pairs"][0]["score_diff"]["value"]) == ("threshold", None)
     assert any("seeds differ" in note for note in result["notes"])
-    assert "seeds differ" in refusal("check", tmp_path / "1", tmp_path / "2")
+    assert "seeds differ" in refusal("check", tmp_path / "1", tmp_path / "2", "--score", "score")
 
 
 def test_one_player_under_two_conditions_is_two_players(tmp_path):

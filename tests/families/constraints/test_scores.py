@@ -161,8 +161,8 @@ def test_baselines_come_out_in_order_and_differ(cases):
         for strength in ("strong", "medium", "weak")
     ]
     section = FAMILY.section(players)
-    assert len(section.differences) == 3
-    assert all(gap.resolved and gap.quantity.estimate.low > 0 for gap in section.differences)
+    assert len(FAMILY.differences(players)) == 3
+    assert all(gap.resolved and gap.quantity.estimate.low > 0 for gap in FAMILY.differences(players))
     *rows, ceiling = section.blocks[-1].rows
     assert ceiling[2:] == tuple(map(max, zip(*rows, strict=True)))[2:]
     assert ceiling[1] >= rows[0][1] > rows[1][1] > rows[2][1]
@@ -174,7 +174,7 @@ def test_a_staircase_is_not_compared(cases):
     findings = FAMILY.measure(stairs)
     assert "do not compare" in findings.notes[0] and findings.flags == ("d-prime-not-comparable",)
     assert findings.headline is None
-    assert FAMILY.section([fixed, stairs]).differences == ()
+    assert FAMILY.differences([fixed, stairs]) == ()
 
 
 def test_the_card_says_when_players_met_other_puzzles(cases):
@@ -189,7 +189,7 @@ def test_the_card_says_when_players_met_other_puzzles(cases):
 
 def test_with_one_kind_of_puzzle_players_are_compared_in_accuracy(cases):
     solvable = [case for case in cases if case.key["solvable"]]
-    (gap,) = FAMILY.section([played(solvable, solve_first), played(solvable, quitter)]).differences
+    (gap,) = FAMILY.differences([played(solvable, solve_first), played(solvable, quitter)])
     assert (gap.quantity.label, gap.quantity.estimate.value, gap.resolved) == ("accuracy", 1, True)
 
 
@@ -205,7 +205,7 @@ def test_too_few_trials_give_unknowns(cases, count):
     measures = json.loads(to_json(FAMILY.measure(player).measures))
     assert measures["d_prime"] == {"value": None, "low": None, "high": None}
     assert measures["composite"] is None
-    differences = FAMILY.section([player, replace(player, player="other")]).differences
+    differences = FAMILY.differences([player, replace(player, player="other")])
     assert [(gap.quantity.label, gap.resolved) for gap in differences] == [("accuracy", False)] * count
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 import ogive
+from ogive.analysis.differences import player_differences
 from ogive.core.family import Played
 from ogive.core.moves import Move, ToolCall
 from ogive.core.transcripts import Outcome, Trial
@@ -112,7 +113,7 @@ def test_the_card():
     assert [row[-1].value for row in tables["Tool calls"].rows] == [1, 0]
     assert [row[-1] for row in tables["Questions that defeat everyone"].rows] == [0]
     assert "Paired differences, clustered by tenant" in tables
-    (difference,) = section.differences
+    (difference,) = player_differences(players, {}, family, family.design.cluster)
     assert difference.resolved and difference.quantity.estimate.value == pytest.approx(59 / 90)
     public = repr([table for table in section.blocks if not table.private])
     assert not any(case.tags["question"] in public for case in estate.cases())

@@ -8,16 +8,18 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ogive.analysis.comparison.identical_prompts import with_identical_prompts_merged
 from ogive.analysis.comparison.input_warnings import input_warnings
 from ogive.analysis.comparison.loading import CompareRequest
 from ogive.analysis.comparison.score_matrix import Grouping, ScoreMatrix
 from ogive.analysis.importers import cell_values, column_names
 from ogive.analysis.importers.column_layout import ScoredRun
 from ogive.analysis.importers.table import Origin
+from ogive.analysis.importers.unanswered import unanswered_rows
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 from ogive.core.text import clip, counted
-from ogive.stats.standard_errors import Floats, is_graded
+from ogive.stats.standard_errors import Floats, Mask, is_graded
 
 MAX_PLAYERS = 300
 _MAX_CELLS = 30_000_000
@@ -28,7 +30,11 @@ _NO_CLUSTERS = "none"
 
 
 def align(family: str, entries: Sequence[ScoredRun], request: CompareRequest) -> ScoreMatrix:
-    index, named = _ItemIndex(entries), request.columns
+    named = request.columns
+    if not named.item:
+        groupings = [*named.descriptions, *filter(None, [_family_cluster(entries)])]
+        entries = with_identical_prompts_merged(entries, groupings)
+    index = _ItemIndex(entries)
     raw = [_scores(entry, request.out_of) for entry in entries]
     values = index.averaged(raw)
     by = [index.grouping(name, "--by") for name in named.by]
@@ -44,6 +50,11 @@ def align(family: str, entries: Sequence[ScoredRun], request: CompareRequest) ->
     cost_name, costs = index.measure(cost_columns)
     spending = request.out_of is None and entries[0].spending
     lower = spending or column_names.is_error_measure(entries[0].score_name)
+    lower_is_better = lower if request.lower_is_better is None else request.lower_is_better
+    bounded = not spending and is_graded(values[~np.isnan(values)])
+    unanswered = np.zeros(values.shape, dtype=bool)
+    if bounded and not lower_is_better:
+        unanswered = _unanswered(index, raw, values)
     return ScoreMatrix(
         family,
         entries[0].score_name,
@@ -51,16 +62,26 @@ def align(family: str, entries: Sequence[ScoredRun], request: CompareRequest) ->
         [next(entry.run for entry in entries if entry.run.player == player) for player in index.players],
         index.items,
         values,
-        not spending and is_graded(values[~np.isnan(values)]),
+        bounded,
         spending,
-        lower if request.lower_is_better is None else request.lower_is_better,
+        lower_is_better,
         cost_name,
         costs,
         index.measure(column_names.LENGTH)[1],
         _clusters(index, request),
         by,
         list(dict.fromkeys((*input_warnings(entries, raw, request, lower=lower), *_row_caveats(index, raw)))),
+        unanswered,
+        request.as_on_card,
     )
+
+
+def _unanswered(index: "_ItemIndex", raw: Sequence[Floats], values: Floats) -> Mask:
+    """The items on which a player lost at least half of its lost marks by giving no answer."""
+    rows = zip(index.entries, raw, strict=True)
+    lost = index.averaged([(1 - scores) * unanswered_rows(entry) for entry, scores in rows])
+    found: Mask = (lost > 0) & (2 * lost >= 1 - values)
+    return found
 
 
 def _scores(entry: ScoredRun, out_of: float | None) -> Floats:
@@ -83,7 +104,7 @@ def _clusters(index: "_ItemIndex", request: CompareRequest) -> Grouping | None:
 
 def _family_cluster(entries: Sequence[ScoredRun]) -> str | None:
     """The tag by which the family itself says that its trials are not independent."""
-    tag, *others = {entry.run.known_family and entry.run.known_family.design.cluster for entry in entries}
+    tag, *others = {entry.run.design and entry.run.design.cluster for entry in entries}
     if tag and not others and all(entry.run.table.find(tag) is not None for entry in entries):
         return tag
     return None

@@ -12,18 +12,19 @@ from ogive.analysis.comparison.align import align
 from ogive.analysis.comparison.breakdown import break_down, within_pair_limit
 from ogive.analysis.comparison.item_quality import item_quality
 from ogive.analysis.comparison.loading import CompareRequest, by_family, load_entries
+from ogive.analysis.comparison.own_trials import OwnTrials, card_pairs, own_trials
 from ogive.analysis.comparison.pairs import holm_corrected, paired, player_results
 from ogive.analysis.comparison.results import Comparison, LengthEffect, Pair, PlayerResult
 from ogive.analysis.comparison.routing import RoutingOptions, routing_of
 from ogive.analysis.comparison.score_matrix import ScoreMatrix
-from ogive.analysis.comparison.thresholds import curves_of, with_threshold, with_thresholds
+from ogive.analysis.comparison.unanswered import unanswered_losses
 from ogive.analysis.importers.table import Origin
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
+from ogive.core.findings import Threshold
 from ogive.core.number_format import number_text
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome
-from ogive.stats.curve import Curve
 from ogive.stats.standard_errors import MIN_CLUSTERS
 
 FOLLOWS_LENGTH = "follows-length"
@@ -55,18 +56,14 @@ def scored_families(families: Sequence[ScoreMatrix]) -> list[ScoreMatrix]:
 
 def compare(scores: ScoreMatrix, routes: RoutingOptions, *, wald: bool = False) -> Comparison:
     players = player_results(scores, wald=wald)
-    index_pairs = list(combinations(range(len(players)), 2))
-    pairs = [paired(scores, a, b, wald=wald) for a, b in index_pairs]
-    curves = curves_of(scores)
-    on_thresholds = bool(curves) and scores.adaptive
-    if curves:
-        players = list(map(with_threshold, players, curves))
-        pairs = [
-            with_thresholds(pair, curves[a], curves[b], alone=on_thresholds)
-            for pair, (a, b) in zip(pairs, index_pairs, strict=True)
-        ]
-    pairs = holm_corrected(pairs)
-    players = _with_ranks(players, pairs, scores.lower_is_better)
+    pairs = holm_corrected([paired(scores, a, b, wald=wald) for a, b in combinations(range(len(players)), 2)])
+    own = own_trials(scores)
+    if own:
+        pairs = card_pairs(scores, own, pairs)
+        players = list(map(_with_threshold, players, own))
+    curves = [each.curve for each in own if each.curve]
+    on_thresholds = bool(curves) and (scores.adaptive or any(pair.on == "threshold" for pair in pairs))
+    players = _with_ranks(players, pairs)
     sign = 1 if scores.lower_is_better else -1
     values = [_ranking_value(player, on_thresholds) for player in players]
     ranking = sorted(
@@ -75,7 +72,8 @@ def compare(scores: ScoreMatrix, routes: RoutingOptions, *, wald: bool = False) 
     breakdowns = [break_down(scores, grouping, wald=wald) for grouping in scores.by]
     quality = item_quality(scores, pairs)
     caveats = [
-        *_player_caveats(scores, curves),
+        *_player_caveats(scores, own),
+        *_measure_caveats(scores, pairs),
         *scores.caveats,
         *_overlap_caveats(scores, pairs, on_thresholds),
     ]
@@ -85,20 +83,26 @@ def compare(scores: ScoreMatrix, routes: RoutingOptions, *, wald: bool = False) 
     on: Literal["score", "threshold"] = "threshold" if on_thresholds else "score"
     log = on_thresholds and curves[0].dial.log
     routing = routing_of(scores, routes)
-    return Comparison(scores, on, log, players, ranking, pairs, breakdowns, quality, routing, caveats)
+    lost = unanswered_losses(players, pairs)
+    return Comparison(scores, on, log, players, ranking, pairs, lost, breakdowns, quality, routing, caveats)
 
 
-def _with_ranks(
-    players: Sequence[PlayerResult], pairs: Sequence[Pair], lower_is_better: bool
-) -> list[PlayerResult]:
-    resolved = [pair.better_first(lower_is_better=lower_is_better) for pair in pairs if pair.resolved]
-    beats, beaten = Counter(pair.a for pair in resolved), Counter(pair.b for pair in resolved)
+def _with_threshold(result: PlayerResult, own: OwnTrials) -> PlayerResult:
+    return replace(result, threshold=own.curve.threshold, tried=own.curve.tried) if own.curve else result
+
+
+def _with_ranks(players: Sequence[PlayerResult], pairs: Sequence[Pair]) -> list[PlayerResult]:
+    resolved = (pair.better_first() for pair in pairs if pair.resolved and not pair.is_effort)
+    leads = {(pair.a, pair.b) for pair in resolved}
+    # Of a family's several measures, each player may lead on one.
+    clear = [(a, b) for a, b in leads if (b, a) not in leads]
+    beats, beaten = Counter(a for a, _ in clear), Counter(b for _, b in clear)
     return [replace(p, ranks=(1 + beaten[p.player], len(players) - beats[p.player])) for p in players]
 
 
 def _ranking_value(result: PlayerResult, on_thresholds: bool) -> float | None:
-    if on_thresholds and result.threshold:
-        threshold = result.threshold
+    if on_thresholds:
+        threshold = result.threshold or Threshold(None, None, None)
         return {"above": math.inf, "below": -math.inf, None: threshold.value}[threshold.beyond]
     if result.mean is None or result.mean.value is None:
         return None
@@ -112,23 +116,38 @@ def _length_caveat(length: LengthEffect) -> Caveat:
     return Caveat(FOLLOWS_LENGTH, sentence, "Check that it is not measuring how much a player writes.")
 
 
-def _player_caveats(scores: ScoreMatrix, curves: Sequence[Curve]) -> Iterator[Caveat]:
+def _player_caveats(scores: ScoreMatrix, own: Sequence[OwnTrials]) -> Iterator[Caveat]:
     """What could make a player's figure mean something other than its ability."""
     for run in scores.runs:
         truncated = run.outcomes.count(Outcome.TRUNCATED)
         if truncated:
             sentence = f"{run.player} hit its token cap in {counted(truncated, 'trial')}; those failed."
             yield Caveat("truncated", sentence)
-    for player, curve in zip(scores.players, curves, strict=False):
-        if curve.poor_fit:
+    for player, each in zip(scores.players, own, strict=False):
+        if each.curve and each.curve.poor_fit:
             sentence = (
                 f"The trials of {player} do not follow one falling curve, so its threshold says little."
             )
             yield Caveat("poor-fit", sentence)
 
 
+def _measure_caveats(scores: ScoreMatrix, pairs: Sequence[Pair]) -> Iterator[Caveat]:
+    if any(pair.on == "measure" for pair in pairs):
+        sentence = f"As on its card, {scores.family} compares players in its own terms."
+        yield Caveat("own-measure", sentence, "To compare mean scores alone, add --score score.")
+    if any(pair.on == "threshold" for pair in pairs) and not all(run.design for run in scores.runs):
+        sentence = (
+            f"An export does not hold the dial of {scores.family}, so its thresholds are not the card's."
+        )
+        yield Caveat("unknown-dial", sentence, "Name the study's folder instead.")
+
+
 def _overlap_caveats(scores: ScoreMatrix, pairs: Sequence[Pair], on_thresholds: bool) -> Iterator[Caveat]:
-    if on_thresholds:
+    if on_thresholds and not scores.adaptive:
+        yield Caveat(
+            "thresholds-only", "The players did not meet the same cases, so thresholds are compared."
+        )
+    elif on_thresholds:
         sentence = "An adaptive schedule holds every player near half marks, so only thresholds are compared."
         yield Caveat("thresholds-only", sentence)
     elif scores.adaptive:

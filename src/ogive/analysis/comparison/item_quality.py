@@ -10,7 +10,8 @@ import numpy as np
 
 from ogive.analysis.comparison.results import Discrimination, ItemQuality, LengthEffect, Pair, Saturation
 from ogive.analysis.comparison.score_matrix import ScoreMatrix
-from ogive.stats.paired import ALPHA, differences
+from ogive.core.findings import ALPHA
+from ogive.stats.paired import differences
 from ogive.stats.power import USUAL_POWER, PairedTest
 from ogive.stats.standard_errors import Z95, Floats, Mask, clustered, is_pass_fail, student
 
@@ -73,8 +74,10 @@ def _added_by_player(common: ScoreMatrix, informative: Mask) -> dict[str, list[s
 
 
 def _resolution(scores: ScoreMatrix, pairs: Sequence[Pair]) -> float | None:
-    """The smallest difference that the median unresolved pair could show, after Holm's correction."""
+    """The true difference that the median unresolved pair would show four times in five, after Holm."""
     tested = [pair for pair in pairs if pair.p is not None]
+    if len({pair.measure for pair in tested}) > 1:
+        return None
     unresolved = [pair for pair in tested if not pair.resolved]
     widths = [
         (pair.diff.high - pair.diff.low, sorted((pair.a, pair.b)))
@@ -86,7 +89,7 @@ def _resolution(scores: ScoreMatrix, pairs: Sequence[Pair]) -> float | None:
     width, (a, b) = median_low(widths)
     alpha = ALPHA / max(len(unresolved), 1)
     rough = (_NORMAL.inv_cdf(USUAL_POWER) - _NORMAL.inv_cdf(alpha / 2)) * width / (2 * Z95)
-    if tested[0].on == "threshold" or not scores.bounded:
+    if tested[0].on != "score" or not scores.bounded:
         return rough or None
     items, test = pilot_test(scores, scores.players.index(a), scores.players.index(b))
     if test.exact:

@@ -21,6 +21,13 @@ class CompareRequest:
     lower_is_better: bool | None = None  # By default, only for what is spent.
     wald: bool = False  # Plain intervals of 1.96 standard errors.
 
+    @property
+    def as_on_card(self) -> bool:
+        """Whether it leaves the players, the items, the measure and the method to ogive."""
+        named = self.columns
+        choices = (named.player, named.item, named.score, named.cluster, self.out_of, self.lower_is_better)
+        return not (any(choices) or self.pool or self.wald)
+
 
 def load_entries(sources: Sequence[Path], request: CompareRequest) -> list[ScoredRun]:
     tables = read_sources(sources, request.import_options)

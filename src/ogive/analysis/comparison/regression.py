@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
-from statistics import NormalDist
 
 from ogive.analysis.comparison.align import align
 from ogive.analysis.comparison.compare import FOLLOWS_LENGTH, compare
@@ -15,8 +14,9 @@ from ogive.analysis.comparison.routing import RoutingOptions
 from ogive.analysis.importers.column_layout import ScoredRun
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
-from ogive.stats.paired import ALPHA
-from ogive.stats.standard_errors import Z95
+from ogive.core.findings import Estimate, negated
+from ogive.stats.paired import holm, significant
+from ogive.stats.standard_errors import Z95, MeanError
 
 _MAX_MISSING_SHARE = 0.1
 
@@ -40,14 +40,14 @@ class PlayerCheck:
     player: str
     finding: CheckOutcome
     comparison: Comparison  # Of the new results, and then the old.
-    margin: float  # In the units of the difference.
+    change: Pair  # New minus old, as `compare` has it.
+    margin: float  # In the units of the change, or of the score where `margin_on_score`.
+    margin_on_score: bool  # A family's own scale, such as d', says whether it is worse, and scores how much.
     worse: bool  # Whether it is worse by any amount, though perhaps less than the margin.
     incomplete: bool  # Whether the new results lack too many of the old items to pass.
     items_needed: int | None  # To rule the margin out, if nothing has truly changed.
-
-    @property
-    def change(self) -> Pair:
-        return self.comparison.pairs[0]
+    loss_p: float | None  # For a loss beyond the margin, before any correction for the other checks.
+    lost_to_correction: bool = False  # Whether it would be a regression if it were the only check.
 
 
 @dataclass(frozen=True)
@@ -78,11 +78,9 @@ def check_sources(old: Path, new: Path, request: CompareRequest, margin: Margin)
     for family, player, newer, older in matched:
         scores = align(family, [*_named(newer, "new"), *_named(older, "old")], request)
         if scores.present.any():
-            checks.append(
-                _check_player(
-                    player, compare(scores, RoutingOptions(), wald=request.wald), margin, len(matched)
-                )
-            )
+            comparison = compare(scores, RoutingOptions(), wald=request.wald)
+            checks += [_check_change(player, comparison, change, margin) for change in _changes(comparison)]
+    checks = _corrected(checks)
     if not any(check.change.n or check.change.on == "threshold" for check in checks):
         why = " ".join(caveat.text for caveat in _caveats(checks[:1])) if checks else "Check --score."
         raise UsageError(f"{old} and {new} have no scores on the same items. {why}")
@@ -119,35 +117,61 @@ def _named(entries: Sequence[ScoredRun], name: str) -> list[ScoredRun]:
     return [replace(entry, run=replace(entry.run, player=name)) for entry in entries]
 
 
-def _check_player(player: str, comparison: Comparison, margin: Margin, checks: int) -> PlayerCheck:
-    scores, size = comparison.scores, _absolute_margin(comparison, margin)
-    change = comparison.pairs[0]
-    gain = (change.flipped() if scores.lower_is_better else change).diff
-    best_case = gain.high
-    if best_case is not None and gain.value is not None:
-        # Each of many checks could raise a false alarm, so each must be surer.
-        critical = NormalDist().inv_cdf(1 - ALPHA / 2 / checks)
-        best_case = gain.value + (best_case - gain.value) * critical / Z95
-    worse = best_case is not None and best_case < 0 and change.resolved
+def _changes(comparison: Comparison) -> list[Pair]:
+    """The differences in skill. Beside an overall score, one on a part counts only where it is resolved."""
+    skills = [pair for pair in comparison.pairs if not pair.is_effort]
+    if any(pair.on == "score" for pair in skills):
+        return [pair for pair in skills if pair.on == "score" or pair.resolved]
+    return skills
+
+
+def _check_change(player: str, comparison: Comparison, change: Pair, margin: Margin) -> PlayerCheck:
+    size = _absolute_margin(comparison, margin)
+    on_score = bool(size) and change.on == "measure" and not change.share
+    gain = change.score_diff if on_score else change.diff
+    if change.lower_is_better:
+        gain = negated(gain)
+    worse = change.resolved and change.better_first().a == change.b
     # A loss could hide among the old items that the new results lack.
-    incomplete = change.on == "score" and change.only_b > _MAX_MISSING_SHARE * (change.n + change.only_b)
-    needed = None
-    if worse and best_case is not None and best_case < -size:
+    incomplete = change.on != "threshold" and change.only_b > _MAX_MISSING_SHARE * (change.n + change.only_b)
+    finding, needed, loss_p = CheckOutcome.INCONCLUSIVE, None, None
+    if gain.high is not None and gain.high < -size and change.better_first().a == change.b:
+        loss_p = max(change.p_holm or 0, _p_beyond(gain, size))
+    if worse and loss_p is not None:
         finding = CheckOutcome.REGRESSION
     elif gain.low is not None and gain.low >= -size and not incomplete:
         finding = CheckOutcome.NO_REGRESSION
-    else:
-        finding = CheckOutcome.INCONCLUSIVE
-        if size and change.on == "score" and change.p is not None and not worse:
-            needed = pilot_test(scores, 0, 1)[1].items_needed(size)
+    elif size and (change.on == "score" or on_score) and change.p is not None and not worse:
+        needed = pilot_test(comparison.scores, 0, 1)[1].items_needed(size)
     if needed is not None and needed <= change.n:
         needed = None
-    return PlayerCheck(player, finding, comparison, size, worse, incomplete, needed)
+    return PlayerCheck(player, finding, comparison, change, size, on_score, worse, incomplete, needed, loss_p)
+
+
+def _p_beyond(gain: Estimate, size: float) -> float:
+    """The p for a loss beyond a margin that the interval lies past, taking its near half as normal."""
+    if not size or gain.value is None or gain.high is None:
+        return 0.0
+    return MeanError(gain.value + size, (gain.high - gain.value) / Z95).p
+
+
+def _corrected(checks: Sequence[PlayerCheck]) -> list[PlayerCheck]:
+    """Each of many checks could raise a false alarm, so a regression must survive Holm's correction."""
+    ps = [1.0 if check.loss_p is None else check.loss_p for check in checks]
+    found = []
+    for check, p in zip(checks, holm(ps), strict=True):
+        if check.loss_p is not None and not significant(p):
+            check = replace(
+                check, finding=CheckOutcome.INCONCLUSIVE, lost_to_correction=check.change.significant
+            )
+        found.append(check)
+    return found
 
 
 def _absolute_margin(comparison: Comparison, margin: Margin) -> float:
     old = comparison.players[1]
-    if comparison.on == "score" and comparison.scores.bounded:
+    on_threshold = comparison.pairs[0].on == "threshold"
+    if not on_threshold and comparison.scores.bounded:
         if margin.size >= 1:
             raise UsageError(
                 f"No score from 0 to 1 can fall by more than {margin.size:g}. For 2 points, write 0.02 or 2%."
@@ -155,7 +179,7 @@ def _absolute_margin(comparison: Comparison, margin: Margin) -> float:
         return margin.size
     if not margin.percent:
         return margin.size
-    base = old.threshold if comparison.on == "threshold" else old.mean
+    base = old.threshold if on_threshold else old.mean
     if base is None or base.value is None:
         raise UsageError("The old results have no value to take a percentage of. Give --margin as a number.")
     return margin.size * abs(base.value)

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ogive.analysis.comparison.score_matrix import ScoreMatrix
 from ogive.core.caveats import Caveat
-from ogive.core.findings import Estimate, Threshold
+from ogive.core.findings import ComparedOn, Estimate, Threshold, negated
 from ogive.stats.paired import significant
 
 
@@ -17,6 +17,8 @@ class PlayerResult:
     n: int  # Items with a score.
     unshared: int  # Those of them that some other player lacks.
     mean: Estimate | None  # None under an adaptive schedule, where everyone scores about half.
+    failures: int = 0  # Items short of full marks, where scores have them.
+    unanswered: int = 0  # Those of them on which its reply was cut off or could not be parsed.
     threshold: Threshold | None = None
     tried: tuple[float, float] | None = None  # The lowest and highest level played.
     ranks: tuple[int, int] | None = None  # The best and the worst place that the resolved pairs allow.
@@ -28,7 +30,7 @@ class Pair:
 
     a: str
     b: str
-    on: Literal["score", "threshold"]  # What `diff` and `p` are of.
+    on: ComparedOn  # What `diff` and `p` are of.
     diff: Estimate
     p: float | None
     method: str
@@ -38,6 +40,13 @@ class Pair:
     wins: int  # Items on which `a` has the larger value.
     losses: int
     ties: int
+    unanswered_wins: int  # Those wins on which `b`'s reply was cut off or could not be parsed.
+    unanswered_losses: int  # Those losses on which `a`'s was.
+    measure: str  # The name of what `diff` is of.
+    share: bool  # Whether that runs from 0 to full marks of 1.
+    lower_is_better: bool
+    score_diff: Estimate  # On the shared items, whatever `diff` is of.
+    bonett_price: Estimate | None = None  # Beside the exact interval of passes and failures.
     plain_t: Estimate | None = None  # Beside the padded interval of graded scores.
     plain_t_p: float | None = None
     threshold_diff: Estimate | None = None
@@ -49,29 +58,58 @@ class Pair:
         """Whether `p` is significant before Holm's correction."""
         return significant(self.p)
 
+    @property
+    def lost_to_correction(self) -> bool:
+        return self.significant and not self.resolved
+
+    @property
+    def is_effort(self) -> bool:
+        """Whether it is of time or cost that a family compares beside skill, and so decides no ranking."""
+        return self.on == "measure" and self.lower_is_better
+
     def flipped(self) -> "Pair":
         return replace(
             self,
             a=self.b,
             b=self.a,
-            diff=_negated(self.diff),
+            diff=negated(self.diff),
             only_a=self.only_b,
             only_b=self.only_a,
             wins=self.losses,
             losses=self.wins,
-            plain_t=self.plain_t and _negated(self.plain_t),
-            threshold_diff=self.threshold_diff and _negated(self.threshold_diff),
+            unanswered_wins=self.unanswered_losses,
+            unanswered_losses=self.unanswered_wins,
+            score_diff=negated(self.score_diff),
+            bonett_price=self.bonett_price and negated(self.bonett_price),
+            plain_t=self.plain_t and negated(self.plain_t),
+            threshold_diff=self.threshold_diff and negated(self.threshold_diff),
         )
 
-    def better_first(self, *, lower_is_better: bool = False) -> "Pair":
-        """The same pair with the better player first. Of thresholds, only one end may be known."""
+    def higher_first(self) -> "Pair":
+        """The same pair with the higher player first. Of thresholds, only one end may be known."""
         known = (part for part in (self.diff.value, self.diff.low, self.diff.high) if part is not None)
-        a_is_higher = next(known, 0) >= 0
-        return self.flipped() if a_is_higher == lower_is_better else self
+        return self if next(known, 0) >= 0 else self.flipped()
+
+    def better_first(self) -> "Pair":
+        return self.higher_first().flipped() if self.lower_is_better else self.higher_first()
 
 
-def _negated(estimate: Estimate) -> Estimate:
-    return Estimate(*(None if x is None else 0 - x for x in (estimate.value, estimate.high, estimate.low)))
+class RankedPair(NamedTuple):
+    """A pair with the better ranked player first, after the two players' places in the ranking."""
+
+    first: int
+    second: int
+    pair: Pair
+
+
+@dataclass(frozen=True)
+class UnansweredLosses:
+    """A player most of whose losses are replies that were cut off or could not be parsed."""
+
+    player: str
+    rival: str | None  # Whom it lost those items to, or None where they are all its failures.
+    unanswered: int
+    losses: int
 
 
 @dataclass(frozen=True)
@@ -167,11 +205,12 @@ class Comparison:
     """The comparison of the players on one family."""
 
     scores: ScoreMatrix
-    on: Literal["score", "threshold"]
+    on: Literal["score", "threshold"]  # What the players are ranked by.
     log: bool  # Whether it compares thresholds on a logarithmic dial.
     players: Sequence[PlayerResult]
     ranking: Sequence[int]  # Places in `players`, the best first.
-    pairs: Sequence[Pair]
+    pairs: Sequence[Pair]  # A family's own measures may give two players several.
+    unanswered: Sequence[UnansweredLosses]
     breakdowns: Sequence[Breakdown]
     quality: ItemQuality
     routing: Routing | None
@@ -182,8 +221,12 @@ class Comparison:
         return [self.players[place] for place in self.ranking]
 
     @cached_property
-    def ranked_pairs(self) -> dict[tuple[int, int], Pair]:
-        """Each pair with the better ranked player first, under the two players' places in the ranking."""
+    def measures(self) -> list[str]:
+        return list(dict.fromkeys(pair.measure for pair in self.pairs))
+
+    @cached_property
+    def ranked_pairs(self) -> list[RankedPair]:
         places = {result.player: place for place, result in enumerate(self.ranked)}
         turned = (pair if places[pair.a] < places[pair.b] else pair.flipped() for pair in self.pairs)
-        return dict(sorted(((places[pair.a], places[pair.b]), pair) for pair in turned))
+        found = (RankedPair(places[pair.a], places[pair.b], pair) for pair in turned)
+        return sorted(found, key=lambda each: (self.measures.index(each.pair.measure), each[:2]))

@@ -40,6 +40,8 @@ class ScoreMatrix:
     clusters: Grouping | None
     by: Sequence[Grouping]
     caveats: Sequence[Caveat]
+    unanswered: Mask  # Where marks were lost mostly to replies that were cut off or could not be parsed.
+    as_on_card: bool  # Whether the user left the measure and the method to ogive.
 
     @property
     def adaptive(self) -> bool:
@@ -66,6 +68,7 @@ class ScoreMatrix:
             self,
             items=[self.items[place] for place in np.flatnonzero(kept).tolist()],
             values=self.values[:, kept],
+            unanswered=self.unanswered[:, kept],
             costs=None,
             lengths=None,
             clusters=self.clusters and replace(self.clusters, codes=self.clusters.codes[kept]),

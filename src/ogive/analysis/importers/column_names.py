@@ -18,6 +18,15 @@ COST = ("cost_usd", "cost", "total_cost")
 LENGTH = ("reply_chars", "reply_length", "response_length", "answer_length", "length", "output_tokens")
 ERROR = ("error", "exception", "error_message")
 
+# A reply was cut off or could not be parsed: where one of these is true, is false, is empty, or says so.
+UNANSWERED = (
+    *("no_answer", "noanswer", "unanswered", "unparsed", "unparseable", "unparsable", "unreadable"),
+    *("parse_error", "parse_failed", "format_error", "truncated", "is_truncated", "cut_off"),
+)
+ANSWERED = ("answered", "has_answer", "parsed", "is_parsed")
+EXTRACTED = ("extracted_answer", "parsed_answer")
+ENDING = ("outcome", "finish_reason", "stop_reason", "done_reason", "status")
+
 # These name an item, or else number the attempts at one of the others.
 SAMPLES = ("sample_id", "sample")
 SAMPLED = ("instance_id", "example_id", "problem_id", "task_id", "doc_id", "qid", "question", "problem")

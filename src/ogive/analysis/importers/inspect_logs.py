@@ -11,6 +11,7 @@ from typing import Any
 from ogive.analysis.importers.files import check_size
 from ogive.analysis.importers.json_records import scalars, table_of
 from ogive.analysis.importers.table import Origin, SourceTable
+from ogive.analysis.importers.unanswered import column_for
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 
@@ -22,6 +23,9 @@ else:
     from backports.zstd import ZstdError, zipfile
 
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+_CUT = ("max_tokens", "model_length", "token", "context")  # A reply's stop reasons, and a sample's limits.
+_UNPARSED = ("invalid_response_format", "no_response")
+_NO_MATCH = "Scoring pattern not matched"  # How logs say it that give a score no reason.
 _MALFORMED = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
 _DAMAGED = (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, RuntimeError)
 
@@ -71,7 +75,7 @@ def read_inspect_log(path: Path, header: Mapping[str, Any], samples: Iterable[An
     if not own:
         origin = Origin.HARNESS
         for row in rows:
-            row["score"] = row.get(first)
+            row["score"], row[column_for("score")] = row.get(first), row.get(column_for(first))
     table = table_of(path, enumerate(rows, start=1))
     return replace(table, unit="sample", origin=origin, caveats=tuple(caveats))
 
@@ -112,17 +116,33 @@ def _rows(
         "condition": spec["created"],
     }
     for sample in samples:
-        scores = scalars({name: score["value"] for name, score in (sample.get("scores") or {}).items()})
+        scores: dict[str, Any] = {}
+        unanswered: dict[str, bool] = {}
+        for scorer, score in (sample.get("scores") or {}).items():
+            values = scalars({scorer: score["value"]})
+            scores |= values
+            unanswered |= dict.fromkeys(map(column_for, values), _was_cut(sample) or _was_unparsed(score))
         scorers.update(dict.fromkeys(scores))
         yield {
             **scalars(sample.get("metadata") or {}),
             **_measures(sample, spec["model"]),
             **{name: _LETTERS.get(str(value), value) for name, value in scores.items()},
+            **unanswered,
             **run,
             "item": sample["id"],
             "epoch": sample.get("epoch"),
             "outcome": _unscored_outcome(sample),
         }
+
+
+def _was_cut(sample: Mapping[str, Any]) -> bool:
+    choices = (sample.get("output") or {}).get("choices") or [{}]
+    return choices[0].get("stop_reason") in _CUT or (sample.get("limit") or {}).get("type") in _CUT
+
+
+def _was_unparsed(score: Mapping[str, Any]) -> bool:
+    no_match = str(score.get("explanation")).startswith(_NO_MATCH)
+    return no_match or score["value"] == "N" or score.get("reason") in _UNPARSED or score.get("answer") == ""
 
 
 def _measures(sample: Mapping[str, Any], model: str) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 from ogive.analysis.importers.files import read_text
 from ogive.analysis.importers.json_records import read_records, scalars, table_of
 from ogive.analysis.importers.table import Origin, SourceTable
+from ogive.analysis.importers.unanswered import column_for, is_no_answer
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 
@@ -30,14 +31,19 @@ def read_lm_eval_log(path: Path, samples: Iterable[tuple[int, Mapping[str, Any]]
             raise UsageError(f"{path}, line {line}: this is not a sample, as the first line is. Remove it.")
         name = str(sample["doc_id"]), str(sample.get("doc_hash", ""))
         row = rows.setdefault(name, (line, {**_item_fields(sample), **run}))[1]
+        unparsed = _was_unparsed(sample)
         for metric, value in _metrics(sample).items():
             full_name = f"{metric},{sample.get('filter', 'none')}"
             metrics[full_name], row[full_name] = metric, value
             row.setdefault(metric, value)
+            row[column_for(full_name)] = unparsed
+            row.setdefault(column_for(metric), unparsed)
     if not metrics:
         raise UsageError(f"{path} has no metric with one number for each sample. Use a task that has one.")
     first = next(iter(metrics))
-    table = table_of(path, ((line, {**row, "score": row.get(first)}) for line, row in rows.values()))
+    for _, row in rows.values():
+        row["score"], row[column_for("score")] = row.get(first), row.get(column_for(first))
+    table = table_of(path, rows.values())
     if len(metrics) > 1:
         sentence = f"The harness's scores are {' and '.join(metrics)}."
         cure = f"Unless --score names one, {first} is used."
@@ -60,9 +66,7 @@ def _run_fields(path: Path) -> dict[str, str]:
 
 
 def _item_fields(sample: Mapping[str, Any]) -> dict[str, Any]:
-    reply = sample.get("resps")
-    while isinstance(reply, list) and len(reply) == 1:
-        reply = reply[0]
+    reply = _only(sample.get("resps"))
     document = sample.get("doc")
     fields = scalars(document) if isinstance(document, dict) else {}
     # With its hash, so that runs on different data are never paired by position alone.
@@ -72,6 +76,19 @@ def _item_fields(sample: Mapping[str, Any]) -> dict[str, Any]:
         "item": item,
         "reply_chars": len(reply) if isinstance(reply, str) else None,
     }
+
+
+def _only(replies: Any) -> Any:
+    """The reply inside its lists, if there is just one."""
+    while isinstance(replies, list) and len(replies) == 1:
+        replies = replies[0]
+    return replies
+
+
+def _was_unparsed(sample: Mapping[str, Any]) -> bool:
+    """Whether its filter found no answer. These logs do not say whether that is because it was cut off."""
+    answer = _only(sample["filtered_resps"])
+    return isinstance(answer, str) and is_no_answer(answer)
 
 
 def _metrics(sample: Mapping[str, Any]) -> dict[str, float]:

@@ -4,15 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ogive.analysis.importers import cell_values, column_names
 from ogive.analysis.importers.table import Origin, SourceTable
 from ogive.core.errors import UsageError
-from ogive.core.family import Family
+from ogive.core.family import Design, Family
 from ogive.families.registry import load_family, with_version
 from ogive.stats.standard_errors import Floats, Mask
+
+if TYPE_CHECKING:
+    from ogive.analysis.study import StudyRow
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +71,24 @@ class PlayerRun:
         except UsageError:
             return None
 
+    @property
+    def study_row(self) -> "StudyRow | None":
+        """What the study holds of it, where the source is a study and not an export."""
+        return self.table.study_rows.get(self.condition)
+
+    @property
+    def design(self) -> Design | None:
+        """As the study stored it, or else as the installed family has it."""
+        if self.study_row:
+            return self.study_row.condition.design
+        return self.known_family.design if self.known_family else None
+
     @cached_property
     def adaptive(self) -> bool:
         """Whether its levels followed its own results, which makes its mean score meaningless."""
         if self.table.origin is not Origin.OGIVE:
             return False
-        usual = self.known_family.design.schedule if self.known_family else "sweep"
+        usual = self.design.schedule if self.design else "sweep"
         return (self.labels(self.table.find("schedule"))[0] or usual) != "sweep"
 
 

@@ -17,4 +17,5 @@ def read_studies(folders: Sequence[Path]) -> dict[Path, SourceTable]:
 
 def _table(study: Study) -> SourceTable:
     records = ((trial.id, trial_record(row, trial)) for row in study.rows for trial in row.trials)
-    return replace(table_of(study.folder, records), unit="trial", origin=Origin.OGIVE, seed=study.seed)
+    table, rows = table_of(study.folder, records), {row.id: row for row in study.rows}
+    return replace(table, unit="trial", origin=Origin.OGIVE, seed=study.seed, study_rows=rows)

@@ -1,11 +1,12 @@
 """A table that remembers where each cell came from, so that a message can point at it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 from ogive.core.text import clip
 from ogive.stats.standard_errors import Floats
+
+if TYPE_CHECKING:
+    from ogive.analysis.study import StudyRow
 
 _MAX_LISTED = 20
 
@@ -38,6 +42,7 @@ class SourceTable:
     decimal: DecimalMark | None = None  # As the user stated it.
     origin: Origin = Origin.USER
     seed: str | None = None  # A study's.
+    study_rows: Mapping[str, "StudyRow"] = field(default_factory=dict)  # A study's, by condition.
     caveats: tuple[Caveat, ...] = ()
     _labels: dict[int | None, list[str]] = field(default_factory=dict, init=False)
     _numbers: dict[int, Floats] = field(default_factory=dict, init=False)

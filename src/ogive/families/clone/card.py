@@ -7,7 +7,7 @@ from statistics import median
 
 from ogive.core.caveats import Caveat
 from ogive.core.family import Played
-from ogive.core.findings import Block, Cell, Findings, Point, Quantity, Scatter, Section, Table
+from ogive.core.findings import Block, Cell, Difference, Findings, Point, Quantity, Scatter, Section, Table
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.clone.hidden_tool import KINDS
@@ -36,16 +36,20 @@ def findings(played: Played) -> Findings:
 
 
 def section(players: Sequence[Played]) -> Section:
-    from ogive.stats.trial_means import paired_differences
-
     tables = (_summary(players), _behaviours(players), _theories(players), _runs(players), _smallest(players))
     blocks: tuple[Block, ...] = tuple(table for table in tables if table.rows)
     scatter = _own_against_hidden(players)
     if scatter.points:
         blocks = (scatter, *blocks)
+    return Section(blocks)
+
+
+def differences(players: Sequence[Played]) -> tuple[Difference, ...]:
+    from ogive.stats.trial_means import paired_differences
+
     if any(played.schedule != "sweep" for played in players):
-        return Section(blocks)
-    return Section(blocks, paired_differences({p.player: p.trials for p in players}, label=_SCORE))
+        return ()
+    return paired_differences({p.player: p.trials for p in players}, label=_SCORE)
 
 
 def _own_match(trial: Trial) -> float | None:

@@ -13,7 +13,7 @@ from pydantic import Field
 from ogive.core.cases import Brief, Case, Dial, Draw
 from ogive.core.errors import Fault
 from ogive.core.family import Control, Design, Family, Host, Options, Played, Script, Strength, World
-from ogive.core.findings import Findings, Section
+from ogive.core.findings import Difference, Findings, Section
 from ogive.core.moves import Json
 from ogive.core.transcripts import Transcript, Verdict
 from ogive.families.clone import card, grading, workspace
@@ -79,6 +79,9 @@ class _CloneBase(Family):
 
     def section(self, players: Sequence[Played]) -> Section:
         return card.section(players)
+
+    def differences(self, players: Sequence[Played]) -> Sequence[Difference]:
+        return card.differences(players)
 
 
 class CloneOptions(Options):

@@ -11,7 +11,8 @@ from ogive.core.findings import Cell, Difference, Estimate, Findings, Quantity, 
 from ogive.core.text import counted
 from ogive.core.transcripts import Trial
 from ogive.stats.means import mean_interval
-from ogive.stats.paired import holm, significant
+from ogive.stats.paired import holm_resolved
+from ogive.stats.trial_means import paired_differences
 from ogive.stats.unpaired import mean_difference, rate_difference
 
 _Runs: TypeAlias = Mapping[str, Sequence[Trial]]
@@ -57,15 +58,24 @@ def findings(played: Played) -> Findings:
 
 def section(players: Sequence[Played]) -> Section:
     packs = _by_pack(players)
-    passes = _differences(packs, lambda runs: [_PASSES])
-    separating = {pack for pack, difference in passes if difference.resolved}
-    tied = {pack: runs for pack, runs in packs.items() if len(runs) > 1 and pack not in separating}
-    effort = _differences(tied, _efforts)
     return Section(
         tuple(table for table in (_summary(packs), _failures(packs)) if table.rows),
-        tuple(difference for _, difference in passes + effort),
-        caveats=tuple(_not_separating(pack, runs) for pack, runs in tied.items()),
+        caveats=tuple(_not_separating(pack, runs) for pack, runs in _tied(packs).items()),
     )
+
+
+def differences(players: Sequence[Played]) -> tuple[Difference, ...]:
+    """Over all the packs if there are several, in passes on each, and in effort on those that tie."""
+    packs = _by_pack(players)
+    overall = paired_differences({p.player: p.trials for p in players}) if len(packs) > 1 else ()
+    by_pack = _differences(packs, lambda runs: [_PASSES]) + _differences(_tied(packs), _efforts)
+    return (*overall, *(difference for _, difference in by_pack))
+
+
+def _tied(packs: Mapping[str, _Runs]) -> dict[str, _Runs]:
+    """The packs on which no two players differ in passes."""
+    separating = {pack for pack, each in _differences(packs, lambda runs: [_PASSES]) if each.resolved}
+    return {pack: runs for pack, runs in packs.items() if len(runs) > 1 and pack not in separating}
 
 
 def _by_pack(players: Sequence[Played]) -> dict[str, _Runs]:
@@ -91,19 +101,17 @@ def _differences(
     packs: Mapping[str, _Runs], measures: Callable[[_Runs], list[_Measure]]
 ) -> list[tuple[str, Difference]]:
     """Every pair on every pack, corrected for all of these tests."""
-    found, ps = [], []
+    names, found = [], []
     for pack, runs in packs.items():
         for measure in measures(runs):
             values = {player: measure.values(trials) for player, trials in runs.items()}
-            compare = rate_difference if measure.share else mean_difference
+            compare, method = (rate_difference, "exact Fisher") if measure.share else (mean_difference, "t")
             for a, b in combinations([player for player in values if values[player]], 2):
                 estimate, p = compare(values[a], values[b])
-                found.append((pack, a, b, Quantity(f"{measure.label} on {pack}", estimate, measure.share)))
-                ps.append(p)
-    return [
-        (pack, Difference(a, b, quantity, significant(p)))
-        for (pack, a, b, quantity), p in zip(found, holm(ps), strict=True)
-    ]
+                quantity = Quantity(f"{measure.label} on {pack}", estimate, measure.share)
+                found.append(Difference(a, b, quantity, p=p, method=method, spending=not measure.share))
+                names.append(pack)
+    return list(zip(names, holm_resolved(found), strict=True))
 
 
 def _not_separating(pack: str, runs: _Runs) -> Caveat:

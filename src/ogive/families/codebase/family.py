@@ -12,7 +12,7 @@ from pydantic import Field
 from ogive.core.cases import Brief, Case, Dial, Draw, Item
 from ogive.core.errors import UsageError
 from ogive.core.family import Control, Design, Family, Host, Options, Played, Script, Strength, World
-from ogive.core.findings import Findings, Section
+from ogive.core.findings import Difference, Findings, Section
 from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
 from ogive.core.transcripts import Transcript, Verdict
@@ -129,6 +129,11 @@ class Codebase(Family):
         from ogive.families.codebase import card
 
         return card.section(players)
+
+    def differences(self, players: Sequence[Played]) -> Sequence[Difference]:
+        from ogive.families.codebase import card
+
+        return card.differences(players)
 
     async def _load_packs_and_image(self, host: Host) -> Json:
         await asyncio.to_thread(lambda: self._packs)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ogive.core.cases import Brief, Case, Draw
 from ogive.core.family import Design, Family, Played
-from ogive.core.findings import Findings, Section
+from ogive.core.findings import Difference, Findings, Section
 from ogive.core.moves import Move
 from ogive.families.constraints.actions import move_of, read_typing
 from ogive.families.constraints.prompt import Framing
@@ -72,6 +72,11 @@ class ConstraintsBase(Family):
         from ogive.families.constraints import card
 
         return card.section(players, self.speed_caption)
+
+    def differences(self, players: Sequence[Played]) -> Sequence[Difference]:
+        from ogive.families.puzzles.differences import puzzle_differences
+
+        return puzzle_differences(players)
 
 
 def build_case(brief: Brief, generated: GeneratedPuzzle, **limits: int) -> Case:

@@ -6,7 +6,7 @@ from random import Random
 
 from ogive.core.cases import Brief, Case, Dial, Draw
 from ogive.core.family import Control, Design, Family, Host, Played, Script, Strength, World
-from ogive.core.findings import Findings, Section
+from ogive.core.findings import Difference, Findings, Section
 from ogive.core.moves import Json
 from ogive.core.transcripts import Transcript, Verdict
 from ogive.families.constraints_shell import grading, plays
@@ -88,3 +88,8 @@ class ConstraintsShell(Family):
         from ogive.families.constraints_shell import card
 
         return card.section(players)
+
+    def differences(self, players: Sequence[Played]) -> Sequence[Difference]:
+        from ogive.families.puzzles.differences import puzzle_differences
+
+        return puzzle_differences(players)

@@ -68,7 +68,7 @@ def section(players: Sequence[Played], judge: str | None) -> Section:
         note = f"Differences are clustered by template. Clustering by tenant needs {_MIN_CLUSTERS} tenants."
         caveats.append(Caveat("few-tenants", note))
     shown = tuple(block for block in (*blocks, unsolved) if block.rows)
-    return Section(shown, paired_differences(trials, CLUSTER), caveats=caveats)
+    return Section(shown, caveats=caveats)
 
 
 def _by(trials: Iterable[Trial], tag: str) -> dict[str, list[Trial]]:

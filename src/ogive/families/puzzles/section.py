@@ -4,14 +4,11 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import astuple
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 from ogive.core.caveats import Caveat
-from ogive.core.findings import Bars, Block, Cell, Difference, Point, Quantity, Scatter, Section, Table
-from ogive.families.puzzles.scores import WEIGHTS, Scores, composite, rate, said_yes, solvable
-from ogive.stats.paired import holm, significant
-from ogive.stats.sdt import Answers, d_prime_difference
-from ogive.stats.trial_means import paired_differences
+from ogive.core.findings import Bars, Block, Cell, Point, Scatter, Section, Table
+from ogive.families.puzzles.scores import WEIGHTS, Scores, composite, rate
 
 
 def puzzle_section(
@@ -26,11 +23,7 @@ def puzzle_section(
         _levels(players),
     )
     everything = (*shared, _speeds(players, speed_edges, speed), *blocks, _composite(players))
-    # With no fixed mix of levels there is no d' to compare, and thresholds take its place.
-    fixed = [scores for scores in players if scores.comparable]
-    if not fixed:
-        return Section(everything)
-    return Section(everything, _differences(fixed), caveats=_unequal_puzzles(fixed))
+    return Section(everything, caveats=_unequal_puzzles([scores for scores in players if scores.comparable]))
 
 
 def _unequal_puzzles(players: Sequence[Scores]) -> tuple[Caveat, ...]:
@@ -40,26 +33,6 @@ def _unequal_puzzles(players: Sequence[Scores]) -> tuple[Caveat, ...]:
     if len({frozenset(scores.by_level) for scores in players}) > 1:
         note += " They met different levels too, so their own d', accuracy and composite do not compare."
     return (Caveat("unequal-puzzles", note),)
-
-
-def _differences(players: Sequence[Scores]) -> tuple[Difference, ...]:
-    if not any(scores.has_both_classes for scores in players):
-        return paired_differences({s.played.player: s.trials for s in players}, label="accuracy")
-    gaps = {
-        (a.played.player, b.played.player): d_prime_difference(_answers(a, b, True), _answers(a, b, False))
-        for a, b in combinations(players, 2)
-    }
-    adjusted = holm([p for _, p in gaps.values()])
-    return tuple(
-        Difference(a, b, Quantity("d'", gap), significant(p))
-        for ((a, b), (gap, _)), p in zip(gaps.items(), adjusted, strict=True)
-        if gap.value is not None
-    )
-
-
-def _answers(a: Scores, b: Scores, signal: bool) -> Answers:
-    theirs = {trial.case: said_yes(trial) for trial in b.trials if solvable(trial) == signal}
-    return [(said_yes(trial), theirs[trial.case]) for trial in a.trials if trial.case in theirs]
 
 
 def _detection(players: Sequence[Scores]) -> Table:

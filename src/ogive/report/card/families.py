@@ -51,7 +51,8 @@ def _all_pairs(differences: Sequence[Difference]) -> Markup:
     rows = []
     for each in differences:
         size = estimate_text(each.quantity.estimate, share=each.quantity.share)
-        rows.append((each.a, each.b, size, "yes" if each.resolved else "no"))
+        unresolved = "not after correction" if each.lost_to_correction else "no"
+        rows.append((each.a, each.b, size, "yes" if each.resolved else unresolved))
     table = bare_table(title, ("a", "b", "a − b", "resolved"), rows, numeric={2})
     return tag("details", tag("summary", title), table)
 

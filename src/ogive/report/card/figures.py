@@ -74,6 +74,8 @@ def _differences(family: FamilyCard, measure: str) -> Figure:
     differences = family.differences_by_measure[measure]
     quantity = differences[0].quantity
     caption = "With 95% intervals. A filled point is a resolved difference, and a hollow one is not."
+    if any(each.lost_to_correction for each in differences):
+        caption += " One that misses zero is hollow because of Holm's correction for the number of pairs."
     neighbours = family.neighbour_differences(measure)
     if len(differences) > MAX_PAIRS and neighbours:
         differences, caption = neighbours, f"Between neighbours in rank. {caption}"

@@ -27,7 +27,8 @@ _PARAGRAPHS = (
     "the harness has no score, nor has a trial labelled invalid. Trials pool only within a condition. A "
     "difference that is not resolved is no evidence that two players are equal. Whether one is resolved "
     "allows for the number of pairs (Holm's method), so its own interval can miss zero and still leave it"
-    " open.",
+    " open. Sweeps that share their cases are compared by score on those cases, and other runs by threshold, "
+    "unless the family has a measure of its own.",
 )
 
 

@@ -11,7 +11,8 @@ from ogive.analysis.comparison.results import Comparison
 from ogive.core.number_format import number_text
 from ogive.report.charts.canvas import Canvas
 from ogive.report.charts.text_width import LINE, text_width, wrapped
-from ogive.report.comparison.sentences import amount_text, listed, p_text
+from ogive.report.comparison.amounts import difference_text, p_text
+from ogive.report.comparison.sentences import listed
 from ogive.report.markup import tag
 
 _OPACITIES = (0.08, 0.28, 0.46, 0.66, 1.0)
@@ -56,12 +57,12 @@ def draw_pairs(comparison: Comparison, canvas: Canvas) -> None:
     names = [f"{place + 1}. {each.player}" for place, each in enumerate(comparison.ranked)]
     left, rows = _names(canvas, names)
     width = min((canvas.width - left) / len(names), 2 * LINE)
-    for (a, b), pair in comparison.ranked_pairs.items():
+    for a, b, pair in comparison.ranked_pairs:
         shade = SHADES - 1 if pair.resolved else 0
         if pair.p is None:
             shade = MISSING
         holm = p_text(pair.p_holm, significant=pair.resolved)
-        tip = f"{pair.a} minus {pair.b}: {amount_text(comparison, pair.diff)}, Holm's p {holm}"
+        tip = f"{pair.a} minus {pair.b}: {difference_text(pair)}, Holm's p {holm}"
         top, height = rows[a]
         canvas.add(tag("g", tag("title", tip), _cell(shade, left + b * width, top, width * 0.9, height - 1)))
     step = 5 if len(names) <= 60 and width > 4 else 25

@@ -9,7 +9,7 @@ from ogive.analysis.comparison.results import Comparison
 from ogive.core.text import counted
 from ogive.report.charts.canvas import Figure
 from ogive.report.charts.forest_plot import ForestRow, forest
-from ogive.report.comparison import heatmaps, sentences, tables
+from ogive.report.comparison import amounts, heatmaps, sentences, tables
 from ogive.report.markup import tag
 from ogive.report.page import document, facts_html, figure_html, notes_html, table_html
 
@@ -40,13 +40,14 @@ def _section(comparison: Comparison, all_pairs: bool) -> Markup:
 def _figures(comparison: Comparison) -> Iterator[Figure]:
     players = list(_player_entries(comparison))
     if players:
-        label, share = sentences.measure_name(comparison), sentences.in_points(comparison)
+        label, share = amounts.ranking_unit(comparison)
         caption = "With 95% intervals. Two that overlap may still differ: the test of the pair decides."
         draw = partial(forest, entries=players, label=label, share=share, log=comparison.log)
         yield Figure("Players", caption, draw, wide=True)
     if len(comparison.players) <= tables.FEW_PLAYERS:
-        yield from _differences(comparison)
-    elif len(comparison.players) <= _MAX_IN_PAIR_MAP:
+        for measure in comparison.measures:
+            yield from _differences(comparison, measure)
+    elif len(comparison.players) <= _MAX_IN_PAIR_MAP and len(comparison.measures) == 1:
         caption = "Each row's player against those ranked below it. Point at a cell for its figures."
         yield Figure("Which pairs differ", caption, partial(heatmaps.draw_pairs, comparison), wide=True)
     if comparison.on == "score":
@@ -62,17 +63,21 @@ def _player_entries(comparison: Comparison) -> Iterator[ForestRow]:
             yield ForestRow(each.player, each.mean, tables.mean_text(comparison, each))
 
 
-def _differences(comparison: Comparison) -> Iterator[Figure]:
-    points = sentences.in_points(comparison)
+def _differences(comparison: Comparison, measure: str) -> Iterator[Figure]:
+    pairs = [pair for *_, pair in comparison.ranked_pairs if pair.measure == measure and pair.p is not None]
     entries = [
-        ForestRow(f"{p.a} − {p.b}", p.diff, sentences.gap_text(p.diff, points=points), hollow=not p.resolved)
-        for p in comparison.ranked_pairs.values()
-        if p.p is not None
+        ForestRow(f"{p.a} − {p.b}", p.diff, amounts.gap_text(p.diff, points=p.share), hollow=not p.resolved)
+        for p in pairs
     ]
     if entries:
-        label = f"difference in {sentences.measure_name(comparison)}"
+        label = f"difference in {measure}"
         caption = (
             "With 95% intervals. A filled mark is resolved after Holm's correction; a hollow one is not."
         )
-        draw = partial(forest, entries=entries, label=label, share=points, zero=True)
-        yield Figure("Differences", caption, draw, wide=True)
+        draw = partial(forest, entries=entries, label=label, share=pairs[0].share, zero=True)
+        yield Figure(
+            "Differences" if len(comparison.measures) == 1 else f"Differences in {measure}",
+            caption,
+            draw,
+            wide=True,
+        )

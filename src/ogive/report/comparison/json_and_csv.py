@@ -9,7 +9,7 @@ from ogive.analysis.comparison.results import Comparison, Group, Pair, PlayerRes
 from ogive.core.text import printable, spreadsheet_safe
 from ogive.report.comparison import sentences
 
-_CSV_FIELDS = ("p", "p_holm", "resolved", "n", "wins", "losses", "ties", "method")
+_CSV_FIELDS = ("p", "p_holm", "resolved", "n", "wins", "losses", "ties", "method", "measure")
 
 
 def comparisons_json(comparisons: Sequence[Comparison]) -> dict[str, Any]:
@@ -38,9 +38,10 @@ def _family(comparison: Comparison) -> dict[str, Any]:
     scores = comparison.scores
     return {
         "family": scores.family or None,
-        "on": comparison.on,
+        "on": comparison.pairs[0].on if comparison.pairs else comparison.on,
         "cluster": scores.clusters and scores.clusters.name,
         "verdict": sentences.verdict(comparison),
+        "unanswered": comparison.unanswered,
         "ranking": [each.player for each in comparison.ranked],
         **vars(comparison.quality),
         "by": [{**vars(by), "groups": list(map(_group, by.groups))} for by in comparison.breakdowns],

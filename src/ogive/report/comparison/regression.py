@@ -6,6 +6,7 @@ from typing import Any
 from ogive.analysis.comparison.regression import CheckOutcome, PlayerCheck, RegressionCheck
 from ogive.core.text import counted
 from ogive.report.comparison import sentences, tables
+from ogive.report.comparison.amounts import amount_text, difference_text, pair_unit, ranking_unit, score_unit
 
 _HEADINGS = {
     CheckOutcome.REGRESSION: "Regression",
@@ -23,19 +24,30 @@ def check_lines(result: RegressionCheck) -> Iterator[str]:
             new, old = (tables.mean_text(comparison, each) for each in comparison.players)
         yield sentences.player_heading(check.player, comparison.scores.family)
         if old and new:
-            yield f"  {sentences.measure_name(comparison)}: old {old}, new {new}"
+            yield f"  {ranking_unit(comparison).measure}: old {old}, new {new}"
         yield f"  {_verdict(check)}"
     yield from (caveat.text for caveat in result.caveats)
     yield f"{_HEADINGS[result.finding]}."
 
 
 def _verdict(check: PlayerCheck) -> str:
-    change, comparison = check.change, check.comparison
-    if change.p is None:
-        return sentences.verdict(comparison)
-    items = f" on {counted(change.n, 'shared item')}" if change.on == "score" else ""
-    seen = f"The change is {sentences.amount_text(comparison, change.diff)}{items}"
-    margin = f"the margin of {sentences.amount_text(comparison, check.margin)}"
+    if check.change.p is None:
+        return sentences.verdict(check.comparison)
+    return f"{_finding(check)} {sentences.unanswered_text(check.comparison)}".strip()
+
+
+def _finding(check: PlayerCheck) -> str:
+    change = check.change
+    unit = score_unit(check.comparison) if check.margin_on_score else pair_unit(change)
+    seen = f"The change is {difference_text(change)}"
+    if check.margin_on_score:
+        seen += f", and {amount_text(change.score_diff, unit)}"
+    if change.on == "score" or check.margin_on_score:
+        seen += f" on {counted(change.n, 'shared item')}"
+    margin = f"the margin of {amount_text(check.margin, unit)}"
+    if check.lost_to_correction:
+        why = "but not after Holm's correction for the number of checks"
+        return f"{seen}: alone it would be worse by more than {margin}, {why}."
     if check.finding is CheckOutcome.REGRESSION:
         return f"{seen}: worse by more than {margin}."
     if check.finding is CheckOutcome.NO_REGRESSION:
@@ -44,6 +56,8 @@ def _verdict(check: PlayerCheck) -> str:
         return f"{seen}, but the new results have no score for {counted(change.only_b, 'other item')}."
     if check.worse:
         return f"{seen}: it is worse, but these data cannot tell whether by more than {margin}."
+    if check.margin_on_score:
+        seen += f", and in {change.measure} it is not resolved as worse"
     verdict = f"{seen}: these data cannot rule out a loss beyond {margin}."
     if check.items_needed:
         verdict += f" If nothing has changed, about {check.items_needed:,} items would."
@@ -69,7 +83,12 @@ def _check(check: PlayerCheck) -> dict[str, Any]:
         "old": old,
         "new": new,
         "diff": change.diff,
+        "measure": change.measure,
+        "score_diff": change.score_diff,
         "p": change.p,
+        "p_holm": change.p_holm,
+        "resolved": change.resolved,
+        "method": change.method,
         "n": change.n,
         "items_needed": check.items_needed,
         "verdict": _verdict(check),

@@ -2,52 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from ogive.analysis.comparison.results import Breakdown, Comparison, Pair
-from ogive.core.findings import Estimate
-from ogive.core.number_format import estimate_text
+from ogive.analysis.comparison.results import Breakdown, Comparison, Pair, UnansweredLosses
 from ogive.core.text import clip, counted
+from ogive.report.comparison.amounts import amount_text, difference_text, pair_unit
 
 _MAX_NAMED = 3
-
-
-def in_points(comparison: Comparison) -> bool:
-    return comparison.on == "score" and comparison.scores.bounded
-
-
-def measure_name(comparison: Comparison) -> str:
-    return "threshold" if comparison.on == "threshold" else comparison.scores.name
-
-
-def score_text(score: Estimate, *, share: bool) -> str:
-    """A score and its interval. Shares get one decimal, so that a column lines up."""
-    if not share or score.value is None:
-        return estimate_text(score)
-    if score.low is None or score.high is None:
-        return f"{score.value:z.1%}"
-    return f"{score.value:z.1%} [{score.low * 100:z.1f}, {score.high * 100:z.1f}]"
-
-
-def gap_text(gap: Estimate, *, points: bool) -> str:
-    """A difference and its interval. One of percentages is in points, and so has no % sign."""
-    return score_text(gap, share=points).replace("%", "")
-
-
-def amount_text(comparison: Comparison, amount: Estimate | float) -> str:
-    """A difference with its unit, as in "9.1 points [3.0, 15.2]"."""
-    estimate = amount if isinstance(amount, Estimate) else Estimate(amount, None, None)
-    value, bracket, interval = gap_text(estimate, points=in_points(comparison)).partition(" [")
-    unit = "points" if in_points(comparison) else f"in {measure_name(comparison)}"
-    return f"{value} {unit}{bracket}{interval}"
-
-
-def p_text(p: float | None, *, significant: bool) -> str:
-    if p is None:
-        return ""
-    if p < 0.001:
-        return "<0.001"
-    if significant:
-        p = min(p, 0.049)  # Never rounded up to 0.050, which would read as not significant.
-    return f"{p:.3f}"
 
 
 def player_heading(player: str, family: str) -> str:
@@ -76,25 +35,56 @@ def verdict(comparison: Comparison) -> str:
     text = _tested(comparison, tested)
     if len(tested) < len(pairs):
         text += f" {counted(len(pairs) - len(tested), 'pair')} could not be tested."
-    return text
+    return f"{text} {unanswered_text(comparison)}".strip()
 
 
 def _tested(comparison: Comparison, pairs: list[Pair]) -> str:
     resolved = [pair for pair in pairs if pair.resolved]
     if len(pairs) == 1:
-        return _pair_verdict(comparison, pairs[0])
-    if not resolved:
-        return f"None of the {len(pairs):,} differences is resolved. {_limit(comparison, 'These data')}"
-    count = f"All {len(pairs):,}" if resolved == pairs else f"{len(resolved):,} of {len(pairs):,}"
-    verb = "is" if len(resolved) == 1 else "are"
-    sentences = [f"{count} differences {verb} resolved."]
-    if len(resolved) <= _MAX_NAMED:
-        sentences += [_pair_verdict(comparison, p) for p in comparison.ranked_pairs.values() if p.resolved]
+        sentences = [_pair_verdict(pairs[0])]
+    elif not resolved:
+        sentences = [f"None of the {len(pairs):,} differences is resolved."]
     else:
-        sentences.append(_leader(comparison))
-    if resolved != pairs:
-        sentences.append(_limit(comparison, "For the rest, these data"))
+        count = f"All {len(pairs):,}" if resolved == pairs else f"{len(resolved):,} of {len(pairs):,}"
+        sentences = [f"{count} differences {'is' if len(resolved) == 1 else 'are'} resolved."]
+        if len(resolved) <= _MAX_NAMED:
+            sentences += [_pair_verdict(pair) for *_, pair in comparison.ranked_pairs if pair.resolved]
+        elif len(comparison.measures) == 1:
+            sentences.append(_leader(comparison))
+    sentences += _corrections(comparison)
+    if resolved != pairs and len(comparison.measures) == 1:
+        sentences.append(_limit(comparison, pairs))
     return " ".join(sentences)
+
+
+def _corrections(comparison: Comparison) -> Iterator[str]:
+    """Where Holm's correction changes the verdict."""
+    lost = [pair.better_first() for *_, pair in comparison.ranked_pairs if pair.lost_to_correction]
+    why = "would be resolved alone, but not after Holm's correction for the number of pairs"
+    if len(lost) > _MAX_NAMED:
+        yield f"{len(lost):,} differences {why}."
+        return
+    for pair in lost:
+        yield f"{pair.a} minus {pair.b} is {difference_text(pair)}, which {why}."
+
+
+def unanswered_text(comparison: Comparison) -> str:
+    """Who loses mostly by giving no answer, if anyone does."""
+    found = comparison.unanswered
+    if not found:
+        return ""
+    counts = [_unanswered(each) for each in found[:_MAX_NAMED]]
+    if len(found) > _MAX_NAMED:
+        counts.append(f"likewise {listed([each.player for each in found[_MAX_NAMED:]])}")
+    return (
+        f"Replies that were cut off or could not be parsed account for {'; '.join(counts)}. "
+        "That may be the token cap or the answer format, and not skill."
+    )
+
+
+def _unanswered(lost: UnansweredLosses) -> str:
+    items = f"loses to {lost.rival}" if lost.rival else "fails"
+    return f"{lost.unanswered:,} of the {lost.losses:,} items that {lost.player} {items}"
 
 
 def _why_untested(comparison: Comparison) -> str:
@@ -105,28 +95,33 @@ def _why_untested(comparison: Comparison) -> str:
     return "The players share no items."
 
 
-def _pair_verdict(comparison: Comparison, pair: Pair) -> str:
-    pair = pair.better_first()
-    amount = amount_text(comparison, pair.diff)
+def _pair_verdict(pair: Pair) -> str:
+    pair = pair.higher_first()
+    amount = difference_text(pair)
     if not pair.resolved:
-        return f"{pair.a} minus {pair.b} is {amount}, which may be noise. {_limit(comparison, 'These data')}"
-    if comparison.scores.lower_is_better:
+        return f"{pair.a} minus {pair.b} is {amount}, which may be noise."
+    if pair.lower_is_better:
         return f"{pair.b} is lower than {pair.a} by {amount}."
     return f"{pair.a} is ahead of {pair.b} by {amount}."
 
 
-def _limit(comparison: Comparison, subject: str) -> str:
-    resolution = comparison.quality.resolution
-    if not resolution and in_points(comparison):
-        resolution = 1.0  # Not even the whole scale.
+def _limit(comparison: Comparison, pairs: Sequence[Pair]) -> str:
+    """What the open pairs could be hiding. It is no floor: a smaller gap is only found less often."""
+    resolution, unit = comparison.quality.resolution, pair_unit(pairs[0])
     if not resolution:
-        return f"{subject} cannot resolve a difference, with these players."
-    return f"{subject} cannot resolve below {amount_text(comparison, resolution)}, with these players."
+        return "These data could well miss a true difference of any size."
+    subject = "these data" if len(pairs) == 1 else "a typical open pair"
+    text = f"A true difference under {amount_text(resolution, unit)} could well be missed by {subject}"
+    sizes = (abs(pair.diff.value) for pair in pairs if pair.resolved and pair.diff.value is not None)
+    smaller = sum(size < resolution for size in sizes)
+    if smaller:
+        return f"{text}, though {counted(smaller, 'smaller gap')} {'is' if smaller == 1 else 'are'} resolved."
+    return f"{text}."
 
 
 def _leader(comparison: Comparison) -> str:
     leader = comparison.ranked[0].player
-    close = [pair.b for pair in comparison.ranked_pairs.values() if pair.a == leader and not pair.resolved]
+    close = [pair.b for *_, pair in comparison.ranked_pairs if pair.a == leader and not pair.resolved]
     if close:
         return f"{leader} ranks first, but is not resolved from {listed(close)}."
     ranks = comparison.ranked[0].ranks
@@ -147,7 +142,7 @@ def item_facts(comparison: Comparison) -> Iterator[tuple[str, str]]:
     shared = counted(saturation.items, "shared item")
     yield "saturation", f"Of {shared}: {solved}scores differ on {saturation.informative:,}."
     if found.resolution is not None:
-        size = amount_text(comparison, found.resolution)
+        size = amount_text(found.resolution, pair_unit(comparison.pairs[0]))
         many = ", allowing for the number of pairs" if len(comparison.pairs) > 1 else ""
         yield "resolution", f"A typical pair would show a true difference of {size} four times in five{many}."
     if found.discriminating:

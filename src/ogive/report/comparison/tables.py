@@ -6,15 +6,8 @@ from typing import NamedTuple
 from ogive.analysis.comparison.results import Breakdown, Comparison, Pair, PlayerResult, Routing
 from ogive.core.number_format import estimate_text, number_text
 from ogive.core.text import counted
-from ogive.report.comparison.sentences import (
-    amount_text,
-    gap_text,
-    in_points,
-    listed,
-    measure_name,
-    p_text,
-    score_text,
-)
+from ogive.report.comparison.amounts import amount_text, gap_parts, gap_text, p_text, score_text, score_unit
+from ogive.report.comparison.sentences import listed
 
 FEW_PLAYERS = 8  # With more, only neighbours in the ranking are listed as pairs.
 _MAX_GROUP_PAIRS = 30
@@ -31,7 +24,8 @@ class TextTable(NamedTuple):
 
 def all_tables(comparison: Comparison, *, all_pairs: bool) -> Iterator[TextTable]:
     yield _players(comparison)
-    yield from _pairs(comparison, all_pairs)
+    for measure in comparison.measures:
+        yield from _pairs(comparison, measure, all_pairs)
     for found in comparison.breakdowns:
         yield from _breakdown(comparison, found)
     if comparison.routing:
@@ -74,35 +68,39 @@ def _players(comparison: Comparison) -> TextTable:
     return _listing("Players", rows, 1, caption)
 
 
-def _pairs(comparison: Comparison, all_pairs: bool) -> Iterator[TextTable]:
+def _pairs(comparison: Comparison, measure: str, all_pairs: bool) -> Iterator[TextTable]:
     all_pairs = all_pairs or len(comparison.players) <= FEW_PLAYERS
-    shown = [pair for (a, b), pair in comparison.ranked_pairs.items() if all_pairs or b == a + 1]
+    ranked = [each for each in comparison.ranked_pairs if each.pair.measure == measure]
+    shown = [pair for first, second, pair in ranked if all_pairs or second == first + 1]
     if not any(pair.n or pair.threshold_diff for pair in shown):
         return
     methods = " or ".join(sorted({pair.method for pair in shown if pair.p is not None}))
-    unit = "points" if in_points(comparison) else measure_name(comparison)
+    unit = "points" if shown[0].share else measure
     if methods:
         unit += f" ({methods})"
     caption = f"First minus second, in {unit}. * is resolved: Holm's p is under 0.05."
-    if comparison.on == "score":
+    if shown[0].on == "score":
         caption += " W-L-T counts the items on which the first is higher, lower and the same."
+    if shown[0].on != "threshold" and any(pair.threshold_diff for pair in shown):
+        caption += " The thresholds give the gap in levels, and take no part in the verdict."
     title = "Pairs"
-    if len(shown) < len(comparison.pairs):
+    if len(shown) < len(ranked):
         title = "Neighbours in the ranking"
-        caption += f" --all-pairs lists all {len(comparison.pairs):,}."
-    yield _listing(title, [_pair(comparison, pair) for pair in shown], 2, caption)
+        caption += f" --all-pairs lists all {len(ranked):,}."
+    if shown[0].on == "measure":
+        title += f": {measure}"
+    yield _listing(title, list(map(_pair, shown)), 2, caption)
 
 
-def _pair(comparison: Comparison, pair: Pair) -> dict[str, str]:
-    points = in_points(comparison)
-    row = {"first": pair.a, "second": pair.b, "difference": gap_text(pair.diff, points=points)}
+def _pair(pair: Pair) -> dict[str, str]:
+    row = {"first": pair.a, "second": pair.b, "difference": gap_text(pair.diff, points=pair.share)}
     row |= dict.fromkeys(("plain t", "thresholds", "W-L-T"), "")
     if pair.plain_t:
-        row["plain t"] = gap_text(pair.plain_t, points=points).partition(" ")[2]
+        _, row["plain t"] = gap_parts(pair.plain_t, points=pair.share)
     if pair.on == "score":
         row["W-L-T"] = f"{pair.wins}-{pair.losses}-{pair.ties}"
-        if pair.threshold_diff:
-            row["thresholds"] = estimate_text(pair.threshold_diff)
+    if pair.on != "threshold" and pair.threshold_diff:
+        row["thresholds"] = estimate_text(pair.threshold_diff)
     row["p"] = p_text(pair.p, significant=pair.significant)
     row["Holm"] = p_text(pair.p_holm, significant=pair.resolved)
     if pair.resolved:
@@ -127,7 +125,7 @@ def _breakdown(comparison: Comparison, found: Breakdown) -> Iterator[TextTable]:
 
 def _group_pairs(comparison: Comparison, found: Breakdown) -> Iterator[TextTable]:
     tested = [(group.name, pair) for group in found.groups for pair in group.pairs if pair.p is not None]
-    resolved = [(group, pair.better_first()) for group, pair in tested if pair.resolved]
+    resolved = [(group, pair.higher_first()) for group, pair in tested if pair.resolved]
     rows = [
         {
             found.column: group,
@@ -155,11 +153,12 @@ def _routing(comparison: Comparison, found: Routing) -> TextTable:
         }
         for route in found.routes
     ]
+    unit = score_unit(comparison)
     cheap = [group for group, player in found.policy.items() if player == found.cheap]
     caption = (
         f"The rule gives {found.cheap} each {found.column} on which it trails by at most "
-        f"{amount_text(comparison, found.tolerance)}: here {listed(cheap, 10) or 'none'}. Routed minus "
-        f"{found.strong} is {amount_text(comparison, found.loss)}, with each item routed by a rule chosen "
+        f"{amount_text(found.tolerance, unit)}: here {listed(cheap, 10) or 'none'}. Routed minus "
+        f"{found.strong} is {amount_text(found.loss, unit)}, with each item routed by a rule chosen "
         "without it. The oracle knows each item's result beforehand, so no router can beat it."
     )
     return _listing(f"Routing, on {counted(found.items, 'item')}", rows, 1, caption)
