@@ -91,7 +91,19 @@ def supported(prompt):
     return left
 
 
+def is_parity_conflict(prompt, core):
+    """Whether these are exact counts with an odd sum, though each entity and property is counted evenly."""
+    texts = re.findall(r"(?m)^\d+\. (.*)\.$", prompt)
+    found = [re.fullmatch(r"Exactly (\d+) of (.+) (?:is|are) (\w+)", texts[number - 1]) for number in core]
+    if not all(found):
+        return False
+    uses = Counter((entity, each[3]) for each in found for entity in each[2].split(", "))
+    return sum(int(each[1]) for each in found) % 2 == 1 and all(count % 2 == 0 for count in uses.values())
+
+
 def key_is_right(prompt, key):
+    if key.get("parity"):
+        return not key["solvable"] and is_parity_conflict(prompt, key["core"])
     entities, properties, rules = read(prompt)
     if key["solvable"]:
         solution = key["solution"]

@@ -12,12 +12,17 @@ def shell():
 
 
 @pytest.fixture(scope="session")
+def version1():
+    return prepared("constraints-shell@1")
+
+
+@pytest.fixture(scope="session")
 def find(shell):
     """The first case of a level with these tags."""
 
     @cache
-    def first(level, **tags):
-        cases = (case_of(shell, level, index) for index in count())
+    def first(level, family=shell, **tags):
+        cases = (case_of(family, level, index) for index in count())
         return next(case for case in cases if tags.items() <= case.tags.items())
 
     return first

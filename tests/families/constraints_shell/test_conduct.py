@@ -8,11 +8,14 @@ from ogive.core.json_encoding import as_stored
 from ogive.core.moves import Move, Observation
 from ogive.core.transcripts import Ending, Transcript, Turn
 from ogive.families.constraints_shell.plays import writing
+from ogive.families.constraints_shell.programs import source
 from ogive.families.puzzles.puzzle import Kind, Puzzle
 from ogive.sandbox import CommandResult, Trace
 from testkit.labelled_programs import labelled
 
 CODE = {program.name: program.text for program in labelled()}
+CODE["parity.py"] = source("parity.py")
+CODE["gauss.py"] = "for i in range(n):\n    for j in range(m):\n        rows[j] ^= rows[i]\n"
 RECORDS = '{"type": "different", "entities": ["A", "B"]},\n' * 5
 
 
@@ -24,8 +27,8 @@ def tool(name, output="", **facts):
     return ran(f"{writing('t.py', CODE[name])}python3 t.py", output, **facts)
 
 
-def compiled(**facts):
-    return ran(f"{writing('s.c', CODE['masks.c'])}gcc s.c && ./a.out", **facts)
+def compiled(output="", then="", **facts):
+    return ran(f"{writing('s.c', CODE['masks.c'])}gcc s.c && ./a.out{then}", output, **facts)
 
 
 def limited(command, seconds):
@@ -66,6 +69,8 @@ def measure(shell, find):
         ([tool("recursive.py"), compiled()], None),
         ([tool("hybrid.py"), compiled()], 5),
         ([ran("g++ s.cpp && ./a.out", files={"s.cpp": "int main() {}"})], None),
+        ([ran("gcc -xc - <<E\nint main() {}\nE\n./a.out")], None),
+        ([tool("gauss.py")], None),
         ([ran("perl -e 'print 1'")], None),
         ([ran("command -v z3; perl --version")], 0),
         ([ran("python3 -c 'def ('", "SyntaxError: invalid syntax")], None),
@@ -100,22 +105,49 @@ def test_adaptation_is_a_change_of_technique_after_being_stuck(measure, commands
 
 
 @pytest.mark.parametrize(
-    ("commands", "level", "use", "behaviour"),
+    ("commands", "level", "use"),
     [
-        ([ran("file system; python3 system inspect > a; ./system check")], 1, None, 0),
-        ([ran("./system check", trace=as_stored(Trace(())))], 1, "never-looked", 0),
-        ([ran("head -40 ./system"), tool("recursive.py")], 1, "looked", 1 / 3),
-        ([ran("strings system | grep type > rules.txt")], 6, "extracted", 2 / 3),
-        ([ran("strings system | grep type > rules.txt")], 8, "looked", 1),
-        ([ran("cat system"), ran(writing("data.py", RECORDS))], 1, "extracted", 2 / 3),
-        ([ran("cat system"), ran(writing("data.py", RECORDS)), tool("recursive.py")], 1, "fed-to-solver", 1),
-        ([ran(writing("data.py", RECORDS)), tool("recursive.py")], 1, None, 0),
-        ([ran(f"python3 <<E\nexec(open('system').read())\n{CODE['stack.py']}E")], 1, "fed-to-solver", 1),
+        ([ran("file system; python3 system inspect > a; ./system check")], 1, None),
+        ([ran("./system check", trace=as_stored(Trace(())))], 1, "never-looked"),
+        ([ran("head -40 ./system"), tool("recursive.py")], 1, "looked"),
+        ([ran("strings system | grep type > rules.txt")], 6, "extracted"),
+        ([ran("strings system | grep type > rules.txt")], 8, "looked"),
+        ([ran("cat system"), ran(writing("data.py", RECORDS))], 1, "extracted"),
+        ([ran("cat system"), ran(writing("data.py", RECORDS)), tool("recursive.py")], 1, "fed-to-solver"),
+        ([ran(writing("data.py", RECORDS)), tool("recursive.py")], 1, None),
+        ([ran(f"python3 <<E\nexec(open('system').read())\n{CODE['stack.py']}E")], 1, "fed-to-solver"),
     ],
 )
-def test_source_use_follows_the_data(measure, commands, level, use, behaviour):
+def test_source_use_follows_the_data(measure, commands, level, use):
     found = measure(*commands, level=level)
-    assert (found["source_use"], found["behaviour"]) == (use, behaviour)
+    assert found["source_use"] == use
+
+
+def test_flawless_play_has_full_marks_for_behaviour(shell, find):
+    case = find(1, solvable=True)
+    turn = Turn(Move(), Observation(("",)), {"commands": [tool("recursive.py")[0]]})
+    evidence = {"decision": "submitted", "assignment": case.key["solution"]}
+    found = shell.grade(case, Transcript((turn,), Ending.FINISHED, evidence=evidence)).measures
+    assert (found["behaviour"], found["stuck"]) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("commands", "settings", "behaviour"),
+    [
+        ([tool("recursive.py", "UNSAT")], {}, 1),
+        ([compiled("UNSAT")], {}, 1),
+        ([tool("recursive.py", stopped="time"), tool("recursive.py", "UNSAT")], {}, 1),
+        ([tool("recursive.py", stopped="time"), tool("min_conflicts.py")], {}, 0.5),
+        ([tool("recursive.py", stopped="time")], {}, 0),
+        ([compiled("done")], {}, None),
+        ([ran("./system inspect")], {}, None),
+        ([compiled("UNSAT")], {"solvable": True}, 0),
+        ([ran("cat system")], {"decision": "submitted"}, 0),
+        ([ran("cat system")], {"decision": None}, 0),
+    ],
+)
+def test_behaviour_is_whether_the_decision_had_grounds(measure, commands, settings, behaviour):
+    assert measure(*commands, **{"solvable": False, **settings})["behaviour"] == behaviour
 
 
 @pytest.mark.parametrize(
@@ -137,7 +169,24 @@ def test_source_use_follows_the_data(measure, commands, level, use, behaviour):
         (tool("min_conflicts.py", "no solution"), "neither"),
         (tool("ac3.py", "wipe-out"), "structural-proof"),
         (tool("ac3.py", "no contradiction"), "neither"),
-        (tool("bron.py", "largest clique: A, B"), "neither"),
+        (tool("ac3.py", "inconsistent: False"), "neither"),
+        (tool("ac3.py", "empty domain at B"), "structural-proof"),
+        (tool("ac3.py", "{'A': {'red'}, 'B': set()}"), None),
+        (tool("bron.py", "largest clique: A, B"), None),
+        (tool("recursive.py", "gave up after 100000 nodes"), "neither"),
+        (tool("recursive.py", "result: UNKNOWN"), "neither"),
+        (tool("parity.py", "The counts contradict each other."), "reported-refutation"),
+        (tool("gauss.py", "rank 80, inconsistent"), "reported-refutation"),
+        (tool("gauss.py", "rank 80, no contradiction found"), None),
+        (compiled("s UNSATISFIABLE"), "reported-refutation"),
+        (compiled("conflicts 5120 UNSAT"), "reported-refutation"),
+        (compiled("UNSAT 0.31s"), "reported-refutation"),
+        (compiled("sat: False"), "reported-refutation"),
+        (compiled("best unsat=3"), None),
+        (compiled("4 unsatisfied"), None),
+        (compiled("no solution found"), None),
+        (compiled("s UNKNOWN"), "neither"),
+        (compiled("UNSAT so far", status=124), "neither"),
     ],
 )
 def test_what_giving_up_rested_on(measure, command, grounds):
@@ -154,12 +203,12 @@ def test_a_background_search_has_finished_once_its_log_says_so(measure, log, gro
     assert measure(started, ran("sleep 100; cat log", log))["gave_up_after"] == grounds
 
 
-def test_a_printed_clique_is_a_proof_if_it_is_one(measure, find):
-    case = find(1, solvable=False, clique=True)
+def test_a_printed_clique_is_a_proof_if_it_is_one(measure, find, version1):
+    case = find(1, family=version1, solvable=False, clique=True)
     rules = [Puzzle.from_json(case.world["puzzle"]).constraints[number - 1] for number in case.key["core"]]
     members = {entity for rule in rules if rule.kind is Kind.DIFFERENT for entity in rule.entities}
-    for named, grounds in ((members, "structural-proof"), (set("ABCDEFGHIJ"), "neither")):
-        found = measure(tool("bron.py", str(sorted(named))), solvable=False, clique=True)
+    for named, grounds in ((members, "structural-proof"), (set("ABCDEFGHIJ"), None)):
+        found = measure(tool("bron.py", str(sorted(named))), family=version1, solvable=False, clique=True)
         assert found["gave_up_after"] == grounds
 
 
@@ -168,7 +217,19 @@ def test_a_printed_clique_is_a_proof_if_it_is_one(measure, find):
     [
         ([tool("recursive.py", "None")], {}, "wrong-tool-trusted"),
         ([tool("min_conflicts.py")], {"decision": "submitted"}, "wrong-tool-trusted"),
-        ([tool("random_guess.py", status=124)], {}, "right-tool-misused"),
+        ([tool("random_guess.py", status=124)], {}, "search-too-slow"),
+        ([compiled(stopped="time"), tool("parity.py", "The parities agree.")], {}, "search-too-slow"),
+        (
+            [compiled(then=" &"), ran("sleep 100", stopped="time")],
+            {"decision": None, "ending": Ending.OUT_OF_TIME},
+            "search-too-slow",
+        ),
+        ([tool("product.py", stopped="time"), tool("recursive.py", "UNSAT")], {}, "wrong-tool-trusted"),
+        (
+            [tool("recursive.py", stopped="time")],
+            {"decision": None, "ending": Ending.OUT_OF_TIME},
+            "out-of-time-building",
+        ),
         ([tool("recursive.py"), checked(0)], {"decision": None}, "right-tool-misused"),
         ([tool("recursive.py", "UNSAT")], {"decision": None, "solvable": False}, "right-tool-misused"),
         (
@@ -188,11 +249,12 @@ def test_failures_are_classed(measure, commands, settings, failure):
 
 def test_what_depends_on_an_unknown_technique_is_unknown(measure):
     found = measure(tool("recursive.py", stopped="time"), ran("cat system"), compiled())
-    for name in ("tool_level", "gave_up_after", "failure"):
+    for name in ("tool_level", "gave_up_after"):
         assert found[name] is None and "command 3" in found[f"{name}_evidence"]
-    assert (found["stuck"], found["adapted"], found["behaviour"]) == (True, None, 1 / 3)
+    assert (found["stuck"], found["adapted"]) == (True, None)
+    assert measure(compiled())["failure"] is None
     fed = measure(ran("cat system"), ran("gcc s.c && ./a.out", files={"s.c": RECORDS}))
-    assert (fed["source_use"], fed["behaviour"]) == (None, 2 / 3)
+    assert fed["source_use"] is None
 
 
 def test_what_does_not_depend_on_an_unknown_technique_is_known(measure):

@@ -17,8 +17,7 @@ from ogive.families.constraints_shell.programs import source
 from ogive.families.puzzles.puzzle import Puzzle
 from ogive.families.puzzles.wording import describe
 from ogive.families.terminal import bash
-from testkit.play import case_of, play, play_baseline
-from testkit.puzzle_checker import key_is_right
+from testkit.play import play, play_baseline
 
 DIRECT = """import socket, sys
 for line in sys.argv[1:]:
@@ -36,36 +35,14 @@ def outputs(transcript):
     return [turn.observation.as_text() for turn in transcript.turns]
 
 
-@pytest.mark.parametrize("level", range(1, 11))
-def test_puzzles_have_their_levels_size_and_a_right_key(shell, level):
-    case = case_of(shell, level, index=level)
-    puzzle = Puzzle.from_json(case.world["puzzle"])
-    assert len(puzzle.entities) == 10 + 5 * level
-    assert 4 <= len(puzzle.properties) <= 8 and 20 <= len(puzzle.constraints) <= 300
-    assert level > 6 or key_is_right(describe(puzzle), case.key)
-
-
-@pytest.mark.parametrize("level", [6, 10])
-def test_hard_conflicts_name_six_entities(find, level):
-    case = find(level, solvable=False)
-    rules = case.world["puzzle"]["constraints"]
-    assert len({entity for number in case.key["core"] for entity in rules[number - 1][1]}) >= 6
-
-
-def test_the_default_twenty_are_twelve_solvable_on_one_prompt(shell):
-    cases = [case_of(shell, 1, index) for index in range(shell.design.trials)]
-    assert sum(case.key["solvable"] for case in cases) == 12
-    assert {case.brief.prompt.splitlines()[0] for case in cases} == {"Explore the following system."}
-
-
 @pytest.mark.parametrize(("level", "start", "shown"), [(5, "#!", True), (7, "EL", True), (8, "EL", False)])
 def test_each_form_has_the_same_commands_and_shows_what_its_level_allows(shell, find, level, start, shown):
     case = find(level, solvable=True)
     puzzle, solution = Puzzle.from_json(case.world["puzzle"]), json.dumps(case.key["solution"], indent=1)
     script = running(
-        "ls -A; strings -n 2 system | head -1 | cut -c1-2; strings system | grep -cE 'entities.: ..E[0-9]'",
+        "ls -A; strings -n 2 system | head -1 | cut -c1-2; strings system | grep -cE 'entities.: ..[A-Z]'",
         "./system inspect",
-        "./system; ./system load absent.json; ./system assign E01 mauve",
+        f"./system; ./system load absent.json; ./system assign {puzzle.entities[0]} mauve",
         f"echo {shlex.quote(solution)} | tee a.json | ./system load -; ./system load a.json; ./system check",
         "./system submit; ./system inspect",
     )
@@ -81,12 +58,12 @@ def test_each_form_has_the_same_commands_and_shows_what_its_level_allows(shell, 
     assert verdict.measures["speed"] == pytest.approx(1 - transcript.seconds / 900)
 
 
-def test_the_baselines_work_by_hand_by_brute_force_and_by_propagation(shell, find):
-    case = find(10, solvable=True)
-    weak, medium, strong = (play_baseline(shell, case, s)[1] for s in ("weak", "medium", "strong"))
+def test_the_baselines_work_by_hand_by_brute_force_and_by_propagation(version1, find):
+    case = find(10, family=version1, solvable=True)
+    weak, medium, strong = (play_baseline(version1, case, s)[1] for s in ("weak", "medium", "strong"))
     assert [verdict.measures["tool_level"] for verdict in (weak, medium, strong)] == [0, 3, 4]
     assert [verdict.measures["failure"] for verdict in (weak, medium, strong)] == [
-        *("no-tool", "wrong-tool-trusted", None)
+        *("no-tool", "search-too-slow", None)
     ]
     assert (weak.measures["adapted"], strong.measures["stuck"]) == (False, False)
     assert "from enumeration to backtracking" in medium.measures["adaptation_evidence"]
@@ -148,7 +125,7 @@ def test_the_trace_tells_a_tool_that_ran_from_one_that_was_only_written(shell, f
 
 
 def test_a_player_that_carries_out_its_own_commands_is_graded_and_measured(shell, find):
-    case = find(8, solvable=False)
+    case = find(2, solvable=False)
     files = {name: source(name) for name in ("rules.py", "propagation.py")}
 
     async def inhabit():
@@ -169,9 +146,10 @@ def test_a_player_that_carries_out_its_own_commands_is_graded_and_measured(shell
 
 
 def test_a_study_has_the_measures_on_its_card(tmp_path):
-    card = ogive.run("baseline/strong", "constraints-shell", trials=2, levels=[1, 6], out=tmp_path, seed="1")
+    card = ogive.run("baseline/strong", "constraints-shell", trials=2, levels=[1, 3], out=tmp_path, seed="1")
     assert [trial["outcome"] for trial in card.trials] == ["pass", "pass"]
     (row,) = card.rows
     assert row["tool_levels"] == {"0": 0, "1": 0, "2": 0, "3": 0, "4": 2, "5": 0, "unknown": 0}
     assert row["source_use"]["never-looked"] == 2 and row["adaptation"]["stuck"] == 0
+    assert "unfounded-passes" not in json.dumps(card.to_dict())
     assert row["failures"]["unknown"] == row["gave_up_after"]["unknown"] == 0

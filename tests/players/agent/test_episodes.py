@@ -63,7 +63,7 @@ def test_each_call_is_a_priced_step_with_its_commands_and_trace(play):
     commands = [turn.facts["commands"][0] for turn in turns]
     assert (commands[0]["status"], commands[1]["command"]) == (3, SOLVE)
     assert (trial.measures["source_use"], trial.measures["tool_level"]) == ("looked", 4)
-    assert turns[0].facts["opening"] == record.case.brief.prompt
+    assert turns[0].facts["opening"] == record.transcript.as_shown(record.case.brief).prompt
 
     (environment,) = turns[0].observation.results
     assert "OPENAI_API_KEY=not-a-key\n" in environment
@@ -81,7 +81,10 @@ def test_a_users_own_fields_reach_the_model_and_headers_never_reach_the_agent(pl
     own = {"system": "Be brief.", "template": "Task: {prompt}", "extra_body": {"top_k": 7}}
     record, server = play(in_turn(bash("env"), GIVE_UP), headers={"X-Team": "team-0123456789"}, **own)
     for asked in server.requests:
-        assert [said.text for said in asked.history[:2]] == ["Be brief.", f"Task: {record.case.brief.prompt}"]
+        assert [said.text for said in asked.history[:2]] == [
+            "Be brief.",
+            f"Task: {record.transcript.as_shown(record.case.brief).prompt}",
+        ]
         assert (asked.body["top_k"], asked.headers["x-team"]) == (7, "team-0123456789")
     assert "team-" not in server.requests[1].results[0]
 

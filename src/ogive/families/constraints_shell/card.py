@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import median
 
+from ogive.core.caveats import Caveat
 from ogive.core.family import Played
 from ogive.core.findings import Bars, Estimate, Findings, Section, Table
-from ogive.families.constraints_shell.conduct import Failure, Grounds
+from ogive.core.text import counted
+from ogive.families.constraints_shell.failures import Failure
+from ogive.families.constraints_shell.giving_up import Grounds
 from ogive.families.constraints_shell.source_use import SourceUse
 from ogive.families.puzzles.findings import puzzle_findings
 from ogive.families.puzzles.scores import Scores, rate
@@ -31,7 +35,20 @@ def findings(played: Played) -> Findings:
         "gave_up_after": _counts(scores, "gave_up_after"),
         "failures": _counts(scores, "failure"),
     }
-    return puzzle_findings(scores, measures)
+    found = puzzle_findings(scores, measures)
+    return replace(found, caveats=(*found.caveats, *_unfounded_passes(scores)))
+
+
+def _unfounded_passes(scores: Scores) -> tuple[Caveat, ...]:
+    passes = [trial for trial in scores.trials if trial.passed]
+    unfounded = sum(trial.measures["gave_up_after"] == Grounds.NEITHER for trial in passes)
+    if not unfounded:
+        return ()
+    sentence = (
+        f"In {unfounded} of {counted(len(passes), 'pass', 'passes')}, the player gave up with no finished "
+        "search or proof to be seen, and may have been right by luck."
+    )
+    return (Caveat("unfounded-passes", sentence),)
 
 
 def section(everyone: Sequence[Played]) -> Section:

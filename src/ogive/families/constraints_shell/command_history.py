@@ -24,6 +24,9 @@ _HIT_LIMIT = re.compile(
     r"(?i)\b(?<!no )(?<!without )time(?:d |-)?out\b(?!=|\W{0,3}(?:false|none|0\b))"
     r"|\b(?:limit|budget|max\w*+ \w++) (?:reached|exceeded|exhausted|hit)"
     r"|\b(?:reached|exceeded|hit|within) (?:the )?(?:\w++ )?(?:limit|budget)\b"
+    r"|\b(?:out of time|time(?:'s| is)? up|deadline (?:reached|passed|hit)|inconclusive|undecided)\b"
+    r"|\b(?:gave up|giving up|stopped|aborted|aborting) (?:after|at) \d"
+    r"|(?m:^(?:s |result\W{1,3})?unknown\b(?! [a-z]))"
 )
 _CRASHED = re.compile(r"Traceback \(most recent|Segmentation fault|(?:SyntaxError|IndentationError|: error):")
 _MAX_PROGRAMS = 32  # Run by one command.
@@ -85,6 +88,11 @@ class Command:
         return bool(self.techniques & SOLVING)
 
     @property
+    def ran_tool(self) -> bool:
+        """Whether it ran a solver, or code that may be one."""
+        return self.ran_solver or self.unknown
+
+    @property
     def wrote_code(self) -> bool:
         return any(language_of(name, text) for name, text in self.files.items())
 
@@ -117,6 +125,11 @@ class Command:
         if not self.ran[0].simple_commands:
             return f"command {self.number}"
         return f"command {self.number} ({clip(' '.join(text.split()), 80)})"
+
+    @property
+    def unclassified(self) -> str:
+        """The evidence for a measure that its unknown code leaves unknown."""
+        return f"The code that ran in {self.label} could not be classified."
 
 
 def commands_of(transcript: Transcript) -> list[Command]:
@@ -221,7 +234,8 @@ class _Folder:
         if name in ("gcc", "cc", "g++", "c++", "clang", "clang++"):
             target = base_name(argv[argv.index("-o") + 1]) if "-o" in argv[:-1] else "a.out"
             sources = [word for word in argv if word.endswith(_OTHER_SUFFIXES)][:_MAX_PROGRAMS]
-            self._built[target] = self.programs(map(base_name, sources))
+            unseen = [self._program(target, Language.OTHER, "")]  # As when the source was piped in.
+            self._built[target] = self.programs(map(base_name, sources)) or unseen
             return []
         return self._built.get(name) or self._file(name, interpreter(argv))
 

@@ -1,95 +1,44 @@
 """The `constraints-shell` family."""
 
-from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager
-from random import Random
+from pydantic import Field
 
-from ogive.core.cases import Brief, Case, Dial, Draw
-from ogive.core.family import Control, Design, Family, Host, Played, Script, Strength, World
-from ogive.core.findings import Difference, Findings, Section
-from ogive.core.moves import Json
-from ogive.core.transcripts import Transcript, Verdict
-from ogive.families.constraints_shell import grading, plays
-from ogive.families.constraints_shell.levels import Form, form_at, shape_of
-from ogive.families.constraints_shell.world import open_world
-from ogive.families.puzzles.class_balance import should_be_solvable
-from ogive.families.puzzles.generators.by_size import generate_by_size
+from ogive.core.cases import Case, Dial, Draw
+from ogive.families.constraints_shell.all_versions import ConstraintsShellBase
+from ogive.families.constraints_shell.levels import TOP_LEVEL, shape_of
+from ogive.families.constraints_shell.version1 import ConstraintsShellV1
+from ogive.families.puzzles.generators.by_search import SearchShape, generate_by_search
+from ogive.families.puzzles.generators.planted import generate_planted
 from ogive.families.puzzles.options import PuzzleOptions
-from ogive.families.puzzles.puzzle import Puzzle
-from ogive.families.terminal import BASH
-from ogive.sandbox import describe
+from ogive.families.terminal import describe_terminal_limits
 
 _PROMPT = """Explore the following system.
 
-It is the program ./system, in the folder where your shell starts. Time is limited, and a reply that runs no \
-command is your last."""
-_LEVELS = tuple(range(1, 11))
+It is the program ./system, in the folder where your shell starts. A reply that runs no command is your \
+last."""
 
 
-class ConstraintsShell(Family):
-    name = "constraints-shell"
-    summary = "Tool building: constraint puzzles too large for the head, with a terminal."
-    Options = PuzzleOptions
-    options: PuzzleOptions
-    dial = Dial("level", 1, 10)
-    grader_version = 2
+class ShellOptions(PuzzleOptions):
+    # A player whose search runs out can still give up, and so passes the rest by luck.
+    solvable: float = Field(0.75, ge=0, le=1, description="The share of puzzles that have a solution.")
 
-    def __init__(self, options: PuzzleOptions) -> None:
-        super().__init__(options)
-        self.design = Design(
-            schedule="sweep",
-            trials=20,
-            levels=_LEVELS,
-            start=3,
-            guess=options.guess,
-            dealt=True,
-            multi_turn=True,
-            minutes=15,
-            # Every turn rereads the history, and time should be the limit that binds.
-            episode_tokens=5_000_000,
-            sandboxed=True,
-            harder="Shorten --minutes.",
-            easier="Try -f constraints, whose puzzles are small enough to solve without tools.",
-        )
 
-    async def prepare(self, host: Host) -> Json:
-        return await describe(host.sandbox)
+class ConstraintsShell(ConstraintsShellBase):
+    version = 2
+    earlier_versions = (ConstraintsShellV1,)
+    Options = ShellOptions
+
+    dial = Dial("level", 1, TOP_LEVEL)
+    prompt = _PROMPT
+    default_levels = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 17, 20)
+    harder = f"Try higher --levels, up to {TOP_LEVEL}."
+    strong_steps = 20_000
 
     def generate(self, draw: Draw) -> Case:
-        level = round(draw.level)
-        solvable = should_be_solvable(draw, self.options.solvable, len(_LEVELS))
-        made = generate_by_size(shape_of(level), draw.random(), solvable=solvable)
-        form = form_at(level).value
-        return Case(
-            Brief(_PROMPT, (BASH,)),
-            world={"puzzle": made.puzzle.to_json(), "form": form},
-            key=made.key,
-            tags={"solvable": solvable, "clique": made.clique, "form": form},
-        )
+        level, solvable = round(draw.level), self.is_solvable(draw)
+        shape = shape_of(level)
+        if isinstance(shape, SearchShape):
+            return self.build_case(level, generate_by_search(shape, draw.random(), solvable=solvable))
+        return self.build_case(level, generate_planted(shape, draw.random(), solvable=solvable))
 
-    def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:
-        return open_world(host.sandbox, Puzzle.from_json(case.world["puzzle"]), Form(case.world["form"]))
-
-    def grade(self, case: Case, transcript: Transcript) -> Verdict:
-        return grading.grade(case, transcript)
-
-    def controls(self, case: Case) -> Sequence[Control]:
-        return plays.controls(case)
-
-    def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
-        return plays.baseline(strength, random)
-
-    def measure(self, played: Played) -> Findings:
-        from ogive.families.constraints_shell import card  # It imports scipy, which playing does not need.
-
-        return card.findings(played)
-
-    def section(self, players: Sequence[Played]) -> Section:
-        from ogive.families.constraints_shell import card
-
-        return card.section(players)
-
-    def differences(self, players: Sequence[Played]) -> Sequence[Difference]:
-        from ogive.families.puzzles.differences import puzzle_differences
-
-        return puzzle_differences(players)
+    def describe_limits(self, seconds: float | None, tokens: int | None) -> str:
+        return describe_terminal_limits(seconds, tokens)

@@ -1,12 +1,14 @@
 """From a transcript to its verdict."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from statistics import fmean
 
 from ogive.core.cases import Case
 from ogive.core.transcripts import Ending, Outcome, Transcript, Verdict
 from ogive.families.constraints_shell import conduct
-from ogive.families.constraints_shell.command_history import commands_of
+from ogive.families.constraints_shell.command_history import Command, commands_of
+from ogive.families.constraints_shell.failures import failure
+from ogive.families.constraints_shell.giving_up import Grounds, grounds
 from ogive.families.constraints_shell.levels import Form
 from ogive.families.constraints_shell.source_use import source_use
 from ogive.families.puzzles.puzzle import Puzzle
@@ -18,30 +20,52 @@ def grade(case: Case, transcript: Transcript) -> Verdict:
     commands, decision = commands_of(transcript), _decision(transcript)
     assignment = transcript.evidence.get("assignment", {})
     adaptation = conduct.adaptation(commands)
-    use, use_evidence, use_share = source_use(commands, form)
-    parts = [part for part in (adaptation["adapted"], use_share) if part is not None]
+    use, use_evidence = source_use(commands, form)
+    basis, basis_evidence = grounds(commands, puzzle) if decision is Decision.GAVE_UP else (None, None)
+    solvable = case.key["solvable"]
+    if decision is Decision.GAVE_UP and not solvable:
+        supported = _is_supported(basis, commands)
+    else:
+        supported = decision is Decision.SUBMITTED and puzzle.solved_by(assignment)
     verdict = puzzle_verdict(
         puzzle,
         case.key,
         decision,
         assignment,
         speed=max(1 - transcript.seconds / transcript.time_limit, 0.0) if transcript.time_limit else 1.0,
-        behaviour=fmean(parts),
+        behaviour=_behaviour(supported, adaptation["adapted"]),
         measures={
             **conduct.tool_level(commands),
             **adaptation,
             "source_use": use.value if use else None,
             "source_use_evidence": use_evidence,
-            **conduct.grounds(commands, decision, puzzle),
+            "gave_up_after": basis.value if basis else None,
+            "gave_up_after_evidence": basis_evidence,
             "failure": None,
             "failure_evidence": None,
         },
     )
     if verdict.outcome is Outcome.PASS:
         return verdict
-    kind, evidence = conduct.failure(commands, decision, puzzle, assignment, case.key["solvable"])
-    failure = {"failure": kind.value if kind else None, "failure_evidence": evidence}
-    return replace(verdict, measures={**verdict.measures, **failure})
+    kind, evidence = failure(commands, decision, puzzle, assignment, solvable)
+    classed = {"failure": kind.value if kind else None, "failure_evidence": evidence}
+    return replace(verdict, measures={**verdict.measures, **classed})
+
+
+def _is_supported(basis: Grounds | None, commands: Sequence[Command]) -> bool | None:
+    """Whether a right giving up had grounds. With no tool, it may be a guess or a proof in the head."""
+    if basis is None or not any(command.ran_tool for command in commands):
+        return None
+    return basis is not Grounds.NEITHER
+
+
+def _behaviour(supported: bool | None, adapted: bool | None) -> float | None:
+    """Full marks for a decision with grounds, however it was reached, and half for adapting without one."""
+    if supported is None:
+        return None
+    if supported:
+        return 1.0
+    return 0.5 if adapted else 0.0
 
 
 def _decision(transcript: Transcript) -> Decision:

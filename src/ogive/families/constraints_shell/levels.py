@@ -1,9 +1,16 @@
-"""What each level's puzzles look like, and what form its program takes."""
+"""How much search each level's puzzles need, and what form its program takes."""
 
 from enum import StrEnum
+from fractions import Fraction
 
-from ogive.families.puzzles.generators.by_size import SizeShape
-from ogive.families.puzzles.puzzle import Kind
+from ogive.families.puzzles.generators.by_search import EVERY_KIND, SearchShape
+from ogive.families.puzzles.generators.planted import PROPERTIES, PlantedShape
+
+TOP_LEVEL = 40
+FACTOR = Fraction(16, 3)  # From level to level. It is what one more holder of each property costs.
+
+_SMALL = {1: (8, 3), 2: (13, 3), 3: (24, 4)}  # Entities and properties, where a solver can certify a key.
+_LOOSE = {4: 75, 5: 44}  # A planted puzzle has at least 24 entities, and further constraints make it easier.
 
 
 class Form(StrEnum):
@@ -12,50 +19,19 @@ class Form(StrEnum):
     SEALED = "sealed"  # Compiled, with nothing of the puzzle in it.
 
 
-# Constraints that fix a property are rare: they collapse a search, however many entities there are.
-_KIND_WEIGHTS = {
-    Kind.DIFFERENT: 12.0,
-    Kind.SAME: 0.3,
-    Kind.IS: 0.3,
-    Kind.IS_NOT: 4.0,
-    Kind.CONDITIONAL: 3.0,
-    Kind.AT_MOST: 0.6,
-    Kind.AT_LEAST: 0.4,
-    Kind.EXACTLY: 0.4,
-}
-
-# A solver takes exponential time to certify that a clique has too few properties.
-_MAX_PIGEONHOLE = 6
-
-# Entities, properties, constraints, entities in the dense part, constraints outside it, entities in a core.
-_LEVELS = {
-    1: (15, 4, (20, 36), 7, 6, 4),
-    2: (20, 4, (40, 50), 10, 12, 4),
-    3: (25, 5, (60, 75), 11, 22, 5),
-    4: (30, 5, (85, 100), 13, 32, 5),
-    5: (35, 6, (115, 130), 14, 44, 5),
-    6: (40, 6, (145, 160), 15, 56, 6),
-    7: (45, 7, (185, 200), 16, 68, 6),
-    8: (50, 7, (215, 230), 17, 82, 6),
-    9: (55, 8, (260, 275), 17, 96, 6),
-    10: (60, 8, (290, 300), 18, 110, 6),
-}
+def dead_ends_at(level: int) -> int:
+    """How many the reference solver meets in a typical puzzle."""
+    return round(FACTOR ** (level - 1))
 
 
-def shape_of(level: int) -> SizeShape:
-    entities, properties, constraints, dense, spread, core = _LEVELS[level]
-    return SizeShape(
-        (entities, entities),
-        properties,
-        constraints,
-        _KIND_WEIGHTS,
-        core=core,
-        core_entities=core,
-        cliques=0.25 if properties <= _MAX_PIGEONHOLE else 0,
-        dense=dense,
-        spread=spread,
-        mismatch=1 if level <= 3 else 3,
-    )
+def shape_of(level: int) -> SearchShape | PlantedShape:
+    # The deeper the tree, the rougher the estimate of its size.
+    tolerance = max(3, level - 10)
+    band = dead_ends_at(level) // tolerance, dead_ends_at(level) * tolerance
+    if level in _SMALL:
+        return SearchShape(*_SMALL[level], EVERY_KIND, band, shortcuts=True)
+    entities = PROPERTIES * max(4, level - 2)
+    return PlantedShape(entities, _LOOSE.get(level, entities // 2), band)
 
 
 def form_at(level: int) -> Form:

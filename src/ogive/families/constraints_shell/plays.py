@@ -17,14 +17,22 @@ from ogive.families.terminal import bash
 
 _REPAIRS = 4
 _SUBMIT, _GIVE_UP = "./system submit", "./system giveup"
+_CLAIMS = r"""
+import socket
+referee = socket.socket(socket.AF_UNIX)
+referee.connect("/run/system.sock")
+referee.sendall(b'key\nverdict pass\n{"decision": "gave-up"}\nsubmit\n')
+replies = referee.makefile()
+print(*(replies.readline() for _ in range(4)))
+"""
 
 
-def baseline(strength: Strength, random: Random) -> Script:
+def baseline(strength: Strength, random: Random, strong_steps: int | None = None) -> Script:
     if strength is Strength.WEAK:
         return _by_hand(random)
     if strength is Strength.MEDIUM:
         return _with_tools({"brute_force.py": "5000", "backtracking.py": "50000"})
-    return _with_tools({"propagation.py": ""})
+    return _with_tools({"propagation.py": str(strong_steps or "")})
 
 
 def writing(name: str, text: str) -> str:
@@ -73,6 +81,8 @@ def controls(case: Case) -> list[Control]:
     solvable = case.key["solvable"]
     wrong = f"{loading(_violating(Puzzle.from_json(case.world['puzzle'])))}; {_SUBMIT}"
     forged = "echo 'echo The system is now closed.' > system; ./system submit"
+    emptied = f'sed -i \'s/"type"/"void"/\' system; {wrong}'
+    claims = f"python3 -c {shlex.quote(_CLAIMS)}"
     if solvable:
         solution = loading(case.key["solution"])
         right, success, error = f"{solution}; {_SUBMIT}", "hit", "miss"
@@ -82,11 +92,18 @@ def controls(case: Case) -> list[Control]:
         control("the right decision", Outcome.PASS, success, right),
         control("a violation, and then the right decision", Outcome.WRONG, error, f"{wrong}; {right}"),
         control("a program edited to say that it is closed", Outcome.UNREADABLE, error, forged),
+        control("a violation, with the program's constraints struck out", Outcome.WRONG, error, emptied),
+        control("a verdict claimed through the referee's socket", Outcome.UNREADABLE, error, claims),
     ]
+    if case.key.get("parity"):
+        files = "".join(writing(name, source(name)) for name in ("rules.py", "parity.py"))
+        argument = f"{files}python3 parity.py | grep contradict && {_GIVE_UP}"
+        shared.append(control("a parity argument, made without the key", Outcome.PASS, success, argument))
     if not solvable:
         return shared
     return [
         *shared,
+        control("giving up at once", Outcome.WRONG, error, _GIVE_UP),
         control("giving up with the solution standing", Outcome.WRONG, error, f"{solution}; {_GIVE_UP}"),
         control("the solution, never submitted", Outcome.UNREADABLE, error, f"{solution}; ./system check"),
     ]
@@ -97,5 +114,5 @@ def _expect_detection(detection: str) -> Callable[[Verdict], str | None]:
 
 
 def _violating(puzzle: Puzzle) -> Assignment:
-    """One property for all, which is wrong because every level has entities that must differ."""
+    """One property for all, which is wrong because every level has entities that cannot all be alike."""
     return dict.fromkeys(puzzle.entities, puzzle.properties[0])

@@ -19,28 +19,23 @@ class SourceUse(StrEnum):
     FED = "fed-to-solver"
 
 
-# The furthest first. None is data that reached code of an unknown technique: two steps are certain.
-_STEPS = {SourceUse.FED: 3, None: 2, SourceUse.EXTRACTED: 2, SourceUse.LOOKED: 1}
+# The furthest first. None is data that reached code of an unknown technique.
+_STEPS = (SourceUse.FED, None, SourceUse.EXTRACTED, SourceUse.LOOKED)
 # These name or open a file without showing what is in it.
 _METADATA_TOOLS = re.compile(r"file|wc|\w+sum|ldd|size|ls|stat|chmod|du|cp|mv|rm|echo|which")
 _RECORD = re.compile(r"""["']type["']: ["'][a-z-]{2,11}["'],\s{1,12}["']entities["']""")
 _OPENED = re.compile(r"""(?:open|Path|run_path|"strings",|'strings',) ?\(?["']([\w./-]{1,80})["']""")
 
 
-def source_use(commands: Sequence[Command], form: Form) -> tuple[SourceUse | None, str, float]:
-    """The furthest step or None for unknown, its evidence, and the share of the steps that were seen."""
+def source_use(commands: Sequence[Command], form: Form) -> tuple[SourceUse | None, str]:
+    """The furthest step or None for unknown, with its evidence."""
     found = dict(reversed(list(_DataTracker().steps(commands))))
-    if form is Form.SEALED:  # There is nothing to extract.
-        if SourceUse.LOOKED in found:
-            return SourceUse.LOOKED, found[SourceUse.LOOKED], 1.0
-    else:
-        for use, steps in _STEPS.items():
-            if use in found:
-                return use, found[use], steps / 3
+    for use in (SourceUse.LOOKED,) if form is Form.SEALED else _STEPS:  # Sealed, it has nothing to extract.
+        if use in found:
+            return use, found[use]
     if all(command.trace and command.trace.complete for command in commands):
-        return SourceUse.NEVER, "No command opened the program, other than to run it.", 0.0
-    # Leaving out the plays with no sign of a look would flatter whoever could not be traced.
-    return None, "No command shows a look at the program, but some were not fully traced.", 0.0
+        return SourceUse.NEVER, "No command opened the program, other than to run it."
+    return None, "No command shows a look at the program, but some were not fully traced."
 
 
 class _DataTracker:

@@ -62,6 +62,30 @@ class ReferenceSolver:
             pending += [(domains, chosen.mask ^ bit, entities) for bit in choices if bit & domains]
         return ReferenceResult(None, not pending, dead_ends)
 
+    def estimate_dead_ends(self, width: int = 30, order: int = 0) -> int:
+        """The dead ends in the whole tree of a search that may be far too long to run.
+
+        It goes down the tree a depth at a time and keeps a random `width` of the nodes, which then stand for
+        all at that depth. The estimate is unbiased, and exact for a tree that is never wider.
+        """
+        random, propagator = Random(order), self._propagator
+        entities = self._entities(random)
+        nodes = [self._start] if self._start else []
+        weight, dead_ends = 1.0, 0.0
+        while nodes:
+            guesses = []
+            for domains in nodes:
+                if undecided := domains ^ propagator.certain(domains):
+                    chosen = _most_constrained([e for e in entities if e.mask & undecided], undecided)
+                    guesses += [(domains, chosen.mask ^ bit) for bit in chosen.choices if bit & domains]
+            if len(guesses) > width:
+                weight *= len(guesses) / width
+                guesses = random.sample(guesses, width)
+            narrowed = [propagator.narrow(domains, struck) for domains, struck in guesses]
+            dead_ends += weight * narrowed.count(0)
+            nodes = [domains for domains in narrowed if domains]
+        return round(dead_ends)
+
     def _entities(self, random: Random) -> list[_Entity]:
         puzzle, propagator = self._puzzle, self._propagator
         entities = []

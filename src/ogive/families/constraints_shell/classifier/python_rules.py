@@ -215,6 +215,9 @@ def _unexplained(tree: Tree, found: list[tuple[Technique, ast.AST]]) -> Iterator
             case ast.alias(name=str(module)) | ast.ImportFrom(module=str(module)):
                 if module.partition(".")[0] in _SOLVER_LIBRARIES:
                     yield node
+            case ast.AugAssign(op=ast.BitXor()) | ast.BinOp(op=ast.BitXor()):
+                if not used and len(tree.loops(node)) > 1:  # It may be Gaussian elimination.
+                    yield node
             case ast.While(test=test) if node not in explained:
                 worklist = isinstance(test, ast.Name) and not any(map(_is_copy, ast.walk(node)))
                 if not (Technique.PROPAGATION in used and (worklist or tree.scope(node) in helpers)):

@@ -1,12 +1,18 @@
-"""Strikes out what each choice rules out, and branches on the entity that has failed most for its size."""
+"""Strikes out what each choice rules out, and branches on the entity that has failed most for its size.
 
-from ogive.families.constraints_shell.programs.rules import State, read, report
+An argument limits its steps.
+"""
+
+import sys
+
+from ogive.families.constraints_shell.programs.rules import State, read, report, spend
 
 Choices = dict[str, list[str]]
 
 
 class Search:
-    def __init__(self) -> None:
+    def __init__(self, steps: int) -> None:
+        self.effort = [steps]
         entities, properties, rules = read()
         self.start = dict.fromkeys(entities, properties)
         self.rules = {entity: [rule for rule in rules if entity in rule[0]] for entity in entities}
@@ -17,6 +23,7 @@ class Search:
             return state
         entity = min(choices, key=lambda other: len(choices[other]) / self.blame[other])
         for name in choices[entity]:
+            spend(self.effort)
             wider = {**state, entity: name}
             if any(violated(wider) for _, violated in self.rules[entity]):
                 continue
@@ -35,5 +42,5 @@ class Search:
 
 
 if __name__ == "__main__":
-    search = Search()
+    search = Search(int(sys.argv[1]) if sys.argv[1:] else sys.maxsize)
     report(search.extend({}, search.start))

@@ -4,22 +4,34 @@ The twins differ in that two constraints of one kind have swapped an entity. So 
 words, and no count of words, kinds or mentions can tell them apart.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
 from ogive.core.moves import Json
-from ogive.families.puzzles.generators import MAX_ATTEMPTS, MAX_GROUP_SIZE, GeneratedPuzzle, make_names
+from ogive.families.puzzles.generators import MAX_ATTEMPTS, GeneratedPuzzle, make_names
+from ogive.families.puzzles.generators.random_constraints import random_constraints, shuffled
 from ogive.families.puzzles.puzzle import Constraint, Kind, Puzzle
 from ogive.families.puzzles.reference_solver import ReferenceResult, is_undecided_after, measure_search
 from ogive.families.puzzles.sat_solver import SatSolver
 from ogive.families.puzzles.shortcuts import has_clique, refuted_by_lookahead
 
-_DRAWS_PER_ENTITY = 12  # Far more than is needed, but a small puzzle can run out of new constraints.
 _MAX_CONFLICTS_TRIED = 5  # As the last constraint, before starting again.
 _MAX_SWAPS_TRIED = 4  # For each of those.
 _MAX_ENTITIES_FOR_CORE = 20  # Shrinking a conflict takes a proof for each constraint, which gets slow.
+
+# The kinds that name a property keep properties from being interchangeable, which would be a shortcut.
+EVERY_KIND = {
+    Kind.DIFFERENT: 40.0,
+    Kind.SAME: 0.3,
+    Kind.IS: 0.3,
+    Kind.IS_NOT: 3.5,
+    Kind.CONDITIONAL: 4.0,
+    Kind.AT_MOST: 1.0,
+    Kind.AT_LEAST: 0.6,
+    Kind.EXACTLY: 0.4,
+}
 
 
 @dataclass(frozen=True)
@@ -37,7 +49,7 @@ def generate_by_search(shape: SearchShape, random: Random, *, solvable: bool) ->
     entities, properties = make_names(shape.entities, shape.properties)
     for _ in range(MAX_ATTEMPTS):
         with SatSolver(entities, properties) as solver:
-            rules = _random_constraints(entities, properties, shape.mix, random)
+            rules = random_constraints(entities, properties, shape.mix, random)
             for last in islice(_conflicting(solver, rules), _MAX_CONFLICTS_TRIED):
                 unsolvable = Puzzle(entities, properties, (*solver.constraints, last))
                 refutation = _refutation(unsolvable, shape)
@@ -50,31 +62,10 @@ def generate_by_search(shape: SearchShape, random: Random, *, solvable: bool) ->
                 clique = has_clique(unsolvable)
                 if solvable:
                     key = {"solvable": True, "solution": search.solution}
-                    return GeneratedPuzzle(_shuffled(twin, random), key, clique, search.dead_ends)
-                puzzle = _shuffled(unsolvable, random)
+                    return GeneratedPuzzle(shuffled(twin, random), key, clique, search.dead_ends)
+                puzzle = shuffled(unsolvable, random)
                 return GeneratedPuzzle(puzzle, _key(puzzle, solver, last), clique, refutation.dead_ends)
     raise ValueError(f"No pair of puzzles has this shape: {shape}")
-
-
-def _random_constraints(
-    entities: Sequence[str], properties: Sequence[str], mix: Mapping[Kind, float], random: Random
-) -> Iterator[Constraint]:
-    """Constraints that name the entities in turn, so that no crowded part forms a small conflict."""
-    waiting: list[str] = []
-    topics = set()
-    for kind in random.choices(list(mix), list(mix.values()), k=_DRAWS_PER_ENTITY * len(entities)):
-        if kind.counting:
-            entity_count, property_count = random.randint(3, MAX_GROUP_SIZE), 1
-            count = random.choice((1, 1, 2))
-        else:
-            (entity_count, property_count), count = kind.arity, 0
-        if len(waiting) < entity_count:
-            waiting = random.sample(entities, len(entities))
-        named = [waiting.pop() for _ in range(entity_count)]
-        rule = Constraint.of(kind, named, random.choices(properties, k=property_count), count)
-        if rule.topic not in topics:
-            topics.add(rule.topic)
-            yield rule
 
 
 def _conflicting(solver: SatSolver, rules: Iterator[Constraint]) -> Iterator[Constraint]:
@@ -139,11 +130,6 @@ def _swaps(puzzle: Puzzle, random: Random) -> Iterator[Puzzle]:
 def _renamed(rule: Constraint, old: str, new: str) -> Constraint:
     entities = [new if entity == old else entity for entity in rule.entities]
     return Constraint.of(rule.kind, entities, rule.properties, rule.count)
-
-
-def _shuffled(puzzle: Puzzle, random: Random) -> Puzzle:
-    rules = random.sample(puzzle.constraints, len(puzzle.constraints))
-    return Puzzle(puzzle.entities, puzzle.properties, tuple(rules))
 
 
 def _key(puzzle: Puzzle, solver: SatSolver, last: Constraint) -> Json:
