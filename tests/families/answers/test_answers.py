@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from ogive.core.errors import UsageError
 from ogive.families.answers import final_answer, read_assignment, read_integer, visible_text
+from ogive.families.answers.sentences import QuestionTerms, read_plain_integer
 from testkit import VECTOR_FOLDER
 
 VECTORS = [
@@ -425,6 +426,11 @@ def test_long_repetitive_text_does_not_stall(piece):
     # A quadratic pattern would take minutes here.
     reply = f"ANSWER: {piece * (100_000 // len(piece))}@"
     assert (read_integer(reply), read_assignment(reply, 3)) == (None, None)
+
+
+def test_a_long_run_of_blank_lines_does_not_stall_the_reader_of_sentences():
+    question = QuestionTerms("6 × 7", "product", "step", 10)
+    assert read_plain_integer("Well" + "\n" * 300_000 + "6 × 7\n\n= 42", question) == 42
 
 
 def test_the_placeholder_may_be_taken_for_a_tag():

@@ -75,7 +75,7 @@ _RULES = [
         # Emphasis, but not the underscores of a name such as __init__ or _cache.
         (r"(?<!\w)(?!__[a-z_]++\b)(_{1,3}+)((?>(?:[^_\n]|(?<=[^\W_])_(?=[^\W_]))+))\1(?!\w)", "\0\\2\0"),
         (r"(?<=\d) *+\0[\0 ]*+(?=-?\d)", "; "),  # Two wrapped numbers stay two.
-        (r"(?<! ) *+\0[\0 ]*+(?=[.,;!](?!\d))", ""),  # Padding inside a wrapper, as in "\( 42 \)."
+        (r"(?<![ \0]) *+\0[\0 ]*+(?=[.,;!](?!\d))", ""),  # Padding inside a wrapper, as in "\( 42 \)."
         (r"\0++", ""),
         (r"  ++", " "),
         (r"^ | $", ""),

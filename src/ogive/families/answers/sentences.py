@@ -19,7 +19,7 @@ _NUMBER = re.compile(
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\.\.) ")
 _LIST_MARK = re.compile(r"^(?:step )?\d{1,2}[.):] (?=\S)", re.IGNORECASE | re.MULTILINE)
 # A statement goes on past a line break after "is" or before "=".
-_BROKEN_STATEMENT = re.compile(r"(?:(?<=\bis)|(?<=\bequals)|(?<==)):?\n++(?=-?\d)|\n++(?==)")
+_BROKEN_STATEMENT = re.compile(r"(?:(?<=\bis)|(?<=\bequals)|(?<==)):?\n++(?=-?\d)|(?<!\n)\n++(?==)")
 _IS = (
     r" ?(?:(?:is |will be |would be )?(?:equals?|equivalent)(?: to)?|is|=|gives(?: us)?|makes|comes to"
     r"|results in|:)(?: exactly)?:? ?"
