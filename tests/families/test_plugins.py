@@ -5,10 +5,13 @@ from functools import partial
 import pytest
 
 import ogive as library
+from ogive.analysis.study import load_study
 from testkit import ROOT
 from testkit.cli import ogive, ogive_json
+from tests.analysis.running import json_of, text_of
 
 EXAMPLE = ROOT / "examples" / "sorting.py"
+FEW_PROMPTS = "numbers = [9, random.randrange(3)]"
 
 
 def edited(tmp_path, old, new):
@@ -41,6 +44,7 @@ def test_audit_fails_a_check_that_passes_anything(tmp_path):
         ("def check(", "def chick(", "Write its methods: check"),
         ("ogive.TextFamily", "object", "defines 0 families"),
         ('name = "sorting"', 'name = "sat"', "Rename it"),
+        ('name = "sorting"', 'name, guess_rate = "sorting", 25', "a number from 0 to below 1"),
         ("2, 500", "500, 2", "cannot run from 500 to 2"),
         ("2, 500", "0.1, 0.9", "smaller step"),
         ("return prompt, sorted(numbers)", "return prompt", "two things"),
@@ -145,3 +149,23 @@ def test_a_check_may_use_up_its_key_and_an_edited_file_grades_anew(tmp_path):
     assert [library.reward(str(path), case, reply) for _ in range(2)] == [1, 1]
     edited(tmp_path, "given == list", "given != list")
     assert library.reward(str(path), case, reply) == 0
+
+
+def test_audit_counts_distinct_prompts_and_fails_a_family_of_few(tmp_path):
+    path = edited(tmp_path, "numbers = random.sample(range(self.options.largest + 1), level)", FEW_PROMPTS)
+    printed = text_of("audit", path, "-n", 1, status=1)
+    assert "level 500: 3 distinct prompts in 100 cases" in printed
+    assert "only 3 in 1,000 cases" in printed and "all sound" not in printed
+
+
+def test_few_prompts_at_the_easiest_level_are_reported_and_do_not_fail():
+    found = json_of("audit", "digits", "-n", 1)
+    easiest, *_, hardest = found["prompts"]["levels"]
+    assert found["ok"] and easiest["distinct"] < easiest["drawn"] and hardest["distinct"] == hardest["drawn"]
+
+
+def test_a_guess_rate_reaches_the_rows_that_are_already_stored(tmp_path):
+    for line, player in (("", "baseline/weak"), ("guess_rate = 0.25", "baseline/medium")):
+        path = edited(tmp_path, 'name = "sorting"', f'name = "sorting"\n    {line}')
+        library.run(player, path, out=tmp_path / "out", trials=2)
+    assert [row.condition.design.guess for row in load_study(tmp_path / "out").rows] == [0.25, 0.25]

@@ -10,6 +10,7 @@ from ogive.core.text import counted, printable
 
 if TYPE_CHECKING:
     from ogive.engine.audit import Subject
+    from ogive.engine.prompt_variety import Variety
 
 _LEVELS = 10
 _SANDBOXED_LEVELS = 3
@@ -45,25 +46,24 @@ def audit(
     """Check that a family's grader passes the plays that it must pass, and fails those that it must fail."""
     import asyncio
 
-    subjects = asyncio.run(_audit(family, level, count, repeats, seed, sandbox))
-    ok = all(subject.ok for subject in subjects)
+    subjects, variety = asyncio.run(_audit(family, level, count, repeats, seed, sandbox))
+    ok = variety.ok and all(subject.ok for subject in subjects)
     if json:
-        print_json({"ok": ok, "subjects": [{**vars(subject), "ok": subject.ok} for subject in subjects]})
+        listed = [{**vars(subject), "ok": subject.ok} for subject in subjects]
+        print_json({"ok": ok, "subjects": listed, "prompts": variety})
     else:
         print(printable("\n".join(line for subject in subjects for line in _lines(subject))))
-        failed = sum(not subject.ok for subject in subjects)
-        print(
-            f"{counted(len(subjects), 'subject')} audited: {f'{failed:,} failed' if failed else 'all sound'}."
-        )
+        print("\n".join([*_variety_lines(variety), _conclusion(subjects, variety)]))
     raise typer.Exit(Status.DONE if ok else Status.CHECK_FAILED)
 
 
 async def _audit(
     spec: str, level: float | None, count: int | None, repeats: int, seed: str, sandbox: str | None
-) -> list["Subject"]:
+) -> tuple[list["Subject"], "Variety"]:
     from ogive.core.family import Host
     from ogive.engine.audit import audit
     from ogive.engine.case_sampling import draws
+    from ogive.engine.prompt_variety import prompt_variety
     from ogive.families.registry import load_family
 
     family, host = load_family(spec), Host(sandbox)
@@ -78,7 +78,33 @@ async def _audit(
         subjects.append(subject)
         if family.design.sandboxed:
             tell(f"{subject.name}: {'ok' if subject.ok else 'FAILED'}")
-    return subjects
+    across_dial = family.dial.spread(_SANDBOXED_LEVELS if family.design.sandboxed else _LEVELS)
+    return subjects, prompt_variety(family, seed, across_dial if level is None else [level])
+
+
+def _variety_lines(variety: "Variety") -> list[str]:
+    lines = [
+        f"level {each.level:g}: {counted(each.distinct, 'distinct prompt')} in {counted(each.drawn, 'case')}"
+        for each in variety.levels
+        if each.distinct < each.drawn
+    ]
+    if lines:
+        lines.append("Cases with the same prompt count as one item, however often they are played.")
+    if not variety.ok:
+        lines.append(
+            f"FAILED: few distinct prompts, only {variety.distinct:,} in {counted(variety.drawn, 'case')} "
+            "across the dial. Make more of each prompt depend on `random`."
+        )
+    return lines
+
+
+def _conclusion(subjects: list["Subject"], variety: "Variety") -> str:
+    failed = sum(not subject.ok for subject in subjects)
+    if failed:
+        finding = f"{failed:,} failed"
+    else:
+        finding = "all sound" if variety.ok else "the grader is sound, but the prompts are too few"
+    return f"{counted(len(subjects), 'subject')} audited: {finding}."
 
 
 def _lines(subject: "Subject") -> list[str]:

@@ -65,6 +65,12 @@ def run(
     label: Annotated[
         str | None, typer.Option(metavar="NAME", help="The name of the player's rows, in place of its own.")
     ] = None,
+    unchanged: Annotated[
+        bool,
+        typer.Option(
+            "--unchanged", help="Resume on your word that your functions and families are as they were."
+        ),
+    ] = False,
     sandbox: options.Sandbox = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
@@ -100,6 +106,7 @@ def run(
         "headers": header or None,
         "api_key_env": api_key_env,
         "label": label,
+        "unchanged": unchanged or None,
         "debug": debug or None,
         **sampling,
         "sandbox": sandbox,

@@ -1,9 +1,13 @@
-"""A fingerprint of what a user's function does, as far as that can be seen without calling it."""
+"""The first release's fingerprint of a user's function. Stored studies hold it, so it must never change.
+
+It misses much that `core/snapshot` sees. It still names a plugin's grader, and the rows that it began.
+"""
 
 import inspect
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from enum import Enum
 from functools import partial
@@ -18,11 +22,35 @@ _ALTERING = r"(\[.*\] *[-+]?=[^=]| *[-+|]=|\.(append|add|extend|insert|update|se
 
 def code_fingerprint(function: Callable[..., object]) -> str:
     """A hash of a function's source, the user's functions that it calls, and the values that they read."""
-    walk = _Walk(_package(function))
+    sources, settings = _reached(function)
+    return fingerprint([_joined(sources), [(name, _plain(value)) for name, value in settings]])
+
+
+def fingerprint_covers(
+    function: Callable[..., object], functions: Collection[CodeType], values: Iterable[object]
+) -> bool:
+    """Whether all these functions and plain values went into the function's fingerprint."""
+    sources, settings = _reached(function)
+    covered = Counter(_plain(each) for _, value in settings for each in _flattened(value))
+    return set(functions) <= set(sources) and Counter(map(_plain, values)) <= covered
+
+
+def _reached(function: Callable[..., object]) -> tuple[list[CodeType], list[tuple[str, object]]]:
+    walk = _Walk(package_of(function))
     walk.visit("", function, ())
-    code = "\n".join(walk.sources)
+    code = _joined(walk.sources)
     state = {name for name in dict(walk.values) if name and _is_altered(name, code)}
-    return fingerprint([code, [(name, value) for name, value in walk.values if name not in state]])
+    return walk.sources, [(name, value) for name, value in walk.values if name not in state]
+
+
+def _joined(sources: Iterable[CodeType]) -> str:
+    return "\n".join(map(_source, sources))
+
+
+def _flattened(value: object) -> list[object]:
+    if isinstance(value, tuple | set | frozenset):
+        return [each for part in value for each in _flattened(part)]
+    return [value]
 
 
 def _is_altered(name: str, code: str) -> bool:
@@ -35,16 +63,15 @@ def _is_altered(name: str, code: str) -> bool:
 
 class _Walk:
     def __init__(self, package: str) -> None:
-        self.sources: list[str] = []
-        self.values: list[tuple[str, str]] = []
+        self.sources: list[CodeType] = []
+        self.values: list[tuple[str, object]] = []
         self._package = package
         self._seen: dict[tuple[int, int], object] = {}  # Holding each keeps its id from being reused.
 
     def visit(self, name: str, value: object, attributes: Collection[str], depth: int = 0) -> None:
         """`attributes` are the names that the code which reached the value may look up on it."""
-        plain = _plain(value)
-        if plain is not None:
-            self.values.append((name, plain))
+        if _plain(value) is not None:
+            self.values.append((name, value))
         elif depth < _DEEPEST and self._is_new(value, attributes):
             for inner, held in self._held_by(name, value, attributes):
                 self.visit(inner, held, attributes, depth + 1)
@@ -84,7 +111,7 @@ class _Walk:
             if hasattr(function, "__wrapped__"):  # A library's decorator.
                 self._enter(function.__wrapped__, owner)
             return
-        self.sources.append(_source(function.__code__))
+        self.sources.append(function.__code__)
         for name, value in _surroundings(function, names):
             self.visit(name, value, names)
         if owner is not None:
@@ -102,7 +129,7 @@ class _Walk:
         return not (installed or package == "ogive" or package in sys.stdlib_module_names)
 
 
-def _package(function: object) -> str:
+def package_of(function: object) -> str:
     while isinstance(function, partial):
         function = function.func
     return str(getattr(function, "__module__", "")).partition(".")[0]

@@ -1,7 +1,7 @@
 """The interface of a player, and the records that pass through it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from random import Random
@@ -96,6 +96,15 @@ class Check:
         return self.finding.text if isinstance(self.finding, Caveat) else self.finding
 
 
+@dataclass(frozen=True)
+class PlayerState:
+    """What is no part of a function's condition, and might yet make it another player."""
+
+    hashes: Mapping[str, str]  # By the name that its code uses.
+    unreadable: Sequence[str] = ()  # The names whose hashes hold in this process alone.
+    in_condition: bool = False  # Whether its condition shows all this anyway.
+
+
 class Player(ABC):
     """Whatever makes moves. Building one checks its settings and its key, and calls nothing."""
 
@@ -106,6 +115,7 @@ class Player(ABC):
     tariff: Tariff | None = None  # None where the price is unknown, or nothing is paid for.
     paid: bool = False  # Whether it calls a model.
     resumable: bool = True  # Whether it can take over an episode from the visible history alone.
+    state: PlayerState | None = None
 
     def condition(self) -> Json:
         """Every setting that could change its moves. Never a key."""

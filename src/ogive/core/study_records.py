@@ -54,6 +54,11 @@ class Condition:
         return str(self.player_settings.get("played_by", self.player))
 
     @property
+    def cases_id(self) -> str:
+        """Equal for the rows of a study that share their cases."""
+        return fingerprint([self.family, self.family_version, self.facts])
+
+    @property
     def id(self) -> str:
         return fingerprint([self.player, self.family, self.distinctions()])
 

@@ -5,6 +5,8 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 from ogive.core.errors import UsageError
 from ogive.core.user_code import import_extra
+from ogive.engine.changed_cases import check_stored_cases, with_family_stamps
+from ogive.engine.changed_functions import check_function_states
 from ogive.engine.plan import RowPlan, StudyPlan, local_rows
 from ogive.engine.player_names import check_stored_labels
 from ogive.engine.study_spec import StudySpec, with_stored_versions
@@ -15,11 +17,14 @@ from ogive.store.folder import holds_study, reading
 async def planned(spec: StudySpec) -> AsyncIterator[StudyPlan]:
     seed, budget = _seed_and_budget(spec)
     async with _rows(with_stored_versions(spec)) as rows:
-        plan = StudyPlan(spec.folder, seed, budget, rows)
+        plan = StudyPlan(spec.folder, seed, budget, with_family_stamps(rows))
         _check_prices(plan)
         if holds_study(plan.folder):
             with reading(plan.folder) as store:
                 check_stored_labels([row.condition for row in rows], store)
+                if not spec.study.unchanged:
+                    check_function_states(plan.rows, store)
+                await check_stored_cases(plan.rows, store, spec.study.unchanged)
         yield plan
 
 

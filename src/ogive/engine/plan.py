@@ -26,6 +26,7 @@ from ogive.engine.stored_defaults import cap_in_study
 from ogive.engine.study_spec import Named, StudySpec
 from ogive.engine.trial import TrialContext, TrialJob, TrialRecorder, play_trial
 from ogive.families.registry import family_label, load_family, split_spec, unversioned
+from ogive.players.function import FunctionPlayer
 from ogive.players.registry import build_player
 from ogive.players.shared_keys import check_shared_key
 from ogive.players.unsent_settings import check_sent, without_unsent
@@ -47,6 +48,7 @@ class RowPlan:
     judges: Mapping[str, Player]
     # For generating alone, so that grading and a world's answers never queue behind it.
     threads: Executor | None = field(default=None, kw_only=True)
+    family_stamp: str = field(default="", kw_only=True)  # A hash of a plugin's code, values and files.
 
     @property
     def target(self) -> int:
@@ -143,6 +145,8 @@ class Planner:
     def _built(self, named: Named, settings: Settings) -> Player:
         player = build_player(named.function or named.name, settings, self._spec.study.agents)
         self._stack.push_async_callback(player.close)
+        if isinstance(player, FunctionPlayer):
+            player.continue_released_row(self._spec.function_rows)
         return player
 
     async def row(self, named_player: Named, player: Player, named_family: Named, family: Family) -> RowPlan:

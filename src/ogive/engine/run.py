@@ -30,7 +30,7 @@ from ogive.engine.trial_queue import MAX_PLAYS
 from ogive.players.outside.player import outside_messages
 from ogive.store.database import StoreFailure
 from ogive.store.folder import running
-from ogive.store.records import StoredPlan
+from ogive.store.records import RowState, StoredPlan
 from ogive.store.writer import StoreWriter
 
 _INTERRUPTED = "Interrupted."
@@ -64,6 +64,8 @@ class Run:
         self._callers: dict[Player, Caller] = {}
         self._preflights: dict[tuple[Player, bool], asyncio.Task[None]] = {}
         for row in plan.rows:
+            if row.player.state or row.family_stamp:
+                store.add_row_state(row.player.name, _row_state(row))
             if row.items:
                 for change in retire_outdated(store, row.condition.id, row.items):
                     tell(f"{row.player.name} on {row.condition.family}: {change}")
@@ -215,6 +217,11 @@ def _stored_plan(row: RowPlan) -> StoredPlan:
     settings = row.settings.changed()
     settings.pop("base_url", None)
     return StoredPlan(settings, row.player.tariff.describe() if row.player.tariff else None, version("ogive"))
+
+
+def _row_state(row: RowPlan) -> RowState:
+    hashes = row.player.state.hashes if row.player.state else None
+    return RowState(row.condition.id, hashes, row.family_stamp, row.condition.design.guess)
 
 
 def _need_tools(rows: Sequence[RowPlan]) -> bool:

@@ -58,6 +58,10 @@ def begun_with_default_cap(folder: Path) -> list[Condition]:
     return found
 
 
+def played_by_functions(folder: Path) -> list[Condition]:
+    return [each for each in _conditions(folder) if each.kind == "function"]
+
+
 def cap_in_study(player: Player, stored: Sequence[Condition]) -> int | None:
     """The token cap of the first of those rows that this player played, whatever its cap is today."""
     own = apart_from_cap(player.identity())

@@ -19,6 +19,7 @@ from ogive.engine.stored_defaults import (
     began_with_old_default,
     begun_with_default_cap,
     levels_without_weights,
+    played_by_functions,
     version_in_study,
 )
 from ogive.families.registry import split_spec, unversioned
@@ -41,6 +42,7 @@ class StudySettings(BaseModel):
     seed: str | None = Field(None, min_length=1)
     budget: float | None = Field(None, ge=0)
     scheduler: str | None = None  # The address of a Dask cluster to play on.
+    unchanged: bool = False  # The user's word for it, where ogive cannot tell.
     agents: dict[str, dict[str, Any]] = {}  # Definitions for `agent/NAME`.
     judges: dict[str, dict[str, Any]] = {}  # Settings of the models that families consult.
 
@@ -68,6 +70,7 @@ class StudySpec:
     overrides: Json  # From flags, which beat the file.
     unweighted_levels: Sequence[tuple[float, ...]] = ()  # Of stored rows whose repeats were dropped.
     default_caps: Sequence[Condition] = ()  # Stored rows whose token cap was the default of their day.
+    function_rows: Sequence[Condition] = ()  # Stored rows that functions played.
 
     def settings(self, player: Named, family: Named | None = None) -> Settings:
         of_family = family.settings if family else {}
@@ -121,6 +124,7 @@ def with_stored_versions(spec: StudySpec) -> StudySpec:
         families=families,
         unweighted_levels=levels_without_weights(spec.folder),
         default_caps=begun_with_default_cap(spec.folder),
+        function_rows=played_by_functions(spec.folder),
     )
 
 

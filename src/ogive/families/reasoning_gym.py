@@ -51,11 +51,13 @@ class ReasoningGym(TextFamily):
         high: float = Field(100, description="The dial's hard end.")
         step: float = Field(1, gt=0, description="The dial's step.")
         log: bool = Field(False, description="Whether the dial is logarithmic.")
+        guess_rate: float = Field(0, ge=0, lt=1, description="The pass rate that guessing earns.")
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
         self.grader_version = READER_VERSION  # type: ignore[misc]  # Its check is ours, and not a user's.
         self.dial = Dial(options.dial, options.low, options.high, options.step, options.log)
+        self.guess_rate = options.guess_rate
 
     async def prepare(self, host: Host) -> Json:
         from importlib.metadata import version

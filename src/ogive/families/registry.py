@@ -78,6 +78,10 @@ def is_file(name: str) -> bool:
     return name.endswith(".py")
 
 
+def is_plugin(name: str) -> bool:
+    return is_file(name) or (name not in _SHIPPED and name in installed_plugins())
+
+
 def split_spec(spec: str | os.PathLike[str]) -> tuple[str, str]:
     """The name or the file's full path, and the options."""
     if not isinstance(spec, str | os.PathLike):

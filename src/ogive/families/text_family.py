@@ -4,14 +4,15 @@ import logging
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
-from functools import partial
+from functools import cached_property, partial
+from numbers import Real
 from random import Random
 from typing import Any, SupportsFloat
 
 from ogive.core.cases import Brief, Case, Draw
 from ogive.core.errors import UsageError
 from ogive.core.exits import exits_as_errors
-from ogive.core.family import Control, Family, Host, Script, Strength, say
+from ogive.core.family import Control, Design, Family, Host, Script, Strength, say
 from ogive.core.fingerprint import code_fingerprint
 from ogive.core.json_encoding import as_stored, fingerprint
 from ogive.core.moves import Json
@@ -26,16 +27,27 @@ _log = logging.getLogger(__name__)
 class TextFamily(Family):
     """A single-turn task with a dial. Set `name` and `dial`, and write `pose`, `check` and `solution`.
 
-    `summary`, `version`, an inner `Options` class, `mistakes` and `attempt` are optional.
+    `summary`, `version`, `guess_rate`, an inner `Options` class, `mistakes` and `attempt` are optional.
     Its other attributes are private.
     """
 
     summary = ""
+    guess_rate: float = 0.0  # The pass rate that guessing earns: 0.25 for a choice among four.
 
     def __init__(self, options: Any) -> None:
         super().__init__(options)
         # An edited check is a new grader, so that verdicts of the old one are noticed.
         self.grader_version = int(code_fingerprint(self.check)[:8], 16)  # type: ignore[misc]
+
+    @cached_property
+    def design(self) -> Design:  # type: ignore[override]
+        rate = self.guess_rate
+        if not (isinstance(rate, Real) and 0 <= rate < 1):
+            raise UsageError(
+                f"The family {self.name} has the guess_rate {rate!r}. Give a number from 0 to below 1, "
+                "such as 0.25 for a choice among four."
+            )
+        return Design(guess=float(rate))
 
     @abstractmethod
     def pose(self, level: Any, random: Random) -> tuple[str, Any]:

@@ -2,18 +2,20 @@
 
 import inspect
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from ogive.core.errors import Fault, UsageError
-from ogive.core.fingerprint import code_fingerprint
+from ogive.core.json_encoding import as_stored
 from ogive.core.moves import Json, Move, Usage
 from ogive.core.player import Mover, Player, PlayerContext, Reply, Request, View
 from ogive.core.sampling import Sampling
+from ogive.core.study_records import Condition
 from ogive.core.user_code import import_user_code
+from ogive.players.function_identity import FunctionIdentity
 from ogive.players.function_reply import Reply as FunctionReply
 from ogive.players.function_reply import finish_of
 from ogive.players.function_runner import FunctionRunner, Result
@@ -57,11 +59,24 @@ class FunctionPlayer(Player):
                 "Name its argument `messages`, or put the text in --template."
             )
         self._sampling = sampling
-        self._code = code_fingerprint(function)
-        self._runner = FunctionRunner(function)
+        self._identity = FunctionIdentity(function)
+        self._code, self.state = self._identity.code, self._identity.state()
+        self._runner = FunctionRunner(self._identity.call)
 
     def condition(self) -> Json:
         return {"code": self._code, **self._sampling.given()}
+
+    def continue_released_row(self, stored: Sequence[Condition]) -> None:
+        """Go by the first release's fingerprint, if one of these rows does."""
+        rows = [row.player_settings for row in stored if row.player == self.name]
+        own = as_stored(self.identity())
+        if rows and own not in rows:
+            released = self._identity.released_code()
+            if {**own, "code": released} in rows:
+                self._code, self.state = released, self._identity.released_state()
+
+    async def close(self) -> None:
+        self._identity.end_run()
 
     @asynccontextmanager
     async def join(self, context: PlayerContext) -> AsyncIterator[Mover]:

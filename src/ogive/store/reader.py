@@ -4,7 +4,7 @@ import json
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cache, lru_cache
 from typing import Any, Literal, TypeVar
 
@@ -18,8 +18,8 @@ from ogive.core.moves import Move, Observation, Usage
 from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot, Spending
 from ogive.core.transcripts import Ending, Outcome, Transcript, Trial, Turn, Verdict
 from ogive.store.database import Database
-from ogive.store.records import Attempt, StoredPlan, StoredSlot, Unmeasured
-from ogive.store.schema import CALL_COLUMNS, POSTPONED, UNMEASURED
+from ogive.store.records import Attempt, RowState, StoredPlan, StoredSlot, Unmeasured
+from ogive.store.schema import CALL_COLUMNS, POSTPONED, ROW_STATE, UNMEASURED
 
 _Record = TypeVar("_Record")
 
@@ -70,7 +70,21 @@ class StoreReader:
     def conditions(self) -> dict[str, Condition]:
         with self._db.decoding():
             rows = self._db.rows("SELECT id, body FROM conditions ORDER BY rowid")
-            return {row["id"]: _record(Condition, json.loads(row["body"])) for row in rows}
+            found = {row["id"]: _record(Condition, json.loads(row["body"])) for row in rows}
+            # A guess rate changes no trial, so a plugin's latest holds for all the rows of those cases.
+            guesses = {found[each.condition].cases_id: each.guess for each in self.row_states()}
+        return {
+            row: replace(
+                each, design=replace(each.design, guess=guesses.get(each.cases_id, each.design.guess))
+            )
+            for row, each in found.items()
+        }
+
+    def row_states(self) -> list[RowState]:
+        """The oldest first."""
+        rows = self._db.rows("SELECT text FROM notices WHERE kind = ? ORDER BY rowid", ROW_STATE)
+        with self._db.decoding():
+            return [RowState(**json.loads(row["text"])) for row in rows]
 
     def abandoned(self) -> set[str]:
         """Conditions that never began a trial, and that the latest run did not ask for."""
@@ -88,12 +102,13 @@ class StoreReader:
     def notices(self) -> list[Notice]:
         """Those for the user, except the stops and unmeasured levels that a later run has put behind it."""
         rows = self._db.rows(
-            """SELECT player, kind, text FROM notices n WHERE kind NOT IN (?, ?) AND (
+            """SELECT player, kind, text FROM notices n WHERE kind NOT IN (?, ?, ?) AND (
                 kind != 'stopped' OR NOT EXISTS (
                     SELECT 1 FROM plans p JOIN conditions c ON c.id = p.condition
                     WHERE p.run > n.run AND json_extract(c.body, '$.player') = n.player)) ORDER BY rowid""",
             POSTPONED,
             UNMEASURED,
+            ROW_STATE,
         )
         notices = [Notice(player, Caveat(kind, text)) for player, kind, text in rows]
         return list(dict.fromkeys([*notices, *self._still_unmeasured()]))

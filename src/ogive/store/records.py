@@ -1,6 +1,6 @@
 """What the store gives back, beyond the records of `core`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 
 from ogive.core.moves import Json, Move, Usage
@@ -28,6 +28,16 @@ class StoredPlan:
     settings: Json
     tariff: Json | None
     version: str  # Of ogive.
+
+
+@dataclass(frozen=True)
+class RowState:
+    """What a run saw of a row that is no part of its condition."""
+
+    condition: str
+    player: Mapping[str, str] | None = None  # The hashes of a `PlayerState`.
+    family_stamp: str = ""
+    guess: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from ogive.core.json_encoding import to_json
 from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot
 from ogive.core.transcripts import Transcript, Turn, Verdict
 from ogive.store.reader import StoreReader
-from ogive.store.records import Digest, StoredPlan, Unmeasured
-from ogive.store.schema import CALL_COLUMNS, POSTPONED, UNMEASURED
+from ogive.store.records import Digest, RowState, StoredPlan, Unmeasured
+from ogive.store.schema import CALL_COLUMNS, POSTPONED, ROW_STATE, UNMEASURED
 
 
 class StoreWriter(StoreReader):
@@ -39,6 +39,9 @@ class StoreWriter(StoreReader):
 
     def add_unmeasured(self, player: str, unmeasured: Unmeasured) -> None:
         self._db.insert("notices", run=self._run, player=player, kind=UNMEASURED, text=to_json(unmeasured))
+
+    def add_row_state(self, player: str, state: RowState) -> None:
+        self._db.insert("notices", run=self._run, player=player, kind=ROW_STATE, text=to_json(state))
 
     def add_postponement(self, player: str, trial: int, turn: int) -> None:
         self._db.insert("notices", run=self._run, player=player, kind=POSTPONED, text=to_json([trial, turn]))

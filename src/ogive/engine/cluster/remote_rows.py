@@ -50,6 +50,7 @@ class _RemotePlayer(Player):
     def __init__(self, pool: WorkerPool, number: int, outline: PlayerOutline) -> None:
         self.name, self.kind, self.paid = outline.name, outline.kind, outline.paid
         self.max_tokens, self.tariff = outline.max_tokens, outline.tariff
+        self.state = outline.state
         self.number = number
         self._pool = pool
         self._learnt: Json = {}

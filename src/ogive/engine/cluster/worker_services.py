@@ -11,7 +11,7 @@ from ogive.core.cases import Case, Draw, Item
 from ogive.core.errors import Stopped
 from ogive.core.exits import exits_as_errors
 from ogive.core.moves import Json, Move
-from ogive.core.player import Check, Player, PlayerKind, Reply, Request, Tariff
+from ogive.core.player import Check, Player, PlayerKind, PlayerState, Reply, Request, Tariff
 from ogive.core.settings import Settings
 from ogive.core.study_records import Condition, Purpose
 from ogive.core.transcripts import Transcript, Turn
@@ -39,6 +39,7 @@ class PlayerOutline:
     max_tokens: int | None
     tariff: Tariff | None
     paid: bool
+    state: PlayerState | None
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ class WorkerServices:
         async with _rows(run) as rows:
             players = players_of(rows)
             outlines = [await asyncio.to_thread(_row_outline, row, players) for row in rows]
-            return [PlayerOutline(p.name, p.kind, p.max_tokens, p.tariff, p.paid) for p in players], outlines
+            return [
+                PlayerOutline(p.name, p.kind, p.max_tokens, p.tariff, p.paid, p.state) for p in players
+            ], outlines
 
     async def generate(self, run: RunInfo, row: int, draw: Draw) -> Case:
         async with _rows(run) as rows:
