@@ -1,8 +1,10 @@
 """Counts a family's distinct prompts, since a study of a few prompts has only a few items."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import comb
 
 from ogive.core.cases import Draw
 from ogive.core.family import Family
@@ -12,7 +14,8 @@ _MAX_DRAWS = 100
 _MIN_DRAWS = 4
 # For a level: until a prompt has come twice, and in all. A slow generator gets fewer draws.
 _SECONDS_TO_REPEAT, _SECONDS = 0.1, 2.0
-_FEW = 0.5  # Of 100 cases, half are distinct when there are about 60 prompts.
+_SLOW_SECONDS = 0.5  # After a level that took this long and never repeated, harder ones are left out.
+_FEW = 50
 
 
 @dataclass(frozen=True)
@@ -36,21 +39,36 @@ def prompt_variety(family: Family, seed: str, levels: Sequence[float]) -> Variet
     A prompt is a case's brief and world. A family that lists its cases is not sampled.
     """
     levels = [family.dial.check(level) for level in levels] if family.catalogue() is None else []
-    with exits_refused(family.name):
-        drawn = {level: _contents(family, seed, level) for level in levels}
-    counts = [LevelVariety(level, len(each), len(set(each))) for level, each in drawn.items()]
-    poor = sum(each.distinct <= _FEW * each.drawn for each in counts)
+    drawn: dict[float, list[str]] = {}
+    for level in levels:
+        began = time.monotonic()
+        with exits_refused(family.name):
+            drawn[level] = _contents(family, seed, level)
+        if time.monotonic() - began > _SLOW_SECONDS and not _repeats(drawn[level]):
+            break
     one_of_many = len(levels) == 1 < len(family.dial.spread(2))
+    ok = one_of_many or sum(map(_are_few, drawn.values())) <= len(levels) / 2
+    counts = [LevelVariety(level, len(each), len(set(each))) for level, each in drawn.items()]
     everything = [content for each in drawn.values() for content in each]
-    return Variety(one_of_many or poor <= len(counts) / 2, len(everything), len(set(everything)), counts)
+    return Variety(ok, len(everything), len(set(everything)), counts)
 
 
 def _contents(family: Family, seed: str, level: float) -> list[str]:
     found: list[str] = []
     began = time.monotonic()
     for index in range(_MAX_DRAWS):
-        allowed = _SECONDS if len(set(found)) < len(found) else _SECONDS_TO_REPEAT
-        if index >= _MIN_DRAWS and time.monotonic() - began > allowed:
+        allowed = _SECONDS if index < _MIN_DRAWS or _repeats(found) else _SECONDS_TO_REPEAT
+        if time.monotonic() - began > allowed:
             break
         found.append(family.generate(Draw.of(seed, family.name, family.version, level, index)).content())
     return found
+
+
+def _repeats(contents: Sequence[str]) -> int:
+    """How many pairs of them are equal."""
+    return sum(comb(count, 2) for count in Counter(contents).values())
+
+
+def _are_few(contents: Sequence[str]) -> bool:
+    """Whether they repeat more often than draws from `_FEW` prompts would."""
+    return _repeats(contents) > comb(len(contents), 2) / _FEW
