@@ -1,108 +1,93 @@
-"""Whether the terminal's puzzles need a real tool, whether their surface gives them away, and tool levels."""
+"""The terminal's puzzles: their search, their keys, their surface, who solves them, and tool levels."""
 
 import os
+import sys
+import tempfile
+from random import Random
+from statistics import fmean, median
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-from benchmarks.puzzles import print_table
+from pysat.solvers import Cadical153
+
+import ogive
+from benchmarks.puzzles import FRESH_ORDER, agreement, generate, print_table
 from benchmarks.surface import surface_auc
-from ogive.families.puzzles.baseline_solvers import backtrack, constraints_on, greedy
-from ogive.families.puzzles.puzzle import Kind, Puzzle
+from ogive.families.constraints_shell.levels import TOP_LEVEL, dead_ends_at, shape_of
+from ogive.families.puzzles.generators.planted import draw_twins
+from ogive.families.puzzles.puzzle import Puzzle
+from ogive.families.puzzles.reference_solver import ReferenceSolver
 from ogive.families.puzzles.wording import describe
 from testkit.labelled_programs import labelled
-from testkit.play import case_of, play_baseline, prepared
-from testkit.puzzle_checker import key_is_right
+from testkit.play import prepared
+from testkit.puzzle_checker import clauses, key_is_right
 
-AUC_CASES = {1: 2000, 6: 2000, 10: 2000}
-BACKTRACKED, PLAYED, CHECKED = 60, 60, 20
-NODES = 1_000_000
-
-
-class _OutOfNodes(Exception):
-    pass
+LEVELS, CASES = (1, 2, 3, 4, 6, 8, 10, 12, 20, 30, TOP_LEVEL), 8
+CONFLICTS, SOLVED_CASES = 100_000, 2  # For CaDiCaL, and of each class.
+AUC_CASES = {1: 2000, 2: 2000, 3: 1000, 6: 1000}
+TOP_AUC_CASES = 1000
+BASELINE_LEVELS, BASELINE_TRIALS = range(1, 8), 56
 
 
-def plain_backtracking(puzzle, max_nodes):
-    """The nodes that `backtrack` takes without looking ahead, or None past the limit.
-
-    It visits the same nodes many times faster, by testing all of an entity's properties at once.
-    """
-    steps = [_step(puzzle, entity, rules) for entity, rules in constraints_on(puzzle).items()]
-    state, nodes = {}, 0
-
-    def extend(depth):
-        nonlocal nodes
-        if depth == len(steps):
-            return True
-        entity, allowed = steps[depth]
-        names = allowed(state)
-        for name in puzzle.properties:
-            nodes += 1
-            if nodes > max_nodes:
-                raise _OutOfNodes
-            if name in names:
-                state[entity] = name
-                if extend(depth + 1):
-                    return True
-        return False
-
-    try:
-        extend(0)
-    except _OutOfNodes:
-        return None
-    return nodes
+def puzzle_of(case):
+    return Puzzle.from_json(case.world["puzzle"])
 
 
-def _step(puzzle, entity, rules):
-    earlier = puzzle.entities[: puzzle.entities.index(entity)]
-    groups = [(rule, [name for name in rule.entities if name in earlier], {}) for rule in rules]
-    differing = [others[0] for rule, others, _ in groups if rule.kind is Kind.DIFFERENT and others]
-    rest = [group for group in groups if group[0].kind is not Kind.DIFFERENT]
-
-    def allowed(state):
-        names = set(puzzle.properties).difference(map(state.get, differing))
-        for rule, others, known in rest:
-            if (held := tuple(map(state.get, others))) not in known:
-                partial = dict(zip(others, held, strict=True))
-                known[held] = [name for name in puzzle.properties if rule.violated({**partial, entity: name})]
-            names.difference_update(known[held])
-        return names
-
-    return entity, allowed
+def cadical(case):
+    """Whether it finds the puzzle solvable, or None if it runs out of conflicts."""
+    with Cadical153(bootstrap_with=clauses(describe(puzzle_of(case)))) as solver:
+        solver.conf_budget(CONFLICTS)
+        return solver.solve_limited()
 
 
-def puzzles_of(cases):
-    return [Puzzle.from_json(case.world["puzzle"]) for case in cases]
-
-
-def hardness_rows(family, cases):
-    for small in puzzles_of(case_of(family, 1, index, "benchmark") for index in range(20)):
-        slow = backtrack(small, 5000, look_ahead=False)
-        assert plain_backtracking(small, 5000) == (slow.nodes if slow.decided else None)
-    solvable = puzzles_of(case for case in cases if case.key["solvable"])
-    solved = sum(puzzle.solved_by(greedy(puzzle)) for puzzle in solvable)
-    yield "Level 10: one greedy pass solves", "at most 10%", share(solved, len(solvable))
-    decided = sum(plain_backtracking(p, NODES) is not None for p in puzzles_of(cases[:BACKTRACKED]))
-    yield (
-        "Level 10: plain backtracking decides in a million nodes",
-        "at most 20%",
-        share(decided, BACKTRACKED),
+def level_row(family, level):
+    print(f"Level {level}", file=sys.stderr)
+    cases, seconds = generate(family, level, CASES)
+    work, decided = [], []
+    for solvable in (True, False):
+        alike = [case for case in cases if case.key["solvable"] == solvable]
+        estimates = [ReferenceSolver(puzzle_of(case)).estimate_dead_ends(order=FRESH_ORDER) for case in alike]
+        work.append(f"{median(estimates):.2g}")
+        answers = [cadical(case) for case in alike[:SOLVED_CASES]]
+        assert (not solvable) not in answers, "CaDiCaL contradicts a key."
+        decided.append(agreement([answer is not None for answer in answers]))
+    confirmed = [key_is_right(describe(puzzle_of(case)), case.key) for case in cases]
+    return (
+        level,
+        f"{dead_ends_at(level):.2g}",
+        " / ".join(work),
+        " / ".join(decided),
+        agreement(confirmed),
+        f"{fmean(seconds):.2f} / {max(seconds):.2f}",
     )
-    plays = [play_baseline(family, case, "strong") for case in cases[:PLAYED]]
-    passed, slowest = sum(verdict.score for _, verdict in plays), max(played.seconds for played, _ in plays)
-    result = f"{share(round(passed), PLAYED)}; the slowest took {slowest:.0f} s"
-    yield "Level 10: the propagation baseline decides, through the shell", "all, in 900 s", result
 
 
-def puzzle_rows(family):
+def auc_rows(family):
     for level, count in AUC_CASES.items():
-        cases = [case_of(family, level, index, "benchmark") for index in range(count)]
-        puzzles = puzzles_of(cases)
-        auc = surface_auc(puzzles, [case.key["solvable"] for case in cases])
-        yield f"Level {level}: surface AUC on {count:,} cases", "at most 0.55", f"{auc:.3f}"
-        right = sum(key_is_right(describe(puzzles[i]), cases[i].key) for i in range(CHECKED))
-        yield f"Level {level}: an independent checker confirms the key", "all", share(right, CHECKED)
-    yield from hardness_rows(family, cases)
+        cases, _ = generate(family, level, count)
+        auc = surface_auc(list(map(puzzle_of, cases)), [case.key["solvable"] for case in cases])
+        yield f"Level {level}, {count:,} cases", "at most 0.55", f"{auc:.3f}"
+    labels = [seed % 2 == 0 for seed in range(TOP_AUC_CASES)]
+    pairs = (draw_twins(shape_of(TOP_LEVEL), Random(seed)) for seed in range(TOP_AUC_CASES))
+    puzzles = [
+        twins.solvable if label else twins.unsolvable for twins, label in zip(pairs, labels, strict=True)
+    ]
+    name = f"Level {TOP_LEVEL}, {TOP_AUC_CASES:,} puzzles drawn without measuring their search"
+    yield name, "at most 0.55", f"{surface_auc(puzzles, labels):.3f}"
+
+
+def baseline_rows():
+    players = [f"baseline/{name}" for name in ("weak", "medium", "strong")]
+    settings = {"levels": list(BASELINE_LEVELS), "trials": BASELINE_TRIALS, "concurrency": 1}
+    with tempfile.TemporaryDirectory() as folder:
+        card = ogive.run(players, "constraints-shell", seed="benchmark", out=folder, **settings)
+        for row in card.rows:
+            found = row["threshold"]
+            low, value, high = (
+                "off the dial" if found[name] is None else f"{found[name]:.1f}"
+                for name in ("low", "value", "high")
+            )
+            yield f"`{row['player']}`", f"{value} ({low} to {high})"
 
 
 def tool_rows():
@@ -110,32 +95,37 @@ def tool_rows():
         ("short programs, used for tuning", "labelled_programs.txt"),
         ("longer programs, used for tuning", "longer_programs.txt"),
         ("later programs, used for tuning", "later_programs.txt"),
-        ("held-out programs", "held_out_programs.txt"),
+        ("programs at first held out", "held_out_programs.txt"),
     )
     for name, file in sets:
         levels = [(program.classified(), program.level) for program in labelled(file)]
         right = sum(found == label for found, label in levels)
         unknown = sum(found is None for found, _ in levels)
         result = f"{right} right, {unknown} unknown, {len(levels) - right - unknown} wrong"
-        yield f"Tool level of the {len(levels)} {name}", "", result
-
-
-def share(count, total):
-    return f"{count:,} of {total:,} ({count / total:.0%})"
+        yield f"Tool level of the {len(levels)} {name}", result
 
 
 def main():
+    family = prepared("constraints-shell:solvable=0.5")
     print("## Puzzles with a terminal\n")
     print(
-        "The AUC is measured as for `constraints` (standard error 0.013), and a node is one property tried "
-        "for one entity, with entities in their listed order.\nThe programs are model-labelled, by the model "
-        "that wrote the classifier. The held-out ones were written first and not used for tuning, "
-        "but their author knew them, so expect more errors on other code. C is always unknown."
+        f"{CASES} cases of `constraints-shell@{family.version}` a level, half of them solvable. Dead ends "
+        "are estimated under an order that played no part in choosing the cases. The checker reads only "
+        f"the text. CaDiCaL has {CONFLICTS:,} conflicts, and never contradicted a key."
     )
-    family = prepared("constraints-shell")
-    print_table(
-        ("Check", "Target", "Result"), (row for rows in (puzzle_rows(family), tool_rows()) for row in rows)
+    columns = ("Level", "Target dead ends", "Median, solvable / not", "CaDiCaL decides, solvable / not")
+    rows = (level_row(family, level) for level in LEVELS)
+    print_table((*columns, "The checker agrees", "CPU s to generate, mean / max"), rows)
+    print("\nThe AUC is measured as for `constraints`. Its standard error is 0.018 at 1,000 cases.")
+    print_table(("Surface AUC", "Target", "Result"), auc_rows(family))
+    print(f"\nEach baseline played {BASELINE_TRIALS} trials over levels 1 to {max(BASELINE_LEVELS)}.")
+    print_table(("Player", "Threshold (95% interval)"), baseline_rows())
+    print(
+        "\nThe programs are model-labelled, by the model that wrote the classifier. Two of the 20 that were "
+        "held out got a wrong level until their rules were corrected, so expect such errors on other code. "
+        "C is always unknown."
     )
+    print_table(("Programs", "Result"), tool_rows())
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from ogive.engine.study_spec import make_spec
 WORKLOADS = (
     ("sat-size", 150, 100),
     ("constraints@1", 20, 60),
-    ("constraints-shell", 10, 16),
+    ("constraints-shell@1", 10, 16),
     ("clone", 12, 8),
     ("inventory", 4, 60),
 )

@@ -3,7 +3,7 @@
 import operator
 import re
 from collections import Counter
-from itertools import product
+from itertools import combinations, product
 
 COMPARISONS = {"At most": operator.le, "At least": operator.ge, "Exactly": operator.eq}
 
@@ -89,6 +89,26 @@ def supported(prompt):
                 x for row in rows for x in zip(names, row, strict=True)
             }
     return left
+
+
+def clauses(prompt):
+    """The puzzle for a SAT solver, with a variable for each entity and property."""
+    entities, properties, rules = read(prompt)
+    has = {pair: number for number, pair in enumerate(product(entities, properties), 1)}
+    for entity in entities:
+        yield [has[entity, name] for name in properties]
+        yield from ([-has[entity, a], -has[entity, b]] for a, b in combinations(properties, 2))
+    for text, (names, test) in zip(re.findall(r"(?m)^\d+\. (.*)\.$", prompt), rules, strict=True):
+        counting = re.fullmatch(r"(At most|At least|Exactly) (\d+) of .+ (\w+)", text)
+        if not counting:
+            rows = (row for row in product(properties, repeat=len(names)) if not test(*row))
+            yield from ([-has[pair] for pair in zip(names, row, strict=True)] for row in rows)
+            continue
+        group, count = [has[name, counting[3]] for name in names], int(counting[2])
+        if counting[1] != "At least":
+            yield from ([-each for each in some] for some in combinations(group, count + 1))
+        if counting[1] != "At most":
+            yield from map(list, combinations(group, len(group) - count + 1))
 
 
 def is_parity_conflict(prompt, core):

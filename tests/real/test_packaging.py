@@ -58,7 +58,7 @@ def test_a_clean_install_runs_the_demo_and_a_terminal_family(wheel, source, vers
     program = tmp_path / "env" / "bin" / "ogive"
 
     assert len(json.loads(call(program, "demo", "--json", cwd=tmp_path).stdout)["rows"]) == 12
-    shell = ["run", "baseline/strong", "-f", "constraints-shell", "--levels", "1,8", "--trials", 2]
+    shell = ["run", "baseline/strong", "-f", "constraints-shell@1", "--levels", "1,8", "--trials", 2]
     (row,) = json.loads(call(program, *shell, "--json", cwd=tmp_path).stdout)["rows"]
     assert row["outcomes"]["pass"] == 2
     for extra, command in {

@@ -1,4 +1,4 @@
-"""The generator of version 1, which `constraints-shell` uses too."""
+"""The generator of version 1, which `constraints-shell@1` uses too."""
 
 from collections import Counter
 from random import Random

@@ -50,6 +50,12 @@ def test_a_walk_or_an_analysis_is_not_taken_for_a_search(name):
     assert not {Technique.BACKTRACKING, Technique.ENUMERATION} & set(found)
 
 
+@pytest.mark.parametrize("name", ["max_clique.py", "by_component.py", "worklist.py"])
+def test_filtered_neighbours_are_graph_analysis_and_a_worklist_is_not(name):
+    (program,) = (program for program in labelled("held_out_programs.txt") if program.name == name)
+    assert program.classified() == program.level
+
+
 def test_a_tally_that_falls_is_not_a_domain_that_shrinks():
     text = "while near:\n    cost[e] -= weight\n    cost[other] += weight\n"
     assert Technique.PROPAGATION not in techniques_in(text, Language.PYTHON)

@@ -145,6 +145,12 @@ def test_a_player_that_carries_out_its_own_commands_is_graded_and_measured(shell
     assert (verdict.measures["tool_level"], verdict.measures["source_use"]) == (4, None)
 
 
+def test_the_card_warns_of_passes_that_came_of_giving_up_without_grounds(tmp_path):
+    card = ogive.run("baseline/medium", "constraints-shell:solvable=0", trials=1, levels=[7], out=tmp_path)
+    assert card.trials[0]["outcome"] == "pass"
+    assert "In 1 of 1 pass, the player gave up with no finished search" in json.dumps(card.to_dict())
+
+
 def test_a_study_has_the_measures_on_its_card(tmp_path):
     card = ogive.run("baseline/strong", "constraints-shell", trials=2, levels=[1, 3], out=tmp_path, seed="1")
     assert [trial["outcome"] for trial in card.trials] == ["pass", "pass"]

@@ -87,6 +87,10 @@ def _meets_entry(root: ast.AST, indexes: set[str]) -> bool:
     """Whether something is intersected with a table's entry at one of these indexes."""
     operands = [each.right for each in find(root, ast.BinOp) if isinstance(each.op, ast.BitAnd)]
     operands += [arg for call in find(root, ast.Call) if name_of(call) == "intersection" for arg in call.args]
+    tests = [test for each in find(root, ast.comprehension) for test in each.ifs]
+    operands += [
+        t.comparators[0] for t in tests if isinstance(t, ast.Compare) and isinstance(t.ops[0], ast.In)
+    ]
     return any(isinstance(each, ast.Subscript) and name_of(each.slice) in indexes for each in operands)
 
 
@@ -193,7 +197,9 @@ def _graph_analysis(tree: Tree) -> _Found:
             case ast.Call(ast.Name("all"), [ast.GeneratorExp(ast.Compare(ops=[ast.In()]), [over])]):
                 if over.iter in pairs:
                     yield Technique.GRAPH, node
-            case ast.For(ast.Name(neighbour), ast.Subscript()) if tree.around(node, ast.While):
+            case ast.For(ast.Name(neighbour), ast.Subscript() | ast.BinOp(ast.Subscript(), ast.Sub())) if (
+                tree.around(node, ast.While)
+            ):
                 # It marks and queues each neighbour. A propagator would also read or write its entry.
                 given = {name_of(c) for c in find(node, ast.Call) if neighbour in map(name_of, c.args)}
                 queues = {"append"} < given <= {"append", "add", "remove", "discard"}
