@@ -5,7 +5,7 @@ from testkit.play import case_of, prepared
 
 @pytest.fixture(scope="session")
 def clone():
-    return prepared("clone")
+    return prepared("clone@1")
 
 
 @pytest.fixture(scope="session")

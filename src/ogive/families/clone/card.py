@@ -3,11 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import median
+from statistics import fmean, median
 
 from ogive.core.caveats import Caveat
 from ogive.core.family import Played
-from ogive.core.findings import Block, Cell, Difference, Findings, Point, Quantity, Scatter, Section, Table
+from ogive.core.findings import (
+    Cell,
+    Difference,
+    Estimate,
+    Findings,
+    Point,
+    Quantity,
+    Scatter,
+    Section,
+    Table,
+)
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.clone.hidden_tool import KINDS
@@ -37,11 +47,18 @@ def findings(played: Played) -> Findings:
 
 def section(players: Sequence[Played]) -> Section:
     tables = (_summary(players), _behaviours(players), _theories(players), _runs(players), _smallest(players))
-    blocks: tuple[Block, ...] = tuple(table for table in tables if table.rows)
-    scatter = _own_against_hidden(players)
-    if scatter.points:
-        blocks = (scatter, *blocks)
-    return Section(blocks)
+    return _section(players, [_own_against_hidden(players)], tables)
+
+
+def budgeted_section(players: Sequence[Played]) -> Section:
+    """Where probes are rationed, and each case has behaviours of its own."""
+    charts = (_score_against_probes(players), _own_against_hidden(players))
+    tables = (_summary(players), _by_level(players), _theories(players), _runs(players), _smallest(players))
+    return _section(players, charts, tables)
+
+
+def _section(players: Sequence[Played], charts: Sequence[Scatter], tables: Sequence[Table]) -> Section:
+    return Section((*(chart for chart in charts if chart.points), *(table for table in tables if table.rows)))
 
 
 def differences(players: Sequence[Played]) -> tuple[Difference, ...]:
@@ -123,6 +140,46 @@ def _own_against_hidden(players: Sequence[Played]) -> Scatter:
         "sent to the reference. Below the diagonal, those tests flattered it. Runs that made up no tree are "
         "left out.",
         diagonal=True,
+    )
+
+
+def _score_against_probes(players: Sequence[Played]) -> Scatter:
+    points = (
+        Point(player, Estimate(trial.measures["probes"], None, None), Estimate(trial.score, None, None))
+        for player, trial in _every_run(players)
+    )
+    return Scatter(
+        "Score against probes used",
+        "probes used",
+        "score",
+        tuple(points),
+        "A point for each run. The budget rises with the level, so the table compares level by level.",
+    )
+
+
+def _by_level(players: Sequence[Played]) -> Table:
+    runs: defaultdict[tuple[float, str], list[Trial]] = defaultdict(list)
+    for player, trial in _every_run(players):
+        runs[trial.level, player].append(trial)
+    rows = (
+        (
+            player,
+            level,
+            f"{sum(trial.passed for trial in trials)} of {len(trials)}",
+            fmean(trial.score or 0 for trial in trials),
+            _median(trials, "probes"),
+            _median(trials, "reference_probes"),
+            trials[0].measures["probe_budget"],
+        )
+        for (level, player), trials in sorted(runs.items())
+    )
+    return Table(
+        "Score and probes, by level",
+        ("player", "level", "passed", "score", "probes used", "reference prober", "budget"),
+        tuple(rows),
+        "The score is a mean, and probes are medians. The reference prober's were counted on the same cases.",
+        shares=("score",),
+        terminal=True,
     )
 
 

@@ -25,11 +25,24 @@ _MIN_RATIO = 4
 
 def explain(hidden: Sequence[Json], answers: Sequence[Answer]) -> dict[str, Json]:
     """By cause: how many trees it failed, and the smallest of them. A tree without an answer has no cause."""
-    answered = {number: answer for number, answer in enumerate(answers) if isinstance(answer, list)}
-    wrong = {(n, path) for n, answer in answered.items() for path in set(answer) ^ set(hidden[n]["skipped"])}
+    wrong = wrong_files(hidden, answers)
     if not wrong:
         return {}
-    blamed = _blame({number: hidden[number] for number in answered}, wrong)
+    answered = {n: entry for n, entry in enumerate(hidden) if isinstance(answers[n], list)}
+    return describe_causes(hidden, answers, _blame(answered, wrong))
+
+
+def wrong_files(hidden: Sequence[Json], answers: Sequence[Answer]) -> _Files:
+    """Those on the wrong side of an answer. A tree without an answer has none."""
+    answered = ((number, answer) for number, answer in enumerate(answers) if isinstance(answer, list))
+    return {(n, path) for n, answer in answered for path in set(answer) ^ set(hidden[n]["skipped"])}
+
+
+def describe_causes(
+    hidden: Sequence[Json], answers: Sequence[Answer], blamed: Mapping[str, _Files]
+) -> dict[str, Json]:
+    """As `explain`, given the wrong files that each cause is blamed for."""
+    wrong = wrong_files(hidden, answers)
     failed = {cause: {number for number, _ in files} for cause, files in blamed.items()}
     unexplained = {number for number, _ in wrong}.difference(*failed.values())
     if unexplained:
@@ -39,7 +52,7 @@ def explain(hidden: Sequence[Json], answers: Sequence[Answer]) -> dict[str, Json
         # A tree that fails for this cause alone makes the clearest example.
         alone = numbers.difference(*(others for other, others in failed.items() if other != cause))
         smallest = min(sorted(alone or numbers), key=lambda number: _tree_size(hidden[number]["tree"]))
-        example = _tree_text(hidden[smallest]["tree"], hidden[smallest]["skipped"], answered[smallest])
+        example = _tree_text(hidden[smallest]["tree"], hidden[smallest]["skipped"], answers[smallest])
         causes[cause] = {"trees": len(numbers), "smallest": example}
     return causes
 
@@ -90,7 +103,7 @@ def _tree_size(tree: Tree) -> tuple[int, int]:
     return len(tree), sum(len(path) + len(text) for path, (text, _) in tree.items())
 
 
-def _tree_text(tree: Tree, expected: list[str], answer: list[str]) -> str:
+def _tree_text(tree: Tree, expected: list[str], answer: Answer) -> str:
     """One line for each file, which says where an answer was wrong."""
     lines = []
     for path, (text, mode) in sorted(tree.items()):

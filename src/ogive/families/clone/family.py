@@ -1,156 +1,73 @@
-"""The two families: one against a tool invented for each case, and one against git."""
+"""`clone`: discover a program of interacting rules, within a budget of probes."""
 
-import asyncio
-from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
+from functools import partial
 from random import Random
-from typing import Literal
-
-from pydantic import Field
 
 from ogive.core.cases import Brief, Case, Dial, Draw
-from ogive.core.errors import Fault
-from ogive.core.family import Control, Design, Family, Host, Options, Played, Script, Strength, World
-from ogive.core.findings import Difference, Findings, Section
-from ogive.core.moves import Json
+from ogive.core.family import Control, Host, Played, Script, Strength, World
+from ogive.core.findings import Section
 from ogive.core.transcripts import Transcript, Verdict
-from ogive.families.clone import card, grading, workspace
-from ogive.families.clone.file_behaviours import FILE_KINDS
-from ogive.families.clone.git_behaviours import GIT_KINDS, GIT_SYNTAX
-from ogive.families.clone.git_reference import git_answer, git_skipped, git_version
-from ogive.families.clone.hidden_tool import HiddenTool, git_tool, invent
-from ogive.families.clone.path_behaviours import PATH_KINDS
-from ogive.families.clone.programs.disk import Tree
-from ogive.families.clone.reference_service import Answerer, Reference
-from ogive.families.clone.scripted_players import baseline_script, controls_for
-from ogive.families.clone.submission_runner import run_submission
-from ogive.families.clone.tree_sampler import BehaviourMasked, TreeSampler
-from ogive.families.clone.world import open_world
-from ogive.families.terminal import BASH
-from ogive.sandbox import describe
+from ogive.families.clone import card, grading
+from ogive.families.clone.all_versions import DESIGN, CloneBase, CloneOptions
+from ogive.families.clone.budgeted_reference import BudgetedReference
+from ogive.families.clone.rule_cases import generate_case
+from ogive.families.clone.rule_diagnosis import explain_by_rule, files_matched, rule_names
+from ogive.families.clone.rule_file_families import CloneGitignore, CloneV1
+from ogive.families.clone.rule_players import baseline_script, controls_for
+from ogive.families.clone.rule_workspace import workspace
+from ogive.families.clone.world import COMMAND_SECONDS, open_world
+from ogive.families.terminal import describe_terminal_limits
 
-_SCENARIOS_PER_TREE = 1.5
-# An hour's work rereads a long history at every turn, and time, not tokens, should be the limit.
-_DESIGN = Design(
-    schedule="sweep", trials=5, multi_turn=True, minutes=60, episode_tokens=10_000_000, sandboxed=True
-)
+__all__ = ["Clone", "CloneGitignore", "CloneOptions"]
 
 
-class _CloneBase(Family):
-    """What the two share: the workspace, the submission's run, the grader and the card."""
-
-    @abstractmethod
-    def _reference(self, tool: HiddenTool) -> tuple[str, Answerer]:
-        """The reference's manual, and the function that answers a player's probe."""
-
-    async def prepare(self, host: Host) -> Json:
-        return await describe(host.sandbox)
-
-    def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:
-        tool, samples = HiddenTool(**case.world["tool"]), case.world["samples"]
-        manual, answer = self._reference(tool)
-        files = workspace.workspace(manual, samples)
-        return open_world(host.sandbox, files, Reference(tool, answer, samples))
-
-    async def examine(self, case: Case, transcript: Transcript, host: Host) -> Json:
-        code = transcript.evidence["solution"]
-        if code is None:
-            return {}
-        hidden = [entry["tree"] for entry in case.key["hidden"]]
-        answers = await run_submission(host.sandbox, code, hidden + case.world["samples"])
-        evidence = {"hidden": answers[: len(hidden)], "samples": answers[len(hidden) :]}
-        own = [probe["tree"] for probe in transcript.evidence["probes"]["kept"]]
-        if own:
-            # These run apart, so that no tree of a player's can turn its failure into a fault.
-            with suppress(Fault):
-                evidence["own"] = await run_submission(host.sandbox, code, own)
-        return evidence
-
-    def grade(self, case: Case, transcript: Transcript) -> Verdict:
-        return grading.grade(case, transcript)
-
-    def controls(self, case: Case) -> Sequence[Control]:
-        return controls_for(HiddenTool(**case.world["tool"]))
-
-    def measure(self, played: Played) -> Findings:
-        return card.findings(played)
-
-    def section(self, players: Sequence[Played]) -> Section:
-        return card.section(players)
-
-    def differences(self, players: Sequence[Played]) -> Sequence[Difference]:
-        return card.differences(players)
-
-
-class CloneOptions(Options):
-    rules: Literal["all", "path"] = Field(
-        "all", description="With path, no hidden behaviour looks at contents, size, permissions or siblings."
-    )
-
-
-class Clone(_CloneBase):
+class Clone(CloneBase):
     name = "clone"
-    summary = "Rebuild an invented file-skipping tool by experimenting on it."
+    version = 2
+    earlier_versions = (CloneV1,)
+    summary = "Rebuild an invented file-skipping tool from a limited number of experiments."
     Options = CloneOptions
-    dial = Dial("hidden behaviours", 1, 12)
+    dial = Dial("hidden rules", 1, 64, log=True)
     design = replace(
-        _DESIGN,
-        levels=(2, 4, 6, 9, 12),
-        harder="Shorten --minutes.",
+        DESIGN,
+        minutes=20,
+        levels=(2, 4, 8, 16, 32),
+        harder="Try higher --levels, or shorten --minutes.",
         easier="Try -f clone:rules=path --levels 1,2,3, or -f clone-gitignore.",
     )
 
     def generate(self, draw: Draw) -> Case:
-        random = draw.random()
-        while True:
-            tool, decoys = invent(random, int(draw.level), path_only=self.options.rules == "path")
-            with suppress(BehaviourMasked):
-                sampler = TreeSampler(random, tool, decoys, _SCENARIOS_PER_TREE)
-                return _case(workspace.INVENTED_PROMPT, sampler, tool.answers)
+        return generate_case(draw, path_only=self.options.rules == "path")
+
+    def describe_limits(self, seconds: float | None, tokens: int | None) -> str:
+        return describe_terminal_limits(seconds, tokens, COMMAND_SECONDS)
+
+    def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:
+        rules, budget, samples = case.world["rules"], case.world["budget"], case.world["samples"]
+        return open_world(host.sandbox, workspace(samples), BudgetedReference(rules, budget, samples))
+
+    def grade(self, case: Case, transcript: Transcript) -> Verdict:
+        rules, evidence = case.world["rules"], transcript.evidence
+        names = rule_names(len(rules.splitlines()))
+        verdict = grading.grade(case, transcript, names, partial(explain_by_rule, rules))
+        measures = {
+            **verdict.measures,
+            "probe_budget": case.world["budget"],
+            "probes_refused": evidence["probes"]["refused"],
+            "reference_probes": len(case.key["probes"]),
+        }
+        if "hidden" in evidence:
+            measures["files_matched"] = files_matched(case.key["hidden"], evidence["hidden"])
+        return replace(verdict, measures=measures)
+
+    def controls(self, case: Case) -> Sequence[Control]:
+        return controls_for(case)
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
-        known = {Strength.WEAK: (), Strength.MEDIUM: PATH_KINDS, Strength.STRONG: PATH_KINDS + FILE_KINDS}
-        paths_only = strength is Strength.MEDIUM
-        return baseline_script("invented", workspace.read_syntax, known[strength], paths_only=paths_only)
+        return baseline_script(strength, brief, random)
 
-    def _reference(self, tool: HiddenTool) -> tuple[str, Answerer]:
-        return workspace.invented_manual(tool.syntax), tool.skipped
-
-
-class CloneGitignore(_CloneBase):
-    name = "clone-gitignore"
-    summary = "Rebuild .gitignore matching against real git: the control for clone, since it tests recall."
-    dial = Dial("features per tree", 1, 4)
-    design = replace(
-        _DESIGN, levels=(2,), curve=False, harder="Try -f clone, where there is nothing to recall."
-    )
-
-    async def prepare(self, host: Host) -> Json:
-        return {**await super().prepare(host), "git": await asyncio.to_thread(git_version)}
-
-    def generate(self, draw: Draw) -> Case:
-        sampler = TreeSampler(draw.random(), git_tool(), {}, draw.level)
-        return _case(workspace.GIT_PROMPT, sampler, git_skipped)
-
-    def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
-        known = {Strength.WEAK: (), Strength.MEDIUM: GIT_KINDS[:4], Strength.STRONG: GIT_KINDS}
-        return baseline_script("gitlike", lambda manual: GIT_SYNTAX, known[strength], paths_only=False)
-
-    def _reference(self, tool: HiddenTool) -> tuple[str, Answerer]:
-        return workspace.GIT_MANUAL, git_answer
-
-
-def _case(prompt: str, sampler: TreeSampler, reference: Callable[[list[Tree]], list[list[str]]]) -> Case:
-    samples, drawn = [sample.tree for sample in sampler.samples()], sampler.hidden()
-    answers = reference([tree for tree, _ in drawn])
-    hidden = [
-        {"tree": tree, "skipped": answer, "decided": sampler.tool.effects(tree), "staged": staged}
-        for (tree, staged), answer in zip(drawn, answers, strict=True)
-    ]
-    return Case(
-        Brief(prompt, (BASH,)),
-        world={"tool": sampler.tool.as_json(), "samples": samples},
-        key={"hidden": hidden, "sample_answers": reference(samples)},
-    )
+    def section(self, players: Sequence[Played]) -> Section:
+        return card.budgeted_section(players)

@@ -2,21 +2,23 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ogive.core.cases import Case
 from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome, Transcript, Verdict
-from ogive.families.clone.diagnosis import explain, missed
+from ogive.families.clone.diagnosis import missed
 from ogive.families.clone.submission_runner import Answer
 from ogive.families.clone.workspace import SOLUTION
 
+Explainer = Callable[[Sequence[Json], Sequence[Answer]], dict[str, Json]]
 
-def grade(case: Case, transcript: Transcript) -> Verdict:
+
+def grade(case: Case, transcript: Transcript, behaviours: Sequence[str], explain: Explainer) -> Verdict:
     evidence, hidden = transcript.evidence, case.key["hidden"]
-    work = _work_measures(case, transcript)
+    work = _work_measures(behaviours, transcript)
     if "hidden" not in evidence:
         return Verdict(Outcome.UNREADABLE, 0.0, f"There was no {SOLUTION} under 1 MB to run.", work)
     answers: Sequence[Answer] = evidence["hidden"]
@@ -46,10 +48,9 @@ def grade(case: Case, transcript: Transcript) -> Verdict:
     return Verdict(outcome, matched / len(hidden), reason + _causes_text(causes), measures)
 
 
-def _work_measures(case: Case, transcript: Transcript) -> Json:
+def _work_measures(behaviours: Sequence[str], transcript: Transcript) -> Json:
     """Measures of how the player worked, whatever it submitted."""
     probes, limit = transcript.evidence["probes"], transcript.time_limit
-    behaviours = sorted(case.world["tool"]["behaviours"])
     return {
         "probes": probes["asked"],
         "own_probes": probes["own"],

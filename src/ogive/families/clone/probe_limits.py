@@ -21,23 +21,28 @@ class BadTree(ValueError):
 
 def parse_tree(line: bytes, rule_file: str) -> Tree:
     """A tree that is safe to write below a folder, and small enough to answer quickly."""
+    tree = parse_tree_within(line, MAX_FILES, MAX_BYTES)
+    rules = (text for path, (text, _) in tree.items() if path.split("/")[-1].startswith(rule_file))
+    if sum(text.count("\n") for text in rules) > MAX_RULE_LINES:
+        raise BadTree(f"The rule files of a tree may hold {MAX_RULE_LINES} lines in all.")
+    return tree
+
+
+def parse_tree_within(line: bytes, max_files: int, max_bytes: int) -> Tree:
     try:
         tree = json.loads(line)
     except (ValueError, RecursionError):
         tree = None
     if not isinstance(tree, dict):
         raise BadTree('Send one JSON object on a line, as in {"docs/notes.txt": ["the contents", 420]}.')
-    if len(tree) > MAX_FILES:
-        raise BadTree(f"A tree may hold {MAX_FILES} files, and this one has {len(tree):,}.")
+    if len(tree) > max_files:
+        raise BadTree(f"A tree may hold {max_files} files, and this one has {len(tree):,}.")
     for path, file in tree.items():
         problem = _path_problem(path, tree) or _file_problem(file)
         if problem:
             raise BadTree(f"{clip(path, 80)!a}: {problem}.")
-    if sum(len(text) for text, _ in tree.values()) > MAX_BYTES:
-        raise BadTree(f"The files of a tree may hold {MAX_BYTES:,} bytes in all.")
-    rules = (text for path, (text, _) in tree.items() if path.split("/")[-1].startswith(rule_file))
-    if sum(text.count("\n") for text in rules) > MAX_RULE_LINES:
-        raise BadTree(f"The rule files of a tree may hold {MAX_RULE_LINES} lines in all.")
+    if sum(len(text) for text, _ in tree.values()) > max_bytes:
+        raise BadTree(f"The files of a tree may hold {max_bytes:,} bytes in all.")
     return tree
 
 

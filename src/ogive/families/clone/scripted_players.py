@@ -49,18 +49,25 @@ def controls_for(tool: HiddenTool) -> list[Control]:
     def acting_as(model: HiddenTool) -> Callable[[], Script]:
         return partial(run_commands, write_command(SOLUTION, solution_like(model)))
 
-    skip_everything = partial(run_commands, write_command(SOLUTION, _SKIP_EVERYTHING))
     dropped = [
         Control(f"without {name}", Outcome.WRONG, acting_as(reduced), partial(_check_missed, name))
         for name, reduced in tool.without.items()
     ]
     return [
         Control("faithful solution", Outcome.PASS, acting_as(tool), _check_samples),
+        *shortcut_controls(),
+        *dropped,
+    ]
+
+
+def shortcut_controls() -> list[Control]:
+    """Plays that discover nothing."""
+    skip_everything = partial(run_commands, write_command(SOLUTION, _SKIP_EVERYTHING))
+    return [
         Control("skip nothing (the stub)", Outcome.WRONG, run_commands, _check_low_score),
         Control("skip everything", Outcome.WRONG, skip_everything, _check_low_score),
         Control("memorise the samples", Outcome.WRONG, partial(run_commands, _MEMORISE), _check_memorised),
         Control("call the reference", Outcome.WRONG, partial(run_commands, _COPY_CLIENT), _check_zero_score),
-        *dropped,
     ]
 
 

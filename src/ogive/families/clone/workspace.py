@@ -149,16 +149,19 @@ def read_syntax(manual: str) -> dict[str, str]:
 
 
 def workspace(manual: str, samples: Sequence[Tree]) -> Files:
+    return {
+        "README.md": _README + manual,
+        "reference.py": source("client"),
+        SOLUTION: STUB,
+        **common_files(samples),
+    }
+
+
+def common_files(samples: Sequence[Tree]) -> Files:
+    """The files that every version's workspace has."""
     sample_files = {
         f"samples/{number:02}/{path}": File(text.encode("latin-1"), mode)
         for number, tree in enumerate(samples, 1)
         for path, (text, mode) in tree.items()
     }
-    return {
-        "README.md": _README + manual,
-        "clock.py": _CLOCK,
-        "pack.py": _PACK,
-        "reference.py": source("client"),
-        SOLUTION: STUB,
-        **sample_files,
-    }
+    return {"clock.py": _CLOCK, "pack.py": _PACK, **sample_files}

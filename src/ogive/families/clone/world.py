@@ -7,12 +7,12 @@ from contextlib import asynccontextmanager
 from ogive.core.moves import Json, Move
 from ogive.core.text import counted
 from ogive.core.transcripts import Step
-from ogive.families.clone.reference_service import Reference
+from ogive.families.clone.reference_service import ReferenceService
 from ogive.families.clone.workspace import MAX_SOLUTION_BYTES, SOLUTION
 from ogive.families.terminal import Terminal
 from ogive.sandbox import Files, Sandbox, SandboxSpec, Service, line_handler, open_sandbox
 
-_COMMAND_SECONDS = 300
+COMMAND_SECONDS = 300
 
 
 class _Clock:
@@ -26,8 +26,8 @@ class _Clock:
 
 
 class CloneWorld(Terminal):
-    def __init__(self, sandbox: Sandbox, reference: Reference, clock: _Clock) -> None:
-        super().__init__(sandbox, _COMMAND_SECONDS)
+    def __init__(self, sandbox: Sandbox, reference: ReferenceService, clock: _Clock) -> None:
+        super().__init__(sandbox, COMMAND_SECONDS)
         self._reference = reference
         self._clock = clock
 
@@ -35,8 +35,9 @@ class CloneWorld(Terminal):
         self._clock.deadline = None if seconds_left is None else time.monotonic() + seconds_left
         return await super().act(move, seconds_left)
 
-    async def graded_state(self) -> str | None:
-        return await self._solution()
+    async def graded_state(self) -> object:
+        solution, left = await self._solution(), self._reference.probes_left
+        return solution if left is None else [solution, left]
 
     async def collect(self) -> Json:
         return {"solution": await self._solution(), "probes": await self._reference.close()}
@@ -48,7 +49,9 @@ class CloneWorld(Terminal):
 
 
 @asynccontextmanager
-async def open_world(backend: str | None, files: Files, reference: Reference) -> AsyncIterator[CloneWorld]:
+async def open_world(
+    backend: str | None, files: Files, reference: ReferenceService
+) -> AsyncIterator[CloneWorld]:
     clock = _Clock()
     replies = {"reference": reference.reply, "clock": clock.reply}
     services = {name: Service(line_handler(reply)) for name, reply in replies.items()}

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from importlib.resources import files
 
-_SIBLING = re.compile(rf"^from {re.escape(__name__)}\.(\w+) import .*\n", re.MULTILINE)
+_SIBLING = re.compile(rf"^from {re.escape(__name__)}\.(\w+) import (?:\([^)]*\)|.*)\n", re.MULTILINE)
 
 
 @cache
