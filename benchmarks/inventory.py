@@ -58,7 +58,7 @@ def study(secret):
         for strength in STRENGTHS
         for tier, own in cases_by_tier.items()
     }
-    closed_book = [question.case(source.world, closed_book=True) for question in questions[: len(cases)]]
+    closed_book = [question.case(source.world, tools=()) for question in questions[: len(cases)]]
     counts = [case for case in cases if isinstance(case.key["unfiltered"], int)]
     return SeedResult(
         problems=len(lint(questions)),

@@ -17,7 +17,7 @@ def prepared(spec):
 
 
 def case_of(family, level, index=0, secret="test"):
-    return family.generate(Draw.of(secret, family.name, family.version, level, index))
+    return family.generate(Draw.of(secret, family.name, family.seed_version, level, index))
 
 
 def play(family, case, script):

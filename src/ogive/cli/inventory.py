@@ -81,7 +81,7 @@ def query(
     url: _Url = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Print what a player's tool would return. It is JSON with or without --json."""
+    """Print what a player's tool would fetch, untrimmed. It is JSON with or without --json."""
     from ogive.families.inventory.netbox.tools import list_call, use_tool
 
     wanted: dict[str, list[str]] = {}

@@ -116,6 +116,11 @@ class Family(ABC):
     def __init__(self, options: Any) -> None:
         self.options = options
 
+    @property
+    def seed_version(self) -> int:
+        """The version that seeds are made from. A version that only presents its cases anew may keep it."""
+        return self.version
+
     async def prepare(self, host: Host) -> Json:
         """Get ready to generate and play, or raise UsageError. What it returns joins the condition."""
         return {}

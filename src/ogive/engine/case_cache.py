@@ -18,7 +18,7 @@ class CaseCache:
         self._making: dict[str, asyncio.Task[Case]] = {}
 
     def draw(self, family: Family, slot: Slot) -> Draw:
-        return Draw.of(self._secret, family.name, family.version, slot.level, slot.number)
+        return Draw.of(self._secret, family.name, family.seed_version, slot.level, slot.number)
 
     async def case(self, plan: RowPlan, slot: Slot) -> tuple[str, Case]:
         """A slot's case, and the key that it is stored under."""

@@ -26,7 +26,9 @@ def draws(
         levels = levels or [_middle_level(family)]
         cycled = enumerate(levels[i % len(levels)] for i in range(count or len(levels)))
         items = [Item(f"case {index} at level {level:g}", level, index) for index, level in cycled]
-    return {i.name: Draw.of(secret, family.name, family.version, i.level, i.index) for i in items[:count]}
+    return {
+        i.name: Draw.of(secret, family.name, family.seed_version, i.level, i.index) for i in items[:count]
+    }
 
 
 def nth_draw(family: Family, secret: str, level: float | None, number: int) -> Draw:
@@ -37,7 +39,7 @@ def nth_draw(family: Family, secret: str, level: float | None, number: int) -> D
         level, number = item.level, item.index
     if level is None:
         level = _middle_level(family)
-    return Draw.of(secret, family.name, family.version, level, number)
+    return Draw.of(secret, family.name, family.seed_version, level, number)
 
 
 def as_levels(level: float | None) -> list[float]:

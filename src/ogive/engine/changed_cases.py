@@ -58,7 +58,7 @@ async def _check(row: RowPlan, store: StoreReader, entries: Sequence[StoredSlot]
                 "about %.0f seconds more. With --unchanged only a sample is checked.",
                 *(family.name, len(entries), seconds / done * (len(entries) - done)),
             )
-        draw = Draw.of(secret, family.name, family.version, entry.slot.level, entry.slot.number)
+        draw = Draw.of(secret, family.name, family.seed_version, entry.slot.level, entry.slot.number)
         if difference := await _difference(row, draw, store.case_of(entry.id)):
             raise UsageError(
                 f"The family {family.name} has changed since this study played it: for the case of trial "

@@ -80,7 +80,7 @@ class RowPlan:
     def _specimen(self, level: float, index: int) -> Case:
         family = self.family
         with exits_refused(family.name):
-            return family.generate(Draw.of("specimen", family.name, family.version, level, index))
+            return family.generate(Draw.of("specimen", family.name, family.seed_version, level, index))
 
     async def generate(self, draw: Draw) -> Case:
         return await asyncio.get_running_loop().run_in_executor(self.threads, self.family.generate, draw)

@@ -60,7 +60,7 @@ def _contents(family: Family, seed: str, level: float) -> list[str]:
         allowed = _SECONDS if index < _MIN_DRAWS or _repeats(found) else _SECONDS_TO_REPEAT
         if time.monotonic() - began > allowed:
             break
-        found.append(family.generate(Draw.of(seed, family.name, family.version, level, index)).content())
+        found.append(family.generate(Draw.of(seed, family.name, family.seed_version, level, index)).content())
     return found
 
 

@@ -26,6 +26,7 @@ BUILT_IN = {
     "clone": "clone:Clone",
     "codebase": "codebase:Codebase",
     "inventory": "inventory:Inventory",
+    "inventory-estate": "inventory.outages.family:InventoryEstate",
 }
 _SHIPPED = {**BUILT_IN, "reasoning-gym": "reasoning_gym:ReasoningGym"}
 

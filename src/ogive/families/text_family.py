@@ -124,7 +124,9 @@ class TextFamily(Family):
 
     def _sample_cases(self) -> list[Case]:
         levels = self.dial.spread(_SAMPLE_CASES)
-        return [self.generate(Draw.of("specimen", self.name, self.version, level, 0)) for level in levels]
+        return [
+            self.generate(Draw.of("specimen", self.name, self.seed_version, level, 0)) for level in levels
+        ]
 
     def _score(self, reply: str, case: Case) -> float | None:
         text = visible_text(reply)

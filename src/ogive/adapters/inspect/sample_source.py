@@ -83,7 +83,7 @@ class _Run:
     async def _sample(self, slot: Slot) -> Sample:
         """A sample that holds the prompt alone. The world and the key stay out of any solver's reach."""
         family = self._plan.family
-        draw = Draw.of(self._seed, family.name, family.version, slot.level, slot.number)
+        draw = Draw.of(self._seed, family.name, family.seed_version, slot.level, slot.number)
         case = await self._plan.generate(draw)
         case_id = case.identify(draw)
         self._plays[case_id] += 1

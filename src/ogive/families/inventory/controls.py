@@ -27,22 +27,26 @@ from ogive.families.inventory.templates import recognise
 
 
 def controls(case: Case) -> Iterator[Control]:
-    key, budget = reference_answer(case), case.key["budget"]
+    key = reference_answer(case)
     question, kind = read_prompt(case.brief.prompt)
     yield reply_control("the reference answer", Outcome.PASS, answer_line(key))
     yield reply_control("the same, in bold", Outcome.PASS, f"Found it.\n\n**ANSWER:** {format_answer(key)}")
     if case.brief.tools and recognise(question):
         script = partial(baseline, Strength.STRONG, case.brief, Random(0))
-        yield Control("solved through the tools", Outcome.PASS, script, partial(_check_within_budget, True))
-    over_budget = partial(_call_then_reply, budget + 1, answer_line(key))
-    yield Control("right, but over budget", Outcome.PASS, over_budget, partial(_check_within_budget, False))
-    over_limit = partial(_call_then_reply, budget * LIMIT_FACTOR + 1, answer_line(key))
-    yield Control("past the hard limit", Outcome.EXHAUSTED, over_limit)
+        yield Control("solved through the tools", Outcome.PASS, script, partial(check_within_budget, True))
+    yield from budget_controls(case, answer_line(key))
     yield reply_control("silence", Outcome.UNREADABLE, "")
     yield reply_control("the prompt repeated", Outcome.UNREADABLE, case.brief.prompt)
     for name, wrong, worthless in _wrong_answers(key, kind, offered_defects(question)):
         objection = _check_no_credit if worthless else None
         yield Control(name, Outcome.WRONG, partial(say, answer_line(wrong)), objection)
+
+
+def budget_controls(case: Case, right_reply: str) -> Iterator[Control]:
+    over_budget = partial(_call_then_reply, case.key["budget"] + 1, right_reply)
+    yield Control("right, but over budget", Outcome.PASS, over_budget, partial(check_within_budget, False))
+    over_limit = partial(_call_then_reply, case.key["budget"] * LIMIT_FACTOR + 1, right_reply)
+    yield Control("past the hard limit", Outcome.EXHAUSTED, over_limit)
 
 
 def _wrong_answers(key: Answer, kind: AnswerType, defects: list[str]) -> Iterator[tuple[str, Answer, bool]]:
@@ -72,7 +76,7 @@ def _call_then_reply(calls: int, reply: str) -> Script:
     yield Move(reply)
 
 
-def _check_within_budget(expected: bool, verdict: Verdict) -> str | None:
+def check_within_budget(expected: bool, verdict: Verdict) -> str | None:
     kept = verdict.measures.get("within_budget")
     return None if kept is expected else f"within_budget is {kept}"
 

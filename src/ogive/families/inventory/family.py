@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from random import Random
@@ -14,17 +15,20 @@ from ogive.core.errors import Fault, FaultKind, UsageError
 from ogive.core.family import Control, Design, Family, Host, Options, Played, Script, Strength, World
 from ogive.core.findings import Findings, Section
 from ogive.core.json_encoding import fingerprint
-from ogive.core.moves import Json
+from ogive.core.moves import Json, Tool
 from ogive.core.text import counted
 from ogive.core.transcripts import Transcript, Verdict
 from ogive.families.answers import READER_VERSION
 from ogive.families.inventory import baselines, controls, grading, judge
 from ogive.families.inventory.estate.generate import MAX_ISLANDS, MAX_SIZE
-from ogive.families.inventory.netbox.api import newest_change
+from ogive.families.inventory.netbox.api import Api, newest_change
 from ogive.families.inventory.netbox.live import READ_TOKEN, LiveNetBox, base_url, fatal_as_usage_error
+from ogive.families.inventory.netbox.tools import TOOLS
+from ogive.families.inventory.netbox.trimming import TRIMMED_TOOLS, TrimmedApi
 from ogive.families.inventory.questions import Question, read_prompt
 from ogive.families.inventory.sources import Estates, QuestionSource, pin_netbox
 from ogive.families.inventory.strata import QUESTIONS_PER_TIER, Tier
+from ogive.families.inventory.templates import as_in_version1
 from ogive.families.inventory.user_questions.checking import check_file
 from ogive.families.inventory.world import InventoryWorld, what_changed
 
@@ -56,12 +60,15 @@ class InventoryOptions(Options):
     )
 
 
-class Inventory(Family):
+class _InventoryBase(Family):
     name = "inventory"
     grader_version = READER_VERSION
     summary = "Stratified questions about a NetBox network inventory, answered through read-only tools"
     Options = InventoryOptions
     options: InventoryOptions
+    # Every version asks the same questions about the same estates, which users have loaded and written about.
+    seed_version = 1
+    tools: tuple[Tool, ...] = TRIMMED_TOOLS
 
     dial = Dial("tier", Tier.SIMPLE.value, Tier.EXPERT.value)
     # Cases are counted within their tier, so that each tier is balanced whichever others are played.
@@ -72,7 +79,7 @@ class Inventory(Family):
         curve=False,
         multi_turn=True,
         cluster="template",
-        harder="Add the expert tier with --levels 1,2,3,4, or enlarge the estate with inventory:size=3.",
+        harder="Add the expert tier with --levels 1,2,3,4, or try -f inventory-estate, which has a dial.",
     )
 
     def __init__(self, options: InventoryOptions) -> None:
@@ -90,7 +97,7 @@ class Inventory(Family):
     @classmethod
     def estate_seed(cls, seed: str) -> int:
         """The seed of the first estate in a study that is run with `--seed`."""
-        return Draw.of(seed, cls.name, cls.version, Tier.SIMPLE, 0).deck
+        return Draw.of(seed, cls.name, cls.seed_version, Tier.SIMPLE, 0).deck
 
     def source(self) -> QuestionSource:
         """The one inventory that every question is about, where the options name one."""
@@ -143,19 +150,25 @@ class Inventory(Family):
             seed = keyed_seed(str(draw.deck), block) if block else draw.deck
             source = self._estates.seeded(seed)
             question = source.question(seed, tier, position)
-        return question.case(source.world, closed_book=options.closed_book)
+        return self._worded(question).case(source.world, () if options.closed_book else self.tools)
+
+    def _worded(self, question: Question) -> Question:
+        return question
+
+    def _as_shown(self, api: Api) -> Api:
+        return TrimmedApi(api)
 
     @asynccontextmanager
     async def open(self, case: Case, host: Host) -> AsyncIterator[World]:
         if self.options.url is None:
             source = await asyncio.to_thread(self._estates.stored, case.world)
-            yield InventoryWorld(case, source.api, lambda: None)
+            yield InventoryWorld(case, self._as_shown(source.api), lambda: None)
         elif self._stale:  # Every further trial would be paid for, and be invalid too.
             raise Fault(_STALE, FaultKind.FATAL, free=True)
         else:
             # An outage shows before any move is paid for.
             await asyncio.to_thread(newest_change, self._netbox)
-            yield InventoryWorld(case, self._netbox, partial(self._check_pin, case))
+            yield InventoryWorld(case, self._as_shown(self._netbox), partial(self._check_pin, case))
 
     @cached_property
     def _netbox(self) -> LiveNetBox:
@@ -190,3 +203,20 @@ class Inventory(Family):
         from ogive.families.inventory.card import section
 
         return section(players, self.options.judge)
+
+
+class InventoryV1(_InventoryBase):
+    """It shows NetBox's responses whole, and words some questions less plainly."""
+
+    tools = TOOLS
+
+    def _worded(self, question: Question) -> Question:
+        return question if self.options.questions else replace(question, text=as_in_version1(question.text))
+
+    def _as_shown(self, api: Api) -> Api:
+        return api
+
+
+class Inventory(_InventoryBase):
+    version = 2
+    earlier_versions = (InventoryV1,)

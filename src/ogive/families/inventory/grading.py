@@ -34,20 +34,28 @@ def grade(case: Case, transcript: Transcript) -> Verdict:
     found = score_reply(reply, kind, key, offered_defects(question))
     measures = _measures(case, transcript, kind, found)
     if found is None:
-        reason = "The reply gives no single answer of the type asked for."
-        if not reply:
-            reason = f"No answer, after {counted(measures['calls'], 'tool call')}."
-        return Verdict(Outcome.UNREADABLE, 0.0, reason, measures)
-    if found.score == 1:
-        return Verdict(Outcome.PASS, 1.0, "", measures)
+        return unreadable(reply, measures)
     reason = f"Read {clip(to_json(found.given), 300)}; the reference is {clip(format_answer(key), 300)}."
+    if found.score == 1:
+        return Verdict(Outcome.PASS, 1.0, reason, measures)
     if measures["gave_unfiltered"]:
         reason += " That is the total before the question's filter."
     return Verdict(Outcome.WRONG, found.score, reason, measures)
 
 
-def _measures(case: Case, transcript: Transcript, kind: AnswerType, found: ScoredAnswer | None) -> Json:
+def unreadable(reply: str, measures: Json) -> Verdict:
+    reason = "The reply gives no single answer of the type asked for."
+    if not reply:
+        reason = f"No answer, after {counted(measures['calls'], 'tool call')}."
+    return Verdict(Outcome.UNREADABLE, 0.0, reason, measures)
+
+
+def call_measures(case: Case, transcript: Transcript) -> Json:
     calls = sum(len(turn.move.calls) for turn in transcript.turns)
+    return {"calls": calls, "budget": case.key["budget"], "within_budget": calls <= case.key["budget"]}
+
+
+def _measures(case: Case, transcript: Transcript, kind: AnswerType, found: ScoredAnswer | None) -> Json:
     text, entities = undecorated(visible_text(final_reply(transcript))), case.key["entities"]
     coverage = gave_unfiltered = None
     if entities:
@@ -55,9 +63,7 @@ def _measures(case: Case, transcript: Transcript, kind: AnswerType, found: Score
     if kind is AnswerType.COUNT and case.key["unfiltered"] is not None:
         gave_unfiltered = found is not None and found.given == case.key["unfiltered"]
     return {
-        "calls": calls,
-        "budget": case.key["budget"],
-        "within_budget": calls <= case.key["budget"],
+        **call_measures(case, transcript),
         "coverage": coverage,
         "answer_chars": len(text),
         "gave_unfiltered": gave_unfiltered,

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ogive.core.cases import Brief, Case
-from ogive.core.moves import Json
-from ogive.families.inventory.netbox.tools import TOOLS
+from ogive.core.moves import Json, Tool
 from ogive.families.inventory.plans.plan import Answer
 from ogive.families.inventory.strata import AnswerType, Tier
 
@@ -20,7 +19,7 @@ _CLOSED_BOOK = (
     "Answer a question about a network inventory kept in NetBox. You cannot look anything up, so give your "
     "best guess."
 )
-_QUESTION_LABEL = "\n\nQuestion: "
+QUESTION_LABEL = "\n\nQuestion: "
 _HOW_TO_NAME = (
     "Name each object as NetBox does (a circuit by its cid, a cable by its label), with commas between."
 )
@@ -58,11 +57,10 @@ class Question:
     tenant: str = ""
     query: Json | None = None  # How the answer to a user's question was found.
 
-    def case(self, world: Json, *, closed_book: bool) -> Case:
+    def case(self, world: Json, tools: tuple[Tool, ...]) -> Case:
+        """With no tools, it is asked closed-book."""
         budget = self.tier.budget
-        opening = _OPEN_BOOK.format(budget=budget, limit=budget * LIMIT_FACTOR)
-        if closed_book:
-            opening = _CLOSED_BOOK
+        rules = opening(budget) if tools else _CLOSED_BOOK
         form = _FORMS[AnswerType.LIST if self.type is AnswerType.ABSENCE else self.type]
         if self.answer.unfiltered is None:
             form = form.replace(_WRONG_NAME_CANCELS, _WRONG_NAME_FAILS)
@@ -84,13 +82,17 @@ class Question:
             "island": self.island or None,
             "tenant": self.tenant or None,
         }
-        brief = Brief(f"{opening}{_QUESTION_LABEL}{self.text}\n\n{form}", () if closed_book else TOOLS)
+        brief = Brief(f"{rules}{QUESTION_LABEL}{self.text}\n\n{form}", tools)
         return Case(brief, world, key, tags)
+
+
+def opening(budget: int) -> str:
+    return _OPEN_BOOK.format(budget=budget, limit=budget * LIMIT_FACTOR)
 
 
 def read_prompt(prompt: str) -> tuple[str, AnswerType]:
     """The question in a prompt, and the type of answer that it asks for. An absence reads as a list."""
-    question, _, form = prompt.partition(_QUESTION_LABEL)[2].rpartition("\n\n")
+    question, _, form = prompt.partition(QUESTION_LABEL)[2].rpartition("\n\n")
     form = form.replace(_WRONG_NAME_FAILS, _WRONG_NAME_CANCELS)
     return question, next(kind for kind, wording in _FORMS.items() if wording == form)
 

@@ -17,12 +17,16 @@ from ogive.families.inventory.user_questions.queries import AnswerQuery
 
 _NO_TOOLS = '{"error":"There are no tools. Reply with your answer."}'
 _OVER_LIMIT = '{"error":"The limit on tool calls has been passed."}'
+_TOO_LONG = '{"error":"The result is too long. Ask for fewer fields, object types or rows."}'
 
 
 class InventoryWorld:
-    def __init__(self, case: Case, api: Api, check_for_change: Callable[[], str | None]) -> None:
+    def __init__(
+        self, case: Case, api: Api, check_for_change: Callable[[], str | None], max_chars: int | None = None
+    ) -> None:
         """`check_for_change` says how the data has changed since the case was made, if it has."""
         self._api, self._check_for_change = api, check_for_change
+        self._max_chars = max_chars  # In one result.
         self._open_book = bool(case.brief.tools)
         self._calls_left: int = case.key["budget"] * LIMIT_FACTOR
 
@@ -44,7 +48,8 @@ class InventoryWorld:
             return _OVER_LIMIT
         if not self._open_book:
             return _NO_TOOLS
-        return answer_call(self._api, call)
+        result = answer_call(self._api, call)
+        return _TOO_LONG if self._max_chars and len(result) > self._max_chars else result
 
 
 def what_changed(case: Case, netbox: Api) -> str | None:

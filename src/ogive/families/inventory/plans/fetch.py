@@ -14,15 +14,20 @@ _MAX_VALUES = 120  # More ids than this in one filter overflow a web server's re
 
 def objects(kind: str, fields: str = "", /, **filters: Any) -> Plan[list[Row]]:
     """Every match, with its id, its name, and some other fields."""
+    wanted = list(dict.fromkeys(["id", RESOURCES[kind].label, *fields.split()]))
+    return rows(kind, wanted, **filters)
+
+
+def rows(kind: str, fields: list[str], /, **filters: Any) -> Plan[list[Row]]:
+    """Every match, with only these fields."""
     lists = [values for values in filters.values() if isinstance(values, list)]
     if not all(lists):
         return []
     if any(len(values) > _MAX_VALUES for values in lists):
         raise Unanswerable("it needs too long a filter")
-    wanted = list(dict.fromkeys(["id", RESOURCES[kind].label, *fields.split()]))
     found: list[Row] = []
     while True:
-        page = yield from _page(kind, filters, wanted, offset=len(found))
+        page = yield from _page(kind, filters, fields, offset=len(found))
         found += page["results"]
         if not page["next"] or not page["results"]:
             return found

@@ -49,7 +49,10 @@ def _original_racks(devices: Sequence[Row]) -> Plan[dict[int, int | None]]:
     return racks | {move["changed_object_id"]: _old_value(move, "rack") for move in moves}
 
 
-@domain.simple.count("How many change-log entries record an update of the object for device {device} itself?")
+@domain.simple.count(
+    "How many change-log entries record an update of device {device}? Leave out entries about its "
+    "interfaces, addresses or other parts."
+)
 def device_updates(device: str) -> Plan[Answer]:
     found = yield from fetch.by_name(DEVICE, device)
     entries = yield from _device_log("action", changed_object_id=found["id"])
@@ -102,8 +105,8 @@ def former_rack(device: str) -> Plan[Answer]:
 
 
 @domain.advanced.count(
-    f"{_LOG} how many status changes in all have the active devices at the sites of tenant {{tenant}} in "
-    f"region {{region}} been through?"
+    "Take the devices that are now active at the sites of tenant {tenant} in region {region}. How many "
+    "changes of status does the change log record for them in total?"
 )
 def status_changes(tenant: str, region: str) -> Plan[Answer]:
     sites = yield from fetch.in_region(region, tenant, SITE)
@@ -159,8 +162,8 @@ def rack_before_moves(rack: str) -> Plan[Answer]:
 
 
 @domain.expert.boolean(
-    f"{_UNDONE} Would the devices that host the active virtual machines of cluster {{cluster}} then be in "
-    "more racks than they are?"
+    f"{_UNDONE} Take the devices that host the active virtual machines of cluster {{cluster}}. Would they "
+    "then be spread over more racks than they are now?"
 )
 def hosts_once_more_spread(cluster: str) -> Plan[Answer]:
     machines = yield from fetch.within(CLUSTER, cluster, VM, "device", status="active")

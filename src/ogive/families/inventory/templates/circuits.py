@@ -54,7 +54,10 @@ def site_circuit_audit(site: str) -> Plan[Answer]:
     return defects.diagnosis(circuits, defects.of_circuits(circuits), _CIRCUIT_AUDIT)
 
 
-@domain.medium.count("What is the total commit rate, in Kbps, of the circuits that terminate at site {site}?")
+@domain.medium.count(
+    "What is the total commit rate, in Kbps, of the circuits that terminate at site {site}, whatever their "
+    "status?"
+)
 def site_commit_rate(site: str) -> Plan[Answer]:
     circuits = yield from fetch.within(SITE, site, CIRCUIT, "commit_rate")
     return answers.count(sum_of(circuits, "commit_rate"))
@@ -69,7 +72,9 @@ def sites_of_provider(tenant: str, provider: str) -> Plan[Answer]:
     return answers.names_where(sites, lambda site: provider in _providers(circuits[site["id"]]))
 
 
-@domain.medium.value("Which of the circuits that terminate at site {site} has the highest commit rate?")
+@domain.medium.value(
+    "Which of the circuits that terminate at site {site}, whatever their status, has the highest commit rate?"
+)
 def fastest_circuit(site: str) -> Plan[Answer]:
     circuits = yield from fetch.within(SITE, site, CIRCUIT, "commit_rate")
     return answers.name_of_largest(circuits, "commit_rate")
@@ -86,8 +91,8 @@ def regional_commit_rate(tenant: str, region: str) -> Plan[Answer]:
 
 
 @domain.advanced.list(
-    "Which sites of tenant {tenant} have an active circuit from provider {provider}, and none that is "
-    "active from any other?"
+    "Which sites of tenant {tenant} have at least one active circuit, and get all their active circuits "
+    "from provider {provider}?"
 )
 def sites_on_one_provider(tenant: str, provider: str) -> Plan[Answer]:
     sites = yield from fetch.within(TENANT, tenant, SITE)
@@ -96,7 +101,8 @@ def sites_on_one_provider(tenant: str, provider: str) -> Plan[Answer]:
 
 
 @domain.advanced.boolean(
-    "Has the site of the device that hosts virtual machine {vm} active circuits from at least two providers?"
+    "Find the site of the device that hosts virtual machine {vm}. Does that site have active circuits from "
+    "at least two providers?"
 )
 def machine_has_two_providers(vm: str) -> Plan[Answer]:
     host = yield from fetch.vm_host(vm, "site")
@@ -106,8 +112,9 @@ def machine_has_two_providers(vm: str) -> Plan[Answer]:
 
 
 @domain.expert.count(
-    "If every circuit from provider {provider} failed, some sites of tenant {tenant} would lose more than "
-    "half of the commit rate of their active circuits. How many active virtual machines are at those sites?"
+    "Suppose that every circuit from provider {provider} fails. Take the sites of tenant {tenant} that lose "
+    "more than half of the total commit rate of their active circuits. How many active virtual machines "
+    "are at those sites?"
 )
 def machines_starved(provider: str, tenant: str) -> Plan[Answer]:
     sites = yield from fetch.within(TENANT, tenant, SITE)
@@ -123,8 +130,9 @@ def machines_starved(provider: str, tenant: str) -> Plan[Answer]:
 
 
 @domain.expert.value(
-    "If every circuit from provider {provider} failed, which site of tenant {tenant} would be left with "
-    "the highest ratio of its active circuits' total commit rate to its number of active devices?"
+    "Suppose that every circuit from provider {provider} fails. For each site of tenant {tenant} that has "
+    "an active device, divide the total commit rate of its remaining active circuits by its number of "
+    "active devices. Which site has the highest result?"
 )
 def best_connected_site(provider: str, tenant: str) -> Plan[Answer]:
     sites = yield from fetch.within(TENANT, tenant, SITE)

@@ -12,6 +12,7 @@ from ogive.families.inventory.templates.template import Domain
 
 domain = Domain("dcim")
 
+_PEERS = "link_peers link_peers_type"
 _RACK_AUDIT = ("no-primary-ip", "no-tenant", "naming-violation")
 _SITE_AUDIT = (*_RACK_AUDIT, "unracked", "duplicate-serial")
 _CABLE_AND_RACK_AUDIT = ("half-terminated-cable", "single-power-feed", "shared-panel")
@@ -19,10 +20,13 @@ _CABLE_AND_RACK_AUDIT = ("half-terminated-cable", "single-power-feed", "shared-p
 
 def _peers(ports: Iterable[Row]) -> set[int]:
     """The devices at the far ends of some interfaces' cables."""
-    peers = [peer for port in ports for peer in port["link_peers"] if value_at(peer, "device.id")]
-    if not all("/interfaces/" in peer["url"] for peer in peers):
-        raise Unanswerable("a cable ends at a patch panel, which may or may not count")
-    return set(ids(peers, "device.id"))
+    found: set[int] = set()
+    for port in ports:
+        devices = ids(port["link_peers"], "device.id")
+        if devices and port["link_peers_type"] != INTERFACE:
+            raise Unanswerable("a cable ends at a patch panel, which may or may not count")
+        found.update(devices)
+    return found
 
 
 def _reachable(ports: Sequence[Row], starts: Iterable[int], without: int | None = None) -> set[int]:
@@ -66,7 +70,8 @@ def rack_audit(rack: str) -> Plan[Answer]:
 
 
 @domain.medium.count(
-    "Going by their device types, how many rack units high are the devices in rack {rack} in all?"
+    "What is the total height, in rack units, of the devices in rack {rack}? Take each device's height from "
+    "its device type."
 )
 def units_in_rack(rack: str) -> Plan[Answer]:
     devices = yield from fetch.within(RACK, rack, DEVICE, "device_type")
@@ -75,10 +80,12 @@ def units_in_rack(rack: str) -> Plan[Answer]:
     return answers.count(sum(heights[value_at(device, "device_type.id")] for device in devices))
 
 
-@domain.medium.list("Which devices at its site have an interface cabled straight to device {device}?")
+@domain.medium.list(
+    "Which devices at the same site as device {device} are directly cabled to one of its interfaces?"
+)
 def neighbours(device: str) -> Plan[Answer]:
     found = yield from fetch.by_name(DEVICE, device, "site")
-    ports = yield from fetch.objects(INTERFACE, "link_peers", device_id=found["id"])
+    ports = yield from fetch.objects(INTERFACE, _PEERS, device_id=found["id"])
     peers = _peers(ports)
     devices = yield from fetch.objects(DEVICE, site_id=value_at(found, "site.id"))
     return answers.names_where(devices, having("id", *peers))
@@ -90,13 +97,13 @@ def fullest_rack(site: str) -> Plan[Answer]:
     return answers.most_common(devices, "rack.name")
 
 
-@domain.medium.boolean("Has device {device} an interface cabled straight to a device in rack {rack}?")
+@domain.medium.boolean("Is any interface of device {device} directly cabled to a device in rack {rack}?")
 def cabled_to_rack(device: str, rack: str) -> Plan[Answer]:
     found = yield from fetch.by_name(DEVICE, device, "site")
     racked = yield from fetch.within(RACK, rack, DEVICE, "site")
     if ids(racked, "site.id") != [value_at(found, "site.id")]:
         raise Unanswerable("a rack at another site is too easy a no")
-    ports = yield from fetch.objects(INTERFACE, "link_peers", device_id=found["id"])
+    ports = yield from fetch.objects(INTERFACE, _PEERS, device_id=found["id"])
     return Answer(bool(_peers(ports) & set(ids(racked))))
 
 
@@ -107,12 +114,12 @@ def site_device_audit(site: str) -> Plan[Answer]:
 
 
 @domain.advanced.count(
-    "How many active devices at site {site} have an interface cabled straight to a device in a different "
-    "rack? Both devices must be in a rack."
+    "How many active devices at site {site} have an interface that is directly cabled to a device in a "
+    "different rack? Ignore a cable if either of its devices is in no rack."
 )
 def devices_cabled_across_racks(site: str) -> Plan[Answer]:
     devices = yield from fetch.within(SITE, site, DEVICE, "status rack")
-    ports = yield from fetch.objects(INTERFACE, "device link_peers", device_id=ids(devices), cabled=True)
+    ports = yield from fetch.objects(INTERFACE, f"device {_PEERS}", device_id=ids(devices), cabled=True)
     far = yield from fetch.objects(DEVICE, "rack", id=sorted(_peers(ports)))
     racks = {row["id"]: value_at(row, "rack.id") for row in far}
     ports_by_device = group_by(ports, "device.id")
@@ -136,8 +143,8 @@ def uncabled_devices(role: str, site: str) -> Plan[Answer]:
 
 
 @domain.advanced.value(
-    "Which device model (without its manufacturer) is the most common among the active devices at the "
-    "sites of tenant {tenant} in region {region}?"
+    "Take the active devices at the sites of tenant {tenant} in region {region}. Which model is the most "
+    "common among them? Give the model without its manufacturer."
 )
 def commonest_model(tenant: str, region: str) -> Plan[Answer]:
     sites = yield from fetch.in_region(region, tenant, SITE)
@@ -146,16 +153,16 @@ def commonest_model(tenant: str, region: str) -> Plan[Answer]:
 
 
 @domain.advanced.boolean(
-    "Can a device with the role {role} be reached from device {device} over one or two interface cables, "
-    "not counting that device itself?"
+    "Is there another device with the role {role} that can be reached from device {device} over one or two "
+    "interface cables?"
 )
 def role_within_two_cables(role: str, device: str) -> Plan[Answer]:
     device_id = yield from fetch.id_of(DEVICE, device)
-    ports = yield from fetch.objects(INTERFACE, "link_peers", device_id=device_id)
+    ports = yield from fetch.objects(INTERFACE, _PEERS, device_id=device_id)
     near = _peers(ports)
     if not near:
         raise Unanswerable("the device has no cable to follow")
-    ports = yield from fetch.objects(INTERFACE, "link_peers", device_id=sorted(near), cabled=True)
+    ports = yield from fetch.objects(INTERFACE, _PEERS, device_id=sorted(near), cabled=True)
     far = _peers(ports)
     devices = yield from fetch.objects(DEVICE, "role", id=sorted((near | far) - {device_id}))
     return Answer(any(map(having("role.name", role), devices)))
@@ -176,7 +183,7 @@ def _cut_off(device: str, role: str) -> Plan[tuple[list[Row], set[int]]]:
     """The other devices at a device's site, and those of them that reach a role only through it."""
     found = yield from fetch.by_name(DEVICE, device, "site")
     devices = yield from fetch.objects(DEVICE, "role status", site_id=value_at(found, "site.id"))
-    ports = yield from fetch.objects(INTERFACE, "device link_peers", device_id=ids(devices), cabled=True)
+    ports = yield from fetch.objects(INTERFACE, f"device {_PEERS}", device_id=ids(devices), cabled=True)
     targets = ids(filter(having("role.name", role), devices))
     before = _reachable(ports, targets)
     if found["id"] not in before or found["id"] in targets or before - set(ids(devices)):
@@ -185,21 +192,23 @@ def _cut_off(device: str, role: str) -> Plan[tuple[list[Row], set[int]]]:
     return others, before - _reachable(ports, targets, without=found["id"])
 
 
-_NO_PATH = "at its site would lose every path over interface cables to a device there with the role {role}"
-
-
-@domain.expert.list(
-    f"If device {{device}} were removed, which other devices {_NO_PATH}? Leave out those that have no such "
-    "path to lose."
+_REMOVED = "Suppose that device {device} is removed."
+_CUT_OFF = "had a path to a device with the role {role}, and now have none"
+_PATHS = (
+    "A path follows interface cables, whatever the status of the cables and devices. A device with that "
+    "role needs no path, so leave it out."
 )
+
+
+@domain.expert.list(f"{_REMOVED} Which other devices at its site {_CUT_OFF}? {_PATHS}")
 def devices_cut_off(device: str, role: str) -> Plan[Answer]:
     devices, lost = yield from _cut_off(device, role)
     return answers.names_where(devices, having("id", *lost))
 
 
 @domain.expert.count(
-    f"If device {{device}} were removed, some other devices {_NO_PATH}. How many active virtual machines "
-    "do those devices host?"
+    f"{_REMOVED} Take the other devices at its site that {_CUT_OFF}. How many active virtual machines do "
+    f"they host? {_PATHS}"
 )
 def machines_cut_off(device: str, role: str) -> Plan[Answer]:
     devices, lost = yield from _cut_off(device, role)

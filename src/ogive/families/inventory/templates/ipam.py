@@ -89,7 +89,8 @@ def unused_vlans(tenant: str, region: str) -> Plan[Answer]:
 
 
 @domain.advanced.list(
-    "Which devices at site {site} have, on an interface, an IP address that lies in no prefix of its VRF?"
+    "Which devices at site {site} have an interface with an IP address that is outside every prefix in that "
+    "address's VRF?"
 )
 def devices_outside_prefixes(site: str) -> Plan[Answer]:
     devices = yield from fetch.within(SITE, site, DEVICE)
@@ -99,8 +100,8 @@ def devices_outside_prefixes(site: str) -> Plan[Answer]:
 
 
 @domain.advanced.value(
-    "What is the 802.1Q number (VID) of the VLAN of the most specific prefix that holds the primary IP "
-    "address of the host of virtual machine {vm}?"
+    "Find the device that hosts virtual machine {vm}, and the most specific prefix that holds that device's "
+    "primary IP address. What is the 802.1Q number (VID) of that prefix's VLAN?"
 )
 def vlan_of_host(vm: str) -> Plan[Answer]:
     host = yield from fetch.vm_host(vm, "primary_ip")
@@ -122,9 +123,11 @@ def site_address_audit(site: str) -> Plan[Answer]:
 
 
 @domain.expert.count(
-    "How many active devices at the sites of tenant {tenant} in region {region} either have no primary IP "
-    "address, or have an address on an interface that lies in no prefix of its VRF, or whose mask differs "
-    "from that of its most specific prefix there, unless that is a container?"
+    "How many active devices at the sites of tenant {tenant} in region {region} have at least one of these "
+    "faults? (1) The device has no primary IP address. (2) One of its interfaces has an address that is "
+    "outside every prefix in that address's VRF. (3) One of its interfaces has an address whose mask "
+    "differs from that of the most specific prefix that holds it in its VRF, and that prefix is not a "
+    "container."
 )
 def badly_addressed_devices(tenant: str, region: str) -> Plan[Answer]:
     sites = yield from fetch.in_region(region, tenant, SITE)

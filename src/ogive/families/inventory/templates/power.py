@@ -45,7 +45,9 @@ def feed_phase(feed: str) -> Plan[Answer]:
     return Answer(value_at(found, "phase") == "three-phase")
 
 
-@domain.medium.count("What is the total amperage of the power feeds from power panel {panel}?")
+@domain.medium.count(
+    "What is the total amperage of the power feeds from power panel {panel}, whatever their status?"
+)
 def panel_amperage(panel: str) -> Plan[Answer]:
     feeds = yield from fetch.within(PANEL, panel, FEED, "amperage")
     return answers.count(sum_of(feeds, "amperage"))
@@ -61,7 +63,7 @@ def devices_behind_panel(panel: str) -> Plan[Answer]:
     return answers.names_where(devices, having("rack.id", *ids(feeds, "rack.id")))
 
 
-@domain.medium.boolean("Has the rack that holds device {device} a power feed that is not active?")
+@domain.medium.boolean("Does the rack that holds device {device} have a power feed that is not active?")
 def rack_has_idle_feed(device: str) -> Plan[Answer]:
     found = yield from fetch.by_name(DEVICE, device, "rack")
     rack = only(ids([found], "rack.id"))
@@ -86,8 +88,8 @@ def devices_gone_dark(panel: str) -> Plan[Answer]:
 
 
 @domain.advanced.list(
-    "Which active racks of tenant {tenant} in region {region} lack active power feeds from two different "
-    "panels?"
+    "Which active racks of tenant {tenant} in region {region} do not have active power feeds from at least "
+    "two different panels?"
 )
 def racks_without_redundancy(tenant: str, region: str) -> Plan[Answer]:
     racks = yield from fetch.in_region(region, tenant, RACK, status="active")

@@ -49,7 +49,10 @@ def devices_of_site_owner(site: str) -> Plan[Answer]:
     return answers.count_where(devices, having("tenant.id", value_at(found, "tenant.id")))
 
 
-@domain.medium.list("Which devices in rack {rack} have a tenant, but not the rack's own?")
+@domain.medium.list(
+    "Which devices in rack {rack} belong to a different tenant from the rack? Leave out devices with no "
+    "tenant."
+)
 def guest_devices(rack: str) -> Plan[Answer]:
     found = yield from fetch.by_name(RACK, rack, "tenant")
     devices = yield from fetch.objects(DEVICE, "tenant", rack_id=found["id"])
@@ -57,7 +60,9 @@ def guest_devices(rack: str) -> Plan[Answer]:
     return answers.names_where(devices, lambda row: value_at(row, "tenant.id") not in (None, owner))
 
 
-@domain.medium.value("At which site has tenant {tenant} the most devices with the role {role}?")
+@domain.medium.value(
+    "Which site has the most devices that belong to tenant {tenant} and have the role {role}?"
+)
 def tenant_main_site(tenant: str, role: str) -> Plan[Answer]:
     devices = yield from fetch.within(TENANT, tenant, DEVICE, "site role")
     return answers.most_common(filter(having("role.name", role), devices), "site.name")
@@ -80,7 +85,8 @@ def unowned_devices(tenant: str) -> Plan[Answer]:
 
 
 @domain.advanced.list(
-    "Which racks of tenant {tenant} in region {region} hold a device that does not belong to that tenant?"
+    "Which racks of tenant {tenant} in region {region} hold a device that belongs to another tenant, or to "
+    "no tenant?"
 )
 def shared_racks(tenant: str, region: str) -> Plan[Answer]:
     racks = yield from fetch.in_region(region, tenant, RACK)
@@ -90,7 +96,7 @@ def shared_racks(tenant: str, region: str) -> Plan[Answer]:
 
 
 @domain.advanced.boolean(
-    "Has site {site} any device, virtual machine or terminating circuit without a tenant?"
+    "Does site {site} have any device, virtual machine or terminating circuit with no tenant?"
 )
 def anything_unowned(site: str) -> Plan[Answer]:
     site_id = yield from fetch.id_of(SITE, site)
@@ -101,8 +107,8 @@ def anything_unowned(site: str) -> Plan[Answer]:
 
 
 @domain.expert.value(
-    "Which site of tenant {tenant} in region {region} has the most objects that are not that tenant's, "
-    "counting devices, virtual machines and terminating circuits, with or without another tenant?"
+    "For each site of tenant {tenant} in region {region}, count the devices, virtual machines and "
+    "terminating circuits that belong to another tenant, or to no tenant. Which site has the most?"
 )
 def least_owned_site(tenant: str, region: str) -> Plan[Answer]:
     not_owned: Counter[str] = Counter()

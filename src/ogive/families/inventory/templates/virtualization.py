@@ -27,7 +27,7 @@ def machines_on_platform(cluster: str, vm_platform: str) -> Plan[Answer]:
     return answers.names_where(machines, having("platform.name", vm_platform))
 
 
-@domain.simple.value("How much memory has virtual machine {vm}, in MB as NetBox records it?")
+@domain.simple.value("How much memory does virtual machine {vm} have, in MB as NetBox records it?")
 def machine_memory(vm: str) -> Plan[Answer]:
     machine = yield from fetch.by_name(VM, vm, "memory")
     return answers.value(machine["memory"])
@@ -39,7 +39,9 @@ def cluster_audit(cluster: str) -> Plan[Answer]:
     return defects.diagnosis(machines, defects.of_machines(machines), _MACHINE_AUDIT)
 
 
-@domain.medium.count("How many vCPUs have the virtual machines in cluster {cluster} in all?")
+@domain.medium.count(
+    "What is the total number of vCPUs of the virtual machines in cluster {cluster}, whatever their status?"
+)
 def cluster_vcpus(cluster: str) -> Plan[Answer]:
     machines = yield from fetch.within(CLUSTER, cluster, VM, "vcpus")
     return answers.count(sum_of(machines, "vcpus"))
@@ -65,7 +67,8 @@ def host_maker(vm: str, manufacturer: str) -> Plan[Answer]:
 
 
 @domain.advanced.count(
-    "How many vCPUs in all have the active virtual machines that are hosted on active devices in rack {rack}?"
+    "Take the active devices in rack {rack}. What is the total number of vCPUs of the active virtual "
+    "machines that they host?"
 )
 def rack_vcpus(rack: str) -> Plan[Answer]:
     hosts = yield from fetch.within(RACK, rack, DEVICE, status="active")
@@ -82,7 +85,8 @@ def unused_hosts(cluster: str) -> Plan[Answer]:
 
 
 @domain.advanced.value(
-    "Which device at site {site} hosts the most memory, summed over its active virtual machines?"
+    "For each device at site {site}, add up the memory of the active virtual machines that it hosts. Which "
+    "device has the highest total?"
 )
 def busiest_host(site: str) -> Plan[Answer]:
     hosts = yield from fetch.within(SITE, site, DEVICE)
