@@ -153,9 +153,10 @@ def _counts(signals: Answers, noises: Answers, player: int) -> Counts:
 
 
 def _z_gaps(answers: Answers, random: np.random.Generator) -> Floats:
-    """Draws of the gap in z between two players' rates, from their joint table's Jeffreys posterior."""
+    """Draws of the gap in z between two players' rates, from their joint table's posterior."""
     seen = Counter(answers)
-    cells = [seen[first, second] + 0.5 for first in (True, False) for second in (True, False)]
+    # Jeffreys's prior of a half in every cell resolves equal players a little over 5% of the time.
+    cells = [seen[True, True] + 0.5, seen[True, False] + 1, seen[False, True] + 1, seen[False, False] + 0.5]
     both, only_first, only_second, _ = random.dirichlet(cells, _DRAWS).T
     first, second = (ndtri(np.clip(both + only, 1e-12, 1 - 1e-12)) for only in (only_first, only_second))
     return np.asarray(first - second)

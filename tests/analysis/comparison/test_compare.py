@@ -61,6 +61,11 @@ def test_what_could_be_missed_is_not_called_a_floor(path):
     assert result["verdict"].endswith("by a typical open pair, though 1 smaller gap is resolved.")
 
 
+def test_it_says_when_the_number_of_groups_changes_a_verdict(path):
+    long_table(path, {"a": [1] * 12, "b": [0] * 6 + [1] * 6}, tier=lambda _, n: n // 6)
+    assert "Within one tier, 1 difference would be resolved alone" in text_of("compare", path, "--by", "tier")
+
+
 def test_two_clusters_are_too_few(path):
     long_table(path, {"a": [1] * 20, "b": [0] * 20}, island=lambda _, item: item % 2)
     result = json_of("compare", path, "--cluster", "island")

@@ -14,7 +14,7 @@ from ogive.analysis.comparison.item_quality import item_quality
 from ogive.analysis.comparison.loading import CompareRequest, by_family, load_entries
 from ogive.analysis.comparison.own_trials import OwnTrials, card_pairs, own_trials
 from ogive.analysis.comparison.pairs import holm_corrected, paired, player_results
-from ogive.analysis.comparison.results import Comparison, LengthEffect, Pair, PlayerResult
+from ogive.analysis.comparison.results import Breakdown, Comparison, LengthEffect, Pair, PlayerResult
 from ogive.analysis.comparison.routing import RoutingOptions, routing_of
 from ogive.analysis.comparison.score_matrix import ScoreMatrix
 from ogive.analysis.comparison.unanswered import unanswered_losses
@@ -77,7 +77,7 @@ def compare(scores: ScoreMatrix, routes: RoutingOptions, *, wald: bool = False) 
         *scores.caveats,
         *_overlap_caveats(scores, pairs, on_thresholds),
     ]
-    caveats += _method_caveats(scores, wald)
+    caveats += [*_method_caveats(scores, wald), *_group_caveats(breakdowns)]
     if quality.length and quality.length.warning and not on_thresholds:
         caveats.insert(0, _length_caveat(quality.length))
     on: Literal["score", "threshold"] = "threshold" if on_thresholds else "score"
@@ -133,7 +133,7 @@ def _player_caveats(scores: ScoreMatrix, own: Sequence[OwnTrials]) -> Iterator[C
 
 def _measure_caveats(scores: ScoreMatrix, pairs: Sequence[Pair]) -> Iterator[Caveat]:
     if any(pair.on == "measure" for pair in pairs):
-        sentence = f"As on its card, {scores.family} compares players in its own terms."
+        sentence = f"As on its card, {scores.family} compares players by a measure of its own."
         yield Caveat("own-measure", sentence, "To compare mean scores alone, add --score score.")
     if any(pair.on == "threshold" for pair in pairs) and not all(run.design for run in scores.runs):
         sentence = (
@@ -182,6 +182,17 @@ def _disjoint_caveats(scores: ScoreMatrix, pairs: Sequence[Pair], on_thresholds:
         because = "because" if first.seed and second.seed else "most likely because"
         cure = "Thresholds compare all the same." if on_thresholds else "To pair them, give both one --seed."
         yield Caveat("different-seeds", f"{no_cases}, {because} their studies' seeds differ.", cure)
+
+
+def _group_caveats(breakdowns: Sequence[Breakdown]) -> Iterator[Caveat]:
+    for found in breakdowns:
+        lost = sum(pair.lost_to_correction for group in found.groups for pair in group.pairs)
+        if lost:
+            sentence = (
+                f"Within one {found.column}, {counted(lost, 'difference')} would be resolved alone, "
+                "but not after Holm's correction for the pairs of all the groups."
+            )
+            yield Caveat("holm-over-groups", sentence)
 
 
 def _method_caveats(scores: ScoreMatrix, wald: bool) -> Iterator[Caveat]:

@@ -1,6 +1,7 @@
 """A regression check, for a CI log and for programs."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from ogive.analysis.comparison.regression import CheckOutcome, PlayerCheck, RegressionCheck
@@ -16,16 +17,16 @@ _HEADINGS = {
 
 
 def check_lines(result: RegressionCheck) -> Iterator[str]:
-    for check in result.checks:
-        comparison = check.comparison
+    for _, (first, *others) in groupby(result.checks, key=lambda check: id(check.comparison)):
+        comparison = first.comparison
         if comparison.on == "threshold":
             new, old = map(tables.threshold_text, comparison.players)
         else:
             new, old = (tables.mean_text(comparison, each) for each in comparison.players)
-        yield sentences.player_heading(check.player, comparison.scores.family)
+        yield sentences.player_heading(first.player, comparison.scores.family)
         if old and new:
             yield f"  {ranking_unit(comparison).measure}: old {old}, new {new}"
-        yield f"  {_verdict(check)}"
+        yield from (f"  {_verdict(check)}" for check in (first, *others))
     yield from (caveat.text for caveat in result.caveats)
     yield f"{_HEADINGS[result.finding]}."
 
@@ -56,8 +57,8 @@ def _finding(check: PlayerCheck) -> str:
         return f"{seen}, but the new results have no score for {counted(change.only_b, 'other item')}."
     if check.worse:
         return f"{seen}: it is worse, but these data cannot tell whether by more than {margin}."
-    if check.margin_on_score:
-        seen += f", and in {change.measure} it is not resolved as worse"
+    if check.margin_on_score and (change.score_diff.high or 0) < -check.margin:
+        return f"{seen}: the score fell by more than {margin}, but no loss in {change.measure} is resolved."
     verdict = f"{seen}: these data cannot rule out a loss beyond {margin}."
     if check.items_needed:
         verdict += f" If nothing has changed, about {check.items_needed:,} items would."
