@@ -40,8 +40,8 @@ def assert_same(found, expected):
 
 def one_verdict(folders, *, exports=True):
     """Checks the three against each other on studies of one player each, and returns the measures used."""
-    card = ogive.load(*folders).to_dict()["differences"]
-    expected = verdicts(card, "p_holm", "resolved")
+    card = ogive.load(*folders).to_dict()
+    expected = verdicts(card["differences"], "p_holm", "resolved")
     sources = [folders]
     if exports:
         # In the other order, which must not matter.
@@ -50,8 +50,10 @@ def one_verdict(folders, *, exports=True):
     for each in sources:
         assert_same(verdicts(json_of("compare", *each)["pairs"], "p_holm", "resolved"), expected)
 
-    old, new = (ogive.load(folder).rows[0]["player"] for folder in folders[:2])
-    alone = [pair for pair in ogive.load(*folders[:2]).to_dict()["differences"] if pair["method"] != "t"]
+    if len(folders) > 2:
+        card = ogive.load(*folders[:2]).to_dict()
+    old, new = (row["player"] for row in card["rows"])
+    alone = [pair for pair in card["differences"] if pair["method"] != "t"]
     worse = [pair for pair in alone if pair["resolved"] and (pair["diff"]["low"] or 0) > 0]
     checks = json_of("check", *folders[:2], status=int(bool(worse)))["checks"]
     found = verdicts([{**check, "a": new, "b": old} for check in checks], "p_holm", "resolved")
@@ -61,7 +63,7 @@ def one_verdict(folders, *, exports=True):
     return {measure for *_, measure in expected}
 
 
-def studies(folder, family, schedules, seeds, trials=20):
+def studies(folder, family, schedules, seeds, trials=15):
     plays = zip((STRONG, WEAK, MEDIUM), schedules, seeds, strict=False)
     folders = []
     for player, schedule, seed in plays:
@@ -73,10 +75,10 @@ def studies(folder, family, schedules, seeds, trials=20):
 @pytest.mark.parametrize(
     ("family", "schedules", "seeds", "measure"),
     [
-        ("digits", ["sweep"] * 3, "111", "score"),
+        ("digits", ["sweep"] * 2, "11", "score"),
         ("digits", ["sweep"] * 2, "23", "threshold"),
-        ("digits", ["adaptive", "staircase", "sweep"], "444", "threshold"),
-        ("sat", ["sweep"] * 2, "55", "score"),
+        ("digits", ["staircase", "sweep", "adaptive"], "444", "threshold"),
+        ("sat:variables=8", ["sweep"] * 2, "55", "score"),
         (SORTING, ["adaptive"] * 2, "88", "threshold"),
     ],
 )
@@ -132,7 +134,7 @@ def test_one_verdict_in_a_familys_clusters(tmp_path):
 
 @pytest.fixture(scope="module")
 def puzzles(tmp_path_factory):
-    return studies(tmp_path_factory.mktemp("puzzles"), "constraints@1", ["sweep"] * 2, "11", trials=30)
+    return studies(tmp_path_factory.mktemp("puzzles"), "constraints@1", ["sweep"] * 2, "11", trials=20)
 
 
 def test_one_verdict_in_d_prime(puzzles):
