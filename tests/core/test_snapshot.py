@@ -253,10 +253,23 @@ def test_a_module_that_the_body_imports_is_read_and_not_run(tmp_path, monkeypatc
     assert len(codes) == 2
 
 
-def test_cycles_and_long_chains_end():
-    ring, chain = [], []
-    ring.append(ring)
-    for _ in range(5000):
-        chain = [chain]
-    assert not take_snapshot(partial(max, ring)).unreadable
-    assert take_snapshot(partial(max, chain)).unreadable
+def test_cycles_long_chains_and_large_tables_are_read_to_their_ends():
+    def shapes(end):
+        ring, chain = [end], [end]
+        ring.append(ring)
+        for _ in range(1000):
+            chain = [chain]
+        return ring, chain, [*range(2000), end]
+
+    for three in zip(*map(shapes, "aab"), strict=True):
+        first, same, other = (take_snapshot(partial(max, each)) for each in three)
+        assert first.code == same.code != other.code and not first.state
+
+
+def test_an_object_that_raises_when_it_is_read_is_unreadable():
+    class Sealed(dict):
+        def items(self):
+            raise PermissionError
+
+    table = Sealed()
+    assert take_snapshot(lambda prompt: table).unreadable == {"table"}

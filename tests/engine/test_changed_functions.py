@@ -5,12 +5,15 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from openai import OpenAI
 
 import ogive
 from ogive.core.fingerprint import code_fingerprint
 from ogive.core.json_encoding import to_json
+from ogive.core.snapshot import take_snapshot
 from ogive.store.folder import reading
 from testkit import cli
+from testkit.server import Server
 
 
 def rows_after(player, out, trials=2, **settings):
@@ -74,6 +77,18 @@ def test_a_function_with_a_client_resumes_in_another_process_unless_the_client_d
     file.write_text(PIPELINE.format(2))
     with pytest.raises(ogive.UsageError, match="a change in client"):
         rows_after(f"python/{file}:solve", out)
+
+
+def test_a_client_that_was_used_between_runs_is_the_same_client():
+    with Server(lambda asked: "12") as server, OpenAI(base_url=server.url, api_key="none") as client:
+
+        def ask(prompt):
+            reply = client.chat.completions.create(model="m", messages=[{"role": "user", "content": prompt}])
+            return reply.choices[0].message.content
+
+        unused = take_snapshot(ask).state
+        assert ask("Hello.") == "12"
+        assert take_snapshot(ask).state == unused != {}
 
 
 def test_an_object_that_cannot_be_read_is_known_only_as_itself(tmp_path):

@@ -1,8 +1,11 @@
 """What an object holds, read without running its properties."""
 
+import hashlib
 import inspect
+import json
 import re
 from collections import deque
+from collections.abc import Sized
 from contextlib import suppress
 from enum import Enum
 from functools import cached_property, partialmethod
@@ -15,14 +18,16 @@ MISSING = "<missing>"
 MAPPINGS = (dict, MappingProxyType)
 CONTAINERS = (list, tuple, set, frozenset, deque, *MAPPINGS)
 
-_PLAIN = (type(None), str, bytes, Number, PurePath, Enum, range)
+_PLAIN = (type(None), str, Number, PurePath, Enum, range)
+_BULK = 1000  # Items.
 _CREDENTIAL = re.compile(
     r"(api[_-]?key|secret[_-]?key|password|authorization|(auth|access|api|bearer|hf)[_-]?token)$",
     re.IGNORECASE,
 )
 # Their objects differ from one process to the next, and set nothing about a player.
 _PLUMBING = re.compile(
-    r"_?(asyncio|concurrent|io|logging|loguru|multiprocessing|numpy\.random|os|queue|random|rich|socket|ssl"
+    r"_?(aiohttp\.connector|asyncio|concurrent|http\.cookiejar|httpcore\d*|urllib3)(\.|$)"
+    r"|_?(contextvars|io|logging|loguru|multiprocessing|numpy\.random|os|queue|random|rich|socket|ssl"
     r"|structlog|tempfile|thread|threading|tqdm|weakref)(\.|$)"
 )
 
@@ -31,7 +36,19 @@ def plain_text(value: object) -> str | None:
     """None for a value that holds others."""
     if isinstance(value, re.Pattern):
         return repr((value.pattern, value.flags))
+    if isinstance(value, bytes):
+        return f"bytes {hashlib.sha256(value).hexdigest()}"
+    if type(value).__name__ == "ClientState":  # Whether an httpx client has been used yet.
+        return "ClientState"
     return repr(value) if isinstance(value, _PLAIN) else None
+
+
+def bulk_text(container: Sized) -> str | None:
+    """A large table of plain data as JSON, which is far quicker than a walk through it."""
+    if len(container) > _BULK:
+        with suppress(TypeError, ValueError, RecursionError):
+            return json.dumps(container)
+    return None
 
 
 def is_credential(name: object) -> bool:

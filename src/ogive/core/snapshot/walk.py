@@ -5,6 +5,7 @@ library's objects. What it only writes to, such as a log, is neither.
 """
 
 import hashlib
+import logging
 import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -19,12 +20,14 @@ from ogive.core.snapshot.scopes import bound_arguments, closure_of, environment_
 from ogive.core.snapshot.uses import Use, uses_of
 from ogive.core.snapshot.values import CONTAINERS, MAPPINGS
 
-_MAX_DEPTH = 80
+_MAX_DEPTH = 40  # What lies deeper is put off, so that the stack stays short.
 _MAX_LIBRARY_DEPTH = 8
 _WRITING = frozenset(("append", "appendleft", "add", "extend", "insert", "update", "clear", "discard"))
 _ALTERING = _WRITING | {"pop", "popleft", "popitem", "setdefault", "remove"}
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 _FIELD_TABLES = ("__dataclass_fields__", "__pydantic_fields__")
+
+_log = logging.getLogger(__name__)
 
 _PROCESS = secrets.token_hex(8)
 _unreadable_objects: dict[int, object] = {}  # Holding each keeps its id from being reused.
@@ -45,11 +48,11 @@ def take_snapshot(function: Callable[..., object], own_package: str | None = Non
     """Two walks, since the code that alters a value may be met after the value."""
     package = own_package or package_of(function)
     first = _Walk(package, _Survey())
-    first.call(function, (), {}, _Place("the function"))
+    first.run(function)
     second = _Walk(package, first.survey)
-    code = second.call(function, (), {}, _Place("the function"))
+    code = second.run(function)
     state = {name: _hash(sorted(parts)) for name, parts in sorted(second.state.items())}
-    return replace(second.found, code=_hash([code]), state=state)
+    return replace(second.found, code=code, state=state)
 
 
 @dataclass
@@ -78,15 +81,37 @@ class _Walk:
         self._package = package
         self._is_own = cache(lambda module: sources.is_own(str(module), package))
         self._known = survey
+        self._put_off: list[tuple[Callable[[_Place], str], _Place]] = []
         self._texts: dict[tuple[object, ...], tuple[str, object]] = {}
 
+    def run(self, function: object) -> str:
+        parts = [self.call(function, (), {}, _Place("the function"))]
+        for number, (describe, place) in enumerate(self._put_off):  # The list grows meanwhile.
+            text = describe(replace(place, depth=0))
+            if place.in_state:
+                self.state[place.name].add(f"{number} {text}")
+            else:
+                parts.append(text)
+        return _hash(parts)
+
+    def _later(self, describe: Callable[[_Place], str], place: _Place) -> str:
+        self._put_off.append((describe, place))
+        return "later"
+
     def describe(self, value: object, place: _Place) -> str:
+        try:
+            return self._describe(value, place)
+        except Exception:  # An object's own `__repr__` or `items` may raise anything.
+            _log.debug("Cannot read %s.", place.name, exc_info=True)
+            return self._unreadable(value, place)
+
+    def _describe(self, value: object, place: _Place) -> str:
         plain = values.plain_text(value)
         if plain is not None:
             self.found.plain_values.append(value)
             return plain
         if place.depth > _MAX_DEPTH:
-            return self._unreadable(value, place)
+            return self._later(partial(self.describe, value), place)
         place = replace(place, depth=place.depth + 1)
         if not place.in_state and (id(value), "") in self._known.altered:
             return self._as_state(value, place)
@@ -132,6 +157,9 @@ class _Walk:
         return self._library_object(value, place)
 
     def _container(self, value: Any, place: _Place) -> str:
+        if text := values.bulk_text(value):
+            self.found.plain_values.append(text)
+            return _hash([text])
         if isinstance(value, MAPPINGS):
             items = [(key, each) for key, each in list(value.items()) if not values.is_credential(key)]
             parts = [f"{self.describe(key, place)}: {self.describe(each, place)}" for key, each in items]
@@ -179,6 +207,7 @@ class _Walk:
         if values.is_plumbing(value) or place.library_depth > _MAX_LIBRARY_DEPTH:
             return kind
         attributes = values.attributes_of(value)
+        attributes.pop("_platform", None)  # The providers' clients fill it in at their first request.
         if "__wrapped__" in attributes:  # A library's decorator.
             return self.describe(attributes["__wrapped__"], place)
         # Inside another object, an empty one may be a model's weights, which would take minutes to read.
@@ -213,7 +242,7 @@ class _Walk:
         if isinstance(function, MethodType):
             return self.call(function.__func__, [function.__self__, *args], keywords, place)
         if place.depth > _MAX_DEPTH:
-            return self._unreadable(function, place)
+            return self._later(partial(self.call, function, args, keywords), place)
         wrapped = values.attribute(function, "__wrapped__")
         if isinstance(function, FunctionType) and self._is_own(function.__globals__.get("__name__", "")):
             inside = replace(place, depth=place.depth + 1, library_depth=0)
