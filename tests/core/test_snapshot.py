@@ -143,6 +143,11 @@ solve.history = ["@"]""",
     "a library's object": """
 TEMPLATE = string.Template("@")
 def solve(prompt): return TEMPLATE.substitute()""",
+    "a library's decorator": """
+import unittest.mock
+MODEL = "@"
+@unittest.mock.patch.dict(dict(), model=MODEL)
+def solve(prompt): return prompt""",
     "an array": """
 WEIGHTS = numpy.array([ord("@")])
 def solve(prompt): return WEIGHTS.sum()""",

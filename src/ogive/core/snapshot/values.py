@@ -26,9 +26,9 @@ _CREDENTIAL = re.compile(
 )
 # Their objects differ from one process to the next, and set nothing about a player.
 _PLUMBING = re.compile(
-    r"_?(aiohttp\.connector|asyncio|concurrent|http\.cookiejar|httpcore\d*|urllib3)(\.|$)"
-    r"|_?(contextvars|io|logging|loguru|multiprocessing|numpy\.random|os|queue|random|rich|socket|ssl"
-    r"|structlog|tempfile|thread|threading|tqdm|weakref)(\.|$)"
+    r"_?(aiohttp\.connector|asyncio|concurrent|contextvars|http\.cookiejar|httpcore\d*|io|logging|loguru"
+    r"|multiprocessing|numpy\.random|os|queue|random|rich|socket|ssl|structlog|tempfile|thread|threading|tqdm"
+    r"|urllib3\._collections|weakref)(\.|$)"
 )
 
 

@@ -208,8 +208,8 @@ class _Walk:
             return kind
         attributes = values.attributes_of(value)
         attributes.pop("_platform", None)  # The providers' clients fill it in at their first request.
-        if "__wrapped__" in attributes:  # A library's decorator.
-            return self.describe(attributes["__wrapped__"], place)
+        if isinstance(attributes.get("__wrapped__"), FunctionType):  # A library's decorator.
+            return self.call(value, (), {}, place)
         # Inside another object, an empty one may be a model's weights, which would take minutes to read.
         if attributes or (place.library_depth and type(value).__dictoffset__):
             return kind + self._insides(attributes, place)
@@ -251,7 +251,7 @@ class _Walk:
             )
             return self._once([function, *args, keywords or None], place, describe)
         if isinstance(wrapped, FunctionType):  # A library's decorator.
-            return self.call(wrapped, args, keywords, place)
+            return self.call(wrapped, args, keywords, place) + self._library_settings(function, place)
         if self._is_own(type(function).__module__) and not isinstance(function, partial):
             method = values.attribute(type(function), "__call__")
             if isinstance(method, FunctionType):
@@ -260,8 +260,18 @@ class _Walk:
         given += [name + self._held(keywords, name, each, place) for name, each in sorted(keywords.items())]
         if not isinstance(function, FunctionType):
             return _hash([self.describe(function, place), *given])
-        closure = {name: value for name, (_, value) in closure_of(function).items()}
-        return _hash([function.__qualname__, self._insides(closure, place) if closure else "", *given])
+        return _hash([function.__qualname__, self._library_settings(function, place), *given])
+
+    def _library_settings(self, function: object, place: _Place) -> str:
+        """What a library made a function or a decorator from, as in `@with_model(MODEL)`."""
+        if isinstance(function, FunctionType):
+            held = {name: value for name, (_, value) in closure_of(function).items()}
+        else:
+            held = values.attributes_of(function)
+            held.pop("cache_parameters", None)  # Of `functools.cache`, which changes no result.
+        wrapped = values.attribute(function, "__wrapped__")
+        held = {name: value for name, value in held.items() if value is not wrapped and name[:2] != "__"}
+        return self._insides(held, place) if held else ""
 
     def _own_function(self, function: FunctionType, arguments: Mapping[str, object], place: _Place) -> str:
         code = function.__code__
