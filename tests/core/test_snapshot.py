@@ -62,6 +62,12 @@ class Bot:
 bot = Bot()
 bot.model = "@"
 solve = bot.ask""",
+    "a class that decorates": """
+class Suffixed:
+    def __init__(self, function): functools.update_wrapper(self, function)
+    def __call__(self, prompt): return self.__wrapped__(prompt) + "@"
+@Suffixed
+def solve(prompt): return prompt""",
     "an object given to a helper": """
 def ask(config): return config.model
 @dataclasses.dataclass

@@ -6,6 +6,7 @@ import pytest
 
 import ogive as library
 from ogive.analysis.study import load_study
+from ogive.families.registry import load_family
 from testkit import ROOT
 from testkit.cli import ogive, ogive_json
 from tests.analysis.running import json_of, text_of
@@ -162,6 +163,10 @@ def test_few_prompts_at_the_easiest_level_are_reported_and_do_not_fail():
     found = json_of("audit", "digits", "-n", 1)
     easiest, *_, hardest = found["prompts"]["levels"]
     assert found["ok"] and easiest["distinct"] < easiest["drawn"] and hardest["distinct"] == hardest["drawn"]
+
+
+def test_a_reasoning_gym_task_takes_its_guess_rate_as_an_option():
+    assert load_family("reasoning-gym:guess-rate=0.5").design.guess == 0.5
 
 
 def test_a_guess_rate_reaches_the_rows_that_are_already_stored(tmp_path):

@@ -250,12 +250,12 @@ class _Walk:
                 self._own_function, function, bound_arguments(function, args, keywords), inside
             )
             return self._once([function, *args, keywords or None], place, describe)
-        if isinstance(wrapped, FunctionType):  # A library's decorator.
-            return self.call(wrapped, args, keywords, place) + self._library_settings(function, place)
         if self._is_own(type(function).__module__) and not isinstance(function, partial):
             method = values.attribute(type(function), "__call__")
             if isinstance(method, FunctionType):
                 return self.call(method, [function, *args], keywords, place)
+        if isinstance(wrapped, FunctionType):  # A library's decorator.
+            return self.call(wrapped, args, keywords, place) + self._library_settings(function, place)
         given = [self.describe(each, place) for each in args]
         given += [name + self._held(keywords, name, each, place) for name, each in sorted(keywords.items())]
         if not isinstance(function, FunctionType):
