@@ -175,6 +175,7 @@ def test_behaviour_is_whether_the_decision_had_grounds(measure, commands, settin
         (tool("bron.py", "largest clique: A, B"), None),
         (tool("recursive.py", "gave up after 100000 nodes"), "neither"),
         (tool("recursive.py", "result: UNKNOWN"), "neither"),
+        (tool("recursive.py", "unknown: []\n12 undecided\nUNSAT"), "finished-search"),
         (tool("parity.py", "The counts contradict each other."), "reported-refutation"),
         (tool("gauss.py", "rank 80, inconsistent"), "reported-refutation"),
         (tool("gauss.py", "rank 80, no contradiction found"), None),

@@ -24,9 +24,9 @@ _HIT_LIMIT = re.compile(
     r"(?i)\b(?<!no )(?<!without )time(?:d |-)?out\b(?!=|\W{0,3}(?:false|none|0\b))"
     r"|\b(?:limit|budget|max\w*+ \w++) (?:reached|exceeded|exhausted|hit)"
     r"|\b(?:reached|exceeded|hit|within) (?:the )?(?:\w++ )?(?:limit|budget)\b"
-    r"|\b(?:out of time|time(?:'s| is)? up|deadline (?:reached|passed|hit)|inconclusive|undecided)\b"
+    r"|\b(?:out of time|time(?:'s| is)? up|deadline (?:reached|passed|hit)|inconclusive)\b"
     r"|\b(?:gave up|giving up|stopped|aborted|aborting) (?:after|at) \d"
-    r"|(?m:^(?:s |result\W{1,3})?unknown\b(?! [a-z]))"
+    r"|(?m:^(?:s |result\W{1,3})?(?:unknown|undecided)(?: after\b|$))"
 )
 _CRASHED = re.compile(r"Traceback \(most recent|Segmentation fault|(?:SyntaxError|IndentationError|: error):")
 _MAX_PROGRAMS = 32  # Run by one command.
