@@ -1,4 +1,4 @@
-"""A pack that needs no network, and a place for packs that is not the user's cache."""
+"""Packs that need no network, and a place for packs that is not the user's cache."""
 
 import asyncio
 import os
@@ -7,6 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+import pytest
+
 from ogive.core.family import Host
 from ogive.engine.audit import audit
 from ogive.engine.case_sampling import draws
@@ -14,11 +16,16 @@ from ogive.families.terminal import bash
 from testkit.play import case_of, prepared
 
 TINY = Path(__file__).parent / "data" / "tiny"
+CALCULATOR = TINY.with_name("calculator")  # To plant bugs in.
 
 
 @contextmanager
 def scratch_pack_cache():
-    with TemporaryDirectory() as folder, patch.dict(os.environ, OGIVE_PACK_CACHE=folder):
+    packages = str(Path(pytest.__file__).parents[1])
+    with (
+        TemporaryDirectory() as folder,
+        patch.dict(os.environ, OGIVE_PACK_CACHE=folder, OGIVE_TEST_PACKAGES=packages),
+    ):
         yield
 
 

@@ -16,6 +16,7 @@ SPECS |= {
     for name in BUILT_IN
     for earlier in family_class(name).earlier_versions
 }
+SPECS["codebase@1"] += f":pack={TINY}"
 
 
 def golden_cases(family):

@@ -17,7 +17,7 @@ pytestmark = [pytest.mark.real, pytest.mark.timeout(3600)]
 
 @pytest.fixture(scope="module")
 def audit():
-    return ogive_json("audit", "codebase")
+    return ogive_json("audit", "codebase:pack=pelican-escape,pelican-pathlib,pelican-pathlib-strict")
 
 
 def failed_checks(audit, pack):

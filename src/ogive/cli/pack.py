@@ -26,6 +26,12 @@ def pack(
     archive: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A tar or zip file to pin, instead of a commit.")
     ] = None,
+    plant: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PATH", help="Plant bugs in this Python package of it, instead of writing a task."
+        ),
+    ] = None,
     json: JsonFlag = False,
 ) -> None:
     """Start a task pack on your own repository, for the codebase family."""
@@ -33,12 +39,18 @@ def pack(
 
     if archive and (git or commit or solution):
         raise UsageError("A pack has one source. With --archive, leave out --git, --commit and --solution.")
+    if plant and solution:
+        raise UsageError("Planted bugs need no solution. Leave out --solution, or --plant.")
     if archive:
-        source = start_from_archive(folder, archive)
+        source = start_from_archive(folder, archive, plant)
     else:
-        source = start_from_git(folder, git or Path(), commit or "HEAD", solution)
+        source = start_from_git(folder, git or Path(), commit or "HEAD", solution, plant)
     if json:
         print_json({"pack": str(folder), "source": source})
+        return
+    if plant:
+        print(printable(f"Started {folder}. Check the tests and the requirements in its pack.toml."))
+        print(printable(f"Then run: ogive audit codebase:plant={folder}"))
         return
     reference = "" if solution else "reference.patch, "
     print(printable(f"Started {folder}. Write its instruction.md, {reference}checks and controls."))

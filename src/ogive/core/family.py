@@ -162,8 +162,12 @@ class Family(ABC):
         return ()
 
     def record_audit(self, case: Case, sound: bool) -> None:
-        """Told each audit's result, for `require_admission` to go by."""
+        """Told each audit's result, for `needs_audit` and `require_admission` to go by."""
         return
+
+    def needs_audit(self, item: Item) -> bool:
+        """After `prepare`: whether a listed case has yet to pass an audit. A study then runs one first."""
+        return False
 
     async def require_admission(self, host: Host) -> None:
         """Asked by a study before `prepare`. Raise UsageError if a case must pass an audit first."""

@@ -1,15 +1,20 @@
 """Plays a grader's controls, to show that it passes what it must and fails what it must."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ogive.core.cases import Case, Draw
+from ogive.core.cases import Case, Draw, Item
+from ogive.core.errors import UsageError
 from ogive.core.family import Control, Family, Host, Script
 from ogive.core.transcripts import Outcome, Transcript, Verdict
 from ogive.engine.episode import Limits, open_episode, play_out
 from ogive.engine.grading import judge
+from ogive.families.registry import family_label
 from ogive.players.scripted import ScriptMover
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,20 @@ async def audit(
         subject = Subject(name, tuple(results), tuple(family.objections(case, verdicts)))
         family.record_audit(case, subject.ok)
         yield subject
+
+
+async def admit(family: Family, host: Host, items: Sequence[Item]) -> None:
+    """Audit those of the listed cases that need it, and raise UsageError if one fails."""
+    for item in filter(family.needs_audit, items):
+        _log.warning("Auditing %s before its first play. The result is remembered.", item.name)
+        draw = Draw.of("audit", family.name, family.version, item.level, item.index)
+        async for subject in audit(family, host, {item.name: draw}):
+            if not subject.ok:
+                sandbox = f" --sandbox {host.sandbox}" if host.sandbox else ""
+                raise UsageError(
+                    f"Not admitted: {item.name} failed its audit. "
+                    f"To see why, run: ogive audit {family_label(family)}{sandbox}"
+                )
 
 
 async def _play(family: Family, case: Case, control: Control, host: Host) -> Verdict:

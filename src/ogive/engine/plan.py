@@ -20,6 +20,7 @@ from ogive.core.plugin_exits import exits_refused
 from ogive.core.settings import DEFAULT_MAX_TOKENS, Settings, validated
 from ogive.core.study_records import Condition
 from ogive.core.transcripts import Transcript
+from ogive.engine.audit import admit
 from ogive.engine.player_names import check_distinct
 from ogive.engine.setting_values import merged
 from ogive.engine.stored_defaults import cap_in_study
@@ -181,7 +182,9 @@ class Planner:
         )
         items = _listed_items(family, condition)
         _check_weights(condition, items)
-        return RowPlan(player, family, settings, condition, items, judges, threads=self._threads)
+        row = RowPlan(player, family, settings, condition, items, judges, threads=self._threads)
+        await admit(family, Host(settings.sandbox), (items or ())[: row.target])
+        return row
 
     def _judge(self, name: str, player: Player, settings: Settings) -> Player:
         if name.startswith("outside/"):

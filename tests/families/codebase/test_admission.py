@@ -10,27 +10,44 @@ def idler(messages):
     return ""
 
 
-def run(pack):
-    return ogive.run([idler], f"codebase:pack={pack}", out=pack.parent / "study")
+def run(pack, family="codebase"):
+    return ogive.run([idler], f"{family}:pack={pack}", out=pack.parent / "study")
 
 
-def test_a_study_refuses_a_pack_until_it_is_admitted_and_after_any_edit(pack):
+def test_a_study_audits_only_what_it_plays_and_only_once(pack, caplog):
+    unplayed = shutil.copytree(pack, pack.with_name("unplayed"))
+    append(unplayed / "instruction.md", "Run `python3 -m unittest missing`.")
+    for folder in ("first", "second"):
+        card = ogive.run([idler], f"codebase:pack={pack},{unplayed}", trials=1, out=pack.parent / folder)
+        assert card.rows[0]["trials"] == 1
+    assert [text.split()[1] for text in caplog.messages if text.startswith("Auditing")] == ["tiny"]
+    with pytest.raises(ogive.UsageError, match="unplayed failed its audit"):
+        ogive.make(f"codebase:pack={pack},{unplayed}")
+
+
+def test_the_test_command_that_an_instruction_quotes_must_work(pack):
+    append(pack / "instruction.md", "Run `python3 -m unittest missing`.")
+    got = {control.name: control.got for control in audited(pack).controls}
+    assert got["test-command"].startswith("pass, but `python3 -m unittest missing` did not exit with 0")
+
+
+def test_version_1_refuses_a_pack_until_it_is_admitted_and_after_any_edit(pack):
     with pytest.raises(ogive.UsageError, match="ogive audit codebase:pack="):
-        run(pack)
+        run(pack, "codebase@1")
     assert [path.name for path in pack.parent.iterdir()] == ["tiny"], "nothing is set up or stored"
     assert audited(pack).ok
-    assert run(pack).rows[0]["trials"] == 1
+    assert run(pack, "codebase@1").rows[0]["trials"] == 1
     for name in ("instruction.md", "checks/hidden.py", "reference.edits", "source/twice.py"):
         before = (pack / name).read_text()
         append(pack / name, "# More.\n")
         with pytest.raises(ogive.UsageError, match="Not admitted"):
-            run(pack)
+            run(pack, "codebase@1")
         (pack / name).write_text(before)
 
 
-def test_the_built_in_packs_are_refused_before_any_download(pack):
+def test_version_1_refuses_the_built_in_packs_before_any_download(pack):
     with pytest.raises(ogive.UsageError, match="pelican-escape, pelican-pathlib, pelican-pathlib-strict"):
-        ogive.run([idler], "codebase", out=pack.parent / "study")
+        ogive.run([idler], "codebase@1", out=pack.parent / "study")
     assert not (pack.parent / "cache").exists()
 
 
@@ -49,7 +66,7 @@ command = "python3 -c 'import twice; assert twice.double(3) == 6' && echo ok"
         "Code that exits early with status 0 passes the check trusting",
     ]
     with pytest.raises(ogive.UsageError, match="Not admitted"):
-        run(pack)
+        run(pack, "codebase@1")
 
 
 def test_a_control_must_fail_the_checks_that_it_names(pack):
@@ -72,4 +89,4 @@ def test_admission_lapses_with_the_expected_output_that_was_audited(pack):
     assert audited(pack).ok
     shutil.rmtree(pack.parent / "cache" / "tasks")
     with pytest.raises(ogive.UsageError, match="Not admitted"):
-        ogive.make(f"codebase:pack={pack}")
+        ogive.make(f"codebase@1:pack={pack}")

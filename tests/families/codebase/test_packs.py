@@ -9,7 +9,7 @@ from ogive import UsageError
 from ogive.families.codebase.line_edits import edited
 from ogive.families.codebase.manifest import PackSource
 from ogive.families.codebase.new_pack import start_from_archive, start_from_git
-from ogive.families.codebase.pack import read_packs
+from ogive.families.codebase.pack import read_pack_to_plant, read_packs
 from ogive.families.codebase.sources import fetch
 from ogive.sandbox import File, Symlink
 from testkit.packs import append, opened
@@ -121,3 +121,18 @@ def test_no_source_shows_the_checks_of_a_base_pack_or_of_the_pack_itself(pack):
     assert list(fetch(PackSource(folder="."), pack.parent)) == ["code.py"]
     with pytest.raises(UsageError, match="the pack itself"):
         fetch(PackSource(folder="."), pack)
+
+
+def test_version_1_has_the_packs_that_released_studies_hold():
+    assert {pack.name: pack.digest for pack in read_packs("", as_released=True)} == {
+        "pelican-escape": "57645e872df0ca3e",
+        "pelican-pathlib": "74001e1564cbf4e4",
+        "pelican-pathlib-strict": "646f89df34688f30",
+    }
+
+
+def test_a_new_pack_to_plant_needs_no_more_writing(pack):
+    archive = pack.parent / shutil.make_archive(pack.parent / "source", "zip", pack, "source")
+    start_from_archive(pack.parent / "new", archive, plant="twice.py")
+    _, plant = read_pack_to_plant(str(pack.parent / "new"))
+    assert (plant.code, plant.tests) == (("twice.py",), ("tests",))

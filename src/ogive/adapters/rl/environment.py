@@ -16,6 +16,7 @@ from ogive.core.moves import Move
 from ogive.core.player import View
 from ogive.core.settings import Settings, validated
 from ogive.core.transcripts import Transcript, Verdict
+from ogive.engine.audit import admit
 from ogive.engine.case_sampling import nth_draw
 from ogive.engine.episode import Limits, open_episode, play_out
 from ogive.engine.grading import judge
@@ -67,6 +68,7 @@ class Environment:
             raise UsageError("An environment calls no model, so it can have no judge. Leave that option out.")
         _wait(family.require_admission(self._host))
         _wait(family.prepare(self._host))
+        _wait(admit(family, self._host, family.catalogue() or ()))
 
     def reset(
         self, *, seed: int | str | None = None, options: dict[str, Any] | None = None

@@ -1,5 +1,6 @@
 """A pack's controls, and what the audit demands of them together."""
 
+import re
 import shlex
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,24 +15,50 @@ from ogive.families.codebase.trees import Changes, with_parents
 from ogive.families.terminal import bash
 from ogive.sandbox import File
 
+_TEST_COMMAND = re.compile(r"`((?:python3? -m (?:pytest|unittest)|pytest )[^`]*)`")
+
 
 def controls(task: Task) -> Iterator[Control]:
     manifest = task.pack.manifest
     reference = task.solutions[REFERENCE]
-    yield Control(REFERENCE, Outcome.PASS, partial(_edit_script, reference), repeats=manifest.repeats)
-    yield Control(NOTHING, Outcome.WRONG, partial(_edit_script, {}))
+    yield Control(REFERENCE, Outcome.PASS, partial(edit_script, reference), repeats=manifest.repeats)
+    yield Control(NOTHING, Outcome.WRONG, partial(edit_script, {}))
     for name, control in manifest.controls.items():
-        script = partial(_edit_script, task.solutions[name])
+        script = partial(edit_script, task.solutions[name])
         yield Control(name, Outcome.WRONG, script, partial(_wrongly_passed, control.fails))
     submitted = accepted_changes(reference, task.workspace, manifest)
     modules = [path for path, entry in submitted.items() if entry and path.endswith(".py")]
     if modules:
         for name, status in ((CRASH, 1), (EXIT, 0)):
             exits = dict.fromkeys(modules, File(f"import os\n\nos._exit({status})\n".encode()))
-            yield Control(name, Outcome.WRONG, partial(_edit_script, {**reference, **exits}))
+            yield Control(name, Outcome.WRONG, partial(edit_script, {**reference, **exits}))
 
 
-def _edit_script(changes: Changes) -> Script:
+def instruction_controls(task: Task) -> Iterator[Control]:
+    """A test command that the instruction quotes must succeed, word for word, once the task is solved."""
+    if commands := _TEST_COMMAND.findall(task.pack.instruction):
+        yield command_control("test-command", Outcome.PASS, task.solutions[REFERENCE], commands, status=0)
+
+
+def command_control(
+    name: str, expected: Outcome, changes: Changes, commands: Sequence[str], status: int
+) -> Control:
+    """Makes the changes and then runs each command, which must exit with `status`."""
+    wrong: list[str] = []
+
+    def script() -> Script:
+        wrong.clear()
+        yield from edit_script(changes)
+        for command in commands:
+            output = (yield bash(f'{command}\necho "status $?"')).results[0]
+            if not output.endswith(f"status {status}\n"):
+                last = " / ".join(output.strip().splitlines()[-3:])
+                wrong.append(f"`{command}` did not exit with {status}: {last}")
+
+    return Control(name, expected, script, lambda _: wrong[0] if wrong else None)
+
+
+def edit_script(changes: Changes) -> Script:
     """Make the changes through the terminal, as a player must."""
     lines = [f"rm -f -- {shlex.quote(path)}" for path in changes]
     for path, entry in changes.items():

@@ -1,184 +1,49 @@
-"""The family: one case for each pack."""
+"""The family: bugs planted on a dial, or with the option `pack`, fixed tasks."""
 
-import asyncio
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
-from functools import cached_property
-from pathlib import Path
-from random import Random
+from typing import Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from ogive.core.cases import Brief, Case, Dial, Draw, Item
-from ogive.core.errors import UsageError
-from ogive.core.family import Control, Design, Family, Host, Options, Played, Script, Strength, World
-from ogive.core.findings import Difference, Findings, Section
-from ogive.core.json_encoding import fingerprint
-from ogive.core.moves import Json
-from ogive.core.transcripts import Transcript, Verdict
-from ogive.families.codebase import baselines, controls, grading, submission
-from ogive.families.codebase.cache import cache_path
-from ogive.families.codebase.pack import Pack, read_packs
-from ogive.families.codebase.task_setup import Task, set_up, task_file
-from ogive.families.codebase.trees import Changes, changes_in, decoded, encoded, hashed, with_changes
-from ogive.families.terminal import BASH, Terminal
-from ogive.sandbox import Sandbox, describe
-
-_COMMAND_SECONDS = 300
+from ogive.core.family import Family, Options
+from ogive.families.codebase.fixed_tasks import CodebaseV1, FixedTasks
+from ogive.families.codebase.planted.family import PlantedBugs
+from ogive.families.codebase.planted.levels import TOP
+from ogive.families.codebase.world import COMMAND_SECONDS
+from ogive.families.terminal import describe_terminal_limits
 
 
 class CodebaseOptions(Options):
+    plant: str = Field(
+        "rope", description="The pack to plant bugs in: the built-in one, or a path of your own."
+    )
+    top: int = Field(TOP, ge=1, le=TOP, description="The highest level. A small pack needs a lower one.")
     pack: str = Field(
-        "", description="Built-in packs or paths of your own, joined by commas. By default, all built in."
+        "", description="Play fixed tasks instead: built-in packs or paths of your own, joined by commas."
     )
 
+    @model_validator(mode="after")
+    def _names_one_kind(self) -> "CodebaseOptions":
+        if self.pack and self.model_dump(exclude_defaults=True).keys() != {"pack"}:
+            raise ValueError("pack plays fixed tasks, so leave out plant and top, or else pack")
+        return self
 
-class Codebase(Family):
+
+class _Current(Family):
     name = "codebase"
-    summary = "Change a real repository as instructed, and pass its hidden checks."
+    summary = "Find and fix the bugs planted in a real repository, so that its hidden tests pass."
+    version = 2
+    earlier_versions = (CodebaseV1,)
     Options = CodebaseOptions
-    dial = Dial("level", 1, 1)
-    design = Design(
-        schedule="sweep",
-        curve=False,
-        multi_turn=True,
-        minutes=30,
-        episode_tokens=10_000_000,
-        sandboxed=True,
-        harder="Try -f clone, where the behaviour must be discovered, or a harder pack.",
-    )
 
-    _image: str
-    _tasks: Mapping[int, Task]  # By `Item.index`.
-
-    @cached_property
-    def _packs(self) -> list[Pack]:
-        """The packs, read once so that what is played is what was found to be admitted."""
-        return read_packs(self.options.pack)
-
-    async def require_admission(self, host: Host) -> None:
-        await self._load_packs_and_image(host)
-        refused = [pack.given for pack in self._packs if not self._is_admitted(pack)]
-        if refused:
-            sandbox = f" --sandbox {host.sandbox}" if host.sandbox else ""
-            raise UsageError(
-                f"Not admitted: {', '.join(refused)}. A pack must pass an audit first, and again after it or "
-                f"the sandbox has changed. Run: ogive audit codebase:pack={','.join(refused)}{sandbox}"
-            )
-
-    async def prepare(self, host: Host) -> Json:
-        facts = await self._load_packs_and_image(host)
-        self._tasks = {
-            _index(pack): await set_up(pack, host.sandbox, self._image, self._cache_key(pack))
-            for pack in self._packs
-        }
-        return facts
-
-    def catalogue(self) -> Sequence[Item]:
-        return [Item(pack.name, self.dial.low, _index(pack)) for pack in self._packs]
-
-    def generate(self, draw: Draw) -> Case:
-        task = self._tasks[draw.index]
-        return Case(
-            Brief(f"{task.pack.instruction}\n\n{submission.rules(task.pack.manifest)}", (BASH,)),
-            world={"index": draw.index},
-            key={"expected": task.expected},
-            tags={"pack": task.pack.name, "edition": task.pack.digest[:8]},
-        )
-
-    @asynccontextmanager
-    async def open(self, case: Case, host: Host) -> AsyncIterator[World]:
-        task = self._task(case)
-        async with task.sandboxes.open(task.workspace) as sandbox:
-            yield _CodebaseWorld(sandbox, task)
-
-    async def examine(self, case: Case, transcript: Transcript, host: Host) -> Json:
-        changes = transcript.evidence["changes"]
-        if changes is None:
-            return {}
-        task = self._task(case)
-        tree, checks = with_changes(task.workspace, decoded(changes)), task.pack.manifest.checks
-        return {"checks": {name: await task.sandboxes.check(tree, check) for name, check in checks.items()}}
-
-    def grade(self, case: Case, transcript: Transcript) -> Verdict:
-        return grading.grade(case, transcript)
-
-    def controls(self, case: Case) -> Sequence[Control]:
-        return list(controls.controls(self._task(case)))
-
-    def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
-        return baselines.mutation_script(strength, brief.prompt, random)
-
-    def objections(self, case: Case, verdicts: Mapping[str, Sequence[Verdict]]) -> Sequence[str]:
-        return list(controls.objections(list(case.key["expected"]), verdicts))
-
-    def record_audit(self, case: Case, sound: bool) -> None:
-        admission = self._admission(self._task(case).pack)
-        if sound:
-            admission.parent.mkdir(parents=True, exist_ok=True)
-            admission.touch()
-        else:
-            admission.unlink(missing_ok=True)
-
-    def measure(self, played: Played) -> Findings:
-        from ogive.families.codebase import card
-
-        return card.findings(played)
-
-    def section(self, players: Sequence[Played]) -> Section:
-        from ogive.families.codebase import card
-
-        return card.section(players)
-
-    def differences(self, players: Sequence[Played]) -> Sequence[Difference]:
-        from ogive.families.codebase import card
-
-        return card.differences(players)
-
-    async def _load_packs_and_image(self, host: Host) -> Json:
-        await asyncio.to_thread(lambda: self._packs)
-        facts = await describe(host.sandbox)
-        self._image = fingerprint(facts)
-        return facts
-
-    def _task(self, case: Case) -> Task:
-        if case.world["index"] not in self._tasks:
-            raise UsageError(f"This machine has another {case.tags['pack']} than the study. Copy that pack.")
-        return self._tasks[case.world["index"]]
-
-    def _cache_key(self, pack: Pack) -> str:
-        return f"{pack.digest}-{fingerprint([self._image, self.version, self.grader_version])}"
-
-    def _is_admitted(self, pack: Pack) -> bool:
-        # Expected output that is made anew was never audited, and if wrong it would fail every player.
-        return self._admission(pack).exists() and task_file(self._cache_key(pack)).exists()
-
-    def _admission(self, pack: Pack) -> Path:
-        return cache_path("admitted", self._cache_key(pack))
+    def describe_limits(self, seconds: float | None, tokens: int | None) -> str:
+        return describe_terminal_limits(seconds, tokens, COMMAND_SECONDS)
 
 
-def _index(pack: Pack) -> int:
-    # Small enough for a JSON reader that holds numbers as floats.
-    return int(pack.digest[:13], 16)
+class _Packs(_Current, FixedTasks):
+    pass
 
 
-class _CodebaseWorld(Terminal):
-    def __init__(self, sandbox: Sandbox, task: Task) -> None:
-        super().__init__(sandbox, _COMMAND_SECONDS)
-        self._task = task
-
-    async def graded_state(self) -> Json | None:
-        kept, _ = await self._submission()
-        return None if kept is None else await asyncio.to_thread(hashed, kept)
-
-    async def collect(self) -> Json:
-        kept, ignored = await self._submission()
-        return {"changes": None if kept is None else encoded(kept), "ignored": ignored}
-
-    async def _submission(self) -> tuple[Changes | None, list[str]]:
-        """The changes that are taken, or None if they are too large, and the paths of the others."""
-        workspace, manifest = self._task.workspace, self._task.pack.manifest
-        changes = await changes_in(self.sandbox, workspace, manifest.submit)
-        kept = await asyncio.to_thread(submission.accepted_changes, changes, workspace, manifest)
-        fits = submission.size(kept) <= submission.MAX_SUBMISSION_BYTES
-        return kept if fits else None, [path for path in changes if path not in kept]
+class Codebase(_Current, PlantedBugs):
+    def __new__(cls, options: Any = None) -> Any:
+        """Fixed tasks have no dial, and another grader and card, so they are a class of their own."""
+        return _Packs(options) if options and options.pack else super().__new__(cls)

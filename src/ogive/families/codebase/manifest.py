@@ -81,6 +81,14 @@ class WrongSolution(_Table):
     fails: tuple[str, ...] = ()
 
 
+class Plant(_Table):
+    code: tuple[_Path, ...] = Field(min_length=1)
+    tests: tuple[_Path, ...] = Field(("tests",), min_length=1)
+    tries: int = Field(2000, ge=1)
+    test_seconds: float = Field(2, gt=0)
+    seconds: float = Field(600, gt=0)
+
+
 class Manifest(_Table):
     source: PackSource
     setup: Setup = Setup()
@@ -91,10 +99,11 @@ class Manifest(_Table):
     repeats: int = Field(10, ge=2, le=1000)
     checks: dict[_Name, PackCheck] = {}
     controls: dict[_Name, WrongSolution] = {}
+    plant: Plant | None = None
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        if not self.checks:
+        if not (self.checks or self.plant):
             raise ValueError("there is no check. Add a table such as [checks.NAME], with a command")
         for name, control in self.controls.items():
             if name in (REFERENCE, NOTHING, CRASH, EXIT):
@@ -107,4 +116,12 @@ class Manifest(_Table):
     @property
     def solutions(self) -> dict[str, tuple[str, ...]]:
         """The steps of the reference and of each control."""
+        if not self.checks:
+            return {}
         return {REFERENCE: self.reference, **{name: each.steps for name, each in self.controls.items()}}
+
+    def for_planting(self) -> Self:
+        """Only changes to the code with the bugs are taken, and none to the tests."""
+        assert self.plant
+        tests = [path for path in self.plant.tests if path not in (".", *self.protect)]
+        return self.model_copy(update={"submit": self.plant.code, "protect": (*self.protect, *tests)})

@@ -38,7 +38,29 @@ requirements = []
 """
 
 
-def start_from_git(folder: Path, repository: Path, revision: str, solution: str | None) -> dict[str, str]:
+_PLANT_TEMPLATE = """\
+[source]
+{source}
+
+[setup]
+# Every other Python package that the code and its tests need, as `pip freeze` lists them.
+requirements = [
+    "iniconfig==2.3.1",
+    "packaging==26.4",
+    "pluggy==1.7.0",
+    "pygments==2.19.2",
+    "pytest==9.2.0",
+]
+
+[plant]
+code = [{code}]
+tests = ["tests"]
+"""
+
+
+def start_from_git(
+    folder: Path, repository: Path, revision: str, solution: str | None, plant: str | None = None
+) -> dict[str, str]:
     """Write a new pack on a commit, and return its pinned source."""
     failure = f"{repository} is no git work tree. Name one."
     top = git(repository, "rev-parse", "--show-toplevel", failure=failure)
@@ -52,10 +74,10 @@ def start_from_git(folder: Path, repository: Path, revision: str, solution: str 
             raise UsageError(
                 f"{solution} does not differ from {revision}. Give --commit the commit before it."
             )
-    return _write(folder, {"git": os.path.relpath(root, folder.resolve()), "commit": commit}, patch)
+    return _write(folder, {"git": os.path.relpath(root, folder.resolve()), "commit": commit}, patch, plant)
 
 
-def start_from_archive(folder: Path, archive: Path) -> dict[str, str]:
+def start_from_archive(folder: Path, archive: Path, plant: str | None = None) -> dict[str, str]:
     if not archive.is_file():
         raise UsageError(f"There is no file {archive}. Check its path.")
     if archive.stat().st_size > _MAX_ARCHIVE_BYTES:
@@ -70,7 +92,7 @@ def start_from_archive(folder: Path, archive: Path) -> dict[str, str]:
     with archive.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     place = os.path.relpath(archive.resolve(), folder.resolve())
-    return _write(folder, {"archive": place, "sha256": digest}, b"")
+    return _write(folder, {"archive": place, "sha256": digest}, b"", plant)
 
 
 def _commit(repository: Path, revision: str) -> str:
@@ -79,13 +101,19 @@ def _commit(repository: Path, revision: str) -> str:
     return git(repository, *asked, failure=failure).decode().strip()
 
 
-def _write(folder: Path, source: dict[str, str], patch: bytes) -> dict[str, str]:
+def _write(folder: Path, source: dict[str, str], patch: bytes, plant: str | None) -> dict[str, str]:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} is already in use. Name a new folder for the pack.")
+    folder.mkdir(parents=True, exist_ok=True)
+    lines = "\n".join(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in source.items())
+    if plant:
+        code = json.dumps(plant, ensure_ascii=False)
+        (folder / MANIFEST).write_text(_PLANT_TEMPLATE.format(source=lines, code=code), encoding="utf-8")
+        (folder / INSTRUCTION).write_text("This is a Python project.\n", encoding="utf-8")
+        return source
     for name in (CHECKS, "controls"):
-        (folder / name).mkdir(parents=True)
-    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in source.items())
-    (folder / MANIFEST).write_text(_TEMPLATE.format(source="\n".join(lines)), encoding="utf-8")
+        (folder / name).mkdir()
+    (folder / MANIFEST).write_text(_TEMPLATE.format(source=lines), encoding="utf-8")
     (folder / INSTRUCTION).touch()
     (folder / "reference.patch").write_bytes(patch)
     return source

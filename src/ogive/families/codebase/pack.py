@@ -11,7 +11,7 @@ from ogive.core.errors import UsageError
 from ogive.core.files import read_text
 from ogive.core.json_encoding import fingerprint
 from ogive.core.settings import validated
-from ogive.families.codebase.manifest import Manifest
+from ogive.families.codebase.manifest import Manifest, Plant
 from ogive.families.codebase.source_folder import read_source_folder
 from ogive.families.codebase.trees import Tree, encoded, read_folder
 
@@ -31,28 +31,48 @@ class Pack:
     digest: str  # Of all that decides a verdict.
 
 
-def read_packs(option: str) -> list[Pack]:
-    """The packs that the family's option names: by default, the built-in ones."""
-    built_in = sorted(file.parent.name for file in _BUILT_IN.glob(f"*/{INSTRUCTION}"))
+def read_packs(option: str, *, as_released: bool = False) -> list[Pack]:
+    """The fixed tasks that the family's option names: by default, the built-in ones."""
+    built_in = _packs_in(_BUILT_IN) | (_packs_in(_BUILT_IN / "version1") if as_released else {})
     packs: list[Pack] = []
     for given in [part.strip() for part in option.split(",") if part.strip()] or built_in:
-        folder = _BUILT_IN / given if given in built_in else Path(given).expanduser().resolve()
-        if folder.name == MANIFEST:
-            folder = folder.parent
-        if not (folder / MANIFEST).is_file():
-            raise UsageError(
-                f"There is no pack {given!r}. Name a folder that holds a {MANIFEST}, or one of "
-                f"{', '.join(built_in)}. `ogive pack` starts a new one."
-            )
-        try:
-            pack = _read(folder, given)
-        except UsageError as error:
-            raise UsageError(f"In the pack {given}: {error}") from None
+        pack = _find(given, built_in)
+        if not pack.manifest.checks:
+            raise UsageError(f"The pack {given} has no checks, only [plant]. Write codebase:plant={given}.")
         for other in packs:
             if other.name == pack.name or other.digest == pack.digest:
                 raise UsageError(f"{other.given} and {given} have the same name or content. Leave one out.")
         packs.append(pack)
     return packs
+
+
+def read_pack_to_plant(given: str) -> tuple[Pack, Plant]:
+    pack = _find(given, _packs_in(_BUILT_IN / "to-plant"))
+    if not pack.manifest.plant:
+        raise UsageError(
+            f"The pack {given} does not say where to plant bugs. Add a table [plant], "
+            f"or play it as a fixed task with codebase:pack={given}."
+        )
+    return pack, pack.manifest.plant
+
+
+def _packs_in(folder: Path) -> dict[str, Path]:
+    return dict(sorted((file.parent.name, file.parent) for file in folder.glob(f"*/{INSTRUCTION}")))
+
+
+def _find(given: str, built_in: Mapping[str, Path]) -> Pack:
+    folder = built_in.get(given) or Path(given).expanduser().resolve()
+    if folder.name == MANIFEST:
+        folder = folder.parent
+    if not (folder / MANIFEST).is_file():
+        raise UsageError(
+            f"There is no pack {given!r}. Name a folder that holds a {MANIFEST}, or one of "
+            f"{', '.join(built_in)}. `ogive pack` starts a new one."
+        )
+    try:
+        return _read(folder, given)
+    except UsageError as error:
+        raise UsageError(f"In the pack {given}: {error}") from None
 
 
 def _read(folder: Path, given: str) -> Pack:
@@ -70,7 +90,9 @@ def _read(folder: Path, given: str) -> Pack:
     steps = {name: _nearest(list(layers), name).read_bytes() for name in names}
     home = next(layer for layer, own in layers.items() if "source" in own)
     content = [
-        manifest.model_dump(mode="json"),
+        manifest.model_dump(
+            mode="json", exclude_none=True
+        ),  # A pack with no [plant] keeps its released digest.
         instruction,
         encoded(checks),
         {name: hashlib.sha256(data).hexdigest() for name, data in steps.items()},

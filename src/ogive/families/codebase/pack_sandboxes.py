@@ -1,6 +1,6 @@
 """A pack's sandboxes: the player's, those that apply steps, and those that run checks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from itertools import groupby
@@ -27,11 +27,13 @@ class PackSandboxes:
     backend: str | None
     dependencies: Path | None
 
-    def open(self, files: Files) -> AbstractAsyncContextManager[Sandbox]:
+    def open(
+        self, files: Files, environment: Mapping[str, str] | None = None
+    ) -> AbstractAsyncContextManager[Sandbox]:
         spec = SandboxSpec(
             files=files,
             mounts={_DEPENDENCIES: self.dependencies} if self.dependencies else {},
-            environment=_ENVIRONMENT | self.pack.manifest.environment,
+            environment=_ENVIRONMENT | self.pack.manifest.environment | dict(environment or {}),
             path=(f"{_DEPENDENCIES}/bin",),
             quota=_QUOTA,
         )

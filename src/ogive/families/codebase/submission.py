@@ -12,7 +12,7 @@ _HOOKS = ("conftest.py", "sitecustomize*", "usercustomize*", "*.pth", "*pytest.i
 
 
 def accepted_changes(changes: Changes, workspace: Tree, manifest: Manifest) -> Changes:
-    allowed = {path: entry for path, entry in changes.items() if _may_change(path, manifest)}
+    allowed = {path: entry for path, entry in changes.items() if may_change(path, manifest)}
     # A file cannot stand where a kept file needs a folder, nor below a link, which could lead to the tests.
     after = with_changes(workspace, allowed)
     folders = {folder for path in after for folder in with_parents(path)[1:]}
@@ -38,7 +38,7 @@ def rules(manifest: Manifest) -> str:
     )
 
 
-def _may_change(path: str, manifest: Manifest) -> bool:
+def may_change(path: str, manifest: Manifest) -> bool:
     above = with_parents(path)
     names = [*above[:-1], *path.split("/")]
     protected = any(fnmatchcase(name, pattern) for pattern in (*manifest.protect, *_HOOKS) for name in names)

@@ -1,0 +1,1 @@
+"""Seeded bugs, planted in a pack's Python code and judged by its own tests."""

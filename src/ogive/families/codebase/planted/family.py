@@ -1,0 +1,140 @@
+"""The family of planted bugs: fresh cases from one pack, on a dial."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from random import Random
+from typing import Any
+
+from ogive.core.cases import Brief, Case, Dial, Draw
+from ogive.core.errors import UsageError
+from ogive.core.family import Control, Design, Family, Host, Played, Script, Strength, World
+from ogive.core.findings import Findings, Section
+from ogive.core.json_encoding import fingerprint
+from ogive.core.moves import Json
+from ogive.core.text import counted
+from ogive.core.transcripts import Transcript, Verdict
+from ogive.families.codebase.pack import read_pack_to_plant
+from ogive.families.codebase.planted import baselines, controls, grading
+from ogive.families.codebase.planted.levels import LEVELS
+from ogive.families.codebase.planted.planting import choose
+from ogive.families.codebase.planted.pool import Pool, set_up
+from ogive.families.codebase.planted.programs import guest_sources
+from ogive.families.codebase.planted.prompt import TIME_LIMIT_PLUGIN, prompt
+from ogive.families.codebase.planted.proof import proven_planting, shown_tree
+from ogive.families.codebase.planted.workspace import with_bugs
+from ogive.families.codebase.trees import decoded, with_changes
+from ogive.families.codebase.world import CodebaseWorld
+from ogive.families.terminal import BASH
+from ogive.sandbox import File, describe
+
+# With fewer functions to choose from for each bug, the cases of a level would be much alike.
+_FUNCTIONS_PER_BUG = 2
+# Times the limit on a test that the player is told of, so that a slower machine fails no sound repair.
+_GRADING_ALLOWANCE = 3
+
+
+class PlantedBugs(Family):
+    design = Design(
+        trials=30,
+        multi_turn=True,
+        minutes=20,
+        episode_tokens=10_000_000,
+        sandboxed=True,
+        harder="Lower --minutes, or plant the bugs in a larger pack of your own.",
+        easier="Raise --minutes.",
+    )
+
+    _pool: Pool
+
+    def __init__(self, options: Any) -> None:
+        super().__init__(options)
+        self.dial = Dial("level", 1, options.top)
+
+    async def prepare(self, host: Host) -> Json:
+        pack, plant = await asyncio.to_thread(read_pack_to_plant, self.options.plant)
+        facts = await describe(host.sandbox)
+        self._pool = await set_up(pack, plant, host.sandbox, fingerprint(facts))
+        self._require_enough_bugs()
+        return {**facts, "pack": pack.digest}
+
+    def generate(self, draw: Draw) -> Case:
+        pool, level = self._pool, int(draw.level)
+        planting = proven_planting(pool, level, draw.seed)
+        text = prompt(pool.pack.instruction, pool.pack.manifest.for_planting(), pool.plant, LEVELS[level])
+        bugs = sorted(planting.bugs, key=lambda bug: (bug.path, bug.line))
+        return Case(
+            Brief(text, (BASH,)),
+            world={
+                "pack": pool.pack.digest,
+                "edits": planting.edits(),
+                "shown": sorted([*planting.symptoms, *planting.passing]),
+            },
+            key={
+                "bugs": [f"{bug.path}:{bug.line} in {bug.function}: {bug.kind}" for bug in bugs],
+                "symptoms": sorted(planting.symptoms),
+                "tests": len(pool.expected),
+            },
+            tags={
+                "pack": pool.pack.name,
+                "bugs": len(bugs),
+                "bugs_per_symptom": round(planting.bugs_per_symptom(), 2),
+                "distance": round(planting.distance(), 2),
+            },
+        )
+
+    @asynccontextmanager
+    async def open(self, case: Case, host: Host) -> AsyncIterator[World]:
+        pool = self._pool_of(case)
+        tree = with_bugs(await asyncio.to_thread(shown_tree, pool, case.world["shown"]), case.world["edits"])
+        tree[f"{TIME_LIMIT_PLUGIN}.py"] = File(guest_sources()["time_limit"])
+        limit = {"TEST_SECONDS": f"{pool.plant.test_seconds:g}"}
+        async with pool.programs.sandboxes.open(tree, limit) as sandbox:
+            yield CodebaseWorld(sandbox, tree, pool.pack.manifest.for_planting())
+
+    async def examine(self, case: Case, transcript: Transcript, host: Host) -> Json:
+        changes = transcript.evidence["changes"]
+        if changes is None:
+            return {}
+        pool = self._pool_of(case)
+        tree = with_changes(with_bugs(pool.tree, case.world["edits"]), decoded(changes))
+        run = await pool.programs.run_tests(tree, allowance=_GRADING_ALLOWANCE)
+        return {"hidden": grading.summary(run, pool.expected)}
+
+    def grade(self, case: Case, transcript: Transcript) -> Verdict:
+        return grading.grade(case, transcript)
+
+    def controls(self, case: Case) -> Sequence[Control]:
+        return list(controls.controls(self._pool_of(case), case.world["edits"], case.key["symptoms"]))
+
+    def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
+        return baselines.repair_script(strength, brief.prompt, random)
+
+    def measure(self, played: Played) -> Findings:
+        from ogive.families.codebase.planted import card
+
+        return card.findings(played)
+
+    def section(self, players: Sequence[Played]) -> Section:
+        from ogive.families.codebase.planted import card
+
+        return card.section(players)
+
+    def _pool_of(self, case: Case) -> Pool:
+        if case.world["pack"] != self._pool.pack.digest:
+            raise UsageError(f"This machine has another {case.tags['pack']} than the study. Copy that pack.")
+        return self._pool
+
+    def _require_enough_bugs(self) -> None:
+        pool = self._pool
+        for number in range(1, int(self.dial.high) + 1):
+            level = LEVELS[number]
+            functions = len({(bug.path, bug.function) for bug in pool.bugs if bug.kind in level.kinds})
+            has_choice = functions >= level.bugs * _FUNCTIONS_PER_BUG
+            if not (has_choice and choose(pool.bugs, pool.tests, level, "specimen")):
+                given = pool.pack.given
+                cure = f"Write codebase:plant={given},top={number - 1}, or add" if number > 1 else "Add"
+                raise UsageError(
+                    f"The tests of {given} catch bugs in {counted(functions, 'function')}, which is too few "
+                    f"for level {number}. {cure} code and tests to [plant]. Two tests must catch each bug."
+                )

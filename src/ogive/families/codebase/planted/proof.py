@@ -1,0 +1,71 @@
+"""Draws a planting and proves it by running the tests, with the bugs and without."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from ogive.core.errors import UsageError
+from ogive.core.json_encoding import fingerprint, to_json
+from ogive.core.moves import Json
+from ogive.families.codebase.cache import atomic_path, cache_path
+from ogive.families.codebase.planted.levels import LEVELS
+from ogive.families.codebase.planted.planting import Planting, choose
+from ogive.families.codebase.planted.pool import Pool
+from ogive.families.codebase.planted.workspace import with_bugs, without_tests
+from ogive.families.codebase.trees import Tree
+
+_ATTEMPTS = 12
+
+
+def proven_planting(pool: Pool, level: int, seed: int) -> Planting:
+    avoided: set[str] = set()
+    why, redraws = "its tests catch too few bugs", 0
+    for _ in range(_ATTEMPTS):
+        planting = choose(pool.bugs, pool.tests, LEVELS[level], f"{seed}-{redraws}", avoided)
+        if planting is None:
+            redraws += 1
+            continue
+        flaws = _remembered_flaws(pool, planting)
+        if not (flaws["tests"] or flaws["errors"]):
+            return planting
+        avoided.update(flaws["tests"])
+        redraws += bool(flaws["errors"])
+        why = flaws["errors"][0] if flaws["errors"] else f"{flaws['tests'][0]} did not end as it did before"
+    cure = "Leave unsteady tests out of plant.tests, or lower the option top."
+    raise UsageError(f"No case of {pool.pack.given} could be proven at level {level}: {why}. {cure}")
+
+
+def shown_tree(pool: Pool, shown: Sequence[str]) -> Tree:
+    """The untouched code, with only these of the tests that can be hidden."""
+    kept = set(shown)
+    return without_tests(pool.tree, [test for test in pool.hideable if test not in kept])
+
+
+def _remembered_flaws(pool: Pool, planting: Planting) -> Json:
+    file = cache_path("proofs", f"{fingerprint([pool.key, planting])}.json")
+    if file.exists():
+        remembered: Json = json.loads(file.read_bytes())
+        return remembered
+    # Generating is not async, but may be called where a loop is running.
+    with ThreadPoolExecutor(1) as thread:
+        flaws = thread.submit(lambda: asyncio.run(_flaws(pool, planting))).result()
+    if not flaws["errors"]:  # An error may only have met a busy machine.
+        with atomic_path(file) as draft:
+            draft.write_text(to_json(flaws), "utf-8")
+    return flaws
+
+
+async def _flaws(pool: Pool, planting: Planting) -> Json:
+    """The `tests` that did not end as they must, and any `errors` that spoil the whole planting."""
+    shown, failing = [*planting.symptoms, *planting.passing], [*planting.symptoms, *planting.withheld]
+    without, with_them = await asyncio.gather(
+        pool.programs.run_tests(shown_tree(pool, shown)),
+        pool.programs.run_tests(with_bugs(shown_tree(pool, failing), planting.edits()), failing),
+    )
+    errors = [*without["errors"], *with_them["errors"]]
+    if with_them["scores"].keys() != set(failing):
+        errors.append("together its bugs make tests hang")
+    tests = [test for test in shown if without["scores"].get(test, 0) < pool.expected[test]]
+    tests += [test for test in failing if with_them["scores"].get(test)]
+    return {"tests": [] if errors else tests, "errors": errors}

@@ -1,0 +1,46 @@
+from random import Random
+
+from ogive.families.codebase.planted.guest.mutations import OMISSIONS, SWAPS
+from ogive.families.codebase.planted.levels import LEVELS, TOP
+from ogive.families.codebase.planted.planting import choose
+from ogive.families.codebase.planted.pool import Bug
+
+TESTS = [f"t.py::test_{number}" for number in range(200)]
+
+
+def pool(size):
+    random = Random(0)
+    for line in range(size):
+        running = random.sample(range(150), 6)
+        caught_by = [TESTS[test] for test in running[: random.randint(2, 6)]]
+        mask = hex(sum(1 << test for test in running))
+        yield Bug(
+            "code.py", f"f{line // 2}", line, "", random.choice(SWAPS + OMISSIONS), caught_by, line % 20, mask
+        )
+
+
+BUGS = list(pool(900))
+
+
+def test_every_bug_has_a_shown_symptom_and_a_withheld_one():
+    for number, level in LEVELS.items():
+        planting = choose(BUGS, TESTS, level, f"seed {number}", avoided=TESTS[:5])
+        shown = {*planting.symptoms, *planting.passing}
+        assert len({bug.function for bug in planting.bugs}) == len(planting.bugs) == level.bugs
+        assert shown.isdisjoint([*planting.withheld, *TESTS[:5]]) and planting.passing
+        for bug in planting.bugs:
+            assert bug.kind in level.kinds and level.nearest <= bug.distance <= level.farthest
+            assert {*bug.caught_by} & {*planting.symptoms} and {*bug.caught_by} & {*planting.withheld}
+            assert not any(int(bug.run_by, 16) >> TESTS.index(test) & 1 for test in planting.passing)
+
+
+def test_higher_levels_have_farther_symptoms_with_more_bugs_behind_each():
+    low, middle, top = (choose(BUGS, TESTS, LEVELS[level], "seed") for level in (2, 7, TOP))
+    assert low.distance() < middle.distance() < top.distance()
+    assert low.bugs_per_symptom() < middle.bugs_per_symptom() < top.bugs_per_symptom()
+
+
+def test_the_seed_decides_the_bugs_and_a_small_pool_gives_none():
+    first, again, other = (choose(BUGS, TESTS, LEVELS[5], seed) for seed in "aab")
+    assert first == again != other
+    assert choose(BUGS[:14], TESTS, LEVELS[5], "a") is None
