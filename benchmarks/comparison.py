@@ -162,7 +162,7 @@ def main():
     parser.add_argument(
         "crux", nargs="?", type=Path, help="a folder with crux_items.csv and crux_published.json"
     )
-    parser.add_argument("--studies", type=int, default=4000)
+    parser.add_argument("--studies", type=int, default=2000)
     arguments = parser.parse_args()
     crux = arguments.crux and (arguments.crux.parent if arguments.crux.is_file() else arguments.crux)
     # First, while this process is small: a child's peak memory starts from its parent's.

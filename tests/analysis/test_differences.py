@@ -116,7 +116,9 @@ def test_one_verdict_on_each_of_a_familys_own_measures(packs, tmp_path):
 
     players = [Simulated("m/a", passing(0.9), 24, price=1), Simulated("m/b", passing(0.1), 24)]
     for each in ([players[0], Simulated("m/c", passing(0.9), 24)], players):
-        folders = [write_study(tmp_path / each[1].name / p.name, [p], "codebase", tags) for p in each]
+        folders = [
+            write_study(tmp_path / each[1].name / p.name, [p], "codebase:pack=own", tags) for p in each
+        ]
         measures = one_verdict(folders)
         assert "pass rate on pack 0" in measures and ("score" in measures) == (packs > 1)
         assert ("dollars on pack 0" in measures) == (each is not players)

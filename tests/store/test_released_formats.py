@@ -61,6 +61,9 @@ def test_a_released_study_reports_the_same_regrades_and_goes_on_with_its_own_cas
     then = unpacked(version, tmp_path)
     # The first release counted a function's unknown cost as nothing.
     then["report"]["studies"][0] |= {"cost_usd": None, "cost_at_most_usd": None}
+    # Its prior for a difference in d' resolved equal players too often.
+    (in_d_prime,) = (each for each in then["report"]["differences"] if each["measure"] == "d'")
+    del in_d_prime["diff"]["low"], in_d_prime["diff"]["high"]
     before_regrading = ogive.load(tmp_path).to_dict()
     for row in before_regrading["rows"]:
         row["flags"] = [flag for flag in row["flags"] if flag != "stale-grades"]
