@@ -126,6 +126,11 @@ async def _untouched_scores(programs: Programs, tree: Tree) -> Mapping[str, int]
         )
     if run["timed_out"]:
         raise UsageError(f"{run['timed_out'][0]} ran out of time. Raise plant.test_seconds.")
+    if not run["canaries"] or any(run["canaries"]):
+        raise UsageError(
+            "The project's pytest settings leave out a test that ogive adds, or pass it though it must fail. "
+            "Name the folders of the tests in plant.tests, and select none with -k or -m."
+        )
     if not any(run["scores"].values()):
         raise UsageError("No test passes on the untouched code. Correct plant.tests.")
     scores: Mapping[str, int] = run["scores"]

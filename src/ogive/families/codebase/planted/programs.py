@@ -1,21 +1,20 @@
 """Runs the guest programs in a pack's sandbox."""
 
 import json
-import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from ogive.core.moves import Json
 from ogive.families.codebase.manifest import Plant
 from ogive.families.codebase.pack_sandboxes import PackSandboxes
 from ogive.families.codebase.trees import Tree
-from ogive.sandbox import MB, Completed
+from ogive.sandbox import MB, Completed, File
 
 GUEST = "/tmp/ogive_guest"
-_CANARIES = "test_zz_values.py"  # Named to run last.
+# Outside the folders of tests, where a project's own patterns for their names could pass it over.
+_CANARIES = "test_zz_values.py"
 _START = "import runpy, sys; sys.path.append('/tmp'); runpy.run_module('ogive_guest.{}', run_name='__main__')"
 
 
@@ -42,14 +41,12 @@ class Programs:
 
     async def run_tests(self, tree: Tree, only: Sequence[str] | None = None, allowance: float = 1) -> Json:
         """The `scores` of tests and of `canaries`, those that `timed_out`, and any `errors` of the run."""
-        first = self.plant.tests[0]
-        canaries = posixpath.normpath(f"{posixpath.dirname(first) if first in tree else first}/{_CANARIES}")
         asked = {
-            "paths": [*self.plant.tests, canaries],
+            "paths": [*self.plant.tests, _CANARIES],
             "only": only,
             "seconds": self.plant.test_seconds * allowance,
         }
-        files: Any = {**tree, canaries: guest_sources()["canaries"]}
+        files = {**tree, _CANARIES: File(guest_sources()["canaries"])}
         done = await self.run("run_tests", files, asked, self.plant.seconds)
         try:
             answer = json.loads(done.stdout)
@@ -60,8 +57,8 @@ class Programs:
             why = done.failure_message() if done.status != 0 else "it reported no results"
             scores, timed_out, errors = {}, [], [why]
         return {
-            "scores": {test: score for test, score in scores.items() if not test.startswith(canaries)},
-            "canaries": [score for test, score in scores.items() if test.startswith(canaries)],
+            "scores": {test: score for test, score in scores.items() if not test.startswith(_CANARIES)},
+            "canaries": [score for test, score in scores.items() if test.startswith(_CANARIES)],
             "timed_out": timed_out,
             "errors": errors,
         }
