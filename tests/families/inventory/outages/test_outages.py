@@ -11,6 +11,7 @@ from ogive.core.cases import Draw
 from ogive.core.family import say
 from ogive.core.moves import Move, ToolCall
 from ogive.families.inventory.outages.cases import MAX_RESULT_CHARS, stratum_of
+from ogive.families.inventory.outages.network import Network
 from ogive.families.inventory.outages.plays import search
 from ogive.families.inventory.outages.scale import MAX_LEVEL
 from ogive.families.inventory.outages.tasks import TASKS
@@ -41,7 +42,7 @@ def verdict_on(case, reply):
 @pytest.mark.parametrize("tier", Tier)
 @pytest.mark.parametrize(("task", "none"), KINDS)
 def test_an_independent_oracle_agrees_with_the_key_and_the_reference(tier, task, none):
-    for level in (1, 1 + tier):
+    for level in (1, min(1 + tier, 3) if none else 1 + tier):
         own = case(level, tier, task, none)
         oracle = OutageOracle(own)
         assert (own.key["answer"] == "none") is none and oracle.accepts(own.key["answer"])
@@ -74,13 +75,28 @@ def test_every_rule_changes_the_network(rule):
 
 
 def test_each_level_is_balanced_in_a_secret_order():
-    strata = [stratum(MAX_LEVEL, index) for index in range(108)]
+    strata = [stratum(3, index) for index in range(108)]
     for column, size in enumerate((len(Tier), len(TASKS))):
         blocks = [tuple(it[column] for it in strata[start : start + size]) for start in range(0, 108, size)]
         assert all(len(set(block)) == size for block in blocks) and len(set(blocks)) > size
     assert all(sum(it[2] for it in strata[start : start + 9]) == 1 for start in range(0, 108, 9))
     assert {task for _, task, none in strata if none} == {"alarms"}
-    assert FAMILY.design.guess == sum(it[2] for it in strata) / 108
+
+
+def test_above_level_3_none_is_neither_offered_nor_right():
+    nones = [stratum(level, index)[2] for level in range(4, MAX_LEVEL + 1) for index in range(18)]
+    assert FAMILY.design.guess == sum(nones) == 0
+    own = case(4, Tier.SIMPLE, "alarms")
+    assert "none" not in own.brief.prompt and "at least one exists" in own.brief.prompt
+    assert verdict_on(own, "ANSWER: none").outcome == "wrong"
+
+
+def test_a_top_plan_is_found_by_the_reference_and_not_by_local_search():
+    own = case(MAX_LEVEL, Tier.SIMPLE, "windows")
+    oracle, network = OutageOracle(own), Network.of(**own.key["network"])
+    assert {len(peers) for peers in oracle.linked.values()} == {6}
+    assert oracle.accepts(TASKS["windows"].solve(own.brief.prompt, network, None))
+    assert not oracle.accepts(TASKS["windows"].solve(own.brief.prompt, network, 2000))
 
 
 def test_a_case_with_no_answer_has_the_same_counts_as_one_with_an_answer():
@@ -91,7 +107,7 @@ def test_a_case_with_no_answer_has_the_same_counts_as_one_with_an_answer():
         )
         return devices, own.key["budget"], len(oracle.now["cable"])
 
-    assert counts(case(4, Tier.ADVANCED, "alarms", True)) == counts(case(4, Tier.ADVANCED, "alarms", False))
+    assert counts(case(3, Tier.ADVANCED, "alarms", True)) == counts(case(3, Tier.ADVANCED, "alarms", False))
 
 
 def test_neither_ids_nor_names_tell_the_faulty_servers():

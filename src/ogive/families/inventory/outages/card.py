@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from ogive.core.family import Played
 from ogive.core.findings import Cell, Estimate, Findings, Section, Table
 from ogive.core.transcripts import Trial
+from ogive.families.inventory.outages.scale import scale_of
 from ogive.families.inventory.outages.tasks import TASKS
 from ogive.families.inventory.strata import Tier
 from ogive.stats.trial_means import mean_of_trials
@@ -61,7 +62,11 @@ def _pass_rates(trials: Sequence[Trial], tag: str) -> dict[str, Estimate]:
 
 
 def _said_none(trials: Sequence[Trial], *, rightly: bool) -> Estimate:
-    offered = (trial for trial in trials if TASKS[trial.tags["task"]].may_be_none)
+    offered = (
+        trial
+        for trial in trials
+        if TASKS[trial.tags["task"]].may_be_none and scale_of(round(trial.level)).offers_none
+    )
     return _mean((trial for trial in offered if trial.tags["answer_is_none"] == rightly), "said_none")
 
 

@@ -36,9 +36,8 @@ def make_case(draw: Draw) -> Case:
     outage = Campus(build, problem.network, scale, tier).outage
     world = {"history": build.history()}
     budget = tier.budget + len(problem.network.links) // 40
-    prompt = (
-        f"{opening(budget)}\n\n{_ADVICE}\n\n{outage.rules()}{QUESTION_LABEL}{problem.question}\n\n{task.form}"
-    )
+    question = f"{outage.rules()}{QUESTION_LABEL}{problem.question}"
+    prompt = f"{opening(budget)}\n\n{_ADVICE}\n\n{question}\n\n{problem.form}"
     key = {"answer": problem.answer, "network": problem.network.to_json(), "budget": budget}
     tags = {"tier": tier.label, "task": task.name, "answer_is_none": none}
     return Case(Brief(prompt, TRIMMED_TOOLS), world, key, tags)
@@ -53,7 +52,8 @@ def stratum_of(draw: Draw) -> tuple[Tier, Task, bool]:
         for index in range(start, start + CASES_PER_NONE)
         if _dealt(draw, "task", list(TASKS.values()), index).may_be_none
     ]
-    none = draw.index == _random(draw, "none", start).choice(candidates)
+    chosen = _random(draw, "none", start).choice(candidates)
+    none = scale_of(round(draw.level)).offers_none and draw.index == chosen
     return _dealt(draw, "tier", list(Tier), draw.index), task, none
 
 

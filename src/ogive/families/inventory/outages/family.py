@@ -13,7 +13,7 @@ from ogive.core.transcripts import Transcript, Verdict
 from ogive.families.answers import READER_VERSION
 from ogive.families.inventory import grading
 from ogive.families.inventory.outages import plays
-from ogive.families.inventory.outages.cases import CASES_PER_NONE, MAX_RESULT_CHARS, api_of, make_case
+from ogive.families.inventory.outages.cases import MAX_RESULT_CHARS, api_of, make_case
 from ogive.families.inventory.outages.network import Network
 from ogive.families.inventory.outages.replies import says_none
 from ogive.families.inventory.outages.scale import MAX_LEVEL
@@ -28,7 +28,7 @@ class InventoryEstate(Family):
 
     dial = Dial("level", 1, MAX_LEVEL)
     design = Design(
-        guess=1 / CASES_PER_NONE,
+        guess=0.0,  # The floor of the curve: none is an answer only at the lowest levels.
         multi_turn=True,
         harder="Try -f oracle, or a lower --max-tokens.",
         easier="Try -f inventory, whose questions need no search.",

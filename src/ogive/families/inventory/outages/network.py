@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import combinations
 from random import Random
 from typing import Self, TypeAlias
 
@@ -10,6 +11,7 @@ from ogive.core.moves import Json
 
 Link: TypeAlias = tuple[str, str]
 
+LINKS_TO_EACH_COLOUR = 3  # At each switch of a balanced mesh.
 _SWAPS_PER_LINK = 30
 
 
@@ -53,6 +55,22 @@ def mesh(switches: Sequence[str], random: Random, *, three_colourable: bool) -> 
     ]
     colours = {switch: place % 3 if three_colourable else place for place, switch in enumerate(switches)}
     return rewired(links, random, lambda one, other: colours[one] != colours[other], two_sided=False)
+
+
+def balanced_mesh(switches: Sequence[str], random: Random) -> list[Link]:
+    """A random mesh whose colours are the places modulo 3. A switch has three links to each other colour.
+
+    That is too dense to have colourings by chance, and too even to lead a local search to the planted one.
+    """
+    links = []
+    for ones, others in combinations([switches[colour::3] for colour in range(3)], 2):
+        regular = [
+            (one, others[(place + step) % len(others)])
+            for place, one in enumerate(ones)
+            for step in range(LINKS_TO_EACH_COLOUR)
+        ]
+        links += rewired(regular, random, lambda one, other: True, two_sided=True)
+    return links
 
 
 def rewired(

@@ -21,7 +21,7 @@ EFFORTS = {Strength.WEAK: 30, Strength.MEDIUM: 400, Strength.STRONG: 5000}
 
 def search(brief: Brief, effort: int | None) -> Script:
     """Reads the network through the tools, and searches it. With no limit on effort, it is the reference."""
-    task = next(task for task in TASKS.values() if brief.prompt.endswith(task.form))
+    task = next(task for task in TASKS.values() if brief.prompt.endswith(task.blank))
     plan = Outage.read(brief.prompt).survivors()
     try:
         name, arguments = next(plan)

@@ -14,8 +14,10 @@ _QUESTION = (
     "Some of the servers in service are thought to be faulty, and NetBox does not record which. Each switch "
     "in service should raise one alarm for each faulty server that it is linked to, and its description "
     "field gives its number of alarms. Find a set of servers in service that, if they were the faulty ones, "
-    "would give each switch in service exactly its number. Any such set passes, and there may be none."
+    "would give each switch in service exactly its number. Any such set passes, and {existence}."
 )
+_FORM = "Give the servers' names, with commas between. {if_none}End with a line of the form ANSWER: <names>"
+_IF_NONE = "If there is no such set, write none for the names. "
 _SERVERS_PER_SWITCH = 6
 # Half the switches have each. Even numbers leave a local search no gentle slope towards the answer.
 _FEW, _MANY = 2, 4
@@ -24,10 +26,7 @@ _FEW, _MANY = 2, 4
 class Alarms(Task):
     name = "alarms"
     may_be_none = True
-    form = (
-        "Give the servers' names, with commas between. If there is no such set, write none for the names. "
-        "End with a line of the form ANSWER: <names>"
-    )
+    blank = "<names>"
 
     def draw(self, scale: Scale, names: Names, random: Random, *, none: bool) -> Problem:
         """The switches are secretly in two groups. Each server has two links to one, and one to the other.
@@ -46,7 +45,11 @@ class Alarms(Task):
         if none:  # This breaks the proportion, and changes nothing else.
             alarms[large[0]], alarms[small[1]] = _MANY, _FEW
         network = Network.of([*alarms, *faulty, *sound], links, alarms)
-        return Problem(network, _QUESTION, NONE if none else _written(faulty))
+        existence = "there may be none" if scale.offers_none else "at least one exists"
+        form = _FORM.format(if_none=_IF_NONE if scale.offers_none else "")
+        return Problem(
+            network, _QUESTION.format(existence=existence), form, NONE if none else _written(faulty)
+        )
 
     def solve(self, question: str, network: Network, effort: int | None) -> str:
         faulty = _search(network, effort) if _has_fractional_solution(network) else None

@@ -17,12 +17,13 @@ _QUESTION = (
     "How many routes of at most {links} links lead from device {start} to device {end}? A route is a "
     "sequence of devices in which each is linked to the next, and no device comes twice."
 )
+_FORM = "Only the exact number passes. End with a line of the form ANSWER: <number>"
 _BLANKS = re.compile(r"at most (\d+) links lead from device (\w+) to device (\w+)")
 
 
 class Routes(Task):
     name = "routes"
-    form = "Only the exact number passes. End with a line of the form ANSWER: <number>"
+    blank = "<number>"
 
     def draw(self, scale: Scale, names: Names, random: Random, *, none: bool) -> Problem:
         switches = names(scale.mesh_switches)
@@ -32,7 +33,7 @@ class Routes(Task):
             question = _QUESTION.format(links=scale.route_links, start=start, end=end)
             count = self.solve(question, network, None)
             if count != "0":
-                return Problem(network, question, count)
+                return Problem(network, question, _FORM, count)
 
     def solve(self, question: str, network: Network, effort: int | None) -> str:
         ((links, start, end),) = _BLANKS.findall(question)

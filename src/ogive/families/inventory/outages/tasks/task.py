@@ -19,12 +19,13 @@ Names: TypeAlias = Callable[[int], list[str]]
 class Problem:
     network: Network
     question: str
+    form: str  # How to write the answer.
     answer: str  # A right one, as the prompt asks for it.
 
 
 class Task(ABC):
     name: ClassVar[str]
-    form: ClassVar[str]  # How to write the answer.
+    blank: ClassVar[str]  # What stands for the answer at the end of its prompts.
     may_be_none: ClassVar[bool] = False
 
     @abstractmethod

@@ -7,7 +7,7 @@ from random import Random
 
 from ogive.core.text import counted
 from ogive.core.transcripts import Verdict
-from ogive.families.inventory.outages.network import Network, mesh
+from ogive.families.inventory.outages.network import LINKS_TO_EACH_COLOUR, Network, balanced_mesh, mesh
 from ogive.families.inventory.outages.replies import read_windows, says_none
 from ogive.families.inventory.outages.scale import Scale
 from ogive.families.inventory.outages.tasks.task import Names, Problem, Task
@@ -16,24 +16,30 @@ _QUESTION = (
     "Every device in service must be restarted in one of three maintenance windows, numbered 1, 2 and 3. "
     "Two linked devices must not have the same window. Find such a plan. At least one exists, and any passes."
 )
+_FORM = (
+    "Give every device in service, and no other, as name=window, with commas between. "
+    "End with a line of the form ANSWER: <plan>"
+)
 _WINDOWS = (1, 2, 3)
 
 
 class Windows(Task):
     name = "windows"
-    form = (
-        "Give every device in service, and no other, as name=window, with commas between. "
-        "End with a line of the form ANSWER: <plan>"
-    )
+    blank = "<plan>"
 
     def draw(self, scale: Scale, names: Names, random: Random, *, none: bool) -> Problem:
-        switches = names(scale.mesh_switches)
-        network = Network.of(switches, mesh(switches, random, three_colourable=True), {})
+        if scale.balanced_switches:
+            switches = names(scale.balanced_switches)
+            links = balanced_mesh(switches, random)
+        else:
+            switches = names(scale.mesh_switches)
+            links = mesh(switches, random, three_colourable=True)
         plan = {switch: _WINDOWS[place % 3] for place, switch in enumerate(switches)}
-        return Problem(network, _QUESTION, _written(plan))
+        return Problem(Network.of(switches, links, {}), _QUESTION, _FORM, _written(plan))
 
     def solve(self, question: str, network: Network, effort: int | None) -> str:
-        return _written(_tabu_search(network, effort))
+        plan = _balanced_plan(network) if effort is None else None
+        return _written(plan or _tabu_search(network, effort))
 
     def judge(self, reply: str, network: Network, answer: str) -> Verdict | None:
         if says_none(reply):
@@ -56,6 +62,26 @@ class Windows(Task):
         plan, (one, other) = dict(read_windows(f"ANSWER: {answer}")), network.links[0]
         yield "one device misplaced", _written(plan | {one: plan[other]})
         yield "one device too many", f"{answer}, aa00=1"
+
+
+def _balanced_plan(network: Network) -> dict[str, int] | None:
+    """The plan of a balanced mesh, by linear algebra. None if that does not single one out.
+
+    Give the windows three values that sum to 0. The values of a device's peers then sum to -3 times its own,
+    so the plan is an eigenvector of the links' matrix.
+    """
+    import numpy as np
+
+    links = [[other in network.neighbours[one] for other in network.devices] for one in network.devices]
+    values, vectors = np.linalg.eigh(np.array(links, dtype=float))
+    rows = vectors[:, np.isclose(values, -LINKS_TO_EACH_COLOUR)]
+    # Each device is labelled with the first whose row is the same as its own.
+    labels = [int(np.isclose(rows, row).all(axis=1).argmax()) for row in rows]
+    if len(set(labels)) != len(_WINDOWS):
+        return None
+    windows = dict(zip(sorted(set(labels)), _WINDOWS, strict=True))
+    plan = {device: windows[label] for device, label in zip(network.devices, labels, strict=True)}
+    return None if _flaw(list(plan.items()), network) else plan
 
 
 def _tabu_search(network: Network, max_moves: int | None) -> dict[str, int]:
