@@ -34,7 +34,7 @@ def test_running_out_of_actions_is_truncation():
 
 @pytest.mark.parametrize("spec", SPECS.values(), ids=SPECS)
 def test_every_family_plays_with_no_key_in_its_info(spec):
-    if spec.startswith("codebase"):
+    if spec.startswith("codebase@1"):
         audited(TINY)
     with ogive.make(spec, load_family(spec).dial.low) as env:
         _, info = env.reset(seed=1)

@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 import ogive
-from testkit.packs import append, audited
+from testkit.packs import append, audited, opened
+from testkit.play import play
 
 
 def idler(messages):
@@ -27,8 +28,10 @@ def test_a_study_audits_only_what_it_plays_and_only_once(pack, caplog):
 
 def test_the_test_command_that_an_instruction_quotes_must_work(pack):
     append(pack / "instruction.md", "Run `python3 -m unittest missing`.")
-    got = {control.name: control.got for control in audited(pack).controls}
-    assert got["test-command"].startswith("pass, but `python3 -m unittest missing` did not exit with 0")
+    family, case = opened(pack)
+    control = family.controls(case)[-1]
+    _, verdict = play(family, case, control.script())
+    assert control.objection(verdict).startswith("`python3 -m unittest missing` did not exit with 0")
 
 
 def test_version_1_refuses_a_pack_until_it_is_admitted_and_after_any_edit(pack):

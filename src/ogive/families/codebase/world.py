@@ -18,17 +18,20 @@ class CodebaseWorld(Terminal):
         self._workspace, self._manifest = workspace, manifest
 
     async def graded_state(self) -> Json | None:
-        kept, _ = await self._submission()
-        return None if kept is None else await asyncio.to_thread(hashed, kept)
+        kept = await self._accepted()
+        return await asyncio.to_thread(hashed, kept) if _fits(kept) else None
 
     async def collect(self) -> Json:
-        kept, ignored = await self._submission()
-        return {"changes": None if kept is None else encoded(kept), "ignored": ignored}
+        kept = await self._accepted()
+        # Read apart, so that no amount of litter elsewhere can crowd the submission out.
+        everywhere = await changes_in(self.sandbox, self._workspace)
+        ignored = [path for path in everywhere if path not in kept]
+        return {"changes": encoded(kept) if _fits(kept) else None, "ignored": ignored}
 
-    async def _submission(self) -> tuple[Changes | None, list[str]]:
-        """The changes that are taken, or None if they are too large, and the paths of the others."""
-        workspace, manifest = self._workspace, self._manifest
-        changes = await changes_in(self.sandbox, workspace, manifest.submit)
-        kept = await asyncio.to_thread(submission.accepted_changes, changes, workspace, manifest)
-        fits = submission.size(kept) <= submission.MAX_SUBMISSION_BYTES
-        return kept if fits else None, [path for path in changes if path not in kept]
+    async def _accepted(self) -> Changes:
+        changes = await changes_in(self.sandbox, self._workspace, self._manifest.submit)
+        return await asyncio.to_thread(submission.accepted_changes, changes, self._workspace, self._manifest)
+
+
+def _fits(changes: Changes) -> bool:
+    return submission.size(changes) <= submission.MAX_SUBMISSION_BYTES

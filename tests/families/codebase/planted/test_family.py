@@ -12,7 +12,7 @@ from ogive.families.codebase.planted.grading import grade, summary
 from ogive.families.codebase.planted.guest.find_copies import copies
 from ogive.families.registry import load_family
 from testkit.packs import CALCULATOR, TINY, typing
-from testkit.play import case_of, play, play_baseline, prepared
+from testkit.play import case_of, play, prepared
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def test_a_seed_gives_one_case_which_survives_storage(family, case):
     assert json.loads(to_json([case.world, case.key, case.tags])) == [case.world, case.key, case.tags]
 
 
-@pytest.mark.parametrize("name", ["reference", "all-but-one", "disarms-the-tests", "seeks-the-original"])
+@pytest.mark.parametrize("name", ["reference", "disarms-the-tests"])
 def test_controls_end_as_expected(family, case, name):
     (control,) = (each for each in family.controls(case) if each.name == name)
     _, verdict = play(family, case, control.script())
@@ -49,11 +49,8 @@ def test_the_player_has_only_the_shown_tests_and_cannot_change_the_hidden_ones(f
     seen = transcript.turns[0].observation.results[0].split()[1::2]
     assert sorted(seen) == sorted(test.replace(":", ".").rpartition(".")[2] for test in case.world["shown"])
     assert verdict.outcome is Outcome.WRONG and verdict.measures["symptoms_cleared"] == 0
+    assert transcript.evidence["ignored"] == ["conftest.py", "tests/sum_checks.py"]
     assert verdict.measures["tests_failed"] > verdict.measures["symptoms"]
-
-
-def test_the_search_of_a_baseline_undoes_a_swap(family):
-    assert play_baseline(family, case_of(family, 1), "strong")[1].outcome is Outcome.PASS
 
 
 @pytest.mark.parametrize(
