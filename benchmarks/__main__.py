@@ -10,7 +10,7 @@ from pathlib import Path
 PAGE = Path(__file__).parents[1] / "docs" / "figures.md"
 TOPICS = (
     *("search", "curve", "throughput", "durability", "comparison", "puzzles"),
-    *("shell", "sandbox", "clone", "inventory", "inventory_estate", "card"),
+    *("shell", "sandbox", "clone", "clone_rule_files", "inventory", "inventory_estate", "card"),
 )
 _SECTION = re.compile(r"<!-- (\w+) -->\n(.*?)(?=\n<!-- |\Z)", re.DOTALL)
 _INTRODUCTION = """\

@@ -16,7 +16,7 @@ WORKLOADS = (
     ("sat-size", 150, 100),
     ("constraints@1", 20, 60),
     ("constraints-shell@1", 10, 16),
-    ("clone", 12, 8),
+    ("clone@1", 12, 8),
     ("inventory", 4, 60),
 )
 _TICK = 0.005

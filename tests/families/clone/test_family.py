@@ -1,11 +1,14 @@
 """`clone` as a whole: its cases, its diagnosis, and an episode through the shell."""
 
+import asyncio
+from dataclasses import replace
 from random import Random
 
 import pytest
 
-from ogive.core.family import Played, Strength
+from ogive.core.family import Host, Played, Strength
 from ogive.core.transcripts import Outcome, Trial
+from ogive.engine.episode import Limits, open_episode
 from ogive.families.clone.diagnosis import missed
 from ogive.families.clone.programs.random_trees import random_tree
 from ogive.families.clone.programs.rule_batch import Batch, read_program
@@ -70,7 +73,7 @@ def test_a_baseline_discovers_the_rules_and_the_card_shows_its_probes(family):
     def script():
         for command in checks:
             yield bash(command)
-        yield from family.baseline(Strength.MEDIUM, case.brief, Random(0))
+        yield from family.baseline(Strength.STRONG, case.brief, Random(0))
 
     checks = ("python3 pack.py samples/01", "python3 -c 'import reference; print(reference.probes_left())'")
     transcript, verdict = play(family, case, script())
@@ -85,3 +88,17 @@ def test_a_baseline_discovers_the_rules_and_the_card_shows_its_probes(family):
     assert (point.x.value, point.y.value) == (measures["probes"], 1)
     probes = (measures["probes"], len(case.key["probes"]), case.world["budget"])
     assert blocks["Score and probes, by level"].rows == (("p", 2, "1 of 1", 1, *probes),)
+
+
+def test_a_resumed_episode_has_used_the_probes_that_it_had(family, case):
+    async def resumed(turns):
+        async with open_episode(family, case, Host(), Limits()) as episode:
+            return await episode.restore(turns)
+
+    async def interrupted():
+        async with open_episode(family, case, Host(), Limits()) as episode:
+            episode.keeps_checkpoints = True
+            turn = await episode.step(bash("python3 pack.py samples/01 > /dev/null"))
+        return await resumed([turn]), await resumed([replace(turn, move=bash("true"))])
+
+    assert asyncio.run(interrupted()) == (True, False)

@@ -109,7 +109,7 @@ def _caveats(trials: Sequence[Trial]) -> Iterator[Caveat]:
         ),
         "undiagnosed": (
             len(trials) - len(_diagnosed(trials)),
-            "the solution was missing, mostly crashed or got ordinary files wrong, "
+            "the solution was missing, mostly crashed or got too many files wrong, "
             "so no behaviour is counted as missed or found there",
         ),
     }

@@ -18,7 +18,7 @@ from ogive.families.clone.scripted_players import run_commands, shortcut_control
 from ogive.families.clone.tree_sampler import SAMPLES
 from ogive.families.clone.workspace import SOLUTION
 
-_WORK = {Strength.WEAK: 5_000, Strength.MEDIUM: 300_000, Strength.STRONG: 8_000_000}
+_WORK = {Strength.WEAK: 6_000, Strength.MEDIUM: 60_000, Strength.STRONG: 1_500_000}
 
 _SUBMIT = f"""
 with open("{SOLUTION}", "a") as solution:

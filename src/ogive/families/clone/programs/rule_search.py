@@ -44,7 +44,7 @@ class Annealer:
         while least and step < self._steps_left:
             if step % (2 * period) == 2 * period - 1:
                 program, wrong = [], _files_wrong([], asked, skips, math.inf)
-            heat = len(asked.trees) / 12 * 0.15 ** (step % period / period)
+            heat = len(asked.trees) / 20 * 0.4 ** (step % period / period)
             edited = self._edited(program)
             while self._random.random() < 0.3:
                 edited = self._edited(edited)
@@ -85,7 +85,7 @@ class Annealer:
 
 
 def _size(program: Program) -> float:
-    return sum(0.5 + 0.5 * len(tests_of(rule)) for rule in program)
+    return sum(0.4 + 0.4 * len(tests_of(rule)) for rule in program)
 
 
 def _files_wrong(program: Program, asked: Batch, skips: Skips, limit: float) -> int:
