@@ -26,7 +26,7 @@ LEVELS, CASES = (1, 2, 3, 4, 6, 8, 10, 12, 20, 30, TOP_LEVEL), 8
 CONFLICTS, SOLVED_CASES = 100_000, 2  # For CaDiCaL, and of each class.
 AUC_CASES = {1: 2000, 2: 2000, 3: 1000, 6: 1000}
 TOP_AUC_CASES = 1000
-BASELINE_LEVELS, BASELINE_TRIALS = range(1, 8), 56
+BASELINES = {"weak": (range(1, 8), 56), "medium": (range(1, 8), 56), "strong": (range(5, 12), 28)}
 
 
 def puzzle_of(case):
@@ -76,18 +76,15 @@ def auc_rows(family):
     yield name, "at most 0.55", f"{surface_auc(puzzles, labels):.3f}"
 
 
-def baseline_rows():
-    players = [f"baseline/{name}" for name in ("weak", "medium", "strong")]
-    settings = {"levels": list(BASELINE_LEVELS), "trials": BASELINE_TRIALS, "concurrency": 1}
+def baseline_row(name):
+    levels, trials = BASELINES[name]
+    settings = {"levels": list(levels), "trials": trials, "concurrency": 1, "seed": "benchmark"}
     with tempfile.TemporaryDirectory() as folder:
-        card = ogive.run(players, "constraints-shell", seed="benchmark", out=folder, **settings)
-        for row in card.rows:
-            found = row["threshold"]
-            low, value, high = (
-                "off the dial" if found[name] is None else f"{found[name]:.1f}"
-                for name in ("low", "value", "high")
-            )
-            yield f"`{row['player']}`", f"{value} ({low} to {high})"
+        (row,) = ogive.run(f"baseline/{name}", "constraints-shell", out=folder, **settings).rows
+    found = row["threshold"]
+    low, value, high = ("open" if found[x] is None else f"{found[x]:.1f}" for x in ("low", "value", "high"))
+    threshold = f"{found['beyond']} these levels" if found["beyond"] else f"{value} ({low} to {high})"
+    return f"`baseline/{name}`", f"{levels[0]} to {levels[-1]}", trials, threshold
 
 
 def tool_rows():
@@ -118,8 +115,7 @@ def main():
     print_table((*columns, "The checker agrees", "CPU s to generate, mean / max"), rows)
     print("\nThe AUC is measured as for `constraints`. Its standard error is 0.018 at 1,000 cases.")
     print_table(("Surface AUC", "Target", "Result"), auc_rows(family))
-    print(f"\nEach baseline played {BASELINE_TRIALS} trials over levels 1 to {max(BASELINE_LEVELS)}.")
-    print_table(("Player", "Threshold (95% interval)"), baseline_rows())
+    print_table(("Player", "Levels", "Trials", "Threshold (95% interval)"), map(baseline_row, BASELINES))
     print(
         "\nThe programs are model-labelled, by the model that wrote the classifier. Two of the 20 that were "
         "held out got a wrong level until their rules were corrected, so expect such errors on other code. "
