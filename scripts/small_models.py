@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-SIZES = ("135M", "360M")
-TRIALS = 80
+RECALL = "recall:high=200"  # What a context of 4,096 holds.
+# The smaller model's threshold is near the end of the dial, and its trials are quick.
+TRIALS = {"135M": {"digits": 40, RECALL: 150}, "360M": {"digits": 60, RECALL: 80}}
 PORT = 8135  # The address is part of a row's condition, so it stays the same for a resume.
 SETTINGS = (
     *("--seed", "small-models", "--temperature", "0", "--max-tokens", "300"),
@@ -22,11 +23,12 @@ SETTINGS = (
 
 
 def measure(folder: Path, serve: str) -> None:
-    for size in SIZES:
+    for size, families in TRIALS.items():
         with server(shlex.split(serve.format(size=size, port=PORT))) as address:
             player = [f"compatible/SmolLM2-{size}", "--base-url", f"{address}/v1"]
             command = [sys.executable, "-m", "ogive", "run", *player, *SETTINGS, "--out", str(folder)]
-            subprocess.run([*command, "-f", "digits", "-f", "recall", "--trials", str(TRIALS)], check=True)
+            for family, trials in families.items():
+                subprocess.run([*command, "-f", family, "--trials", str(trials)], check=True)
 
 
 @contextmanager

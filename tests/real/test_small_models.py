@@ -17,7 +17,7 @@ def test_both_models_get_closed_intervals_and_readable_replies(tmp_path):
     measure(tmp_path, SERVE)
     rows = ogive.load(tmp_path).rows
     closed = [
-        (row["player"].removeprefix("compatible/SmolLM2-"), row["family"])
+        (row["player"].removeprefix("compatible/SmolLM2-"), row["family"].partition(":")[0])
         for row in rows
         if None not in (row["threshold"]["low"], row["threshold"]["high"])
     ]

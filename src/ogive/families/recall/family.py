@@ -27,7 +27,7 @@ from ogive.families.recall.listing import (
 )
 
 _MAX_LINES = 80_000  # Over a million tokens.
-_MIN_TOKENS_PER_LINE = 10  # It has eight words, a number and a full stop.
+_MIN_TOKENS_PER_LINE = 10  # It has nine words and a number.
 _MIN_CONTEXT = 1000  # A count below it may be made up.
 # The latest lines that a baseline typically remembers.
 _MEMORY = {Strength.WEAK: 6, Strength.MEDIUM: 60, Strength.STRONG: 600}
@@ -37,7 +37,7 @@ _MEMORY_SPREAD = 0.3  # In natural-log units, from one trial to the next.
 class RecallOptions(Options):
     hops: int = Field(1, ge=1, le=100, description="The lines in the chain from the question to its answer.")
     high: int = Field(
-        _MAX_LINES, le=_MAX_LINES, description="The most lines. Each is 13 to 18 tokens, which you pay for."
+        _MAX_LINES, le=_MAX_LINES, description="The most lines. Each is 14 to 19 tokens, which you pay for."
     )
 
     @model_validator(mode="after")

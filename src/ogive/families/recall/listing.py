@@ -1,30 +1,32 @@
 """The key-value lines of a case, and its prompt."""
 
+import math
 import re
 from dataclasses import dataclass
+from itertools import cycle
 from random import Random
 
 from ogive.families.random_numbers import distinct_below
 
-# A key is one word from each list. Keys share words, so a line is found only by matching all three.
+# A key is one word from each list. Keys share words, so a line is found only by matching all four.
 _QUALITIES = """
     big small old new long short wide thin heavy light soft hard warm cold dry wet clean dirty round
     flat sharp smooth rough quiet loud cheap rare plain fancy empty full broken hidden lost lucky
     strange simple strong weak tall tiny huge bright dark fresh famous ancient modern
 """
+_COLOURS = "red blue green yellow purple orange black white brown pink gray golden"
 _MATERIALS = """
-    red blue green yellow purple orange black white brown pink gray golden silver copper iron steel
-    wooden glass paper stone plastic rubber leather cotton wool silk clay marble brass bronze tin
-    velvet amber ivory crystal coral jade pearl wax straw bamboo brick concrete nylon linen canvas
-    foam metal
+    silver copper iron steel wooden glass paper stone plastic rubber leather cotton wool silk
+    clay marble brass bronze tin velvet amber ivory crystal coral jade pearl wax straw bamboo brick
+    concrete nylon linen canvas foam metal
 """
 _THINGS = """
     apple boat book bottle box bridge button cage candle car chair clock coat cup desk door drum
     flag fork gate hammer hat horse house jar kite ladder lamp mask mirror pen piano plate ring
     robot rocket rope shoe spoon table tent tiger tower train truck vase wheel window
 """
-_WORDS = [words.split() for words in (_QUALITIES, _MATERIALS, _THINGS)]
-_POSSIBLE_KEYS_PER_LINE = 2
+_WORDS = [words.split() for words in (_QUALITIES, _COLOURS, _MATERIALS, _THINGS)]
+_POSSIBLE_KEYS_PER_LINE = 1.5
 MIN_CODE, _CODES = 100_000, 900_000
 
 _LINE = re.compile(r"^The code of the ([a-z ]+?) is (?:the code of the )?([a-z \d]+)\.$", re.MULTILINE)
@@ -62,11 +64,16 @@ def draw_listing(lines: int, hops: int, random: Random) -> Listing:
 
 def _draw_keys(lines: int, random: Random) -> list[str]:
     """Keys made of as few words as will do, so that near misses are common at every length."""
-    size = 2
-    while size ** len(_WORDS) < _POSSIBLE_KEYS_PER_LINE * lines and size < min(map(len, _WORDS)):
-        size += 1
-    in_use = [[words[place] for place in distinct_below(len(words), size, random)] for words in _WORDS]
-    return [_key(number, in_use) for number in distinct_below(size ** len(_WORDS), lines, random)]
+    sizes = [2] * len(_WORDS)
+    growing = cycle(range(len(_WORDS)))
+    while math.prod(sizes) < _POSSIBLE_KEYS_PER_LINE * lines:
+        index = next(growing)
+        sizes[index] = min(sizes[index] + 1, len(_WORDS[index]))
+    in_use = [
+        [words[place] for place in distinct_below(len(words), size, random)]
+        for words, size in zip(_WORDS, sizes, strict=True)
+    ]
+    return [_key(number, in_use) for number in distinct_below(math.prod(sizes), lines, random)]
 
 
 def _key(number: int, word_lists: list[list[str]]) -> str:
