@@ -8,7 +8,7 @@ from ogive.families.answers.labels import standing_lines
 
 _NAME = r"\b[a-z]{2}\d\d\b"
 _ENTRY = re.compile(rf"({_NAME})[\"']? ?(?:=|:|->|→) ?[\"']?(\d{{1,9}})\b")
-_ONLY_NAMES = re.compile(rf"(?:{_NAME}|\band\b|[\W\d])++")
+_ONLY_NAMES = re.compile(rf"(?>(?:{_NAME}|\band\b|[\W\d])+)")
 _NONE = re.compile(r"\W*+(?:none|(?:there is )?no such (?:plan|set)(?: exists)?)(?: ?[-—(,.;:].*|\W*+)")
 _RIVAL = re.compile(r"\b(?:or|alternatively|maybe|perhaps|possibly)\b")
 _REMARK = re.compile(r" ?\([^()]*+\)|(?:\. | - | ?— ?)(?=[a-z]++\b).*")
