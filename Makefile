@@ -3,7 +3,7 @@ PINS := pyproject.toml constraints.txt
 # The tests start the program hundreds of times, which is slow without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo setup lint test test-real bench small-models picture reference
+.PHONY: demo setup lint test test-real bench validity small-models picture reference
 
 demo: .venv/.base
 	$(BIN)/ogive demo
@@ -20,13 +20,16 @@ lint: .venv/.dev
 
 test: lint
 	@sh scripts/system-packages.sh test
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -q -n 4 --dist worksteal
 
 test-real: .venv/.all
 	$(BIN)/pytest -m real -rs $(ARGS)
 
 bench: .venv/.all
 	$(BIN)/python -m benchmarks $(ARGS)
+
+validity: .venv/.dev
+	$(BIN)/python -m benchmarks.validity $(ARGS)
 
 small-models: .venv/.base
 	$(BIN)/python -m scripts.small_models runs/small-models "$$SERVE"

@@ -12,13 +12,14 @@ TOPICS = (
     *("search", "curve", "throughput", "durability", "comparison", "puzzles"),
     *("shell", "sandbox", "clone", "clone_rule_files", "inventory", "inventory_estate", "card"),
 )
+_ORDER = ("validity", "replay", *TOPICS)
 _SECTION = re.compile(r"<!-- (\w+) -->\n(.*?)(?=\n<!-- |\Z)", re.DOTALL)
 _INTRODUCTION = """\
 # Figures
 
-`make bench` measures all of these and writes this page, in about an hour. The players are simulations,
-scripts and baselines: [real models](families.md) have their own page. An interval's *coverage* is how often
-it holds the true value.
+`make validity` and `make bench` measure these and write this page, in about an hour. The players are
+simulations, scripts and baselines: [real models](families.md) have their own page. An interval's
+*coverage* is how often it holds the true value.
 """
 
 
@@ -29,10 +30,11 @@ def hardware():
     return f"{os.cpu_count()} cores of {name}, {memory:.0f} GiB, Python {platform.python_version()}"
 
 
-def write_section(topic, markdown):
+def write_section(topic, markdown, command=None):
     sections = dict(_SECTION.findall(PAGE.read_text())) if PAGE.exists() else {}
-    sections[topic] = f"{markdown.strip()}\n\n`make bench ARGS={topic}`, on {hardware()}.\n"
-    parts = [f"<!-- {name} -->\n{sections[name].strip()}\n" for name in TOPICS if name in sections]
+    command = command or f"make bench ARGS={topic}"
+    sections[topic] = f"{markdown.strip()}\n\n`{command}`, on {hardware()}.\n"
+    parts = [f"<!-- {name} -->\n{sections[name].strip()}\n" for name in _ORDER if name in sections]
     PAGE.write_text("\n".join([_INTRODUCTION, *parts]))
 
 

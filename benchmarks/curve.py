@@ -8,11 +8,16 @@ import numpy as np
 
 from ogive.stats.curve import fit_counts, fit_curve
 from ogive.stats.curve_comparison import drifted, threshold_difference
+from ogive.stats.missing_trials import Play
 from ogive.stats.search import Search
 from testkit.observers import STANDARD, adaptive, covers, sweep
 
 DIAL = STANDARD.dial
 SHIFT = 0.8
+
+
+def has_drifted(played):
+    return drifted(fit_curve(played, **DIAL), [Play(*each) for each in played])
 
 
 def shifting(observer, random, trials):
@@ -43,7 +48,7 @@ def steady(observers, design):
                 covers(curve.threshold, observer.threshold),
                 np.nan if curve.sharpness.value is None else covers(curve.sharpness, 1 / observer.scale),
                 curve.poor_fit,
-                np.nan if played is None else drifted(played, **DIAL),
+                np.nan if played is None else has_drifted(played),
                 p is not None and p < 0.05,
             )
         )
@@ -79,7 +84,7 @@ def main():
     ):
         print(f"| {name} | {' | '.join(steady(observers, design))} |", flush=True)
     caught = [
-        np.mean([drifted(shifting(*drawn, trials), **DIAL) for drawn in STANDARD.draw(observers)])
+        np.mean([has_drifted(shifting(*drawn, trials)) for drawn in STANDARD.draw(observers)])
         for trials in (60, 240)
     ]
     print(

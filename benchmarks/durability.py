@@ -14,7 +14,7 @@ CAPPED_RUNS = 200
 
 def failures(folder: Path) -> str:
     runs = [flaky_run(folder / f"flaky-{seed}", seed, THRESHOLD, trials=60) for seed in range(FLAKY_RUNS)]
-    thresholds = [run.row["threshold"] for run in runs]
+    thresholds = [run.scored_threshold for run in runs]
     failed = sum(run.failed for run in runs) / sum(run.requests for run in runs)
     covered = sum(each["low"] < THRESHOLD < each["high"] for each in thresholds)
     scored_faults = sum(run.row["trials"] - (run.requests - run.failed) for run in runs)

@@ -61,7 +61,11 @@ def flaky_run(out, seed, threshold, trials, **settings):
     with Server(script) as server:
         card = measure(server, out, seed=seed, trials=trials, **settings)
     (row,) = card.rows
-    return SimpleNamespace(row=row, requests=len(server.requests), failed=len(failed))
+    # Faults that rise with the level may leave the headline with no value.
+    scored = row["missing_trials"]["as_dropped"] if row["missing_trials"] else row["threshold"]
+    return SimpleNamespace(
+        row=row, scored_threshold=scored, requests=len(server.requests), failed=len(failed)
+    )
 
 
 def killed_run(out, seed, kills, trials, concurrency=4):

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from random import Random
 
-from ogive.stats.logistic import DialRange
+from ogive.stats.dial_range import DialRange
 from ogive.stats.search import Search, useful_in_flight
 
 

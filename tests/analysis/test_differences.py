@@ -63,7 +63,7 @@ def one_verdict(folders, *, exports=True):
     return {measure for *_, measure in expected}
 
 
-def studies(folder, family, schedules, seeds, trials=15):
+def studies(folder, family, schedules, seeds, trials=25):
     plays = zip((STRONG, WEAK, MEDIUM), schedules, seeds, strict=False)
     folders = []
     for player, schedule, seed in plays:
@@ -77,7 +77,7 @@ def studies(folder, family, schedules, seeds, trials=15):
     [
         ("digits", ["sweep"] * 2, "11", "score"),
         ("digits", ["sweep"] * 2, "23", "threshold"),
-        ("digits", ["staircase", "sweep", "adaptive"], "444", "threshold"),
+        ("digits", ["adaptive", "sweep", "staircase"], "444", "threshold"),
         ("sat:variables=8", ["sweep"] * 2, "55", "score"),
         (SORTING, ["adaptive"] * 2, "88", "threshold"),
     ],

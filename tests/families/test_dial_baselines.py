@@ -15,7 +15,8 @@ from testkit.play import case_of
 def threshold_of(family, strength):
     dial = family.dial
     search = Search(dial.low, dial.high, log=dial.log, levels=dial.levels())
-    for index in range(100):
+    # On sat the strong baseline levels off near one half, which leaves its threshold hard to place.
+    for index in range(300 if family.name == "sat" else 100):
         level = search.ask()
         case = case_of(family, level, index)
         move = next(family.baseline(strength, case.brief, Random(index)))

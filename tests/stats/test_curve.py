@@ -1,5 +1,6 @@
 import json
 import math
+from itertools import combinations
 from random import Random
 
 import numpy as np
@@ -7,9 +8,11 @@ import pytest
 
 from ogive.core.errors import UsageError
 from ogive.core.findings import Estimate, Threshold
-from ogive.stats import logistic
-from ogive.stats.curve import fit_counts, fit_curve
+from ogive.stats import shapes
+from ogive.stats.curve import empty_curve, fit_counts, fit_curve
 from ogive.stats.curve_comparison import drifted, narrowing, threshold_difference
+from ogive.stats.missing_trials import Play
+from ogive.stats.play_fitting import fit_plays
 from testkit import VECTOR_FOLDER
 from testkit.observers import STANDARD, Observer, adaptive, covers, sweep
 
@@ -28,6 +31,16 @@ def expected_fit(observer, trials, levels=LEVELS):
     )
 
 
+def fitted_plays(played):
+    """The curve and the plays of `(level, passed)` pairs, each of which may also name its item."""
+    plays = [Play(*each) for each in played]
+    return fit_plays(empty_curve(**DIAL), plays), plays
+
+
+def has_drifted(played):
+    return drifted(*fitted_plays(played))
+
+
 @pytest.mark.parametrize("case", VECTORS, ids=lambda case: case["name"])
 def test_fits_agree_with_the_reference(case):
     given, reference = case["input"], case["mle"]
@@ -44,20 +57,24 @@ def test_fits_agree_with_the_reference(case):
     [
         ([2.8, 3.6, 4.0, 4.4, 5.4], [2, 9, 10, 3, 0], [2, 12, 20, 11, 2]),
         ([2, 3, 4, 5], [190, 150, 60, 4], [200] * 4),
-        ([3, 4], [1400, 400], [2000] * 2),
+        ([3, 4], [70, 20], [100] * 2),
     ],
 )
 def test_the_moving_grid_agrees_with_a_dense_fixed_one(levels, passes, trials):
-    curve = fit_counts(levels, passes, trials, **DIAL)
-    thresholds = np.linspace(0.2, 0.9, 350)
-    threshold, log_scale, lapse = np.ix_(thresholds, np.linspace(-5, 0.5, 70), np.linspace(0.005, 0.445, 45))
-    density = (
-        logistic.threshold_prior(threshold) + logistic.scale_prior(log_scale) + logistic.lapse_prior(lapse)
-    )
-    for position, won, played in zip(curve.dial.position(levels), passes, trials, strict=True):
-        rate = logistic.pass_rate(position, threshold, log_scale, lapse, 0)
-        density = density + won * np.log(rate) + (played - won) * np.log(1 - rate)
-    mass = np.exp(density - density.max()).sum(axis=(1, 2))
+    curve = fit_counts(np.add(levels, 0.1), passes, trials, **DIAL)
+    thresholds, mass = np.linspace(-0.5, 1.5, 500), 0
+    for shape in (each for each in shapes.SHAPES if not each.stays):
+        middles = (np.arange(20) + 0.5) / 20
+        floors = middles[::2] * shape.floors[1] if shape.floors[1] else np.zeros(1)
+        cells = shapes.Parameters(*np.ix_(thresholds, np.linspace(-5.5, 1.5, 30), middles**2 * 0.499, floors))
+        density = shapes.centre_prior(cells.centre) + shapes.scale_prior(cells.log_scale)
+        density = density + shapes.lapse_prior(cells.lapse) + np.log(middles)[:, None]
+        floor_prior = shapes.floor_prior(cells.floor)
+        density = density + floor_prior - np.logaddexp.reduce(floor_prior, axis=None) + math.log(shape.prior)
+        for position, won, played in zip(curve.counts.positions, passes, trials, strict=True):
+            rate, best = shape.pass_rate(position, cells, 0), np.clip(won / played, 0.01, 0.99)
+            density = density + won * np.log(rate / best) + (played - won) * np.log((1 - rate) / (1 - best))
+        mass += np.exp(density).sum(axis=(1, 2, 3))
     below = (np.cumsum(mass) - mass / 2) / mass.sum()
     exact = curve.dial.level(np.interp([0.5, 0.025, 0.975], below, thresholds))
     found = curve.threshold
@@ -110,6 +127,11 @@ def test_nothing_is_claimed_beyond_the_levels_tried(levels, passes, trials, expe
     assert (curve.threshold, curve.sharpness, curve.band([5.5])) == (expected, UNKNOWN, [UNKNOWN])
 
 
+def test_no_side_is_claimed_where_a_few_trials_cross_between_their_levels():
+    curve = fit_counts([3, 4, 5], [4, 4, 0], [4, 7, 4], low=1, high=25, guess=0.4)
+    assert (curve.threshold, curve.too_few_trials) == (Threshold(None, None, None), True)
+
+
 def test_an_interval_that_runs_off_has_no_end_there():
     found = expected_fit(Observer(5.5, 0.4), 6).threshold
     assert found.low < found.value < 5.6
@@ -141,32 +163,50 @@ def test_other_shapes_are_poor_fits(passes):
 def test_steady_players_are_seldom_flagged():
     runs = [adaptive(DIAL, observer, random, 60) for observer, random in STANDARD.draw(40)]
     assert sum(fit_curve(played, **DIAL).poor_fit for played in runs) <= 2
-    assert sum(drifted(played, **DIAL) for played in runs) <= 2
+    assert sum(has_drifted(played) for played in runs) <= 2
 
 
 def test_a_player_that_changes_midway_has_drifted():
     random = Random(0)
     early, late = (adaptive(DIAL, Observer(midpoint, 0.2), random, 40) for midpoint in (4.2, 3.2))
-    assert drifted(early + late, **DIAL)
-    assert drifted([(5.6, True)] * 20 + [(5.6, False)] * 20, **DIAL)
-    assert not drifted([], **DIAL)
+    assert has_drifted(early + late)
+    assert has_drifted([(5.6, True)] * 20 + [(5.6, False)] * 20)
+    assert not has_drifted([])
 
 
-def test_repeats_at_a_fraction_of_the_weight_add_nothing():
+def test_repeats_of_an_item_add_nothing():
     played = sweep(DIAL, Observer(3.5, 0.4), Random(0), 40)
-    assert fit_curve(played * 4, weight=0.25, **DIAL).threshold == fit_curve(played, **DIAL).threshold
-    assert (
-        fit_curve(played * 2, weight=[1] * 40 + [0] * 40, **DIAL).threshold
-        == fit_curve(played, **DIAL).threshold
-    )
+    repeated, _ = fitted_plays([(*each, item) for item, each in enumerate(played)] * 4)
+    assert repeated.threshold == fit_curve(played, **DIAL).threshold
 
 
 def test_narrowing_ends_at_the_whole_fit():
     played = adaptive(DIAL, Observer(3.5, 0.3), Random(0), 200)
-    points = narrowing(played, **DIAL)
+    points = narrowing(*fitted_plays(played))
     assert len(points) <= 25
     assert points[-1] == (200, fit_curve(played, **DIAL).threshold)
-    assert narrowing([], **DIAL) == []
+    assert narrowing(*fitted_plays([])) == []
+
+
+def test_a_sheer_drop_between_very_close_levels_is_found():
+    curve = fit_curve(adaptive(DIAL, Observer(3.945, 1e-9), Random(0), 500), **DIAL)
+    assert 3.91 < curve.threshold.low < 3.945 < curve.threshold.high < 3.96
+    assert not curve.poor_fit
+
+
+def test_p_has_no_floor_that_would_stop_many_rows_from_differing():
+    strong, weak = (
+        fit_curve(adaptive(DIAL, Observer(midpoint, 0.2), Random(0), 60), **DIAL) for midpoint in (4.8, 2.8)
+    )
+    assert threshold_difference(strong, weak)[1] < 0.05 / math.comb(100, 2)
+
+
+def test_a_difference_excludes_zero_exactly_when_its_p_is_under_5_percent():
+    curves = [fit_curve(sweep(DIAL, player, random, 60), **DIAL) for player, random in STANDARD.draw(16)]
+    for a, b in combinations(curves, 2):
+        gap, p = threshold_difference(a, b)
+        apart = (gap.low is not None and gap.low > 0) or (gap.high is not None and gap.high < 0)
+        assert apart == (p is not None and p < 0.05)
 
 
 def test_a_difference_combines_both_uncertainties():

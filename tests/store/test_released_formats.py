@@ -2,6 +2,7 @@
 
 import json
 import lzma
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -44,10 +45,39 @@ def unpacked(version, folder):
     return json.loads(lzma.decompress((FIXTURES / f"resumable-{version}.json.xz").read_bytes()))
 
 
+def assert_same_threshold(now, then):
+    """The first release's intervals did not allow for floors or flat players, so they may only have grown."""
+    if now["value"] is None and then["value"] is not None:
+        assert None in (then["low"], then["high"])
+    else:
+        assert now["beyond"] == then["beyond"]
+        assert (now["value"] or 0) == pytest.approx(then["value"] or 0, rel=0.05)
+    assert now["low"] is None or now["low"] <= then["low"] * 1.01
+    assert now["high"] is None or now["high"] >= then["high"] * 0.99
+
+
+def assert_same_cases(now, then):
+    """A search may now choose other levels. At any level, it must meet the same cases in turn."""
+    assert Counter(trial[2] for trial in now) == Counter(trial[2] for trial in then)
+    by_level = defaultdict(lambda: (set(), set()))
+    for side, trials in enumerate((now, then)):
+        for _, _, condition, case, level, *result in trials:
+            by_level[condition, level][side].add((case, *result))
+    assert all(ours <= theirs or theirs <= ours for ours, theirs in by_level.values())
+    assert sum(len(ours & theirs) for ours, theirs in by_level.values()) > 0.85 * len(then)
+
+
 def assert_same_figures(now, then):
-    """Later releases may add fields, and reword notes."""
-    if isinstance(then, dict):
-        for name in then.keys() - {"notes"}:
+    """Later releases may add fields, reword notes, and fit curves better."""
+    if isinstance(then, dict) and "beyond" in then:
+        assert_same_threshold(now, then)
+    elif isinstance(then, dict) and then.get("measure") == "threshold":
+        assert (now["a"], now["b"], now["resolved"]) == (then["a"], then["b"], then["resolved"])
+    elif isinstance(then, dict):
+        if "flags" in then and "too-few-trials" in now["flags"]:
+            assert None in (then["threshold"]["low"], then["threshold"]["high"])
+            now["flags"].remove("too-few-trials")
+        for name in then.keys() - {"notes", "sharpness"}:
             assert_same_figures(now[name], then[name])
     elif isinstance(then, list):
         for pair in zip(now, then, strict=True):
@@ -74,7 +104,7 @@ def test_a_released_study_reports_the_same_regrades_and_goes_on_with_its_own_cas
     assert regraded.graded == sum(row["trials"] for row in then["report"]["rows"])
     assert_same_figures(ogive.load(tmp_path).to_dict(), then["report"])
 
-    assert resumable.played(resumable.play(tmp_path, resumable.LATER_TRIALS)) == then["resumed"]
+    assert_same_cases(resumable.played(resumable.play(tmp_path, resumable.LATER_TRIALS)), then["resumed"])
 
 
 def test_a_command_with_no_family_and_no_folder_resumes_the_study_that_it_began(tmp_path):

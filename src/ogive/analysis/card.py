@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ogive.analysis.card_parts import ContextLimit, FamilyCard, Fit, LevelSummary, Row
-from ogive.analysis.curve_fitting import curve_of, fit_arguments
+from ogive.analysis.curve_fitting import curve_of, plays_of
+from ogive.analysis.curve_results import curve_results, threshold_label
 from ogive.analysis.differences import player_differences
 from ogive.analysis.example_trials import ListedTrial, interleaved_trials
 from ogive.analysis.flags import row_caveats
@@ -21,7 +22,7 @@ from ogive.core.plugin_exits import exits_refused
 from ogive.core.study_records import Condition
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.registry import latest_version, with_version
-from ogive.stats.curve import Curve
+from ogive.stats.curve import NO_THRESHOLD, Curve
 from ogive.stats.trial_means import mean_of_trials
 from ogive.store.records import total_usage
 
@@ -57,22 +58,23 @@ class CardData:
         return interleaved_trials(self.rows)
 
 
-def build_card(studies: Sequence[Study]) -> CardData:
+def build_card(studies: Sequence[Study], at: float | None = None) -> CardData:
+    """`at` is the pass rate at a threshold, if not halfway from guessing to 1."""
     by_family = defaultdict(list)
     for row in (row for study in studies for row in study.rows):
         by_family[row.condition.family, row.condition.family_version].append(row)
     versions = Counter(name for name, _ in by_family)
     cards = [
-        _family_card(with_version(name, version) if versions[name] > 1 else name, rows)
+        _family_card(with_version(name, version) if versions[name] > 1 else name, rows, at)
         for (name, version), rows in by_family.items()
     ]
     return CardData(studies, cards)
 
 
-def _family_card(name: str, sources: Sequence[StudyRow]) -> FamilyCard:
+def _family_card(name: str, sources: Sequence[StudyRow], at: float | None) -> FamilyCard:
     condition, family = sources[0].condition, sources[0].family
     played = [source.played() for source in sources]
-    curves = [curve_of(source.condition, each.trials) for source, each in zip(sources, played, strict=True)]
+    curves = [curve_of(source.condition, source.trials, source.unfinished, at=at) for source in sources]
     active = [each for each in played if each.trials]
     with exits_refused(name):
         section = family.section(active) if family and active else Section()
@@ -82,7 +84,7 @@ def _family_card(name: str, sources: Sequence[StudyRow]) -> FamilyCard:
     about = family.summary if family else ""
     caveats = [*section.caveats, *_old_version(sources[0])]
     version, dial = condition.family_version, condition.dial
-    return FamilyCard(name, version, about, dial, rows, section.blocks, differences, caveats=caveats)
+    return FamilyCard(name, version, about, dial, rows, section.blocks, differences, at, caveats=caveats)
 
 
 def _old_version(source: StudyRow) -> list[Caveat]:
@@ -101,21 +103,24 @@ def _row(source: StudyRow, curve: Curve | None) -> Row:
         findings = source.family.measure(played) if source.family and scored else Findings()
     lenient, untruncated = None, None
     if any(trial.outcome is Outcome.TRUNCATED for trial in scored):
-        lenient = curve_of(source.condition, scored, _WITH_TRUNCATIONS)
+        lenient = curve_of(
+            source.condition, source.trials, source.unfinished, _WITH_TRUNCATIONS, curve.at if curve else None
+        )
         untruncated = usual_headline(source.condition, scored, lenient, forgive_truncation=True)
     limit = _context_limit(source, scored)
+    fit = _fit(source, scored, curve) if curve else None
     return Row(
         source=source,
         trials=len(scored),
         outcomes=_outcome_counts(source.trials),
         headline=findings.headline or usual_headline(source.condition, scored, curve),
-        fit=_fit(source, scored, curve) if curve else None,
+        fit=fit,
         untruncated=untruncated,
         context_limit=limit,
         levels=_levels(source.trials),
         usage=total_usage([trial.usage for trial in scored]),
         measures=findings.measures,
-        caveats=[*row_caveats(source, scored, curve, lenient, limit), *findings.caveats],
+        caveats=[*row_caveats(source, scored, fit, lenient, limit), *findings.caveats],
     )
 
 
@@ -144,8 +149,10 @@ def usual_headline(
     condition: Condition, scored: Sequence[Trial], curve: Curve | None, forgive_truncation: bool = False
 ) -> Quantity:
     design = condition.design
+    if design.curve and curve:
+        return Quantity(threshold_label(curve), curve.threshold)
     if design.curve:
-        return Quantity("threshold", curve.threshold if curve else Threshold(None, None, None))
+        return Quantity("threshold", Threshold(None, None, None))
 
     def score(trial: Trial) -> float | None:
         return 1.0 if forgive_truncation and trial.outcome is Outcome.TRUNCATED else trial.score
@@ -161,10 +168,11 @@ def _fit(source: StudyRow, scored: Sequence[Trial], curve: Curve) -> Fit:
     else:
         levels = [low + (high - low) * share for share in shares]
     band = []
-    if curve.threshold.value is not None or curve.threshold.beyond:
+    if curve.threshold != NO_THRESHOLD:
         rates = zip(levels, curve.band(levels), strict=True)
         band = [(level, rate) for level, rate in rates if rate.value is not None]
-    return Fit(curve.threshold, curve.sharpness, (low, high), band, fit_arguments(source.condition, scored))
+    plays = plays_of(scored, cluster=source.condition.design.cluster)
+    return Fit(**vars(curve_results(curve)), tried=(low, high), band=band, curve=curve, plays=plays)
 
 
 def _levels(trials: Sequence[Trial]) -> list[LevelSummary]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import dropwhile, pairwise
 from typing import Any
 
+from ogive.analysis.curve_results import CurveResults
 from ogive.analysis.level_bins import Bin, level_bins
 from ogive.analysis.study import StudyRow
 from ogive.core.cases import Dial
@@ -15,7 +16,9 @@ from ogive.core.caveats import WithCaveats
 from ogive.core.findings import Block, Difference, Estimate, Quantity, Threshold
 from ogive.core.moves import Usage
 from ogive.core.transcripts import Outcome
+from ogive.stats.curve import Curve, threshold_rate
 from ogive.stats.curve_comparison import narrowing
+from ogive.stats.missing_trials import Play
 
 _MAX_BINS = 10
 
@@ -33,14 +36,13 @@ class LevelSummary:
 
 
 @dataclass(frozen=True)
-class Fit:
-    """A row's psychometric curve."""
+class Fit(CurveResults):
+    """A row's psychometric curve, at the stated cap: truncations are failures."""
 
-    threshold: Threshold  # At the stated cap: truncations are failures.
-    sharpness: Estimate
     tried: tuple[float, float]  # The lowest and highest level played: what "below" and "above" refer to.
     band: Sequence[tuple[float, Estimate]]  # The fitted pass rate by level. Empty where it would mislead.
-    arguments: Mapping[str, Any]  # What was fitted. A public card's trials no longer show which are repeats.
+    curve: Curve
+    plays: Sequence[Play]  # The scored ones. A public card's trials no longer show which are repeats.
 
     @cached_property
     def narrowing(self) -> list[tuple[int, Threshold]]:
@@ -50,7 +52,7 @@ class Fit:
             _, threshold = step
             return threshold.value is None or (threshold.low is None and threshold.high is None)
 
-        return list(dropwhile(unplaced, narrowing(**self.arguments)))
+        return list(dropwhile(unplaced, narrowing(self.curve, self.plays)))
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,7 @@ class FamilyCard(WithCaveats):
     rows: Sequence[Row]
     blocks: Sequence[Block]
     differences: Sequence[Difference]  # Between the rows' labels.
+    at: float | None = None  # The pass rate whose level the user asked for.
 
     @property
     def guess_rate(self) -> float:
@@ -126,8 +129,7 @@ class FamilyCard(WithCaveats):
 
     @property
     def threshold_rate(self) -> float:
-        """The pass rate at a threshold: halfway from what guessing earns to 1."""
-        return (1 + self.guess_rate) / 2
+        return threshold_rate(self.guess_rate, self.at)
 
     @property
     def ranked_rows(self) -> list[Row]:

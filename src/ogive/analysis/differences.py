@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from ogive.analysis.curve_results import threshold_label
 from ogive.core.family import Family, Played
 from ogive.core.findings import Difference, Quantity
 from ogive.core.plugin_exits import exits_refused
@@ -46,7 +47,11 @@ def _threshold_differences(curves: Mapping[str, Curve]) -> tuple[Difference, ...
     found = []
     for a, b in combinations(curves, 2):
         gap, p = threshold_difference(curves[a], curves[b])
-        found.append(Difference(a, b, Quantity("threshold", gap), p=p, method="posterior", on="threshold"))
+        found.append(
+            Difference(
+                a, b, Quantity(threshold_label(curves[a]), gap), p=p, method="posterior", on="threshold"
+            )
+        )
     return holm_resolved(found)
 
 

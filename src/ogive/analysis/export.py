@@ -49,6 +49,8 @@ def flat_record(condition: Condition, condition_id: str, label: str, trial: Tria
         "reason": trial.reason,
         "family_version": condition.family_version,
         "content": trial.content,
+        "lost_turns": trial.lost_turns,
+        "lost_seconds": trial.lost_seconds,
     }
     for name, value in {**trial.tags, **trial.measures}.items():
         if value is None or isinstance(value, str | int | float):

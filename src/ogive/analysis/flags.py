@@ -1,30 +1,27 @@
 """The caveats that any row can earn, whatever its family: its flags, and what to run next."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ogive.analysis.card_parts import ContextLimit
-from ogive.analysis.curve_fitting import fit_arguments
+from ogive.analysis.card_parts import ContextLimit, Fit
+from ogive.analysis.curve_results import curve_caveats
 from ogive.analysis.study import StudyRow
 from ogive.core.anomalies import CUT_BY_THE_SERVER, FLAG_OF
-from ogive.core.cases import Dial
 from ogive.core.caveats import Caveat, context_limited
-from ogive.core.findings import Threshold
 from ogive.core.number_format import level_text
 from ogive.core.text import clip, counted
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.registry import is_file
 from ogive.stats.curve import Curve
 from ogive.stats.curve_comparison import drifted
+from ogive.stats.missing_trials import differ_materially
 
 _MANY_FAULTS = 0.1  # As a share of all trials.
 _MANY_FAULTS_AT_A_LEVEL = 0.3
 _MIN_CLUSTERED_FAULTS = 3
 _MANY_TRUNCATIONS = 0.05
 _MANY_UNREADABLE = 0.2
-_MIN_MATERIAL_SHIFT = 0.01  # Of the dial.
 _CAP_FACTOR = 4
 _ANOMALY_FLAGS = {  # A heading and a next step for each.
     "server-anomaly": ("The server did not do as asked", ""),
@@ -42,18 +39,19 @@ _ANOMALY_FLAGS = {  # A heading and a next step for each.
 def row_caveats(
     row: StudyRow,
     scored: Sequence[Trial],
-    curve: Curve | None,
+    fit: Fit | None,
     untruncated: Curve | None,
     limit: ContextLimit | None,
 ) -> Iterator[Caveat]:
-    yield from _truncation(row, scored, curve, untruncated)
+    yield from _truncation(row, scored, fit.curve if fit else None, untruncated)
     if limit:
         yield _context(limit)
     yield from _coverage(row)
     yield from _server(row)
-    if curve:
-        yield from _shape(row, scored, curve)
-        yield from _no_threshold(row, curve, limit)
+    if fit:
+        yield from _shape(fit)
+        yield from curve_caveats(fit.curve, "Raise --trials.")
+        yield from _off_the_dial(row, fit.curve, limit)
     yield from _grading(row, scored)
 
 
@@ -69,7 +67,7 @@ def _truncation(
         return
     many = truncated >= _MANY_TRUNCATIONS * len(scored)
     if curve and untruncated:
-        shifted = _shifted(curve.threshold, untruncated.threshold, row.condition.dial)
+        shifted = differ_materially(curve.threshold, untruncated.threshold, curve.dial)
         # With no threshold to shift, or other measures beside it, the count has to decide.
         material = shifted or (many and (curve.threshold.value is None or row.condition.design.multi_turn))
     else:
@@ -87,17 +85,6 @@ def _how_to_raise_the_cap(row: StudyRow) -> tuple[str, str]:
     if not cap:
         return "Raise the player's own cap.", "Raise the player's own token cap for {rows}."
     return f"Try --max-tokens {cap * _CAP_FACTOR}, or the model's maximum.", "Raise --max-tokens for {rows}."
-
-
-def _shifted(stated: Threshold, untruncated: Threshold, dial: Dial) -> bool:
-    """Whether truncations move the threshold by over about one standard error, and over 1% of the dial."""
-    if stated.value is None or untruncated.value is None:
-        return (stated.value, stated.beyond) != (untruncated.value, untruncated.beyond)
-    scale = math.log if dial.log else float
-    high = dial.high if stated.high is None else stated.high
-    error = (scale(high) - scale(stated.value)) / 2
-    min_shift = _MIN_MATERIAL_SHIFT * (scale(dial.high) - scale(dial.low))
-    return scale(untruncated.value) - scale(stated.value) > max(error, min_shift)
 
 
 def _context(limit: ContextLimit) -> Caveat:
@@ -157,25 +144,21 @@ def _server(row: StudyRow) -> Iterator[Caveat]:
         yield _flag(code, heading, anomaly, next_step=next_step)
 
 
-def _shape(row: StudyRow, scored: Sequence[Trial], curve: Curve) -> Iterator[Caveat]:
-    if curve.poor_fit:
+def _shape(fit: Fit) -> Iterator[Caveat]:
+    if fit.curve.poor_fit:
         note, cure = (
             "The pass rate does not fall as one S-curve.",
             "Read the points, or run --schedule sweep.",
         )
         yield _flag("poor-fit", "The trials do not follow the curve", note, cure)
-    # In the order of starting: the order of ending depends on how a trial went.
-    if drifted(**fit_arguments(row.condition, sorted(scored, key=lambda trial: trial.id))):
+    if drifted(fit.curve, fit.plays):
         heading = "Early and late trials disagree"
         yield _flag("drift", heading, f"{heading}: the player may have changed during the run.")
 
 
-def _no_threshold(row: StudyRow, curve: Curve, limit: ContextLimit | None) -> Iterator[Caveat]:
+def _off_the_dial(row: StudyRow, curve: Curve, limit: ContextLimit | None) -> Iterator[Caveat]:
     side, tried = curve.threshold.beyond, curve.tried
-    if curve.too_few_trials:
-        note = "These trials are too few to place a threshold."
-        yield _flag("too-few-trials", "The trials are too few to place a threshold", note, "Raise --trials.")
-    elif side and tried:
+    if side and tried:
         note = f"It seems not to break by level {level_text(tried.high)}."
         if side == "below":
             note = f"It seems to have broken already by level {level_text(tried.low)}."

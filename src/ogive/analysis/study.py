@@ -29,6 +29,7 @@ class StudyRow:
     plan: StoredPlan
     family: Family | None  # None where that version of it is not installed.
     trials: Sequence[Trial]  # Unscored ones too, in the order that they ended.
+    unfinished: Sequence[float]  # The levels of the trials that were begun and have not ended.
     spending: Spending
     models: Sequence[str]
     upstreams: Sequence[str]
@@ -114,6 +115,7 @@ def _read_row(store: StoreReader, folder: Path, row: str, condition: Condition) 
         # Reading a study must never run a file that the study names.
         family=None if is_file(condition.family_name) else installed_family(condition),
         trials=trials,
+        unfinished=store.unfinished_levels(row),
         spending=spending,
         models=store.seen(row, "models"),
         upstreams=store.seen(row, "upstreams"),

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ogive.cli import table_options
 from ogive.cli.output import JsonFlag, print_json, tell
 from ogive.core.errors import UsageError
 
@@ -20,6 +21,7 @@ def report(
             help="Leave out the seed, keys, transcripts, addresses and paths. Writes card-public.html.",
         ),
     ] = False,
+    at: table_options.At = None,
     figures: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also save each figure here, as SVG and PNG.")
     ] = None,
@@ -41,9 +43,10 @@ def report(
         raise UsageError("--json and --markdown both want standard output. Give one of them.")
     if figures and figures.exists() and not figures.is_dir():
         raise UsageError(f"{figures} is a file. Give --figures a folder.")
+    rate = table_options.pass_rate(at)
     studies = load_studies(folders)
-    page = _page(out, folders[0], several=len(studies) > 1, public=public)
-    card = build_card(studies)
+    page = _page(out, folders[0], several=len(studies) > 1, public=public, at=rate)
+    card = build_card(studies, rate)
     shown = public_card(card) if public else card
     # Files first, so that a failure to write them prints no result.
     notes = []
@@ -69,12 +72,13 @@ def report(
     tell("\n".join(notes))
 
 
-def _page(out: Path | None, folder: Path, *, several: bool, public: bool) -> Path:
+def _page(out: Path | None, folder: Path, *, several: bool, public: bool, at: float | None) -> Path:
     """Each kind of card has a name of its own, so that none is taken for another."""
     from ogive.report.html import CARD_FILE
 
     if out is None:
-        return folder / CARD_FILE.replace(".", f"{'-combined' * several}{'-public' * public}.")
+        rate = "" if at is None else f"-at-{at * 100:g}"
+        return folder / CARD_FILE.replace(".", f"{'-combined' * several}{'-public' * public}{rate}.")
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise UsageError(
             f"The card is a web page, and {out} is not. Give --out a file name that ends in .html."

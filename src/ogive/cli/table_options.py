@@ -38,6 +38,9 @@ Where = Annotated[list[str] | None, typer.Option(metavar="COL=VALUE", help="Only
 Decimal = Annotated[
     MarkName | None, typer.Option(help="The decimal mark, where the file leaves it in doubt.")
 ]
+At = Annotated[
+    str | None, typer.Option(metavar="RATE", help="Find the level of this pass rate, such as 80%.")
+]
 OutOf = Annotated[float | None, typer.Option(metavar="N", help="Full marks, where they are not 1.")]
 Pool = Annotated[bool, typer.Option("--pool", help="Treat several families or tasks as one set of items.")]
 Intervals = Annotated[Interval, typer.Option(help="`wald` is the mean ± 1.96 standard errors.")]
@@ -61,6 +64,15 @@ def full_marks(out_of: float | None) -> float | None:
     if out_of is not None and not 0 < out_of < math.inf:
         raise UsageError(f"--out-of is {out_of:g}. Give the full marks: a number above 0.")
     return out_of
+
+
+def pass_rate(at: str | None) -> float | None:
+    if at is None:
+        return None
+    rate = parse_amount(at, "--at")
+    if not 0 < rate < 1:
+        raise UsageError(f"Cannot use {at!r} for --at. Give a pass rate between 0 and 1, as in 0.8 or 80%.")
+    return rate
 
 
 def parse_amount(text: str, option: str) -> float:

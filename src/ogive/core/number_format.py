@@ -64,6 +64,8 @@ def estimate_parts(
         return _beyond(estimate, tried, interval)
     if value is not None:
         return shown(value), interval or (f"[{floor}, {ceiling}]" if tried else "")
+    if isinstance(estimate, Threshold) and low is not None and high is not None:
+        return f"between {shown(low)} and {shown(high)}", ""
     if low is not None and high is None:
         return f"at least {shown(low)}", ""
     if high is not None and low is None:

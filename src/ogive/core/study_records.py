@@ -98,6 +98,7 @@ class Receipt:
     raw: str = ""
     usage: Usage = field(default_factory=Usage)
     cost_usd: float | None = None
+    seconds: float | None = None  # How long a failed attempt had run.
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,8 @@ class Trial:
     turns: int = 0
     tool_calls: int = 0
     reply_chars: int = 0
+    lost_turns: int = 0  # Those at which a call for a move failed or was dropped, and had to be made again.
+    lost_seconds: float | None = None  # The longest that such a call had run.
     # Equal for trials whose cases have the same brief and world, which are repeats of one item.
     content: str = ""
 

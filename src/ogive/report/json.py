@@ -1,9 +1,11 @@
 """The card as JSON."""
 
+from dataclasses import fields
 from typing import Any
 
 from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import FamilyCard, Row
+from ogive.analysis.curve_results import CurveResults
 from ogive.analysis.study import Study
 from ogive.core.findings import Difference, Quantity
 from ogive.core.json_encoding import as_stored
@@ -34,8 +36,7 @@ def _row(row: Row) -> dict[str, Any]:
         "trials": row.trials,
         "outcomes": row.outcomes,
         "headline": _quantity(row.headline),
-        "threshold": fit and fit.threshold,
-        "sharpness": fit and fit.sharpness,
+        **curve_json(fit),
         "untruncated": row.untruncated and _quantity(row.untruncated),
         "context_limit": row.context_limit,
         "schedule": condition.schedule,
@@ -49,6 +50,10 @@ def _row(row: Row) -> dict[str, Any]:
     }
     own = {name: value for name, value in row.measures.items() if name not in common}
     return {**common, **own, "levels": row.levels}
+
+
+def curve_json(results: CurveResults | None) -> dict[str, Any]:
+    return {field.name: results and getattr(results, field.name) for field in fields(CurveResults)}
 
 
 def _quantity(quantity: Quantity) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import FamilyCard, Row
+from ogive.analysis.curve_results import CurveResults
 from ogive.analysis.level_bins import Bin
 from ogive.analysis.study import Study, setting_text
 from ogive.core.cases import Dial
@@ -16,6 +17,7 @@ from ogive.core.number_format import (
     estimate_parts,
     estimate_text,
     level_text,
+    number_text,
     tokens_text,
 )
 from ogive.core.sampling import PRIVATE_SETTINGS
@@ -51,7 +53,9 @@ def claim(row: Row, quantity: Quantity) -> str:
     text, estimate = quantity_text(row, quantity), quantity.estimate
     if not row.trials:
         return text
-    if not isinstance(estimate, Threshold):
+    if isinstance(estimate, Threshold) and not estimate.beyond and row.fit and row.fit.flat_rate:
+        return f"no threshold: passes {estimate_text(row.fit.flat_rate, share=True)} at any level"
+    if quantity.label != "threshold" or not isinstance(estimate, Threshold):
         return f"{quantity.label} {text}"
     if estimate.value is not None:
         return f"breaks at {text}"
@@ -98,6 +102,12 @@ def estimates(row: Row) -> Iterator[tuple[str, str]]:
         yield "threshold", estimate_text(fit.threshold, tried=fit.tried)
     if fit and fit.threshold.value is not None:
         yield "sharpness", estimate_text(fit.sharpness)
+        yield "pass rate", fall_text(fit)
+
+
+def fall_text(results: CurveResults) -> str:
+    ceiling, floor = (estimate_text(each, share=True) for each in (results.ceiling, results.floor))
+    return f"falls from {ceiling} to {floor}"
 
 
 def configuration(row: Row) -> Iterator[tuple[str, str]]:
@@ -185,7 +195,8 @@ def numeric_columns(table: Table) -> set[int]:
 
 
 def threshold_text(family: FamilyCard) -> str:
-    return f"threshold ({family.dial.name})"
+    at = "" if family.at is None else f" at {number_text(family.at, share=True)}"
+    return f"threshold{at} ({family.dial.name})"
 
 
 def headline_basis(family: FamilyCard, row: Row) -> list[str]:

@@ -1,26 +1,45 @@
 """The pass rate as a falling curve over a dial: where it crosses one half, and how sharply."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import NormalDist
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ogive.core.errors import UsageError
 from ogive.core.findings import Estimate, Threshold
-from ogive.stats.goodness_of_fit import misfits, rises
+from ogive.stats import odd_levels
+from ogive.stats.bracket import best_gap, bracket
+from ogive.stats.dial_range import DialRange, Floats, is_number
+from ogive.stats.flatness import log_evidence_of_flat, log_evidence_of_rate
+from ogive.stats.goodness_of_fit import misfit_p, rises
 from ogive.stats.level_counts import LevelCounts
-from ogive.stats.logistic import DialRange, Floats, check_guess
-from ogive.stats.posterior import LOG_SCALE, THRESHOLD, Posterior, posterior_of
+from ogive.stats.posterior import FAR, Distribution, Posterior, posterior_of
+from ogive.stats.shape_grid import FLOOR, LAPSE, LOG_SCALE
+from ogive.stats.shapes import check_guess
+from ogive.stats.standard_errors import MIN_CLUSTERS
 
 Observations: TypeAlias = Sequence[tuple[float, bool]]
-Weight: TypeAlias = float | Sequence[float]
 
 UNKNOWN = Estimate(None, None, None)
+NO_THRESHOLD = Threshold(None, None, None)
 _VALUE_LOW_HIGH = np.array([0.5, 0.025, 0.975])
 _MIN_FOR_SHARPNESS = 10
 _MAX_CHANCE = 0.05
+_TAIL_DEVIATE = 2.326
+_POOR_FIT_P = 0.01
+_DOUBTFUL_FIT_P = 0.03
+# These are set by the table of validity.
+_FLAT_PRIOR = 0.25
+_FLAT_WEIGHT = 0.5
+_WIDE_SPREAD = 3.0  # Of the trials' positions, as a sum of squares: a sweep of 30 has it.
+_MIN_FOR_FLAT = 20
+_ODDS_AGAINST_LEVEL = 2.5
+_TREND_AGAINST_LEVEL = 2.75  # More than the usual z, since levels that follow results make trends by chance.
 
 
 class Span(NamedTuple):
@@ -35,10 +54,22 @@ class Curve:
     dial: DialRange
     guess: float
     counts: LevelCounts
+    at: float | None = None  # The pass rate at the threshold, if not halfway from guessing to 1.
+    clusters: int | None = None  # How many the trials fall into, if they have clusters.
+    widening: float = 1.0  # What clusters multiply the width of the threshold's interval by.
+
+    def with_counts(self, levels: ArrayLike, passes: ArrayLike, trials: ArrayLike) -> "Curve":
+        """The curve of other trials on the same dial. Levels may repeat, and counts may be fractions."""
+        return Curve(self.dial, self.guess, LevelCounts.of(self.dial, levels, passes, trials), self.at)
 
     @cached_property
     def posterior(self) -> Posterior:
         return posterior_of(self.counts, self.guess)
+
+    @property
+    def rate(self) -> float:
+        """The pass rate at the threshold."""
+        return threshold_rate(self.guess, self.at)
 
     @property
     def tried(self) -> Span | None:
@@ -48,14 +79,23 @@ class Curve:
 
     @cached_property
     def threshold(self) -> Threshold:
-        """Where the pass rate is halfway between guessing and 1.
+        """Where the pass rate falls to `rate`.
 
         Past the levels tried it has a side, no value, and at most the near end of its interval. It has
-        nothing at all where the trials are too few, the pass rate rises, or one level leaves the side open.
+        nothing at all where the trials are too few, the pass rate is flat or rises, or one level leaves
+        the side open.
         """
-        if self.too_few_trials:
-            return Threshold(None, None, None)
+        return self._own_threshold
+
+    @property
+    def _own_threshold(self) -> Threshold:
+        if self.too_few_trials or self.too_few_clusters or (self.flat and not self._surely_beyond):
+            return NO_THRESHOLD
         return self._fitted_threshold
+
+    @property
+    def too_few_clusters(self) -> bool:
+        return self.clusters is not None and self.clusters < MIN_CLUSTERS
 
     @property
     def too_few_trials(self) -> bool:
@@ -64,19 +104,53 @@ class Curve:
         A player at its threshold passes five trials in a row less than one time in twenty.
         """
         side = self._fitted_threshold.beyond
-        if side is None:
+        if side is None or self.flat:
             return False
-        chance = (1 + self.guess) / 2 if side == "above" else 0.5
+        # The prior alone can put the fit outside a few levels between which the counts cross.
+        if self.may_be_level and np.isfinite(best_gap(self.counts, self.rate)).all():
+            return True
+        chance = self.rate if side == "above" else 1 - self._skill
         return bool(chance ** self.counts.trials.sum() > _MAX_CHANCE)
+
+    @cached_property
+    def flat_weight(self) -> float:
+        """The posterior probability that the pass rate is the same at every level."""
+        log_odds = log_evidence_of_flat(self.counts, self.guess) - self.posterior.log_evidence
+        log_odds += math.log(_FLAT_PRIOR / (1 - _FLAT_PRIOR))
+        return (1 + math.tanh(log_odds / 2)) / 2
+
+    @cached_property
+    def flat(self) -> bool:
+        """Whether the dial seems not to matter."""
+        counts = self.counts
+        if counts.levels.size < 2 or counts.trials.sum() < _MIN_FOR_FLAT or rises(counts):
+            return False
+        if counts.spread() >= _WIDE_SPREAD:
+            return self.flat_weight > _FLAT_WEIGHT or self.may_be_level
+        # A search that sits at one end of the dial shows one pass rate, and nothing of the rest.
+        return self.flat_weight > _FLAT_WEIGHT and not self._surely_beyond
+
+    @property
+    def _surely_beyond(self) -> bool:
+        fitted = self._fitted_threshold
+        return bool(fitted.beyond and self.tried and fitted.surely_beyond(self.tried))
+
+    @cached_property
+    def may_be_level(self) -> bool:
+        """Whether a player that passes at `rate` on every level could well have given these trials."""
+        log_odds = self.posterior.log_evidence - log_evidence_of_rate(self.counts, self.rate)
+        return log_odds < math.log(_ODDS_AGAINST_LEVEL) and -self.counts.trend() < _TREND_AGAINST_LEVEL
 
     @cached_property
     def _fitted_threshold(self) -> Threshold:
         tried = self.tried
         if tried is None or rises(self.counts):
-            return Threshold(None, None, None)
-        value, low, high = self.threshold_quantiles(_VALUE_LOW_HIGH).tolist()
+            return NO_THRESHOLD
+        value, low, high = self.dial.level(self._positions(self._crossing, _VALUE_LOW_HIGH)).tolist()
         lower = min(low, tried.high) if low >= tried.low else None
         upper = max(high, tried.low) if high <= tried.high else None
+        if self.may_be_level:
+            lower = upper = None
         # One level brackets nothing, so there the whole interval must lie to one side.
         side = self._side(tried, low, high) if tried.low == tried.high else self._side(tried, value, value)
         if side == "above":
@@ -93,25 +167,47 @@ class Curve:
             return UNKNOWN
         if counts.levels[counts.passes > 0][-1] <= counts.levels[counts.failures > 0][0]:
             return UNKNOWN  # No pass lies above a failure, so a sheer drop fits as well as any slope.
-        scales = np.exp(self.posterior.quantiles(LOG_SCALE, 1 - _VALUE_LOW_HIGH)) * self.dial.span
+        scales = np.exp(self.posterior.marginal(LOG_SCALE).quantiles(1 - _VALUE_LOW_HIGH)) * self.dial.span
         return Estimate(*(1 / scales).tolist())
+
+    @cached_property
+    def ceiling(self) -> Estimate:
+        """The pass rate that the curve falls from."""
+        if self.threshold.value is None:
+            return UNKNOWN
+        lapses = self.posterior.marginal(LAPSE).quantiles(1 - _VALUE_LOW_HIGH)
+        return Estimate(*(1 - (1 - self.guess) * lapses).tolist())
+
+    @cached_property
+    def floor(self) -> Estimate:
+        """The pass rate that it falls to."""
+        if self.threshold.value is None:
+            return UNKNOWN
+        floors = self.posterior.marginal(FLOOR).quantiles(_VALUE_LOW_HIGH).round(6)
+        return Estimate(*(self.guess + (1 - self.guess) * floors).tolist())
 
     @cached_property
     def poor_fit(self) -> bool:
         """Whether the trials are unlike any such curve, as when the pass rate rises or dips."""
-        if self.counts.levels.size < 2:
+        if self.counts.levels.size < 2 or self.flat:
             return False
-        counts = self.counts.pooled()
-        return rises(counts) or misfits(
-            counts, self.posterior.rates(counts.positions, self.guess).mean(axis=1)
-        )
+        return rises(self.counts.pooled()) or self._misfit_p < _POOR_FIT_P
+
+    @cached_property
+    def _misfit_p(self) -> float:
+        return misfit_p(self.counts.pooled(), self._fitted_rates)
+
+    @cached_property
+    def _fitted_rates(self) -> Floats:
+        rates: Floats = self.posterior.rates(self.counts.pooled().positions).mean(axis=1)
+        return rates
 
     def band(self, levels: Sequence[float]) -> list[Estimate]:
         """The pass rate at each level, which is unknown outside the levels tried."""
         tried = self.tried
         if tried is None:
             return [UNKNOWN] * len(levels)
-        rates = self.posterior.rates(self.dial.position(np.clip(levels, *tried)), self.guess)
+        rates = self.posterior.rates(self.dial.position(np.clip(levels, *tried)))
         slack = 1e-9 * max(abs(tried.low), abs(tried.high))
         return [
             Estimate(*row) if tried.low - slack <= level <= tried.high + slack else UNKNOWN
@@ -119,14 +215,63 @@ class Curve:
         ]
 
     def threshold_quantiles(self, shares: Floats) -> Floats:
-        """Raw quantiles, as levels. Those outside the levels tried rest on the prior alone."""
-        positions = self.posterior.quantiles(THRESHOLD, shares)
-        step = self._step_gap()
-        if step:
-            anywhere = step.low + shares * (step.high - step.low)
-            outer = np.where(shares < 0.5, np.minimum(positions, anywhere), np.maximum(positions, anywhere))
-            positions = np.where(shares == 0.5, positions, outer)
-        return self.dial.level(positions)
+        """As levels, if the curve crosses at all. Those outside the levels tried rest on the prior alone."""
+        return self.dial.level(self._positions(self._crossing_if_any, shares))
+
+    def threshold_bounds(self, shares: Floats) -> tuple[Floats, Floats]:
+        """The lowest and the highest that each of those quantiles could be.
+
+        Past the levels tried, that is anywhere on a side where the interval is open. Where the trials close
+        it, the thin tail beyond them stays where the fit puts it: at infinity it would be a floor under p.
+        """
+        threshold, tried = self._own_threshold, self.tried
+        unplaced = threshold.value is None and threshold.beyond is None
+        if tried is None or unplaced or self.may_be_level:
+            return np.full_like(shares, -np.inf), np.full_like(shares, np.inf)
+        levels = self.dial.level(_with_normal_tails(self._positions(self._crossing_if_any, shares), shares))
+        open_below = (threshold.beyond == "below") | ((levels < tried.low) & (threshold.low is None))
+        open_above = (threshold.beyond == "above") | ((levels > tried.high) & (threshold.high is None))
+        lowest = np.where(open_below, -np.inf, np.minimum(levels, tried.high))
+        highest = np.where(open_above, np.inf, np.maximum(levels, tried.low))
+        return lowest, highest
+
+    @property
+    def _skill(self) -> float:
+        return 0.5 if self.at is None else round((self.at - self.guess) / (1 - self.guess), 12)
+
+    @cached_property
+    def _crossing(self) -> Distribution:
+        return self.posterior.crossing(self._skill)
+
+    @cached_property
+    def _crossing_if_any(self) -> Distribution:
+        return self.posterior.only_crossing().crossing(self._skill)
+
+    def _positions(self, crossing: Distribution, shares: Floats) -> Floats:
+        median = float(crossing.quantiles(0.5))
+        positions = crossing.quantiles(shares)
+        if abs(median) < FAR:
+            positions = median + (positions - median) * max(self.widening, self._odd_levels(median))
+        if self._misfit_p < _DOUBTFUL_FIT_P:
+            positions = self._checked_against_counts(positions, shares, median)
+        elif step := self._step_gap():
+            positions = _widened(positions, shares, step.low + shares * (step.high - step.low))
+        return positions
+
+    def _odd_levels(self, threshold: float) -> float:
+        counts = self.counts.pooled()
+        if not counts.positions[0] < threshold < counts.positions[-1]:
+            return 1.0  # Then all that is claimed is of the levels tried.
+        return odd_levels.widening(counts, self._fitted_rates, threshold)
+
+    def _checked_against_counts(self, positions: Floats, shares: Floats, median: float) -> Floats:
+        """No shape fits, so the interval also takes in whatever the counts alone leave possible."""
+        counts = self.counts.pooled()
+        low, high = np.clip(bracket(counts, self.rate), -FAR, FAR)
+        if not low <= median <= high:
+            median = float(np.clip(np.mean(best_gap(counts, self.rate)), low, high))
+            positions = np.where(shares == 0.5, median, positions)
+        return _widened(positions, shares, np.interp(shares, [0.025, 0.5, 0.975], [low, median, high]))
 
     def _side(self, tried: Span, low: float, high: float) -> Literal["above", "below"] | None:
         if not self.counts.failures.any():
@@ -150,7 +295,41 @@ class Curve:
         if last == rates.size - 1 or rates[last] < 0.9:
             return None
         gap = Span(*self.counts.positions[last : last + 2])
-        return gap if gap.low < self.posterior.quantiles(THRESHOLD, 0.5) < gap.high else None
+        return gap if gap.low < self._crossing.quantiles(0.5) < gap.high else None
+
+
+def _widened(positions: Floats, shares: Floats, others: Floats) -> Floats:
+    """Of two sets of quantiles, whichever lies further out. The median stays."""
+    outer = np.where(shares < 0.5, np.minimum(positions, others), np.maximum(positions, others))
+    return np.where(shares == 0.5, positions, outer)
+
+
+def _with_normal_tails(positions: Floats, shares: Floats) -> Floats:
+    """Quantiles that go on as a normal distribution's would, past the outer 1% on each side.
+
+    Further out they come from odd curves that a short run cannot rule out, and would be a floor under p.
+    """
+    deviates = np.array([NormalDist().inv_cdf(share) for share in shares])
+    low, median, high = np.interp([-_TAIL_DEVIATE, 0, _TAIL_DEVIATE], deviates, positions)
+    normal = median + np.abs(deviates) / _TAIL_DEVIATE * (np.where(deviates < 0, low, high) - median)
+    return np.where(np.abs(deviates) > _TAIL_DEVIATE, normal, positions)
+
+
+def threshold_rate(guess: float, at: float | None = None) -> float:
+    return (1 + guess) / 2 if at is None else at
+
+
+def empty_curve(
+    low: float, high: float, *, log: bool = False, guess: float = 0.0, at: float | None = None
+) -> Curve:
+    """A curve with no trials yet, on the dial from `low` to `high`."""
+    check_guess(guess)
+    if at is not None and not (is_number(at) and guess < at < 1):
+        raise UsageError(
+            f"No curve falls to a pass rate of {at:g}. Give --at a rate between {guess:g} and 1."
+        )
+    dial = DialRange(low, high, log)
+    return Curve(dial, guess, LevelCounts.of(dial, [], [], []), at)
 
 
 def fit_counts(
@@ -163,25 +342,13 @@ def fit_counts(
     log: bool = False,
     guess: float = 0.0,
 ) -> Curve:
-    """Fit counts on the dial from `low` to `high`. Levels may repeat, and counts may be fractions."""
-    check_guess(guess)
-    dial = DialRange(low, high, log)
-    return Curve(dial, guess, LevelCounts.of(dial, levels, passes, trials))
+    """Fit counts on the dial from `low` to `high`."""
+    return empty_curve(low, high, log=log, guess=guess).with_counts(levels, passes, trials)
 
 
 def fit_curve(
-    observations: Observations,
-    *,
-    low: float,
-    high: float,
-    log: bool = False,
-    guess: float = 0.0,
-    weight: Weight = 1.0,
+    observations: Observations, *, low: float, high: float, log: bool = False, guess: float = 0.0
 ) -> Curve:
-    """Fit `(level, passed)` pairs.
-
-    `weight` is how many independent trials each is worth: one number for all, or one for each.
-    """
+    """Fit independent `(level, passed)` pairs."""
     levels, passed = np.array(observations, dtype=np.float64).reshape(-1, 2).T
-    trials = np.broadcast_to(np.asarray(weight, dtype=np.float64), levels.shape)
-    return fit_counts(levels, passed * trials, trials, low=low, high=high, log=log, guess=guess)
+    return fit_counts(levels, passed, np.ones_like(passed), low=low, high=high, log=log, guess=guess)

@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
+from ogive.stats.dial_range import Floats
 from ogive.stats.level_counts import LevelCounts, sums
-from ogive.stats.logistic import Floats
 
-_Z99 = 2.326  # Passed by chance once in a hundred.
-_RISING_Z = 2.576  # Once in two hundred.
+_RISING_Z = 2.576  # Passed by chance once in two hundred.
 _MIN_FOR_TREND = 4  # Of each result. One stray lapse or fluke can have any z.
 _MAX_GROUPS = 12
 _MIN_VARIANCE = 1.0
@@ -21,14 +20,14 @@ def rises(counts: LevelCounts) -> bool:
     return bool(rarer >= _MIN_FOR_TREND) and counts.trend() > _RISING_Z
 
 
-def misfits(counts: LevelCounts, rates: Floats) -> bool:
-    """Whether Pearson's test rejects the fitted pass rates, at the 1% level."""
+def misfit_p(counts: LevelCounts, rates: Floats) -> float:
+    """The p of Pearson's test of the fitted pass rates."""
     variances = counts.trials * rates * (1 - rates)
     group = _groups(variances)
     misses = sums(group, counts.passes - counts.trials * rates)
     statistic = float(np.sum(misses**2 / np.maximum(sums(group, variances), _MIN_VARIANCE)))
     material = np.any(np.abs(misses) > _MATERIAL * sums(group, counts.trials))
-    return bool(material) and statistic > _critical_chi_square(max(misses.size - 2, 1))
+    return _chi_square_tail(statistic, max(misses.size - 2, 1)) if material else 1.0
 
 
 def _groups(variances: Floats) -> list[int]:
@@ -43,7 +42,7 @@ def _groups(variances: Floats) -> list[int]:
     return groups
 
 
-def _critical_chi_square(df: int) -> float:
-    """Wilson and Hilferty's approximation to the 99th percentile."""
+def _chi_square_tail(statistic: float, df: int) -> float:
+    """By Wilson and Hilferty's approximation."""
     spread = 2 / (9 * df)
-    return df * (1 - spread + _Z99 * math.sqrt(spread)) ** 3
+    return math.erfc((math.cbrt(statistic / df) - 1 + spread) / math.sqrt(2 * spread)) / 2

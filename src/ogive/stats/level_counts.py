@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive.core.errors import UsageError
-from ogive.stats.logistic import DialRange, Floats
+from ogive.stats.dial_range import DialRange, Floats
 
 _MAX_LEVELS = 128
 
@@ -58,11 +58,15 @@ class LevelCounts:
             trials,
         )
 
+    def spread(self) -> float:
+        """The sum of the trials' squared distances from their mean position."""
+        return float(self.trials @ (self.positions - np.average(self.positions, weights=self.trials)) ** 2)
+
     def trend(self) -> float:
         """The Cochran-Armitage z of the pass rate against position: negative where it falls."""
         if self.levels.size < 2:
             return 0.0
         centred = self.positions - np.average(self.positions, weights=self.trials)
         rate = self.passes.sum() / self.trials.sum()
-        variance = rate * (1 - rate) * (self.trials @ centred**2)
+        variance = rate * (1 - rate) * self.spread()
         return float(self.passes @ centred / np.sqrt(variance)) if variance > 0 else 0.0

@@ -1,131 +1,115 @@
-"""The posterior of threshold, scale and lapse, on a grid that closes in on wherever the data put it."""
+"""What the trials say of a falling curve, averaged over its possible shapes."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ogive.stats.dial_range import Floats
 from ogive.stats.level_counts import LevelCounts
-from ogive.stats.logistic import Floats, lapse_prior, pass_rate, scale_prior, threshold_prior
+from ogive.stats.shape_grid import CENTRE, ShapeGrid, coarse_grid, fine_grid
+from ogive.stats.shapes import SHAPES, Parameters
 
-THRESHOLD, LOG_SCALE, LAPSE = AXES = range(3)
+_DRAWS = 1000
+_WORTH_A_FINE_GRID = 0.002  # A shape's weight.
+FAR = 1e6  # The position of a crossing that never comes.
 
-_PRIORS = (threshold_prior, scale_prior, lapse_prior)
-_LIMITS = ((-6.0, 7.0), (math.log(1e-6), math.log(50)), (0.0, 0.45))
-_COARSE_CELLS = (21, 11, 7)
-_FINAL_CELLS = (61, 21, 9)
-_MAX_ROUNDS = 24
-_USUAL_LEVELS = 24  # The counts of cells above are for this many levels or more.
-_MIN_EFFECTIVE_CELLS = 0.8  # The fewest cells that must share the mass, as a share of one side of the grid.
-_MIN_GAIN = 1.3  # Rounds go on while each spreads the mass over this many times more cells.
-_NEGLIGIBLE = 3e-5
-_DRAWS = 2000
+
+@dataclass(frozen=True)
+class Distribution:
+    """Rising values, and the probability below each."""
+
+    values: Floats
+    below: Floats
+
+    def quantiles(self, shares: ArrayLike) -> Floats:
+        return np.interp(np.asarray(shares, dtype=np.float64), self.below, self.values)
 
 
 @dataclass(frozen=True)
 class Posterior:
-    edges: tuple[Floats, ...]  # Of the cells, along each axis.
-    mass: Floats
-    peak: float  # The highest log likelihood plus log prior.
-    resolved: bool  # False where the grid was too coarse, and the mass has been spread to suit it.
+    grids: Sequence[ShapeGrid]
+    guess: float
 
-    def marginal(self, axis: int) -> Floats:
-        mass: Floats = self.mass.sum(axis=tuple(other for other in AXES if other != axis))
-        return mass
+    @cached_property
+    def _log_joint(self) -> Floats:
+        return np.array([grid.log_evidence + np.log(grid.shape.prior) for grid in self.grids])
 
-    def quantiles(self, axis: int, shares: ArrayLike) -> Floats:
-        below = np.concatenate(([0], np.cumsum(self.marginal(axis))))
-        return np.interp(np.asarray(shares, dtype=np.float64), below, self.edges[axis])
+    @cached_property
+    def log_evidence(self) -> float:
+        """The log probability of the trials, if the pass rate falls at all."""
+        return float(np.logaddexp.reduce(self._log_joint))
 
-    def rates(self, positions: Floats, guess: float) -> Floats:
+    @cached_property
+    def weights(self) -> Floats:
+        return np.exp(self._log_joint - self.log_evidence)
+
+    def only_crossing(self) -> "Posterior":
+        """On condition that the curve has a threshold."""
+        return Posterior([grid for grid in self.grids if not grid.shape.stays], self.guess)
+
+    def marginal(self, axis: int) -> Distribution:
+        return self._mixture([(grid.edges[axis], grid.marginal(axis)) for grid in self.grids])
+
+    def crossing(self, skill: float) -> Distribution:
+        """Of the position at which the curve falls to `skill`."""
+        return self._mixture([_crossing(grid, skill) for grid in self.grids])
+
+    def rates(self, positions: Floats) -> Floats:
         """Pass rates on equally likely curves: a row for each position, and a column for each curve."""
-        cells = np.searchsorted(np.cumsum(self.mass), (np.arange(_DRAWS) + 0.5) / _DRAWS)
-        indices = np.unravel_index(cells, self.mass.shape)
-        threshold, log_scale, lapse = (_centres(self.edges[axis])[indices[axis]] for axis in AXES)
-        return pass_rate(positions[:, None], threshold, log_scale, lapse, guess)
+        return np.hstack(
+            [grid.shape.pass_rate(positions[:, None], given, self.guess) for grid, given in self._draws]
+        )
+
+    @cached_property
+    def _draws(self) -> list[tuple[ShapeGrid, Parameters]]:
+        draws = []
+        for grid, weight in zip(self.grids, self.weights, strict=True):
+            count = round(weight * _DRAWS)
+            cells = np.searchsorted(np.cumsum(grid.mass), (np.arange(count) + 0.5) / max(count, 1))
+            draws.append((grid, grid.at_cells(cells.astype(np.float64))))
+        return draws
+
+    def _mixture(self, histograms: Sequence[tuple[Floats, Floats]]) -> Distribution:
+        """From each shape's edges and masses."""
+        histograms = [(_apart(edges), mass) for edges, mass in histograms]
+        values = np.unique(np.concatenate([edges for edges, _ in histograms]))
+        below = [
+            np.interp(values, edges, np.concatenate(([0], np.cumsum(mass)))) for edges, mass in histograms
+        ]
+        return Distribution(values, self.weights @ below)
+
+
+def _apart(edges: Floats) -> Floats:
+    """A parameter that a shape holds fixed has cells of no width."""
+    return edges + np.linspace(0, 1e-9, edges.size) if edges[0] == edges[-1] else edges
+
+
+def _crossing(grid: ShapeGrid, skill: float) -> tuple[Floats, Floats]:
+    if skill == 0.5 and not grid.shape.stays:
+        return grid.edges[CENTRE], grid.marginal(CENTRE)
+    if skill == 0.5:
+        return np.array([1.0, 1.0]) * (FAR if grid.shape.stays == "above" else -FAR), np.ones(1)
+    cells = np.arange(grid.mass.size, dtype=np.float64)
+    positions = np.clip(grid.shape.crossing(skill, grid.at_cells(cells)), -FAR, FAR)
+    order = np.argsort(positions)
+    # Each cell's mass is spread from the crossing before its own.
+    return np.concatenate((positions[order[:1]], positions[order])), grid.mass.ravel()[order]
+
+
+def rough_posterior(counts: LevelCounts, guess: float) -> Posterior:
+    """Good for its evidence, and too coarse for intervals."""
+    counts = counts.pooled()
+    return Posterior([coarse_grid(shape, counts, guess) for shape in SHAPES], guess)
 
 
 def posterior_of(counts: LevelCounts, guess: float) -> Posterior:
     counts = counts.pooled()
-    # Few levels cost little, and leave a thin ridge that needs finer cells.
-    fineness = max(_USUAL_LEVELS / max(counts.levels.size, 2), 1) ** (1 / 3)
-    coarse, final = ([round(count * fineness) for count in cells] for cells in (_COARSE_CELLS, _FINAL_CELLS))
-    posterior = _evaluate(_first_edges(), counts, guess)
-    for _ in range(_MAX_ROUNDS):
-        previous, posterior = posterior, _evaluate(_closer_edges(posterior, coarse), counts, guess)
-        gain = _effective_cells(posterior.mass) / _effective_cells(previous.mass)
-        if previous.resolved and posterior.resolved and gain < _MIN_GAIN:
-            break
-    return _evaluate(_closer_edges(posterior, final), counts, guess)
-
-
-def _effective_cells(mass: Floats) -> float:
-    """How many equal cells would share the mass as widely."""
-    return float(1 / np.square(mass).sum())
-
-
-def _centres(edges: Floats) -> Floats:
-    return (edges[1:] + edges[:-1]) / 2
-
-
-def _evaluate(edges: tuple[Floats, ...], counts: LevelCounts, guess: float) -> Posterior:
-    # The longest axis goes last while computing, which is where numpy is fast.
-    lapse, log_scale, threshold = np.ix_(*map(_centres, reversed(edges)))
-    rates = pass_rate(counts.positions[:, None, None, None], threshold, log_scale, lapse, guess)
-    shape, rates = rates.shape[1:], rates.reshape(counts.levels.size, math.prod(rates.shape[1:]))
-    won, lost = counts.passes > 0, counts.failures > 0
-    likelihood = counts.passes[won] @ np.log(rates[won]) + counts.failures[lost] @ np.log(1 - rates[lost])
-    likelihood = likelihood.reshape(shape).T
-    prior = (threshold_prior(threshold) + scale_prior(log_scale) + lapse_prior(lapse)).T
-    volume = math.prod(np.ix_(*map(np.diff, edges)))
-    mass, resolved = _tempered(likelihood, prior + np.log(volume))
-    return Posterior(edges, mass, float((likelihood + prior).max()), resolved)
-
-
-def _tempered(log_likelihood: Floats, log_prior_mass: Floats) -> tuple[Floats, bool]:
-    """The cells' masses, with the data discounted until a fair number of cells share them.
-
-    A peak narrower than the cells would otherwise fall on whichever cell happened to lie closest.
-    """
-    trust = 1.0
-    while True:
-        log_mass = trust * log_likelihood + log_prior_mass
-        mass = np.exp(np.maximum(log_mass - log_mass.max(), -200))
-        mass /= mass.sum()
-        if _effective_cells(mass) >= _MIN_EFFECTIVE_CELLS * mass.size ** (1 / 3) or trust < 1e-18:
-            return mass, trust == 1
-        trust /= 2
-
-
-@cache
-def _first_edges() -> tuple[Floats, ...]:
-    fine = [np.linspace(low, high, 400) for low, high in _LIMITS]
-    return tuple(
-        _divide(fine[axis], np.exp(_PRIORS[axis](_centres(fine[axis]))), _COARSE_CELLS[axis], power=0.7)
-        for axis in AXES
-    )
-
-
-def _closer_edges(posterior: Posterior, cells: list[int]) -> tuple[Floats, ...]:
-    return tuple(
-        _close_in(posterior.edges[axis], posterior.marginal(axis), _LIMITS[axis], cells[axis])
-        for axis in AXES
-    )
-
-
-def _close_in(edges: Floats, mass: Floats, limits: tuple[float, float], cells: int) -> Floats:
-    """New edges around the cells that hold mass, with room on each side for a peak that was missed."""
-    live = np.flatnonzero(mass > _NEGLIGIBLE)
-    edges = edges[live[0] : live[-1] + 2]
-    widths = np.diff(edges)
-    density = mass[live[0] : live[-1] + 1] / widths
-    roomy = np.clip(np.concatenate(([edges[0] - widths[0]], edges, [edges[-1] + widths[-1]])), *limits)
-    return _divide(roomy, np.concatenate(([density[0] / 8], density, [density[-1] / 8])), cells)
-
-
-def _divide(edges: Floats, density: Floats, cells: int, power: float = 0.3) -> Floats:
-    """Cells that are narrow where the density is high. A low power keeps some of them for the tails."""
-    worth = np.concatenate(([0], np.cumsum(density**power * np.diff(edges))))
-    return np.interp(np.linspace(0, worth[-1], cells + 1), worth, edges)
+    rough = rough_posterior(counts, guess)
+    grids = [
+        fine_grid(grid, counts, guess) if weight > _WORTH_A_FINE_GRID and not grid.shape.stays else grid
+        for grid, weight in zip(rough.grids, rough.weights, strict=True)
+    ]
+    return Posterior(grids, guess)

@@ -1,6 +1,7 @@
 """Chooses the levels that find a threshold in the fewest trials."""
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -10,21 +11,35 @@ from numpy.typing import NDArray
 
 from ogive.core.errors import UsageError
 from ogive.core.findings import Threshold
-from ogive.stats.curve import fit_counts
-from ogive.stats.logistic import MARGIN, DialRange, Floats, check_guess, pass_rate, scale_prior
+from ogive.stats.curve import fit_counts, threshold_rate
+from ogive.stats.dial_range import DialRange, Floats
+from ogive.stats.shapes import LOGISTIC, MARGIN, Parameters, check_guess, scale_prior
 
 # Choosing a level needs only this coarse, fixed grid. Estimates come from the full fit.
 THRESHOLDS = np.linspace(-MARGIN, 1 + MARGIN, 161)
 # The scales reach into the prior's shallow tail, so that the search spends a few trials ruling it out.
 LOG_SCALES = np.linspace(math.log(1 / 60), math.log(0.8), 9)
-LAPSES = np.array([0.004, 0.016, 0.055])  # About the means of the prior's thirds.
+# Few lapses, many, and a floor, without which a lucky pass would keep the search on hard levels.
+LAPSES = np.array([0.007, 0.05, 0.02])
+_FLOORS, _WEIGHTS = np.array([0, 0, 0.33]), np.array([0.5, 0.35, 0.15])
 
-_CELLS = [axis.ravel() for axis in np.meshgrid(THRESHOLDS, LOG_SCALES, LAPSES, indexing="ij")]
+_THRESHOLD, _LOG_SCALE, _ENDS = (
+    axis.ravel() for axis in np.meshgrid(THRESHOLDS, LOG_SCALES, range(LAPSES.size), indexing="ij")
+)
+_CELLS = Parameters(_THRESHOLD, _LOG_SCALE, LAPSES[_ENDS], _FLOORS[_ENDS])
 _SHAPES = LOG_SCALES.size * LAPSES.size
+_ALL_SHAPES = np.ones(_SHAPES, dtype=np.float32)
 _STEP = THRESHOLDS[1] - THRESHOLDS[0]
 _EDGES = np.append(THRESHOLDS - _STEP / 2, THRESHOLDS[-1] + _STEP / 2)
 _MAX_LEVELS = 121
-_STRADDLE = (0.0, -0.8, 0.8)  # Scales from the threshold.
+_STRADDLE = (0.0, -0.6, 0.6, -1.2, 1.2)  # Scales from the threshold.
+_PLACED = 0.6  # The threshold's standard deviation, in gaps between levels.
+# Trials at a threshold pass half the time, as do those of a player to whom the dial makes no difference.
+# Until the odds against such a player are this high, every other trial goes where its result is plain.
+_ODDS_AGAINST_FLAT = 12.0
+_TRIALS_BEFORE_CHECKS, _TRIALS_WITH_CHECKS = 12, 40
+_NEAR = 0.17
+_PLAINLY_PASSED, _PLAINLY_FAILED = 0.9, 0.11
 
 
 class Search:
@@ -57,7 +72,9 @@ class Search:
         self._levels = _choices(self._dial, levels)
         self._positions = self._dial.position(self._levels)
         self._rates = _rate_table(tuple(self._positions.tolist()), guess)
-        self._log_posterior = scale_prior(_CELLS[1])
+        # Each cell's prior mass, times its likelihood over that of a player who always passes half the time.
+        prior = scale_prior(_CELLS.log_scale) + np.log(_WEIGHTS[_ENDS])
+        self._log_posterior = prior - np.logaddexp.reduce(prior)
         self._passes: Counter[float] = Counter()
         self._trials: Counter[float] = Counter()
         self._told = 0
@@ -75,9 +92,7 @@ class Search:
         self._dial.check(level)
         if passed not in (True, False):
             raise UsageError(f"A trial passed or it did not, so {passed!r} is no result. Give True or False.")
-        threshold, log_scale, lapse = _CELLS
-        rate = pass_rate(self._dial.position(level), threshold, log_scale, lapse, self._guess)
-        self._log_posterior += np.log(rate if passed else 1 - rate)
+        self._log_posterior += _log_ratios(float(self._dial.position(level)), bool(passed), self._guess)
         self._passes[level] += bool(passed)
         self._trials[level] += 1
         self._told += 1
@@ -99,26 +114,63 @@ class Search:
     def propose(self, in_flight: Sequence[float] = ()) -> float:
         """The level to try next while trials at `in_flight` await their results. It changes nothing."""
         # The floor keeps products clear of subnormal numbers, which are slow.
-        mass = np.exp(np.maximum(self._log_posterior - self._log_posterior.max(), -30), dtype=np.float32)
+        top = self._log_posterior.max()
+        mass = np.exp(np.maximum(self._log_posterior - top, -30), dtype=np.float32)
+        may_be_flat = top + math.log(mass.sum()) < math.log(_ODDS_AGAINST_FLAT)
         mass /= mass.sum()
-        marginal = mass.reshape(-1, _SHAPES).sum(axis=1, dtype=np.float64)
+        if self._told >= _TRIALS_BEFORE_CHECKS and (self._told + len(in_flight)) % 2:
+            check = self._check(mass, in_flight, may_be_flat)
+            if check is not None:
+                return check
+        marginal = (mass.reshape(-1, _SHAPES) @ _ALL_SHAPES).astype(np.float64)
         mean = float(marginal @ THRESHOLDS)
-        if marginal.max() > 0.6:
-            # The grid can tell no more. Trials about the threshold still sharpen the fit, and its slope.
+        if self._is_placed(marginal, mean):
+            # Trials about the threshold sharpen the fit and its slope, and show up a level that is odd.
             offset = _STRADDLE[(self._told + len(in_flight)) % len(_STRADDLE)]
-            return self._nearest(mean + offset * math.exp(mass @ _CELLS[1]))
+            return self._nearest(mean + offset * math.exp(mass @ _CELLS.log_scale))
         if len(in_flight):
             return self._nearest(_least_covered(marginal, self._dial.position(in_flight)))
         return self._most_informative(mass, marginal, mean)
 
     def _most_informative(self, mass: NDArray[np.float32], marginal: Floats, mean: float) -> float:
         """The level whose result is expected to leave the threshold with the least variance."""
-        live = np.flatnonzero(marginal > 1e-5)
+        live = np.flatnonzero(marginal > 1e-4)
         cells = slice(live[0] * _SHAPES, (live[-1] + 1) * _SHAPES)
         rates, mass = self._rates[cells], mass[cells]
         chance = mass @ rates
-        covariance = (mass * (_CELLS[0][cells] - mean).astype(np.float32)) @ rates
+        covariance = (mass * (_CELLS.centre[cells] - mean).astype(np.float32)) @ rates
         return self._levels[int(np.argmax(covariance**2 / (chance * (1 - chance) + 1e-5)))]
+
+    def _is_placed(self, marginal: Floats, mean: float) -> bool:
+        """Whether the threshold is known more finely than the grid, or than the levels near it."""
+        after = int(np.searchsorted(self._positions, mean))
+        if not 0 < after < self._positions.size:
+            return bool(marginal.max() > 0.6)
+        gap = max(self._positions[after] - self._positions[after - 1], _STEP)
+        return bool(marginal @ (THRESHOLDS - mean) ** 2 < (_PLACED * gap) ** 2)
+
+    def _check(
+        self, mass: NDArray[np.float32], in_flight: Sequence[float], may_be_flat: bool
+    ) -> float | None:
+        """A level whose result should be plain, if the trials have yet to show a fall on both sides."""
+        tried = [*self._trials, *in_flight]
+        lowest, highest = min(tried), max(tried)
+        if not (may_be_flat or self._told < _TRIALS_WITH_CHECKS):
+            return None
+        skill = (mass @ self._rates - self._guess) / (1 - self._guess)
+        easy = max(int((skill >= _PLAINLY_PASSED).sum()) - 1, 0)
+        hard = min(int((skill > _PLAINLY_FAILED).sum()), skill.size - 1)
+        if may_be_flat:
+            # The easy side where it can be, since its cases cost least.
+            return self._levels[easy if skill[easy] >= min(1 - skill[hard], _PLAINLY_PASSED) else hard]
+        if self._levels[hard] > highest and skill[self._index(highest)] > _NEAR:
+            return self._levels[hard]
+        if self._levels[easy] < lowest and skill[self._index(lowest)] < 1 - _NEAR:
+            return self._levels[easy]
+        return None
+
+    def _index(self, level: float) -> int:
+        return min(bisect_left(self._levels, level), len(self._levels) - 1)
 
     def _nearest(self, position: float) -> float:
         return self._levels[int(np.abs(self._positions - position).argmin())]
@@ -150,13 +202,18 @@ def _choices(dial: DialRange, levels: Iterable[float] | None) -> list[float]:
     return [ordered[index] for index in np.unique(spread)]
 
 
+@lru_cache(maxsize=128)
+def _log_ratios(position: float, passed: bool, guess: float) -> Floats:
+    """Each cell's likelihood of a result, over that of a player who is always at its threshold."""
+    rate, half = LOGISTIC.pass_rate(position, _CELLS, guess), threshold_rate(guess)
+    return np.log(rate / half if passed else (1 - rate) / (1 - half))
+
+
 @lru_cache(maxsize=8)
 def _rate_table(positions: tuple[float, ...], guess: float) -> NDArray[np.float32]:
     """The pass rate with a row for each cell of the grid and a column for each level."""
-    threshold, log_scale, lapse = (axis[:, None] for axis in _CELLS)
-    return np.maximum(
-        pass_rate(np.array(positions), threshold, log_scale, lapse, guess), 1e-9, dtype=np.float32
-    )
+    cells = Parameters(*(axis[:, None] for axis in _CELLS))
+    return np.maximum(LOGISTIC.pass_rate(np.array(positions), cells, guess), 1e-9, dtype=np.float32)
 
 
 def _least_covered(marginal: Floats, in_flight: Floats) -> float:

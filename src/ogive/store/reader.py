@@ -37,13 +37,16 @@ _SPENDING = f"""
     SELECT {_COST}, CASE WHEN total(coalesce(r.cost_usd, k.worst_usd) IS NULL) = 0
         THEN total(coalesce(r.cost_usd, k.worst_usd)) END, count(*), count(r.fault) {_CALLS}
 """
+_LOST_CALLS = f"{_CALLS} WHERE k.trial = t.id AND k.purpose = 'move' AND r.move IS NULL"
 _TRIAL_COLUMNS = f"""
     SELECT t.id, c.id AS case_id, t.level, t.repeat, c.tags, e.seconds, e.digest, l.why AS label,
         v.outcome, v.score, v.reason, v.measures,
         (SELECT digest FROM blobs WHERE id = c.brief) AS brief_digest,
         (SELECT digest FROM blobs WHERE id = c.world) AS world_digest,
         (SELECT CASE WHEN count(*) THEN {_COST} END {_CALLS} WHERE k.trial = t.id AND k.purpose = 'move')
-            AS cost_usd
+            AS cost_usd,
+        (SELECT count(DISTINCT k.turn) {_LOST_CALLS}) AS lost_turns,
+        (SELECT max(json_extract(r.usage, '$.seconds')) {_LOST_CALLS}) AS lost_seconds
 """
 
 
@@ -136,6 +139,12 @@ class StoreReader:
         with self._db.decoding():
             yield from map(_trial, self._db.rows(sql, condition))
 
+    def unfinished_levels(self, condition: str) -> list[float]:
+        """Of the open trials whose player has been asked for a move."""
+        sql = f"""SELECT t.level {_TRIALS} WHERE t.condition = ? AND e.id IS NULL AND l.id IS NULL
+            AND EXISTS (SELECT 1 FROM calls WHERE trial = t.id) ORDER BY t.id"""
+        return [row["level"] for row in self._db.rows(sql, condition)]
+
     def trial(self, trial: int) -> tuple[str, Trial]:
         """A finished trial and the id of its condition."""
         sql = f"{_TRIAL_COLUMNS}, t.condition {_TRIALS} WHERE t.id = ?"
@@ -170,7 +179,7 @@ class StoreReader:
         """Every call with its usage and its cost, where those arrived."""
         with self._db.decoding():
             for row in self._db.rows(f"SELECT k.*, r.usage, r.cost_usd {_CALLS}"):
-                yield _call(row), Usage(**json.loads(row["usage"] or "{}")), row["cost_usd"]
+                yield _call(row), _usage_and_seconds(row)[0], row["cost_usd"]
 
     def case(self, draw: str) -> Case | None:
         row = self._db.one("SELECT * FROM cases WHERE draw = ?", draw)
@@ -231,8 +240,8 @@ class StoreReader:
 
     def _receipt(self, row: sqlite3.Row) -> Receipt:
         move = _record(Move, self._db.get(row["move"])) if row["move"] else None
-        usage = Usage(**json.loads(row["usage"]))
-        return Receipt(move, row["fault"] or "", self._db.get(row["raw"]), usage, row["cost_usd"])
+        usage, seconds = _usage_and_seconds(row)
+        return Receipt(move, row["fault"] or "", self._db.get(row["raw"]), usage, row["cost_usd"], seconds)
 
 
 # A card holds every trial at once, so trials share the parts in which they are alike.
@@ -259,7 +268,15 @@ def _trial(row: sqlite3.Row) -> Trial:
         tool_calls=digest["tool_calls"],
         reply_chars=digest["reply_chars"],
         content=content_id(row["brief_digest"], row["world_digest"]),
+        lost_turns=row["lost_turns"],
+        lost_seconds=row["lost_seconds"],
     )
+
+
+def _usage_and_seconds(receipt: sqlite3.Row) -> tuple[Usage, float | None]:
+    used = json.loads(receipt["usage"] or "{}")
+    seconds = used.pop("seconds", None)
+    return Usage(**used), seconds
 
 
 def _call(row: sqlite3.Row) -> Call:

@@ -74,7 +74,7 @@ class StoreWriter(StoreReader):
                 move=self._db.put(receipt.move) if receipt.move else None,
                 fault=None if receipt.move else receipt.fault,
                 raw=self._db.put(receipt.raw),
-                usage=to_json(receipt.usage),
+                usage=to_json(_usage_with_time(receipt)),
                 cost_usd=receipt.cost_usd,
             )
 
@@ -107,3 +107,11 @@ class StoreWriter(StoreReader):
 
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _usage_with_time(receipt: Receipt) -> object:
+    return (
+        receipt.usage
+        if receipt.seconds is None
+        else {**vars(receipt.usage), "seconds": round(receipt.seconds, 3)}
+    )

@@ -62,7 +62,7 @@ def test_an_export_gives_what_its_study_gives(study, form, request, tmp_path):
 
 def test_studies_with_other_seeds_share_no_cases_and_say_why(tmp_path):
     for seed in "12":
-        ogive.run(PLAYERS[:1], ["sat"], out=tmp_path / seed, trials=4, seed=seed, schedule="sweep")
+        ogive.run("baseline/medium", ["sat"], out=tmp_path / seed, trials=50, seed=seed, schedule="sweep")
     result = json_of("compare", tmp_path / "1", tmp_path / "2")
     assert (result["pairs"][0]["on"], result["pairs"][0]["score_diff"]["value"]) == ("threshold", None)
     assert any("seeds differ" in note for note in result["notes"])

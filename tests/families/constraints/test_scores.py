@@ -215,9 +215,16 @@ def test_d_prime_and_a_threshold_never_share_an_axis(tmp_path):
         return f"{assigning(solution)}\nCheck" if solution else "GiveUp"
 
     with Server(model) as server:
-        shared = {"out": tmp_path, "base_url": server.url, "price": (1, 1), "seed": "1", "trials": 15}
+        shared = {
+            "out": tmp_path,
+            "base_url": server.url,
+            "price": (1, 1),
+            "seed": "1",
+            "trials": 15,
+            "concurrency": 1,
+        }
         ogive.run(PLAYERS["chat"], "constraints", levels=[3, 6], **shared)
-        ogive.run(PLAYERS["chat"], "constraints", schedule="staircase", **shared)
+        ogive.run(PLAYERS["chat"], "constraints", schedule="staircase", **shared | {"trials": 45})
     card = card_of(tmp_path)
     titles = [figure.title for figure in family_figures(card.families[0], RowStyles(card))]
     assert {"By player: d'", "Cost and d'", "Cost and threshold"} <= set(titles)

@@ -6,7 +6,7 @@ from statistics import fmean
 from ogive.core.cases import Dial
 from ogive.core.errors import UsageError
 from ogive.families.registry import load_family
-from ogive.stats.logistic import DialRange
+from ogive.stats.dial_range import DialRange
 
 _MAX_STEP = 0.15  # The furthest that one batch of results can move the level, as a share of the dial.
 _WEIGHT = 0.15  # Of one result, against all that came before.

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from ogive.analysis.comparison.results import Pair
 from ogive.analysis.comparison.score_matrix import ScoreMatrix
-from ogive.analysis.curve_fitting import curve_of
 from ogive.analysis.differences import player_differences
 from ogive.analysis.importers.exported_trials import trials_of
 from ogive.analysis.importers.player_runs import PlayerRun
 from ogive.analysis.importers.table import Origin
-from ogive.analysis.table_fits import FitOptions, fit_run
+from ogive.analysis.table_curves import FitOptions, fit_run
 from ogive.core.errors import UsageError
 from ogive.core.family import Played, ScheduleName
 from ogive.core.findings import Difference, Estimate
@@ -34,8 +33,6 @@ def _own_trials(run: PlayerRun) -> OwnTrials:
     trials = trials_of(run)
     schedule: ScheduleName = "adaptive" if run.adaptive else "sweep"
     played = Played(run.player, schedule, [trial for trial in trials if trial.outcome.scored])
-    if run.study_row:
-        return OwnTrials(played, curve_of(run.study_row.condition, played.trials))
     has_dial = run.design.curve if run.design else run.adaptive
     return OwnTrials(played, fit_run(run, FitOptions()) if has_dial and played.trials else None)
 

@@ -7,12 +7,12 @@ from ogive.analysis.importers.player_runs import PlayerRun
 from ogive.core.moves import Json, Usage
 from ogive.core.transcripts import Outcome, Trial
 
-_SCORED = {outcome.value: outcome for outcome in Outcome if outcome.scored}
+_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 _BOOLEANS = {"true": True, "false": False}
 
 
 def trials_of(run: PlayerRun) -> list[Trial]:
-    """A study's trials, unscored ones too, or an export's scored ones."""
+    """A study's trials, or those of an export that have a score or ended in a fault."""
     if run.study_row:
         chosen = {run.table.lines[row] for row in run.rows}
         return [trial for trial in run.study_row.trials if trial.id in chosen]
@@ -23,11 +23,14 @@ def _exported(run: PlayerRun) -> Iterator[Trial]:
     table = run.table
     texts = {name: run.labels(column) for column, name in enumerate(table.headers)}
     names = ("level", "repeat", "score", "input_tokens", "output_tokens", "cost_usd", "seconds")
-    numbers = [run.numbers(table.find(name)).tolist() for name in names]
+    numbers = [_numbers(run, name) for name in names]
+    turns, lost_turns, lost_seconds = (
+        _numbers(run, name) for name in ("turns", "lost_turns", "lost_seconds")
+    )
     cases, contents = (run.labels(table.find(name)) for name in ("case", "content"))
     for place, outcome in enumerate(run.outcomes):
-        level, repeat, score, read, written, cost, seconds = (_known(column[place]) for column in numbers)
-        if score is None:
+        level, repeat, score, read, written, cost, seconds = (column[place] for column in numbers)
+        if outcome == Outcome.INVALID or (score is None and outcome != Outcome.FAULT):
             continue
         # An export does not say which columns were tags and which measures, so each is offered as both.
         tags = {name: column[place] for name, column in texts.items() if column[place]}
@@ -36,13 +39,16 @@ def _exported(run: PlayerRun) -> Iterator[Trial]:
             case=cases[place],
             level=level or 0,
             repeat=round(repeat or 0),
-            outcome=_SCORED.get(outcome, Outcome.PASS if score == 1 else Outcome.WRONG),
+            outcome=_OUTCOMES.get(outcome, Outcome.PASS if score == 1 else Outcome.WRONG),
             score=score,
             measures=_measures(tags),
             tags=tags,
             usage=Usage(_count(read), _count(written)),
             cost_usd=cost,
             seconds=seconds or 0,
+            turns=_count(turns[place]) or 0,
+            lost_turns=_count(lost_turns[place]) or 0,
+            lost_seconds=lost_seconds[place],
             content=contents[place],
         )
 
@@ -60,8 +66,11 @@ def _measure(text: str) -> bool | float | str:
         return text
 
 
-def _known(number: float) -> float | None:
-    return None if math.isnan(number) else number
+def _numbers(run: PlayerRun, name: str) -> list[float | None]:
+    column = run.table.find(name)
+    if column is None:
+        return [None] * len(run.rows)
+    return [None if math.isnan(number) else number for number in run.table.numbers(column)[run.rows].tolist()]
 
 
 def _count(number: float | None) -> int | None:

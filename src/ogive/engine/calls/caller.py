@@ -86,14 +86,17 @@ class Caller:
                         raise
 
     async def _attempt(self, log: CallLog, number: int, request: Request, waited: float) -> Move:
+        sent_at = time.monotonic()
         try:
             reply = await request.send()
         except Fault as fault:
             cost = 0.0 if fault.free else self._cost(fault.usage)
-            await log.close_call(number, Receipt(None, str(fault), fault.raw, fault.usage, cost))
+            seconds = time.monotonic() - sent_at
+            await log.close_call(number, Receipt(None, str(fault), fault.raw, fault.usage, cost, seconds))
             raise
         except BaseException as error:
-            await log.close_call(number, Receipt(fault=f"Dropped in flight ({type(error).__name__})."))
+            why = f"Dropped in flight ({type(error).__name__})."
+            await log.close_call(number, Receipt(fault=why, seconds=time.monotonic() - sent_at))
             raise
         move = replace(reply.move, waited=waited)
         cost = self._cost(move.usage) if reply.cost_usd is None else reply.cost_usd

@@ -18,11 +18,12 @@ from ogive.report.page import facts_html, notes_html, table_html
 
 _MAX_REASONS = 5  # For one row.
 _PARAGRAPHS = (
-    "Each family has a dial that sets how hard its cases are, and a program grades each reply. A "
-    "threshold is the level at which the fitted pass rate is halfway between what guessing earns and "
-    "100%. It is never extrapolated: past the levels tried it is only “above” or “below”. Sharpness is "
-    "the fall in the log-odds of a pass per unit of the dial, or per natural-log unit of a logarithmic "
-    "one, so a larger one is a more sudden break. All intervals are at 95%.",
+    "Each family has a dial that sets how hard its cases are, and a program grades each reply. The fitted "
+    "pass rate falls from a ceiling to a floor. Unless another rate is named, a threshold is the level at "
+    "which it is halfway between what guessing earns and 100%. It is never extrapolated: past the levels "
+    "tried it is only “above” or “below”. Sharpness is the fall in the log-odds of a pass per unit of the "
+    "dial, or per natural-log unit of a logarithmic one, so a larger one is a more sudden break. All "
+    "intervals are at 95%.",
     "Wrong, unreadable, refused, exhausted and truncated trials are failures. A fault of the provider or "
     "the harness has no score, nor has a trial labelled invalid. Trials pool only within a condition. A "
     "difference that is not resolved is no evidence that two players are equal. Whether one is resolved "

@@ -4,19 +4,24 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ogive.analysis.table_fits import TableFit
-from ogive.core.number_format import estimate_text, level_text
+from ogive.core.number_format import estimate_text, level_text, number_text
 from ogive.core.transcripts import Outcome
 from ogive.report.comparison.sentences import player_heading
-from ogive.report.phrases import outcomes_text
+from ogive.report.json import curve_json
+from ogive.report.phrases import fall_text, outcomes_text
 
 
 def fit_lines(fits: Sequence[TableFit]) -> Iterator[str]:
     for fit in fits:
         yield player_heading(fit.run.player, fit.run.family)
-        yield f"  threshold   {estimate_text(fit.threshold, tried=fit.tried)}"
-        if fit.sharpness.value is not None:
+        results = fit.results
+        at = "" if results.at == 0.5 else f", where the pass rate is {number_text(results.at, share=True)}"
+        yield f"  threshold   {estimate_text(results.threshold, tried=fit.tried)}{at}"
+        if results.sharpness.value is not None:
             unit = "natural-log unit" if fit.log else "unit"
-            yield f"  sharpness   {estimate_text(fit.sharpness)} log-odds per {unit}"
+            yield f"  sharpness   {estimate_text(results.sharpness)} log-odds per {unit}"
+        if results.ceiling.value is not None:
+            yield f"  pass rate   {fall_text(results)}"
         if fit.tried:
             levels = " to ".join(map(level_text, dict.fromkeys(fit.tried)))
             yield f"  trials      {fit.trials:,} at {levels}: {outcomes_text(fit.outcomes, scored=True)}"
@@ -33,8 +38,7 @@ def fits_json(fits: Sequence[TableFit]) -> dict[str, Any]:
             "family": fit.run.family or None,
             "trials": fit.trials,
             "outcomes": {outcome.value: fit.outcomes.get(outcome, 0) for outcome in Outcome},
-            "threshold": fit.threshold,
-            "sharpness": fit.sharpness,
+            **curve_json(fit.results),
             "cost_usd": fit.cost_usd,
             "flags": [caveat.code for caveat in fit.caveats if caveat.flagged],
             "notes": [caveat.text for caveat in fit.caveats],

@@ -1,7 +1,4 @@
-"""The falling curve that the search and the fit share, and what is believed of it before any trial.
-
-Everything here is in positions: 0 is the low end of the dial and 1 the high end, on the dial's own scale.
-"""
+"""Positions on a dial: 0 at its low end and 1 at its high end, on the dial's own scale."""
 
 import math
 from dataclasses import dataclass
@@ -14,10 +11,6 @@ from numpy.typing import ArrayLike, NDArray
 from ogive.core.errors import UsageError
 
 Floats: TypeAlias = NDArray[np.float64]
-
-MARGIN = 1 / 6  # A threshold this far past an end of the dial is as likely as one on it.
-_STEEP, _SHALLOW = math.log(1 / 72), math.log(1 / 3)
-_MEAN_LAPSE = 0.025
 
 
 def is_number(value: object) -> bool:
@@ -61,42 +54,3 @@ class DialRange:
     def level(self, positions: ArrayLike) -> Floats:
         distance = np.asarray(positions, dtype=np.float64) * self.span
         return self.low * np.exp(np.minimum(distance, 600)) if self.log else self.low + distance
-
-
-def check_guess(guess: float) -> None:
-    if not (is_number(guess) and 0 <= guess < 1):
-        raise UsageError(f"Guessing cannot earn a pass rate of {guess!r}. Give at least 0 and less than 1.")
-
-
-def pass_rate(
-    position: Floats | float, threshold: Floats, log_scale: Floats, lapse: Floats, guess: float
-) -> Floats:
-    """A logistic fall to `guess`, from a ceiling that lapses lower. It is never exactly 0 or 1.
-
-    At the threshold it is halfway between `guess` and 1, whatever the lapse.
-    """
-    odds_against = np.exp(np.clip((position - threshold) * np.exp(-log_scale), -30, 60))
-    rate: Floats = odds_against * (1 - 2 * lapse)
-    rate += 1
-    np.divide((1 - guess) * (1 - lapse), rate, out=rate)
-    rate += guess
-    return rate
-
-
-# The priors are log densities, up to a constant. Their tails let enough data reach any curve.
-
-
-def threshold_prior(threshold: Floats) -> Floats:
-    return -3 * np.log1p(_outside(threshold, -MARGIN, 1 + MARGIN) / MARGIN)
-
-
-def scale_prior(log_scale: Floats) -> Floats:
-    return -2.5 * _outside(log_scale, _STEEP, _SHALLOW)
-
-
-def lapse_prior(lapse: Floats) -> Floats:
-    return -5 * np.log1p(lapse / (3 * _MEAN_LAPSE))
-
-
-def _outside(values: Floats, low: float, high: float) -> Floats:
-    return np.abs(values - np.clip(values, low, high))
