@@ -68,8 +68,9 @@ def test_a_gateway_that_times_out_on_wrong_replies_gives_both_figures(tmp_path):
     assert max(trial["lost_seconds"] or 0 for trial in card.trials) >= 0.3
 
     exported = saved(tmp_path / "trials.jsonl", text_of("export", tmp_path / "study"))
-    (fitted,) = json_of("fit", exported)["rows"]
-    assert fitted["threshold"] == row["threshold"]
+    for flags in ((), ("--item", "case", "--cluster", "none")):
+        (fitted,) = json_of("fit", exported, *flags)["rows"]
+        assert fitted["threshold"] == row["threshold"]
 
 
 def test_faults_that_ignore_the_result_raise_no_flag(tmp_path):

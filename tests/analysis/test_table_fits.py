@@ -88,6 +88,27 @@ def test_the_threshold_is_where_half_really_pass_and_the_ceiling_and_floor_are_s
     assert row["threshold"]["low"] < 4 - math.log(4) / 2 < row["threshold"]["high"] < 3.4
     never = [json_of("fit", path, "--at", at)["rows"][0]["threshold"] for at in (0.95, 0.2)]
     assert [(each["value"], each["beyond"]) for each in never] == [(None, "below"), (None, "above")]
+    assert "seems never to cross 95%" in text_of("fit", path, "--at", 0.95)
+
+
+def test_a_flawless_player_is_not_flat_at_a_high_rate(tmp_path):
+    path = saved(tmp_path / "t.csv", table_of(lambda _: 1, 6))
+    assert "flat" not in json_of("fit", path, "--at", 0.95)["rows"][0]["flags"]
+
+
+def test_a_few_tasks_at_many_levels_are_clusters_and_a_blank_item_stands_alone(tmp_path):
+    rows = [f"{level},{int(level < 2 + task)},t{task}" for task in range(8) for level in range(1, 11)]
+    path = saved(tmp_path / "t.csv", "\n".join(["level,passed,item", *rows]))
+    assert width(path) == approx(width(path, "--cluster", "item"))
+    blanks = saved(tmp_path / "b.csv", "\n".join(["level,passed,item", *(row[:-2] for row in rows)]))
+    assert width(blanks) == approx(width(path, "--item", "none"))
+
+
+def test_a_flat_players_pass_rate_allows_for_clusters(tmp_path):
+    rows = [f"{level},{int(suite < 7)},{suite}" for suite in range(12) for level in range(1, 11)] * 3
+    path = saved(tmp_path / "t.csv", "\n".join(["level,passed,suite", *rows]))
+    rate = json_of("fit", path, "--cluster", "suite")["rows"][0]["flat_rate"]
+    assert rate["low"] < 0.4 and rate["high"] > 0.75
 
 
 @pytest.mark.parametrize(

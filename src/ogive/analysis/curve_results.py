@@ -50,7 +50,7 @@ def curve_results(curve: Curve) -> CurveResults:
         ceiling=curve.ceiling,
         floor=curve.floor,
         flat_weight=curve.flat_weight if curve.counts.levels.size > 1 else None,
-        flat_rate=overall_rate(curve.counts) if curve.flat else None,
+        flat_rate=overall_rate(curve.counts, curve.widening) if curve.flat else None,
         missing_trials=missing,
     )
 
@@ -59,14 +59,19 @@ def threshold_label(curve: Curve) -> str:
     return "threshold" if curve.at is None else f"threshold at {number_text(curve.at, share=True)}"
 
 
+def fall_text(ceiling: Estimate, floor: Estimate) -> str:
+    return f"falls from {estimate_text(ceiling, share=True)} to {estimate_text(floor, share=True)}"
+
+
 def curve_caveats(curve: Curve, more_trials: str) -> Iterator[Caveat]:
     """`more_trials` says how the user can get more."""
     if isinstance(curve, CurveWithLosses):
         yield from _losses(curve)
     yield from _clusters(curve)
+    rate = number_text(curve.rate, share=True)
     if curve.flat:
-        rate = estimate_text(overall_rate(curve.counts), share=True)
-        note = f"The dial seems to make no difference. The pass rate is {rate} over all levels."
+        overall = estimate_text(overall_rate(curve.counts, curve.widening), share=True)
+        note = f"The dial seems to make no difference. The pass rate is {overall} over all levels."
         cure = "Read some failures: they may have a cause other than difficulty."
         yield Caveat("flat", note, cure, flagged=True, heading="The pass rate does not fall with the level")
     elif curve.too_few_trials:
@@ -75,8 +80,10 @@ def curve_caveats(curve: Curve, more_trials: str) -> Iterator[Caveat]:
             "These trials are too few to place a threshold.",
         )
         yield Caveat("too-few-trials", note, more_trials, flagged=True, heading=heading)
+    elif curve.levels_off:
+        note = f"The pass rate {fall_text(curve.ceiling, curve.floor)}, so it seems never to cross {rate}."
+        yield Caveat("levels-off", note)
     elif curve.may_be_level and curve.threshold.value is not None:
-        rate = number_text(curve.rate, share=True)
         note = f"These trials could come from passing {rate} at every level, so the interval is open."
         yield Caveat("may-be-flat", note, more_trials)
 

@@ -9,7 +9,7 @@ from ogive.analysis.curve_results import curve_caveats
 from ogive.analysis.study import StudyRow
 from ogive.core.anomalies import CUT_BY_THE_SERVER, FLAG_OF
 from ogive.core.caveats import Caveat, context_limited
-from ogive.core.number_format import level_text
+from ogive.core.number_format import level_text, number_text
 from ogive.core.text import clip, counted
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.registry import is_file
@@ -158,10 +158,12 @@ def _shape(fit: Fit) -> Iterator[Caveat]:
 
 def _off_the_dial(row: StudyRow, curve: Curve, limit: ContextLimit | None) -> Iterator[Caveat]:
     side, tried = curve.threshold.beyond, curve.tried
-    if side and tried:
+    if side and tried and not curve.levels_off:
         note = f"It seems not to break by level {level_text(tried.high)}."
         if side == "below":
             note = f"It seems to have broken already by level {level_text(tried.low)}."
+        if curve.at is not None:
+            note = f"The level at which {number_text(curve.at, share=True)} pass seems {side} those tried."
         yield Caveat(f"threshold-{side}", note, _what_to_try(row, side, tried, limit))
 
 

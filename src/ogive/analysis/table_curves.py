@@ -1,6 +1,6 @@
 """The curve of one player's rows in a table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,10 +11,9 @@ from ogive.analysis.importers.player_runs import PlayerRun
 from ogive.analysis.importers.table import Origin
 from ogive.stats.curve import Curve, empty_curve
 from ogive.stats.play_fitting import fit_groups, fit_plays
-from ogive.stats.standard_errors import Floats, Mask
+from ogive.stats.standard_errors import MIN_CLUSTERS, Floats, Mask
 
 _MAX_TRIALS = 1e9
-_MIN_ITEMS_AS_CLUSTERS = 10
 FORMS = "Give the columns level and passed, or level, passes and trials."
 
 
@@ -47,24 +46,22 @@ def fit_run(run: PlayerRun, options: FitOptions) -> Curve:
     levels = _levels(run, options, scored, log)
     ends = [*np.unique(levels[scored]).tolist(), *dial_ends] or [1.0]
     empty = empty_curve(min(ends), max(ends), log=log, guess=guess, at=options.at)
-    if run.table.origin is Origin.OGIVE and not (
-        options.level or options.passed or options.item or options.cluster
-    ):
-        return _fit_as_on_the_card(run, empty)
+    if run.table.origin is Origin.OGIVE and not (options.level or options.passed):
+        return _fit_as_on_the_card(run, options, empty)
     items, clusters = _groups(run, options, levels, scored)
     return fit_groups(empty, levels[scored], passes[scored], trials[scored], items, clusters)
 
 
 def group_column(run: PlayerRun, named: str | None, option: str) -> int | None:
-    """The column of items or of clusters. Unless one is named, it is the one with the option's own name."""
+    """The column of items or of clusters. A column called `item` need not be named."""
     table = run.table
     if named == "none":
         return None
     if named:
         return table.require(named, f"--{option}")
-    if table.origin is Origin.OGIVE:
-        return table.find("content", "case") if option == "item" else None
-    return table.find(option)
+    if option != "item":
+        return None
+    return table.find("content", "case") if table.origin is Origin.OGIVE else table.find("item")
 
 
 def _groups(
@@ -78,7 +75,7 @@ def _groups(
     distinct, level = np.unique(levels[scored], return_inverse=True)
     items = names * distinct.size + level
     # One name at several levels is one task made harder, or else a number that starts again at each level.
-    if clusters is None and np.unique(items).size > np.unique(names).size >= _MIN_ITEMS_AS_CLUSTERS:
+    if clusters is None and np.unique(items).size > np.unique(names).size >= MIN_CLUSTERS:
         clusters = names
     return items, clusters
 
@@ -86,17 +83,27 @@ def _groups(
 def _numbered(run: PlayerRun, column: int | None, scored: Mask) -> Floats | None:
     if column is None:
         return None
-    labels = run.labels(column)
-    blank = np.array([not label for label in labels])
-    run.reject(column, scored & blank, "names no item or cluster. Fill it in, or give that option `none`.")
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=np.float64)[scored]
+    numbers: dict[str | int, int] = {}
+    # A row with a blank stands alone.
+    names = [label or row for row, label in enumerate(run.labels(column))]
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names], dtype=np.float64)[scored]
 
 
-def _fit_as_on_the_card(run: PlayerRun, empty: Curve) -> Curve:
+def _fit_as_on_the_card(run: PlayerRun, options: FitOptions, empty: Curve) -> Curve:
+    trials, cluster = trials_of(run), run.design.cluster if run.design else None
+    if options.item:
+        items = _by_trial(run, group_column(run, options.item, "item"))
+        trials = [replace(trial, content=items[trial.id] or str(trial.id)) for trial in trials]
+    if options.cluster:
+        column = group_column(run, options.cluster, "cluster")
+        clusters, cluster = _by_trial(run, column), None if column is None else "cluster"
+        trials = [replace(trial, tags={"cluster": clusters[trial.id]}) for trial in trials]
     unfinished = run.study_row.unfinished if run.study_row else ()
-    cluster = run.design.cluster if run.design else None
-    return fit_plays(empty, plays_of(trials_of(run), unfinished, cluster))
+    return fit_plays(empty, plays_of(trials, unfinished, cluster))
+
+
+def _by_trial(run: PlayerRun, column: int | None) -> dict[int, str]:
+    return {run.table.lines[row]: label for row, label in zip(run.rows, run.labels(column), strict=True)}
 
 
 def counts_of(run: PlayerRun, options: FitOptions) -> tuple[Floats, Floats]:

@@ -17,6 +17,7 @@ from ogive.core.errors import UsageError
 from ogive.core.text import counted
 from ogive.core.transcripts import Outcome
 from ogive.stats.curve import Curve
+from ogive.stats.standard_errors import MIN_CLUSTERS
 
 _MAX_CURVES = 300
 
@@ -74,13 +75,15 @@ def _groups(run: PlayerRun, options: FitOptions) -> Iterator[Caveat]:
     if item is not None:
         items = counted(len(set(run.labels(item))), "item")
         sentence = (
-            f"The column {table.headers[item]!r} names {items}. The repeats of each count as one trial."
+            f"The column {table.headers[item]!r} names {items}. Repeats at one level count as one trial."
         )
         yield Caveat("items", sentence, "" if options.item else "`--item none` counts every row.")
     elif not options.item and likely is not None and len(set(run.labels(likely))) < len(run.rows):
         sentence = f"Values repeat in the column {table.headers[likely]!r}, but each row counts in full."
         yield Caveat("repeated-items", sentence, "If it names tasks, give it to --item.")
-    if cluster is not None:
+    if not options.cluster and table.find("cluster") is not None:
+        yield Caveat("unused-clusters", "The column 'cluster' is not allowed for.", "Give it to --cluster.")
+    if cluster is not None and len(set(run.labels(cluster))) >= MIN_CLUSTERS:
         clusters = counted(len(set(run.labels(cluster))), "cluster")
         yield Caveat(
             "clusters", f"The interval allows for the {clusters} in the column {table.headers[cluster]!r}."
@@ -100,9 +103,10 @@ def _caveats(run: PlayerRun, curve: Curve, missing: int) -> Iterator[Caveat]:
         sentence = "Poor fit: the pass rate does not fall as one S-curve."
         yield Caveat("poor-fit", sentence, "A higher level must be a harder one.", flagged=True)
     yield from curve_caveats(curve, "Add more trials.")
-    if curve.threshold.beyond == "above":
+    side = None if curve.levels_off else curve.threshold.beyond
+    if side == "above":
         yield Caveat("above-levels", "Nothing is extrapolated.", "Add higher levels.")
-    elif curve.threshold.beyond == "below":
+    elif side == "below":
         yield Caveat("below-levels", "Nothing is extrapolated.", "Add lower levels.")
     elif tried and tried.low == tried.high and not curve.too_few_trials:
         yield Caveat("one-level", "One level cannot place a curve.", "Add others.")

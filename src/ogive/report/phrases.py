@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import FamilyCard, Row
-from ogive.analysis.curve_results import CurveResults
+from ogive.analysis.curve_results import fall_text
 from ogive.analysis.level_bins import Bin
 from ogive.analysis.study import Study, setting_text
 from ogive.core.cases import Dial
@@ -102,12 +102,7 @@ def estimates(row: Row) -> Iterator[tuple[str, str]]:
         yield "threshold", estimate_text(fit.threshold, tried=fit.tried)
     if fit and fit.threshold.value is not None:
         yield "sharpness", estimate_text(fit.sharpness)
-        yield "pass rate", fall_text(fit)
-
-
-def fall_text(results: CurveResults) -> str:
-    ceiling, floor = (estimate_text(each, share=True) for each in (results.ceiling, results.floor))
-    return f"falls from {ceiling} to {floor}"
+        yield "pass rate", fall_text(fit.ceiling, fit.floor)
 
 
 def configuration(row: Row) -> Iterator[tuple[str, str]]:

@@ -31,6 +31,7 @@ _VALUE_LOW_HIGH = np.array([0.5, 0.025, 0.975])
 _MIN_FOR_SHARPNESS = 10
 _MAX_CHANCE = 0.05
 _TAIL_DEVIATE = 2.326
+_VAGUE = 0.3  # The width of an interval whose middle is mostly the prior's.
 _POOR_FIT_P = 0.01
 _DOUBTFUL_FIT_P = 0.03
 # These are set by the table of validity.
@@ -126,7 +127,7 @@ class Curve:
         if counts.levels.size < 2 or counts.trials.sum() < _MIN_FOR_FLAT or rises(counts):
             return False
         if counts.spread() >= _WIDE_SPREAD:
-            return self.flat_weight > _FLAT_WEIGHT or self.may_be_level
+            return self.flat_weight > _FLAT_WEIGHT or (self.at is None and self.may_be_level)
         # A search that sits at one end of the dial shows one pass rate, and nothing of the rest.
         return self.flat_weight > _FLAT_WEIGHT and not self._surely_beyond
 
@@ -170,21 +171,31 @@ class Curve:
         scales = np.exp(self.posterior.marginal(LOG_SCALE).quantiles(1 - _VALUE_LOW_HIGH)) * self.dial.span
         return Estimate(*(1 / scales).tolist())
 
+    @property
+    def levels_off(self) -> bool:
+        """Whether the curve's ceiling or floor seems to keep it from the rate that was asked for."""
+        if self.at is None or not self.threshold.beyond or self.flat:
+            return False
+        mixed = self.counts.passes.any() and self.counts.failures.any()
+        return bool(mixed and abs(self._crossing.quantiles(0.5)) > FAR / 2)
+
     @cached_property
     def ceiling(self) -> Estimate:
-        """The pass rate that the curve falls from."""
-        if self.threshold.value is None:
+        """The pass rate that the curve falls from, or only a bound where the trials say little of it."""
+        if self.threshold.value is None and not self.levels_off:
             return UNKNOWN
         lapses = self.posterior.marginal(LAPSE).quantiles(1 - _VALUE_LOW_HIGH)
-        return Estimate(*(1 - (1 - self.guess) * lapses).tolist())
+        value, low, high = (1 - (1 - self.guess) * lapses).tolist()
+        return Estimate(value, low, high) if high - low < _VAGUE else Estimate(None, low, None)
 
     @cached_property
     def floor(self) -> Estimate:
-        """The pass rate that it falls to."""
-        if self.threshold.value is None:
+        """The pass rate that it falls to, likewise."""
+        if self.threshold.value is None and not self.levels_off:
             return UNKNOWN
         floors = self.posterior.marginal(FLOOR).quantiles(_VALUE_LOW_HIGH).round(6)
-        return Estimate(*(self.guess + (1 - self.guess) * floors).tolist())
+        value, low, high = (self.guess + (1 - self.guess) * floors).tolist()
+        return Estimate(value, low, high) if high - low < _VAGUE else Estimate(None, None, high)
 
     @cached_property
     def poor_fit(self) -> bool:

@@ -10,9 +10,9 @@ from ogive.stats.standard_errors import Z95
 _SKILLS = np.linspace(0.1, 0.9, 4001)
 
 
-def overall_rate(counts: LevelCounts) -> Estimate:
+def overall_rate(counts: LevelCounts, widening: float) -> Estimate:
     """With Wilson's interval, which takes counts that are fractions."""
-    passes, trials = float(counts.passes.sum()), float(counts.trials.sum())
+    passes, trials = (float(each.sum()) / widening**2 for each in (counts.passes, counts.trials))
     centre = (passes + Z95**2 / 2) / (trials + Z95**2)
     half = Z95 * (passes * (trials - passes) / trials + Z95**2 / 4) ** 0.5 / (trials + Z95**2)
     return Estimate(passes / trials, centre - half, centre + half)

@@ -73,6 +73,8 @@ def _design_effects(
     fitted = curve.posterior.rates(points).mean(axis=1)
     rates = np.interp(positions, points, fitted)
     centre = points[np.abs(fitted - curve.rate).argmin()]
+    if curve.flat:  # It has no threshold, and what is reported is its mean.
+        centre = np.average(positions, weights=trials)
     return design_effects(positions - centre, passes - trials * rates, trials * rates * (1 - rates), clusters)
 
 
