@@ -20,7 +20,7 @@ lint: .venv/.dev
 
 test: lint
 	@sh scripts/system-packages.sh test
-	$(BIN)/pytest -q -n 4 --dist worksteal
+	$(BIN)/pytest -q -n 3 --dist worksteal
 
 test-real: .venv/.all
 	$(BIN)/pytest -m real -rs $(ARGS)

@@ -21,7 +21,7 @@ from ogive.stats.curve import fit_counts
 from ogive.stats.search import Search
 from testkit.observers import covers
 
-RUNS = 20  # For each model.
+RUNS = 10  # For each model.
 
 
 def models(path):

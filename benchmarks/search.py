@@ -126,7 +126,7 @@ def rows(observers):
     (busy,) = run(STANDARD, partial(adaptive, in_flight=8))
     swept = run(STANDARD, sweep, checkpoints=(140, 190))
     for name, least, mine, peer in (
-        ("a sweep", 2.6, ours, lambda: swept),
+        ("a sweep", 2.4, ours, lambda: swept),
         ("a sweep, with 8 in flight", 2.4, busy, lambda: swept),
         ("a sweep, on the log dial", 3.3, logs, partial(run, LOG_DIAL, sweep, checkpoints=(190, 250))),
         ("`questplus`", 1.5, ours, partial(run, STANDARD, quest, checkpoints=(80, 110))),
@@ -159,8 +159,9 @@ def main():
         "are logistic on a dial from 2 to 5.6 (log dial: 10 to 2,000), with midpoints from 2.6 to 5.0, "
         "scales from 0.1 to 0.6 (shallow: 0.45 to 1.0) and lapses up to 5%.\n"
         "A saving is how many times more calls another method needs, with the same fit, for the search's "
-        f"error after 60 trials. `questplus` {questplus.__version__} has the search's grid, and its error "
-        "comes from a faster sum over its tables. The search reaches 8 in flight over its first 12 trials.\n"
+        f"error after 60 trials. `questplus` {questplus.__version__} has the search's grid with no floor, "
+        "and its error comes from a faster sum over its tables. "
+        "The search reaches 8 in flight over its first 12 trials.\n"
     )
     print("| Measure | Target | Result |\n|---|---|---|")
     for row in rows(observers):

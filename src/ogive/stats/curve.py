@@ -108,7 +108,8 @@ class Curve:
         if side is None or self.flat:
             return False
         # The prior alone can put the fit outside a few levels between which the counts cross.
-        if self.may_be_level and np.isfinite(best_gap(self.counts, self.rate)).all():
+        unbounded = self._fitted_threshold.low is None and self._fitted_threshold.high is None
+        if unbounded and np.isfinite(best_gap(self.counts, self.rate)).all():
             return True
         chance = self.rate if side == "above" else 1 - self._skill
         return bool(chance ** self.counts.trials.sum() > _MAX_CHANCE)

@@ -26,6 +26,7 @@ _known_bounds = WeakKeyDictionary[Curve, tuple[Floats, Floats]]()  # Each curve 
 _MIN_FOR_DRIFT = 20
 _MIN_DRIFT_ODDS = 8.0  # Of two curves against one, set by simulating steady players.
 _MAX_POINTS = 8
+_FIRST_POINT = 10  # Fewer trials seldom give an interval.
 
 
 def threshold_difference(a: Curve, b: Curve) -> tuple[Estimate, float | None]:
@@ -97,5 +98,7 @@ def narrowing(whole: Curve, plays: Sequence[Play]) -> list[tuple[int, Threshold]
     """The threshold as it stood after some of a curve's scored plays in time order, and at the end."""
     # An interval narrows fastest at first, so the points lie closest there.
     counts = np.unique(np.ceil(len(plays) * np.linspace(0, 1, _MAX_POINTS + 1) ** 1.5).astype(int)).tolist()
-    earlier = [(count, fit_scored(whole, plays[:count]).threshold) for count in counts[1:-1]]
+    earlier = [
+        (count, fit_scored(whole, plays[:count]).threshold) for count in counts[:-1] if count >= _FIRST_POINT
+    ]
     return [*earlier, (len(plays), whole.threshold)] if plays else []

@@ -160,6 +160,8 @@ class Search:
         skill = (mass @ self._rates - self._guess) / (1 - self._guess)
         easy = max(int((skill >= _PLAINLY_PASSED).sum()) - 1, 0)
         hard = min(int((skill > _PLAINLY_FAILED).sum()), skill.size - 1)
+        if any(not self._levels[easy] < level < self._levels[hard] for level in in_flight):
+            return None  # One at a time, since its result may be enough.
         if may_be_flat:
             # The easy side where it can be, since its cases cost least.
             return self._levels[easy if skill[easy] >= min(1 - skill[hard], _PLAINLY_PASSED) else hard]

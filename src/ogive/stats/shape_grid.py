@@ -19,6 +19,7 @@ _CENTRES, _LOG_SCALES = (-6.0, 7.0), (math.log(1e-6), math.log(50))
 # Cells along each axis, for a shape without a floor and for one with.
 _COARSE_CELLS = ((19, 9, 6, 1), (17, 8, 3, 6))
 _FINE_CELLS = ((45, 15, 8, 1), (33, 11, 5, 8))
+_FEW_TRIALS = 20
 _MAX_ROUNDS = 24
 _USUAL_LEVELS = 12  # The counts of cells above are for this many levels or more.
 _MIN_EFFECTIVE_CELLS = 0.8  # The fewest cells that must share the mass, as a share of one side of the grid.
@@ -82,6 +83,8 @@ def _usual_cells(choices: tuple[tuple[int, ...], ...], shape: Shape) -> tuple[in
 
 
 def _cells(choices: tuple[tuple[int, ...], ...], shape: Shape, counts: LevelCounts) -> list[int]:
+    if counts.trials.sum() < _FEW_TRIALS:
+        return list(_usual_cells(choices, shape))
     # Few levels cost little, and leave a thin ridge that needs finer cells.
     fineness = max(_USUAL_LEVELS / max(counts.levels.size, 2), 1) ** (1 / 3)
     if counts.trials.sum() > _MAX_TRIALS_IN_SINGLE_PRECISION:
