@@ -151,3 +151,8 @@ def test_clusters_widen_the_interval_and_two_give_none(tmp_path):
     assert "only 6 clusters" in text_of("fit", path, "--cluster", "suite")
     (row,) = json_of("fit", path, "--cluster", "passed")["rows"]
     assert (row["flags"], set(row["threshold"].values())) == (["too-few-clusters"], {None})
+
+
+def test_an_empty_column_of_clusters_is_refused(tmp_path):
+    path = saved(tmp_path / "t.csv", "level,passed,suite\n1,1,\n2,0,\n")
+    assert "is empty" in refusal("fit", path, "--cluster", "suite")

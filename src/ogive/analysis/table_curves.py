@@ -9,6 +9,7 @@ from ogive.analysis.importers import column_names
 from ogive.analysis.importers.exported_trials import trials_of
 from ogive.analysis.importers.player_runs import PlayerRun
 from ogive.analysis.importers.table import Origin
+from ogive.core.errors import UsageError
 from ogive.stats.curve import Curve, empty_curve
 from ogive.stats.play_fitting import fit_groups, fit_plays
 from ogive.stats.standard_errors import MIN_CLUSTERS, Floats, Mask
@@ -58,7 +59,10 @@ def group_column(run: PlayerRun, named: str | None, option: str) -> int | None:
     if named == "none":
         return None
     if named:
-        return table.require(named, f"--{option}")
+        column = table.require(named, f"--{option}")
+        if not any(table.labels(column)):
+            raise UsageError(f"The column {named!r} of {table.path} is empty. Give --{option} another.")
+        return column
     if option != "item":
         return None
     return table.find("content", "case") if table.origin is Origin.OGIVE else table.find("item")

@@ -35,8 +35,9 @@ class RunLog(OwnHandler):
     """Holds its records back until `open`, since a run that cannot start must leave its folder alone."""
 
     def __init__(self, spec: StudySpec) -> None:
-        super().__init__()
+        # This may refuse a setting, and `logging` closes at exit every handler that was ever begun.
         settings = [spec.settings(player) for player in spec.players]
+        super().__init__()
         self.debug = any(each.debug for each in settings)
         self.path = spec.folder / LOG_FILE
         self.has_tracebacks = False
