@@ -17,7 +17,7 @@ from ogive.analysis.repeat_commands import repeat_commands
 from ogive.analysis.study import Study, StudyRow
 from ogive.analysis.summary import contrasts, summary
 from ogive.core.caveats import Caveat
-from ogive.core.findings import Findings, Quantity, Section, Threshold
+from ogive.core.findings import Findings, Quantity, Section
 from ogive.core.plugin_exits import exits_refused
 from ogive.core.study_records import Condition
 from ogive.core.transcripts import Outcome, Trial
@@ -152,7 +152,7 @@ def usual_headline(
     if design.curve and curve:
         return Quantity(threshold_label(curve), curve.threshold)
     if design.curve:
-        return Quantity("threshold", Threshold(None, None, None))
+        return Quantity("threshold", NO_THRESHOLD)
 
     def score(trial: Trial) -> float | None:
         return 1.0 if forgive_truncation and trial.outcome is Outcome.TRUNCATED else trial.score

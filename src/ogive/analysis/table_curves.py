@@ -10,6 +10,7 @@ from ogive.analysis.importers.exported_trials import trials_of
 from ogive.analysis.importers.player_runs import PlayerRun
 from ogive.analysis.importers.table import Origin
 from ogive.core.errors import UsageError
+from ogive.stats.clustering import numbered
 from ogive.stats.curve import Curve, empty_curve
 from ogive.stats.play_fitting import fit_groups, fit_plays
 from ogive.stats.standard_errors import MIN_CLUSTERS, Floats, Mask
@@ -87,10 +88,9 @@ def _groups(
 def _numbered(run: PlayerRun, column: int | None, scored: Mask) -> Floats | None:
     if column is None:
         return None
-    numbers: dict[str | int, int] = {}
     # A row with a blank stands alone.
     names = [label or row for row, label in enumerate(run.labels(column))]
-    return np.array([numbers.setdefault(name, len(numbers)) for name in names], dtype=np.float64)[scored]
+    return np.array(numbered(names), dtype=np.float64)[scored]
 
 
 def _fit_as_on_the_card(run: PlayerRun, options: FitOptions, empty: Curve) -> Curve:

@@ -1,5 +1,6 @@
 """How much less trials say when they are repeats of one item, or items of one cluster."""
 
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,12 @@ class DesignEffects(NamedTuple):
 
     threshold: float
     slope: float
+
+
+def numbered(names: Iterable[Hashable]) -> list[int]:
+    """A number for each name, counted from 0 in the order that they first appear."""
+    numbers: dict[Hashable, int] = {}
+    return [numbers.setdefault(name, len(numbers)) for name in names]
 
 
 def item_weights(items: ArrayLike, trials: Floats) -> Floats:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogive.stats.clustering import DesignEffects, design_effects, item_weights
+from ogive.stats.clustering import DesignEffects, design_effects, item_weights, numbered
 from ogive.stats.curve import Curve
 from ogive.stats.dial_range import Floats
 from ogive.stats.missing_trials import CurveWithLosses, Play, faults_depend_on_result
@@ -86,7 +86,4 @@ def fit_scored(empty: Curve, scored: Sequence[Play]) -> Curve:
 
 
 def _numbered(names: Sequence[Hashable]) -> list[int] | None:
-    if not names or None in names:
-        return None
-    numbers: dict[Hashable, int] = {}
-    return [numbers.setdefault(name, len(numbers)) for name in names]
+    return numbered(names) if names and None not in names else None

@@ -69,7 +69,7 @@ class Posterior:
         for grid, weight in zip(self.grids, self.weights, strict=True):
             count = round(weight * _DRAWS)
             cells = np.searchsorted(np.cumsum(grid.mass), (np.arange(count) + 0.5) / max(count, 1))
-            draws.append((grid, grid.at_cells(cells.astype(np.float64))))
+            draws.append((grid, grid.at_cells(cells)))
         return draws
 
     def _mixture(self, histograms: Sequence[tuple[Floats, Floats]]) -> Distribution:
@@ -92,7 +92,7 @@ def _crossing(grid: ShapeGrid, skill: float) -> tuple[Floats, Floats]:
         return grid.edges[CENTRE], grid.marginal(CENTRE)
     if skill == 0.5:
         return np.array([1.0, 1.0]) * (FAR if grid.shape.stays == "above" else -FAR), np.ones(1)
-    cells = np.arange(grid.mass.size, dtype=np.float64)
+    cells = np.arange(grid.mass.size)
     positions = np.clip(grid.shape.crossing(skill, grid.at_cells(cells)), -FAR, FAR)
     order = np.argsort(positions)
     # Each cell's mass is spread from the crossing before its own.

@@ -153,8 +153,6 @@ class Search:
         self, mass: NDArray[np.float32], in_flight: Sequence[float], may_be_flat: bool
     ) -> float | None:
         """A level whose result should be plain, if the trials have yet to show a fall on both sides."""
-        tried = [*self._trials, *in_flight]
-        lowest, highest = min(tried), max(tried)
         if not (may_be_flat or self._told < _TRIALS_WITH_CHECKS):
             return None
         skill = (mass @ self._rates - self._guess) / (1 - self._guess)
@@ -165,6 +163,8 @@ class Search:
         if may_be_flat:
             # The easy side where it can be, since its cases cost least.
             return self._levels[easy if skill[easy] >= min(1 - skill[hard], _PLAINLY_PASSED) else hard]
+        tried = [*self._trials, *in_flight]
+        lowest, highest = min(tried), max(tried)
         if self._levels[hard] > highest and skill[self._index(highest)] > _NEAR:
             return self._levels[hard]
         if self._levels[easy] < lowest and skill[self._index(lowest)] < 1 - _NEAR:

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ogive.stats.bracket import best_gap
 from ogive.stats.dial_range import Floats
@@ -44,9 +45,9 @@ class ShapeGrid:
     def effective_cells(self) -> float:
         return _effective_cells(self.mass)
 
-    def at_cells(self, cells: Floats) -> Parameters:
+    def at_cells(self, cells: NDArray[np.intp]) -> Parameters:
         """The parameters in the middle of some cells, which are numbered as in the flattened grid."""
-        indices = np.unravel_index(cells.astype(np.intp), self.mass.shape)
+        indices = np.unravel_index(cells, self.mass.shape)
         return Parameters(*(_middles(self.edges[axis])[indices[axis]] for axis in AXES))
 
 
