@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ogive.analysis.importers import cell_values
-from ogive.analysis.importers.files import MAX_BYTES
 from ogive.core.errors import UsageError
+from ogive.core.tables.text import MAX_BYTES
 from tests.analysis.running import json_of, means, refusal, saved
 
 SCORES = {"Zoë": [1, 0.5, 1, 0, 0.25, 1], "b": [0, 0.5, 1, 0, 0, 0.75]}

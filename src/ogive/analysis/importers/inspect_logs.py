@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ogive.analysis.importers.files import check_size
 from ogive.analysis.importers.json_records import scalars, table_of
 from ogive.analysis.importers.table import Origin, SourceTable
 from ogive.analysis.importers.unanswered import column_for
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
+from ogive.core.tables.text import check_size
 
 if sys.version_info >= (3, 14):
     import zipfile

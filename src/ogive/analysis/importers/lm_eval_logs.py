@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ogive.analysis.importers.files import read_text
-from ogive.analysis.importers.json_records import read_records, scalars, table_of
+from ogive.analysis.importers.json_records import scalars, table_of
 from ogive.analysis.importers.table import Origin, SourceTable
 from ogive.analysis.importers.unanswered import column_for, is_no_answer
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
+from ogive.core.tables.json_records import read_records
+from ogive.core.tables.text import read_text
 
 SAMPLES_FILE = re.compile(r"samples_(?P<task>.+)_(?P<stamp>\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl")
 _BOOKKEEPING = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}

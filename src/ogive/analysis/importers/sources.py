@@ -8,13 +8,14 @@ from pathlib import Path
 from ogive.analysis.importers import cell_values
 from ogive.analysis.importers.cell_values import DecimalMark
 from ogive.analysis.importers.delimited import read_delimited
-from ogive.analysis.importers.files import STANDARD_INPUT, read_text
 from ogive.analysis.importers.footers import without_footers
 from ogive.analysis.importers.inspect_logs import is_inspect_log, read_eval_file, read_inspect_log
-from ogive.analysis.importers.json_records import looks_like_json, read_records, table_of
+from ogive.analysis.importers.json_records import table_of
 from ogive.analysis.importers.lm_eval_logs import SAMPLES_FILE, is_lm_eval_sample, read_lm_eval_log
 from ogive.analysis.importers.table import Origin, SourceTable
 from ogive.core.errors import UsageError
+from ogive.core.tables.json_records import looks_like_json, read_records
+from ogive.core.tables.text import STANDARD_INPUT, read_text
 from ogive.store.folder import STORE_FILE
 
 _EXPORTED = {"player", "family", "trial", "case", "level", "outcome"}

@@ -1,4 +1,4 @@
-"""Reads a file of results, or standard input, as text."""
+"""Reads a table's file, or standard input, as text."""
 
 import re
 import sys
@@ -24,7 +24,7 @@ _BINARY_FORMATS = {
 def read_text(path: Path) -> tuple[str, list[Caveat]]:
     """The file's text, and a warning if its encoding is only a guess."""
     data = _read_bytes(path)
-    cure = "Save the results as CSV, TSV or JSON Lines."
+    cure = "Save the table as CSV, TSV or JSON Lines."
     for magic, kind in _BINARY_FORMATS.items():
         if data.startswith(magic):
             raise UsageError(f"{path} is {kind}. {cure}")
