@@ -18,12 +18,14 @@ if TYPE_CHECKING:
     from ogive.families.answers import final_answer, read_assignment, read_integer
     from ogive.families.text_family import TextFamily
     from ogive.players.function_reply import Reply
+    from ogive.stats.duel import Duel
     from ogive.stats.search import Search
 
 __all__ = [
     "Card",
     "Curriculum",
     "Dial",
+    "Duel",
     "Environment",
     "Estimate",
     "Options",
@@ -55,6 +57,7 @@ _HOMES = {
     "families.answers": ("final_answer", "read_assignment", "read_integer"),
     "families.text_family": ("TextFamily",),
     "players.function_reply": ("Reply",),
+    "stats.duel": ("Duel",),
     "stats.search": ("Search",),
 }
 
