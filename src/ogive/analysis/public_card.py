@@ -10,10 +10,11 @@ from typing import Any
 from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.analysis.repeat_commands import own_address
-from ogive.analysis.study import Study, StudyRow, text_mark
+from ogive.analysis.study import Study, StudyRow
 from ogive.core.caveats import Caveat
 from ogive.core.findings import Table
 from ogive.core.moves import Json
+from ogive.core.row_names import text_mark
 from ogive.core.sampling import PRIVATE_SETTINGS
 from ogive.core.study_records import Notice
 from ogive.providers.presets import PRESETS

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 
-from ogive.analysis.study import Study, StudyRow, setting_text
+from ogive.analysis.study import Study, StudyRow
 from ogive.core.headers import shell_command
+from ogive.core.row_names import setting_text
 from ogive.core.sampling import PRIVATE_SETTINGS, Sampling
 from ogive.families.registry import latest_version, with_version
 from ogive.providers.presets import PRESETS
@@ -50,6 +51,7 @@ def _flags(row: StudyRow) -> Iterator[str]:
     else:  # The first release stored these for players that never sent them.
         settings |= {each.name: row.condition.player_settings.get(each.name) for each in fields(Sampling)}
     yield from _each("--header", settings.pop("headers", []))
+    yield from _each("--meta", [f"{name}={value}" for name, value in (row.plan.meta or {}).items()])
     for name, value in settings.items():
         if value is not None:
             text = setting_text(value)

@@ -1,16 +1,15 @@
 """A stored study, read once and without its text."""
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ogive.core.family import Family, Played
-from ogive.core.json_encoding import fingerprint
-from ogive.core.sampling import PRIVATE_SETTINGS
+from ogive.core.row_meta import Meta
+from ogive.core.row_names import own_settings, with_own_settings
 from ogive.core.study_records import Condition, Notice, Spending
-from ogive.core.text import clip
+from ogive.core.text import row_name
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.registry import installed_family, is_file
 from ogive.store.folder import reading
@@ -36,6 +35,7 @@ class StudyRow:
     anomalies: Sequence[str]
     grader_versions: Sequence[int]
     qualifiers: Mapping[str, str] = field(default_factory=dict)  # What its label adds, by setting.
+    meta: Meta = field(default_factory=dict)
 
     @property
     def repeatable(self) -> bool:
@@ -70,15 +70,16 @@ def load_study(folder: Path) -> Study:
 def load_studies(folders: Sequence[Path]) -> list[Study]:
     """Several studies, in which no two rows of one family have the same label."""
     studies = [_read(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
+    rows = [row for study in studies for row in study.rows]
+    axes = {axis for row in rows for axis in row.qualifiers}
     namesakes = defaultdict(list)
-    for row in (row for study in studies for row in study.rows):
-        namesakes[row.condition.player, row.condition.family].append(row)
-    return [
-        replace(
-            study, rows=[_labelled(r, namesakes[r.condition.player, r.condition.family]) for r in study.rows]
-        )
-        for study in studies
-    ]
+    for row in rows:
+        namesakes[row.label, row.condition.family].append(row)
+
+    def finished(row: StudyRow) -> StudyRow:
+        return _with_numeric_axes(_labelled(row, namesakes[row.label, row.condition.family]), axes)
+
+    return [replace(study, rows=[finished(row) for row in study.rows]) for study in studies]
 
 
 def _read(folder: Path) -> Study:
@@ -88,7 +89,7 @@ def _read(folder: Path) -> Study:
         rows = [
             _read_row(store, folder, *pair) for pair in store.conditions().items() if pair[0] not in abandoned
         ]
-        players = {row.condition.player for row in rows}
+        players = {name for row in rows for name in (row.condition.player, row.plan.row_name)}
         notices = [each for each in store.notices() if not each.stopped or each.player in players]
         spending = store.spending()
         if any(row.condition.kind == "function" and row.spending.cost_usd is None for row in rows):
@@ -106,12 +107,14 @@ def _read_row(store: StoreReader, folder: Path, row: str, condition: Condition) 
         stated = [trial.cost_usd is not None for trial in trials if trial.turns]
         if not (stated and all(stated)):
             spending = _unknown(spending)
+    plan = store.plan(row)
+    grid_names = dict(plan.grid or ())
     return StudyRow(
         id=row,
-        label=condition.player,
+        label=row_name(condition.player, grid_names),
         folder=folder,
         condition=condition,
-        plan=store.plan(row),
+        plan=plan,
         # Reading a study must never run a file that the study names.
         family=None if is_file(condition.family_name) else installed_family(condition),
         trials=trials,
@@ -121,6 +124,8 @@ def _read_row(store: StoreReader, folder: Path, row: str, condition: Condition) 
         upstreams=store.seen(row, "upstreams"),
         anomalies=store.seen(row, "anomalies"),
         grader_versions=store.grader_versions(row),
+        qualifiers=grid_names,
+        meta=plan.meta or {},
     )
 
 
@@ -129,32 +134,21 @@ def _unknown(spending: Spending) -> Spending:
 
 
 def _labelled(row: StudyRow, namesakes: Sequence[StudyRow]) -> StudyRow:
-    settings = _own_settings(row, namesakes)
-    twins = [other for other in namesakes if other is not row and _own_settings(other, namesakes) == settings]
-    qualifiers = {**settings, "where stored": _location(row, twins)} if twins else settings
-    if not qualifiers:
-        return row
-    return replace(row, label=f"{row.label} [{', '.join(qualifiers.values())}]", qualifiers=qualifiers)
+    conditions = [other.condition for other in namesakes]
+    settings = own_settings(row.condition, conditions)
+    others = (other for other in namesakes if other is not row)
+    twins = [other for other in others if own_settings(other.condition, conditions) == settings]
+    qualifiers = with_own_settings(row.qualifiers, settings)
+    if twins:
+        qualifiers["where stored"] = _location(row, twins)
+    return replace(row, label=row_name(row.condition.player, qualifiers), qualifiers=qualifiers)
 
 
-def _own_settings(row: StudyRow, namesakes: Sequence[StudyRow]) -> dict[str, str]:
-    """The row's settings that not all of its namesakes share."""
-    others = [other.condition.distinctions() for other in namesakes]
-    return {
-        name: f"{name.replace('_', '-')}={_brief_text(name, value)}"
-        for name, value in row.condition.distinctions().items()
-        if any(other.get(name) != value for other in others)
-    }
-
-
-def _brief_text(name: str, value: object) -> str:
-    # Long prompts often begin alike, and a row's name is shown on public cards.
-    return text_mark(value) if name in PRIVATE_SETTINGS else clip(setting_text(value), 40)
-
-
-def text_mark(value: object) -> str:
-    """What stands for a system prompt, a template or an extra body in a row's name."""
-    return f"#{fingerprint(value)[:6]}"
+def _with_numeric_axes(row: StudyRow, axes: Collection[str]) -> StudyRow:
+    """A grid's axis of numbers, such as temperature, is meta too."""
+    numbers = {name: value for name, value in row.plan.settings.items() if isinstance(value, int | float)}
+    on_axes = {name: value for name, value in numbers.items() if name in axes}
+    return replace(row, meta={**on_axes, **row.meta})
 
 
 def _location(row: StudyRow, twins: Sequence[StudyRow]) -> str:
@@ -164,12 +158,3 @@ def _location(row: StudyRow, twins: Sequence[StudyRow]) -> str:
     if all(twin.folder != row.folder for twin in twins):
         return str(row.folder)
     return row.id[:6]
-
-
-def setting_text(value: object) -> str:
-    """A setting's value as a user would type it."""
-    if isinstance(value, Mapping):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, list | tuple):
-        return ",".join(map(setting_text, value))
-    return f"{value:.12g}" if isinstance(value, float) else str(value)

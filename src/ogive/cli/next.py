@@ -23,7 +23,7 @@ def next(
         int | None, typer.Option(metavar="T", min=1, max=options.MAX_TRIAL, help="Only this trial's.")
     ] = None,
     player: Annotated[
-        str | None, typer.Option(metavar="outside/NAME", help="Only this player's, in a study of several.")
+        str | None, typer.Option(metavar="outside/NAME", help="Only this player's, or this row's.")
     ] = None,
     whole: Annotated[
         bool, typer.Option("--all", help="Print the whole conversation, and not only what is new.")
@@ -36,8 +36,6 @@ def next(
 
     if math.isnan(wait):
         raise UsageError("--wait is not a number. Give it in seconds.")
-    if player and not player.startswith("outside/"):
-        player = f"outside/{player}"
     found = next_message(folder, wait, trial, player)
     if json:
         print_json(_as_json(found))

@@ -65,6 +65,10 @@ def run(
     label: Annotated[
         str | None, typer.Option(metavar="NAME", help="The name of the player's rows, in place of its own.")
     ] = None,
+    meta: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A number or a date to draw the rows against; repeatable."),
+    ] = None,
     unchanged: Annotated[
         bool,
         typer.Option(
@@ -106,6 +110,7 @@ def run(
         "headers": header or None,
         "api_key_env": api_key_env,
         "label": label,
+        "meta": meta or None,
         "unchanged": unchanged or None,
         "debug": debug or None,
         **sampling,

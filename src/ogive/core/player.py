@@ -11,6 +11,7 @@ from ogive.core.cases import Brief
 from ogive.core.caveats import Caveat
 from ogive.core.family import Script, Strength, World
 from ogive.core.moves import Json, Move, Usage
+from ogive.core.text import row_name
 from ogive.core.transcripts import Turn
 
 PlayerKind: TypeAlias = Literal["model", "baseline", "agent", "function", "person", "outside"]
@@ -116,6 +117,12 @@ class Player(ABC):
     paid: bool = False  # Whether it calls a model.
     resumable: bool = True  # Whether it can take over an episode from the visible history alone.
     state: PlayerState | None = None
+    qualifiers: Mapping[str, str] = {}  # What tells it from its namesakes in a run, by setting.
+
+    @property
+    def row_name(self) -> str:
+        """What messages call it."""
+        return row_name(self.name, self.qualifiers)
 
     def condition(self) -> Json:
         """Every setting that could change its moves. Never a key."""

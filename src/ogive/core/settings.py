@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from ogive.core.errors import UsageError
 from ogive.core.family import ScheduleName
+from ogive.core.row_meta import Meta
 from ogive.core.sampling import PROMPT_MARK, Sampling
 from ogive.core.text import clip
 
@@ -43,6 +44,9 @@ class Settings(BaseModel):
     headers: dict[str, str] = Field({}, repr=False)  # The values are secrets.
     api_key_env: str | None = None  # The variable that holds the key, in place of the provider's usual one.
     label: str | None = None  # The name of the player's rows.
+    meta: Meta = {}  # Numbers and dates to draw the rows against. No part of their condition.
+    # A user writes the axes. Here it is this player's place on them: each axis, and its value's name.
+    grid: tuple[tuple[str, str], ...] | None = None
     debug: bool = False
 
     @model_validator(mode="before")
@@ -81,7 +85,8 @@ class Settings(BaseModel):
 
     def changed(self) -> dict[str, Any]:
         """The settings that differ from their defaults, to be stored. Of headers, only the names."""
-        others = self.model_dump(mode="json", exclude_defaults=True, exclude={"sampling", "headers", "debug"})
+        apart = {"sampling", "headers", "debug", "grid", "meta"}
+        others = self.model_dump(mode="json", exclude_defaults=True, exclude=apart)
         if self.headers:
             others["headers"] = sorted(self.headers)
         return others | self.sampling.given()

@@ -1,6 +1,7 @@
 """Text from outside, made safe to show."""
 
 import re
+from collections.abc import Mapping
 
 # Controls other than tab and newline, the marks that reorder text, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,6 +20,11 @@ def spreadsheet_safe(text: str) -> str:
 
 def clip(text: str, max_length: int) -> str:
     return text if len(text) <= max_length else f"{text[: max_length - 1]}…"
+
+
+def row_name(player: str, qualifiers: Mapping[str, str]) -> str:
+    """As in `openai/m [high, terse]`."""
+    return f"{player} [{', '.join(qualifiers.values())}]" if qualifiers else player
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

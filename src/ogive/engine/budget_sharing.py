@@ -89,10 +89,10 @@ class BudgetSharing:
             if capped is None and self._may_start(account):
                 return
             if capped and not capped.in_flight and not account.in_flight:
-                condition = capped.row.plan.condition
+                plan = capped.row.plan
                 account.row.stop(
-                    f"The spend cap of ${self._cap:g} is reached for {condition.player} on "
-                    f"{condition.family}, and the other rows stop level with it, to stay comparable. "
+                    f"The spend cap of ${self._cap:g} is reached for {plan.player.row_name} on "
+                    f"{plan.condition.family}, and the other rows stop level with it, to stay comparable. "
                     "Raise --budget to go on."
                 )
                 return

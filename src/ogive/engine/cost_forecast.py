@@ -28,6 +28,7 @@ class RowForecast:
     max_tokens: int | None
     episode_tokens: int | None
     worst_case_usd: float | None
+    label: str  # The player, and whatever sets this row apart from its others.
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def _row_forecast(row: RowPlan, trials: int, done: int) -> RowForecast:
         condition.max_tokens,
         condition.episode_tokens,
         None if each is None else each * trials,
+        row.player.row_name,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import replace
 
 from ogive.core.errors import UsageError
 from ogive.core.user_code import import_extra
@@ -9,6 +10,7 @@ from ogive.engine.changed_cases import check_stored_cases, with_family_stamps
 from ogive.engine.changed_functions import check_function_states
 from ogive.engine.plan import RowPlan, StudyPlan, local_rows
 from ogive.engine.player_names import check_stored_labels
+from ogive.engine.row_naming import name_players, with_stored_names
 from ogive.engine.study_spec import StudySpec, with_stored_versions
 from ogive.store.folder import holds_study, reading
 
@@ -21,10 +23,12 @@ async def planned(spec: StudySpec) -> AsyncIterator[StudyPlan]:
         _check_prices(plan)
         if holds_study(plan.folder):
             with reading(plan.folder) as store:
-                check_stored_labels([row.condition for row in rows], store)
+                plan = replace(plan, rows=with_stored_names(plan.rows, store))
+                check_stored_labels([(row.condition, row.settings) for row in plan.rows], store)
                 if not spec.study.unchanged:
                     check_function_states(plan.rows, store)
                 await check_stored_cases(plan.rows, store, spec.study.unchanged)
+        name_players(plan.rows)
         yield plan
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ogive.core.errors import UsageError
-from ogive.players.outside.mailbox import MAILBOX_FILE, Mailbox, Message, OutsideReply
+from ogive.players.outside.mailbox import MAILBOX_FILE, Mailbox, Message, OutsideReply, is_called
 from ogive.store.folder import reading
 
 _POLL_SECONDS = 0.1
@@ -37,7 +37,7 @@ def next_message(folder: Path, seconds: float, trial: int | None, player: str | 
                 break
             time.sleep(_POLL_SECONDS)
         known = mailbox.players()
-    if player and known and player not in known:
+    if player and known and not any(is_called(row, player) for row in known):
         raise UsageError.unknown("player", player, known)
     return found
 

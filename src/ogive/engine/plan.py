@@ -19,6 +19,7 @@ from ogive.core.player import Player
 from ogive.core.plugin_exits import exits_refused
 from ogive.core.settings import DEFAULT_MAX_TOKENS, Settings, validated
 from ogive.core.study_records import Condition
+from ogive.core.text import row_name
 from ogive.core.transcripts import Transcript
 from ogive.engine.audit import admit
 from ogive.engine.player_names import check_distinct
@@ -113,11 +114,23 @@ async def local_rows(spec: StudySpec) -> AsyncIterator[Sequence[RowPlan]]:
     async with AsyncExitStack() as stack:
         planner = Planner(spec, stack)
         families = [(named, _loaded(named)) for named in spec.families]
-        players = [(named, planner.player(named, spec.settings(named))) for named in spec.players]
+        players = [(named, _player_of(named, spec, planner)) for named in spec.players]
         check_distinct([(player, spec.settings(named)) for named, player in players])
         check_shared_key(merged(spec.defaults, spec.overrides), [player for _, player in players])
         rows = [await planner.row(*player, *family) for family in families for player in players]
         yield list({row.condition.id: row for row in rows}.values())
+
+
+def _player_of(named: Named, spec: StudySpec, planner: "Planner") -> Player:
+    try:
+        return planner.player(named, spec.settings(named))
+    except UsageError as error:
+        if not named.settings.get("grid"):
+            raise
+        raise UsageError(
+            f"In the grid, {row_name(named.name, dict(named.settings['grid']))}: {error} "
+            "An axis that suits only some players goes in a grid in their own tables."
+        ) from None
 
 
 def _loaded(family: Named) -> Family:
@@ -210,7 +223,7 @@ def _judge_facts(judges: Mapping[str, Player]) -> Json:
 
 
 def _judge_settings(name: str, own: Json, player: Player, settings: Settings) -> Settings:
-    for setting in ("system", "template", "label"):
+    for setting in ("system", "template", "label", "grid"):
         if setting in own:
             raise UsageError(f"The judge {name} takes no {setting}: its family decides that. Leave it out.")
     check_sent([name], own)

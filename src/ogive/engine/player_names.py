@@ -20,13 +20,14 @@ def check_distinct(players: Sequence[tuple[Player, Settings]]) -> None:
         functions = first.kind == second.kind == "function"
         other_headers = first_settings.headers != second_settings.headers
         alike = first.identity() == second.identity()
-        if first.played_by or second.played_by:
+        in_one_grid = first.played_by == second.played_by and first_settings.grid != second_settings.grid
+        if (first.played_by or second.played_by) and not in_one_grid:
             if functions or other_headers or not alike:
                 raise UsageError(
                     f"Two different players have the label {first.name!r}. Give each a label of its own, "
                     "in a study file or in a run of its own."
                 )
-        elif functions and first_settings.sampling == second_settings.sampling:
+        elif functions and first_settings.sampling == second_settings.sampling and not in_one_grid:
             raise UsageError(
                 f"Two players are named {first.name}. Give each function a __name__ of its own, or a label."
             )
@@ -37,11 +38,14 @@ def check_distinct(players: Sequence[tuple[Player, Settings]]) -> None:
             )
 
 
-def check_stored_labels(planned: Sequence[Condition], store: StoreReader) -> None:
-    """A label stays with the player that earned its scores. Only the token cap may change."""
+def check_stored_labels(planned: Sequence[tuple[Condition, Settings]], store: StoreReader) -> None:
+    """A label stays with the player that earned its scores. Only the token cap, or a grid, may vary it."""
     for stored in store.conditions().values():
         old = apart_from_cap(stored.player_settings)
-        for condition in (each for each in planned if each.player == stored.player):
+        for condition, settings in planned:
+            in_its_grid = settings.grid is not None and condition.played_by == stored.played_by
+            if condition.player != stored.player or in_its_grid:
+                continue
             new = apart_from_cap(condition.player_settings)
             labelled = "played_by" in old or "played_by" in new
             if labelled and old != new and _has_scores(stored, store):

@@ -100,15 +100,17 @@ class RowRunner:
         if due and (self.plan.settings.precision or not swept):
             self._fitted_at, self._threshold = queue.scored, queue.threshold()
         counts = queue.scored, self.plan.target, self._unscored
-        return RowProgress(condition.player, condition.family, *counts, self._threshold, self.stopped)
+        return RowProgress(
+            self.plan.player.row_name, condition.family, *counts, self._threshold, self.stopped
+        )
 
     def stop(self, reason: str) -> None:
         self.stopped = self.stopped or reason
 
     def fail(self, error: Exception) -> None:
         if not isinstance(error, Fault | Stopped | UsageError):
-            condition = self.plan.condition
-            _log.error("%s failed while %s played it.", condition.family, condition.player, exc_info=error)
+            family, player = self.plan.condition.family, self.plan.player.row_name
+            _log.error("%s failed while %s played it.", family, player, exc_info=error)
         self.stop(self._explain(error))
 
     async def play(

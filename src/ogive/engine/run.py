@@ -68,7 +68,7 @@ class Run:
                 store.add_row_state(row.player.name, _row_state(row))
             if row.items:
                 for change in retire_outdated(store, row.condition.id, row.items):
-                    tell(f"{row.player.name} on {row.condition.family}: {change}")
+                    tell(f"{row.player.row_name} on {row.condition.family}: {change}")
         cases = CaseCache(store)
         self._rows = [RowRunner(row, store, cases) for row in plan.rows]
         self._sharing = BudgetSharing(self._rows, self.budget, plan.budget)
@@ -79,7 +79,7 @@ class Run:
     def stops(self) -> list[str]:
         """Why the study is unfinished: one line for each player and reason."""
         unfinished = (row for row in self._rows if row.stopped and row.queue.remaining)
-        return list(dict.fromkeys(f"{row.plan.player.name}: {row.stopped}" for row in unfinished))
+        return list(dict.fromkeys(f"{row.plan.player.row_name}: {row.stopped}" for row in unfinished))
 
     def wind_down(self) -> None:
         """Start nothing more, and let the calls in flight finish."""
@@ -115,11 +115,11 @@ class Run:
     ) -> Move:
         move = await self._callers[player].call(self.budget, request, purpose, trial, turn)
         _log.debug(
-            "Trial %s, turn %s: %s replied (%s). %s", trial, turn, player.name, move.finish, move.usage
+            "Trial %s, turn %s: %s replied (%s). %s", trial, turn, player.row_name, move.finish, move.usage
         )
         if move.finish is Finish.TRUNCATED and player not in self._warned_of_cuts:
             self._warned_of_cuts.add(player)
-            self._tell(f"Warning about {player.name}: {_cut_warning(move, request, purpose)}")
+            self._tell(f"Warning about {player.row_name}: {_cut_warning(move, request, purpose)}")
         return move
 
     async def add_turn(self, trial: int, number: int, turn: Turn) -> None:
@@ -142,7 +142,7 @@ class Run:
             for row in rows:
                 group.create_task(self._play_row(row, in_flight_limit))
         for reason_given in dict.fromkeys(row.stopped for row in rows if row.queue.remaining):
-            self._store.add_notice(Notice(player.name, Caveat("stopped", reason_given or "")))
+            self._store.add_notice(Notice(player.row_name, Caveat("stopped", reason_given or "")))
 
     async def _play_row(self, row: RowRunner, players_limit: asyncio.Semaphore) -> None:
         try:
@@ -150,12 +150,14 @@ class Run:
         finally:
             self._sharing.leave(row)
         if unmeasured := row.unmeasured:
-            name, family = row.plan.player.name, row.plan.condition.family
+            name, family = row.plan.player.row_name, row.plan.condition.family
             self._store.add_unmeasured(name, replace(unmeasured, text=f"On {family}: {unmeasured.text}"))
             self._tell(f"Warning about {name} on {family}: {unmeasured.text}")
 
     async def _play_trial(self, row: RowRunner, job: TrialJob) -> Transcript:
-        _log.debug("Trial %s begins: %s on %s.", job.trial, row.plan.player.name, row.plan.condition.family)
+        _log.debug(
+            "Trial %s begins: %s on %s.", job.trial, row.plan.player.row_name, row.plan.condition.family
+        )
         try:
             return await row.plan.play(self, job)
         finally:
@@ -180,8 +182,8 @@ class Run:
             if check.status == "failed":
                 raise Stopped(f"The preflight failed at {check.name}: {check.detail}")
             if isinstance(check.finding, Caveat):
-                self._store.add_notice(Notice(player.name, check.finding))
-                self._tell(f"Warning about {player.name}: {check.detail}")
+                self._store.add_notice(Notice(player.row_name, check.finding))
+                self._tell(f"Warning about {player.row_name}: {check.detail}")
 
     async def _probe(self, caller: Caller, request: Request) -> Move:
         """A server that answers with errors gets as many chances as it would for a trial."""
@@ -192,7 +194,7 @@ class Run:
                 unreachable = fault.free and not fault.raw  # Most likely a wrong address.
                 if unreachable or fault.kind not in (FaultKind.TRANSIENT, FaultKind.THROTTLED):
                     raise
-                self._tell(f"Trying the preflight of {caller.player.name} again: {fault}")
+                self._tell(f"Trying the preflight of {caller.player.row_name} again: {fault}")
         return await caller.call(self.budget, request, "preflight")
 
 
@@ -216,7 +218,15 @@ def _stored_plan(row: RowPlan) -> StoredPlan:
     # The address is left to the condition, which holds it without any password.
     settings = row.settings.changed()
     settings.pop("base_url", None)
-    return StoredPlan(settings, row.player.tariff.describe() if row.player.tariff else None, version("ogive"))
+    player = row.player
+    return StoredPlan(
+        settings,
+        player.tariff.describe() if player.tariff else None,
+        version("ogive"),
+        row_name=player.row_name if player.qualifiers else None,
+        grid=row.settings.grid,
+        meta=row.settings.meta or None,
+    )
 
 
 def _row_state(row: RowPlan) -> RowState:

@@ -10,6 +10,7 @@ from ogive.core.errors import UsageError
 from ogive.core.files import read_text
 from ogive.core.headers import read_headers
 from ogive.core.moves import Json
+from ogive.core.row_meta import read_meta
 
 _BODY_EXAMPLE = """Write a JSON object, as in --extra-body '{"top_p": 0.9}'."""
 
@@ -36,19 +37,23 @@ def read_values(given: Json, folder: Path | None = None) -> dict[str, Any]:
         values["extra_body"] = _json_object(values["extra_body"])
     if "headers" in values:
         values["headers"] = read_headers(values["headers"])
+    if "meta" in values:
+        values["meta"] = read_meta(values["meta"])
     return values
 
 
 def merged(*layers: Json) -> dict[str, Any]:
-    """Later layers win. Headers and the extra body's fields do so one by one, so that none is lost."""
+    """Later layers win. Headers, meta and the extra body's fields do so one by one, so none is lost."""
     values: dict[str, Any] = {}
     headers: dict[str, tuple[str, str]] = {}
     body: dict[str, Any] = {}
+    meta: dict[str, Any] = {}
     for layer in layers:
         values.update(layer)
         headers |= {name.lower(): (name, value) for name, value in layer.get("headers", {}).items()}
-        body |= layer.get("extra_body", {})
-    return {**values, "headers": dict(headers.values()), "extra_body": body or None}
+        body |= layer.get("extra_body") or {}
+        meta |= layer.get("meta", {})
+    return {**values, "headers": dict(headers.values()), "extra_body": body or None, "meta": meta}
 
 
 def _from_file(value: object, name: str, folder: Path | None) -> object:

@@ -14,6 +14,7 @@ from ogive.core.files import read_text
 from ogive.core.moves import Json
 from ogive.core.settings import Settings, validated
 from ogive.core.study_records import Condition
+from ogive.engine.grid import check_grid, grid_points, read_grid
 from ogive.engine.setting_values import merged, read_values, underscored
 from ogive.engine.stored_defaults import (
     began_with_old_default,
@@ -102,6 +103,7 @@ def make_spec(
     check_sent([player.name for player in chosen_players], {**file, **overrides})
     for player in chosen_players:
         check_sent([player.name], player.settings)
+    chosen_players = _crossed(chosen_players, overrides.pop("grid", file.pop("grid", {})), overrides, beside)
     study = validated(StudySettings, _take(file, StudySettings) | _take(overrides, StudySettings), "setting")
     judges = {name: read_values(own, beside) for name, own in study.judges.items()}
     study = study.model_copy(update={"judges": judges})
@@ -126,6 +128,21 @@ def with_stored_versions(spec: StudySpec) -> StudySpec:
         default_caps=begun_with_default_cap(spec.folder),
         function_rows=played_by_functions(spec.folder),
     )
+
+
+def _crossed(players: Sequence[Named], grid: object, flags: Json, folder: Path | None) -> list[Named]:
+    """Each player at every point of the study's grid and its own. Its own axis replaces a shared one."""
+    shared = read_grid(grid, folder)
+    check_grid(shared, [player.name for player in players], flags)
+    crossed = []
+    for player in players:
+        settings = dict(player.settings)
+        own = read_grid(settings.pop("grid", {}), folder)
+        check_grid(own, [player.name], flags)
+        axes = list({axis.name: axis for axis in (*shared, *own)}.values())
+        points = grid_points(player.name, settings, axes) if axes else [settings]
+        crossed += [replace(player, settings=point) for point in points]
+    return crossed
 
 
 def _named_player(player: PlayerSpec) -> Named:

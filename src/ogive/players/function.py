@@ -98,10 +98,12 @@ class FunctionPlayer(Player):
 
     def _reply(self, context: PlayerContext, result: Result) -> Reply:
         if result.timed_out:
-            _log.info("%s had not returned from trial %d at its time limit.", self.name, context.trial)
+            _log.info("%s had not returned from trial %d at its time limit.", self.row_name, context.trial)
             return Reply(Move())  # The episode's clock has run out too, so this is never graded.
         if result.error is not None:
-            _log.warning("%s raised an error in trial %d.", self.name, context.trial, exc_info=result.error)
+            _log.warning(
+                "%s raised an error in trial %d.", self.row_name, context.trial, exc_info=result.error
+            )
             raise Fault(f"{self.name} raised {type(result.error).__name__}: {result.error}")
         given = FunctionReply(result.value) if isinstance(result.value, str) else result.value
         if not isinstance(given, FunctionReply):

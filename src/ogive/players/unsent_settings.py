@@ -19,7 +19,7 @@ _TOLERATED = ("max_tokens", "temperature", "reasoning_effort", "upstream")
 
 def without_unsent(player: str, settings: Settings) -> Settings:
     """What a player is measured and recorded with."""
-    unsent = _unsent(player)
+    unsent = unsent_settings(player)
     if not unsent:
         return settings
     sampling = Sampling(
@@ -31,7 +31,7 @@ def without_unsent(player: str, settings: Settings) -> Settings:
 def check_sent(players: Sequence[str], given: Json) -> None:
     """Refuse a setting that was given to these players, if none of them can send it."""
     for name, value in given.items():
-        if value in (None, {}) or not all(name in _unsent(player) for player in players):
+        if value in (None, {}) or not all(name in unsent_settings(player) for player in players):
             continue
         flag = "--header" if name == "headers" else f"--{name.replace('_', '-')}"
         names = " or ".join(dict.fromkeys(players))
@@ -41,6 +41,6 @@ def check_sent(players: Sequence[str], given: Json) -> None:
             raise UsageError(f"ogive cannot send {flag} to {names}. Leave it out, or give it to a model.")
 
 
-def _unsent(player: str) -> list[str]:
+def unsent_settings(player: str) -> list[str]:
     taken = _TAKEN.get(player.partition("/")[0], _REQUEST_SETTINGS)
     return [name for name in _REQUEST_SETTINGS if name not in taken]

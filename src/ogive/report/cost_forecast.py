@@ -38,4 +38,4 @@ def _row(row: RowForecast) -> str:
         parts.append("price unknown")
     else:
         parts.append(f"at most {dollars_text(row.worst_case_usd)}")
-    return f"{row.player} on {row.family}: {', '.join(parts)}"
+    return f"{row.label} on {row.family}: {', '.join(parts)}"

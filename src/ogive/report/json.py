@@ -33,6 +33,7 @@ def _row(row: Row) -> dict[str, Any]:
         "played_by": condition.played_by,
         "condition": row.source.id,
         "kind": condition.kind,
+        "meta": row.source.meta,
         "trials": row.trials,
         "outcomes": row.outcomes,
         "headline": _quantity(row.headline),

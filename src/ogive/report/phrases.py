@@ -7,7 +7,7 @@ from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.analysis.curve_results import fall_text
 from ogive.analysis.level_bins import Bin
-from ogive.analysis.study import Study, setting_text
+from ogive.analysis.study import Study
 from ogive.core.cases import Dial
 from ogive.core.findings import Quantity, Table, Threshold
 from ogive.core.number_format import (
@@ -20,6 +20,7 @@ from ogive.core.number_format import (
     number_text,
     tokens_text,
 )
+from ogive.core.row_names import setting_text
 from ogive.core.sampling import PRIVATE_SETTINGS
 from ogive.core.study_records import Spending
 from ogive.core.text import clip, counted

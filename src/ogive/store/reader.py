@@ -19,7 +19,7 @@ from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot, Spe
 from ogive.core.transcripts import Ending, Outcome, Transcript, Trial, Turn, Verdict
 from ogive.store.database import Database
 from ogive.store.records import Attempt, RowState, StoredPlan, StoredSlot, Unmeasured
-from ogive.store.schema import CALL_COLUMNS, POSTPONED, ROW_STATE, UNMEASURED
+from ogive.store.schema import CALL_COLUMNS, PLAN_EXTRAS, POSTPONED, ROW_STATE, UNMEASURED
 
 _Record = TypeVar("_Record")
 
@@ -100,7 +100,9 @@ class StoreReader:
             "SELECT * FROM plans JOIN runs ON runs.id = run WHERE condition = ? ORDER BY run DESC", condition
         )
         with self._db.decoding():
-            return StoredPlan(json.loads(row["settings"]), json.loads(row["tariff"]), row["version"])
+            settings = json.loads(row["settings"])
+            extras = {name: settings.pop(name, None) for name in PLAN_EXTRAS}
+            return StoredPlan(settings, json.loads(row["tariff"]), row["version"], **extras)
 
     def notices(self) -> list[Notice]:
         """Those for the user, except the stops and unmeasured levels that a later run has put behind it."""
@@ -108,7 +110,10 @@ class StoreReader:
             """SELECT player, kind, text FROM notices n WHERE kind NOT IN (?, ?, ?) AND (
                 kind != 'stopped' OR NOT EXISTS (
                     SELECT 1 FROM plans p JOIN conditions c ON c.id = p.condition
-                    WHERE p.run > n.run AND json_extract(c.body, '$.player') = n.player)) ORDER BY rowid""",
+                    WHERE p.run > n.run AND (json_extract(c.body, '$.player') = n.player OR c.id IN (
+                        SELECT condition FROM plans
+                        WHERE run = n.run AND json_extract(settings, '$.row_name') = n.player))))
+                ORDER BY rowid""",
             POSTPONED,
             UNMEASURED,
             ROW_STATE,

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 
 from ogive.core.moves import Json, Move, Usage
+from ogive.core.row_meta import Meta
 from ogive.core.study_records import Call, Receipt, Slot
 from ogive.core.transcripts import Outcome, Transcript
 
@@ -28,6 +29,9 @@ class StoredPlan:
     settings: Json
     tariff: Json | None
     version: str  # Of ogive.
+    row_name: str | None = None  # What that run's notices call the row, if more than its player.
+    grid: Sequence[tuple[str, str]] | None = None  # Each axis of its grid, and the name of its value there.
+    meta: Meta | None = None
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot
 from ogive.core.transcripts import Transcript, Turn, Verdict
 from ogive.store.reader import StoreReader
 from ogive.store.records import Digest, RowState, StoredPlan, Unmeasured
-from ogive.store.schema import CALL_COLUMNS, POSTPONED, ROW_STATE, UNMEASURED
+from ogive.store.schema import CALL_COLUMNS, PLAN_EXTRAS, POSTPONED, ROW_STATE, UNMEASURED
 
 
 class StoreWriter(StoreReader):
@@ -29,7 +29,10 @@ class StoreWriter(StoreReader):
                 self._db.execute(
                     "INSERT OR IGNORE INTO conditions VALUES (?, ?)", condition.id, to_json(condition)
                 )
-                settings, tariff = to_json(plan.settings), to_json(plan.tariff)
+                extras = {
+                    name: getattr(plan, name) for name in PLAN_EXTRAS if getattr(plan, name) is not None
+                }
+                settings, tariff = to_json({**plan.settings, **extras}), to_json(plan.tariff)
                 self._db.insert(
                     "plans", run=self._run, condition=condition.id, settings=settings, tariff=tariff
                 )

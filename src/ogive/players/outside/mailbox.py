@@ -47,6 +47,11 @@ class OutsideReply:
     cost_usd: float | None = None
 
 
+def is_called(row: str, player: str) -> bool:
+    """Whether `player`, with or without its prefix, is that row's name or the name of its player."""
+    return any(row == name or row.startswith(f"{name} [") for name in (player, f"outside/{player}"))
+
+
 class Mailbox:
     def __init__(self, folder: Path) -> None:
         self._path = folder / MAILBOX_FILE
@@ -105,11 +110,13 @@ class Mailbox:
 
     def read_oldest(self, trial: int | None, player: str | None) -> Message | None:
         """The oldest message that awaits a reply, of that trial and player where they are given."""
+        names = [name for name in self.players() if player is None or is_called(name, player)]
         rows = self._execute(
             "SELECT body FROM messages WHERE in_play AND reply IS NULL "
-            "AND trial = coalesce(?, trial) AND player = coalesce(?, player) ORDER BY posted_at LIMIT 1",
+            "AND trial = coalesce(?, trial) AND player IN (SELECT value FROM json_each(?)) "
+            "ORDER BY posted_at LIMIT 1",
             trial,
-            player,
+            json.dumps(names),
         )
         if not rows:
             return None

@@ -38,7 +38,7 @@ class OutsidePlayer(Player):
             messages = list(_chat_messages(context, view, self._sampling))
             tools = as_stored(context.brief.tools)
             posted = time.monotonic()
-            self.mailbox.post(Message(context.trial, len(view.turns), self.name, messages, tools))
+            self.mailbox.post(Message(context.trial, len(view.turns), self.row_name, messages, tools))
             while (found := self.mailbox.answer_to(context.trial)) is None:
                 await asyncio.sleep(_POLL_SECONDS)
             answer, seconds = found

@@ -6,9 +6,10 @@ from markupsafe import Markup
 
 from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import Row
-from ogive.analysis.study import Study, StudyRow, setting_text
+from ogive.analysis.study import Study, StudyRow
 from ogive.core.moves import Json
 from ogive.core.number_format import dollars_text, level_text
+from ogive.core.row_names import setting_text
 from ogive.core.sampling import PRIVATE_SETTINGS
 from ogive.core.text import clip, counted
 from ogive.report import phrases
