@@ -6,6 +6,7 @@ from typing import Any
 from ogive.analysis.study import Study, StudyRow
 from ogive.core.study_records import Condition
 from ogive.core.transcripts import Trial
+from ogive.families.registry import is_question_file
 
 COLUMNS = (
     *("player", "family", "trial", "case", "level", "outcome", "score"),
@@ -52,6 +53,8 @@ def flat_record(condition: Condition, condition_id: str, label: str, trial: Tria
         "lost_turns": trial.lost_turns,
         "lost_seconds": trial.lost_seconds,
     }
+    if is_question_file(condition.family_name):  # Other families can say it themselves.
+        record["guess_rate"] = condition.design.guess
     for name, value in {**trial.tags, **trial.measures}.items():
         if value is None or isinstance(value, str | int | float):
             record.setdefault(name, value)

@@ -186,7 +186,8 @@ def _grading(row: StudyRow, scored: Sequence[Trial]) -> Iterator[Caveat]:
         yield Caveat("unreadable-answers", note)
     graders = set(row.grader_versions)
     if row.family:
-        graders.add(row.family.grader_version)
+        if row.family.grader_version:  # A user's grader has none where its file is missing.
+            graders.add(row.family.grader_version)
     elif not is_file(row.condition.family_name):
         note = "This version of the family is not installed, so its own measures are left out."
         yield Caveat("family-not-installed", note)

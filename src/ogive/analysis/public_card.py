@@ -17,6 +17,7 @@ from ogive.core.moves import Json
 from ogive.core.row_names import text_mark
 from ogive.core.sampling import PRIVATE_SETTINGS
 from ogive.core.study_records import Notice
+from ogive.families.registry import is_question_file
 from ogive.providers.presets import PRESETS
 
 _URL = r"\b[a-zA-Z][a-zA-Z0-9+.-]{0,20}://[^\s,\]'\"]*[^\s,.\]'\")]"
@@ -73,6 +74,9 @@ class _Redactor:
 def _private_texts(row: StudyRow) -> Iterator[str]:
     """What no pattern could be sure to find: relative paths, paths with spaces, and bare hosts."""
     condition = row.condition
+    if is_question_file(condition.family_name):
+        # Its options name columns and a grader, so the whole label goes.
+        yield from (condition.family, Path(condition.family_name).name)
     players = row.family.consultants if row.family else ()
     settings = {**condition.distinctions(), **condition.options, **row.plan.settings}
     settings |= {"model": None, "upstream": None, "base_url": own_address(row)}
@@ -103,6 +107,8 @@ def _study(study: Study, number: int, hide: _Redactor) -> Study:
 def _source(row: StudyRow, folder: Path, hide: _Redactor) -> StudyRow:
     trials = [replace(trial, case="", reason="", measures={}, tags={}) for trial in row.trials]
     condition = replace(row.condition, player_settings=_withheld(row.condition.player_settings))
+    if is_question_file(condition.family_name):
+        condition = replace(condition, options={})
     plan = replace(row.plan, settings=_withheld(row.plan.settings))
     hidden: StudyRow = hide(
         replace(row, condition=condition, plan=plan, family=None, trials=(), qualifiers={})

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
+from pathlib import Path
 
 from ogive.analysis.study import Study, StudyRow
 from ogive.core.headers import shell_command
 from ogive.core.row_names import setting_text
 from ogive.core.sampling import PRIVATE_SETTINGS, Sampling
-from ogive.families.registry import latest_version, with_version
+from ogive.families.registry import is_question_file, latest_version, with_version
 from ogive.providers.presets import PRESETS
 
 
@@ -37,6 +38,9 @@ def own_address(row: StudyRow) -> str | None:
 def _family_argument(row: StudyRow) -> str:
     """What the family was loaded by, which need not be its own name, with its options."""
     _, colon, options = row.condition.family.partition(":")
+    grader = row.condition.options.get("grader")
+    if is_question_file(row.condition.family_name) and grader:  # The label leaves out its folder.
+        options = options.replace(f"grader={Path(grader).name}", f"grader={grader}", 1)
     argument = f"{row.condition.family_name}{colon}{options}"
     if row.family and latest_version(row.condition.family_name) > 1:
         return with_version(argument, row.condition.family_version)

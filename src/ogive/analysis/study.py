@@ -36,6 +36,7 @@ class StudyRow:
     grader_versions: Sequence[int]
     qualifiers: Mapping[str, str] = field(default_factory=dict)  # What its label adds, by setting.
     meta: Meta = field(default_factory=dict)
+    listed: int | None = None  # How many cases it could be given, where its family lists them.
 
     @property
     def repeatable(self) -> bool:
@@ -49,7 +50,8 @@ class StudyRow:
         return [(outcome, reason, count) for (outcome, reason), count in counts.most_common()]
 
     def played(self) -> Played:
-        return Played(self.label, self.condition.schedule, [t for t in self.trials if t.outcome.scored])
+        scored = [trial for trial in self.trials if trial.outcome.scored]
+        return Played(self.label, self.condition.schedule, scored, listed=self.listed)
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,7 @@ def _read_row(store: StoreReader, folder: Path, row: str, condition: Condition) 
         grader_versions=store.grader_versions(row),
         qualifiers=grid_names,
         meta=plan.meta or {},
+        listed=len(store.listed(row) or ()) or None,
     )
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _LEVELS = 10
 _SANDBOXED_LEVELS = 3
+_MAX_SHOWN = 100  # Of more subjects, only those that fail are printed.
 
 
 def audit(
@@ -52,7 +53,9 @@ def audit(
         listed = [{**vars(subject), "ok": subject.ok} for subject in subjects]
         print_json({"ok": ok, "subjects": listed, "prompts": variety})
     else:
-        print(printable("\n".join(line for subject in subjects for line in _lines(subject))))
+        shown = subjects if len(subjects) <= _MAX_SHOWN else [each for each in subjects if not each.ok]
+        for subject in shown:
+            print(printable("\n".join(_lines(subject))))
         print("\n".join([*_variety_lines(variety), _conclusion(subjects, variety)]))
     raise typer.Exit(Status.DONE if ok else Status.CHECK_FAILED)
 
@@ -61,7 +64,7 @@ async def _audit(
     spec: str, level: float | None, count: int | None, repeats: int, seed: str, sandbox: str | None
 ) -> tuple[list["Subject"], "Variety"]:
     from ogive.core.family import Host
-    from ogive.engine.audit import audit
+    from ogive.engine.audit import audit, catalogue_subjects
     from ogive.engine.case_sampling import draws
     from ogive.engine.prompt_variety import prompt_variety
     from ogive.families.registry import load_family
@@ -69,6 +72,8 @@ async def _audit(
     family, host = load_family(spec), Host(sandbox)
     if family.design.sandboxed:
         tell("Playing each control in a sandbox. This can take minutes.")
+    if not family.knows_solutions:
+        tell("ogive cannot write a right reply for this grader, so it tries only replies that must fail.")
     await family.prepare(host)
     levels: tuple[float, ...] | None = None if level is None else (level,)
     if levels is None and family.catalogue() is None:
@@ -78,6 +83,7 @@ async def _audit(
         subjects.append(subject)
         if family.design.sandboxed:
             tell(f"{subject.name}: {'ok' if subject.ok else 'FAILED'}")
+    subjects += catalogue_subjects(family)
     across_dial = family.dial.spread(_SANDBOXED_LEVELS if family.design.sandboxed else _LEVELS)
     return subjects, prompt_variety(family, seed, across_dial if level is None else [level])
 

@@ -31,7 +31,10 @@ def _known_sandbox(name: str | None) -> str | None:
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 TrialNumber = Annotated[int, typer.Argument(metavar="TRIAL", help="A trial's number, from `ogive export`.")]
 FamilySpec = Annotated[
-    str, typer.Argument(metavar="FAMILY", help="A family, with any options: sat:variables=50.")
+    str,
+    typer.Argument(
+        metavar="FAMILY", help="A family or a file of questions, with any options: sat:variables=50."
+    ),
 ]
 Level = Annotated[float | None, typer.Option(metavar="L", help="The setting of the family's dial.")]
 Seed = Annotated[

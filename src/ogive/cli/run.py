@@ -20,7 +20,7 @@ def run(
             "--family",
             "-f",
             metavar="FAMILY",
-            help="With any options; repeatable. By default digits and sat-size.",
+            help="Or a file of questions. With any options; repeatable. By default digits and sat-size.",
         ),
     ] = None,
     out: Annotated[

@@ -142,3 +142,5 @@ class Item:
     name: str  # Stable across edits.
     level: float
     index: int  # Below 2**63, and different whenever the item's content is.
+    # If it has any, they replace those of its stored case, so that regrouping cases costs no trial.
+    tags: Json = field(default_factory=dict, compare=False)

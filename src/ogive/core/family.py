@@ -51,6 +51,7 @@ class Design:
     curve: bool = True  # Whether a threshold on this dial means anything.
     guess: float = 0.0  # The pass rate that guessing earns.
     dealt: bool = False  # Whether `Draw.index` counts trials at all levels, not at its own level.
+    shuffled: bool = False  # Whether listed cases are played in an order drawn from the seed.
     multi_turn: bool = False
     minutes: float | None = None
     episode_tokens: int = 2_000_000  # A model's allowance for one multi-turn episode.
@@ -93,6 +94,7 @@ class Played:
     schedule: ScheduleName
     trials: Sequence[Trial]
     threshold: Threshold | None = None  # Given to `measure`, where the family has a curve.
+    listed: int | None = None  # How many cases it could have been given, where the family lists them.
 
 
 class Family(ABC):
@@ -111,6 +113,7 @@ class Family(ABC):
 
     dial: Dial
     design: Design = Design()
+    knows_solutions = True  # If not, an audit does without a control that passes.
     consultants: tuple[str, ...] = ()  # Models that `examine` asks, named as players are.
 
     def __init__(self, options: Any) -> None:
@@ -159,6 +162,10 @@ class Family(ABC):
 
     def objections(self, case: Case, verdicts: Mapping[str, Sequence[Verdict]]) -> Sequence[str]:
         """What an audit should hold against a case, given the verdicts of each control's plays."""
+        return ()
+
+    def catalogue_objections(self) -> Sequence[str]:
+        """After `prepare`: what an audit should hold against the listed cases as a whole."""
         return ()
 
     def record_audit(self, case: Case, sound: bool) -> None:

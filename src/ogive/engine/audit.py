@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from ogive.core.cases import Case, Draw, Item
 from ogive.core.errors import UsageError
@@ -31,15 +32,34 @@ class Subject:
     controls: tuple[ControlResult, ...]
     objections: tuple[str, ...] = ()  # The family's, to the controls' verdicts as a whole.
 
+    needs: ClassVar[set[bool]] = {True, False}  # Whether a control must pass, for each that it needs.
+
     @property
     def tested(self) -> bool:
         """A grader that no control passes, or that none fails, has not been tested."""
-        return {control.expected == Outcome.PASS for control in self.controls} == {True, False}
+        return {control.expected == Outcome.PASS for control in self.controls} >= self.needs
 
     @property
     def ok(self) -> bool:
         as_expected = all(control.expected == control.got for control in self.controls)
         return self.tested and as_expected and not self.objections
+
+
+class _WithoutSolution(Subject):
+    """A case whose right replies the family cannot write."""
+
+    needs: ClassVar[set[bool]] = {False}
+
+
+class _Catalogue(Subject):
+    """The listed cases as a whole, which have no controls."""
+
+    needs: ClassVar[set[bool]] = set()
+
+
+def catalogue_subjects(family: Family) -> list[Subject]:
+    objections = tuple(family.catalogue_objections())
+    return [_Catalogue(family.name, (), objections)] if objections else []
 
 
 async def play_script(family: Family, case: Case, script: Script, host: Host) -> Transcript:
@@ -59,7 +79,8 @@ async def audit(
             plays = [await _play(family, case, control, host) for _ in range(max(repeats, control.repeats))]
             results.append(_worst(control, plays))
             verdicts[control.name] = plays
-        subject = Subject(name, tuple(results), tuple(family.objections(case, verdicts)))
+        kind = Subject if family.knows_solutions else _WithoutSolution
+        subject = kind(name, tuple(results), tuple(family.objections(case, verdicts)))
         family.record_audit(case, subject.ok)
         yield subject
 

@@ -9,6 +9,7 @@ from ogive.core.errors import UsageError
 from ogive.core.family import Family
 from ogive.core.json_encoding import as_stored
 from ogive.engine.episode import Limits
+from ogive.engine.item_chooser import in_playing_order
 from ogive.families.registry import family_label
 
 
@@ -21,7 +22,7 @@ def draws(
     """
     secret = seed or secrets.token_hex(16)
     levels = [family.dial.check(level) for level in levels or ()]
-    items = _listed(family, levels)
+    items = _listed(family, levels, secret)
     if items is None:
         levels = levels or [_middle_level(family)]
         cycled = enumerate(levels[i % len(levels)] for i in range(count or len(levels)))
@@ -33,7 +34,7 @@ def draws(
 
 def nth_draw(family: Family, secret: str, level: float | None, number: int) -> Draw:
     """One of an endless sequence, which starts again at the end of a family's list."""
-    items = _listed(family, as_levels(level))
+    items = _listed(family, as_levels(level), secret)
     if items:
         item = items[number % len(items)]
         level, number = item.level, item.index
@@ -65,14 +66,14 @@ def sample_records(
         yield as_stored(record)
 
 
-def _listed(family: Family, levels: Sequence[float]) -> list[Item] | None:
+def _listed(family: Family, levels: Sequence[float], secret: str) -> list[Item] | None:
     catalogue = family.catalogue()
     if catalogue is None:
         return None
     items = [item for item in catalogue if not levels or item.level in levels]
     if not items:
         raise UsageError(f"{family.name} has no case at that level. Leave the level out.")
-    return items
+    return in_playing_order(family, items, secret)
 
 
 def _middle_level(family: Family) -> float:

@@ -12,7 +12,7 @@ from ogive.core.cases import Case, Draw
 from ogive.core.errors import UsageError
 from ogive.core.exits import exits_as_errors
 from ogive.core.json_encoding import as_stored, fingerprint
-from ogive.engine.edited_cases import is_current
+from ogive.engine.edited_cases import current_entries
 from ogive.engine.plan import RowPlan
 from ogive.families.plugin_stamp import plugin_stamp
 from ogive.families.registry import is_file, is_plugin
@@ -36,7 +36,7 @@ async def check_stored_cases(rows: Sequence[RowPlan], store: StoreReader, vouche
     for cases_id, row in {row.condition.cases_id: row for row in rows if row.family_stamp}.items():
         sharing = [name for name, each in store.conditions().items() if each.cases_id == cases_id]
         entries = {entry.draw: entry for name in sharing for entry in store.entries(name)}
-        current = [entry for entry in entries.values() if is_current(entry, row.items)]
+        current = current_entries(entries.values(), row.items)
         stamps = [each.family_stamp for each in store.row_states() if each.condition in sharing]
         await _check(row, store, _level_by_level(current), quick=vouched or stamps[-1:] == [row.family_stamp])
 

@@ -1,29 +1,60 @@
 """Keeps a study in step with a family whose list of cases its user edits."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from ogive.core.cases import Item
-from ogive.store.records import StoredSlot
+from ogive.core.errors import UsageError
+from ogive.core.json_encoding import fingerprint
+from ogive.engine.plan import RowPlan
+from ogive.store.reader import StoreReader
+from ogive.store.records import Listing, StoredSlot
 from ogive.store.writer import StoreWriter
 
-
-def is_current(entry: StoredSlot, items: Sequence[Item] | None) -> bool:
-    return items is None or Item(entry.item or "", entry.slot.level, entry.slot.number) in items
+_MAX_NAMED = 10
 
 
-def retire_outdated(store: StoreWriter, condition: str, items: Sequence[Item]) -> list[str]:
-    """Label the trials of items that were edited or removed, and say what changed."""
-    standing = [entry for entry in store.entries(condition) if not entry.labelled]
-    outdated = [entry for entry in standing if not is_current(entry, items)]
-    names = {item.name for item in items}
-    for entry in outdated:
-        store.add_label(
-            entry.id, f"{entry.item} has since been {'updated' if entry.item in names else 'retired'}."
-        )
-    old_names = {entry.item or "" for entry in outdated}
+def current_entries(entries: Iterable[StoredSlot], items: Sequence[Item] | None) -> list[StoredSlot]:
+    """Without the trials of items that have been edited or removed."""
+    if items is None:
+        return list(entries)
+    listed = set(items)
+    return [each for each in entries if Item(each.item or "", each.slot.level, each.slot.number) in listed]
+
+
+def update_listings(store: StoreWriter, rows: Sequence[RowPlan]) -> list[str]:
+    """Store each list of cases that is new or has changed, and say what changed."""
+    news = []
+    for cases_id, row in {row.condition.cases_id: row for row in rows if row.catalogue}.items():
+        listing, before = Listing.of(row.condition, row.catalogue), store.listings().get(cases_id)
+        if before is None or fingerprint(before) != fingerprint(listing):
+            store.add_listing(listing)
+        if before:
+            news += [f"{row.condition.family}: {change}" for change in _changes(before.items, listing.items)]
+    return news
+
+
+def check_same_files(rows: Sequence[RowPlan], store: StoreReader) -> None:
+    """A file may move, but another file of the same name must not retire all its trials."""
+    for row in rows:
+        now, before = row.condition.family_name, store.listings().get(row.condition.cases_id)
+        if before and before.family_name != now and set(before.items).isdisjoint(row.catalogue):
+            raise UsageError(
+                f"This study holds {before.family_name}, and {now} has the same name but no case in common "
+                "with it. Rename the new file, or give --out a new folder."
+            )
+
+
+def _changes(before: Sequence[Item], now: Sequence[Item]) -> list[str]:
+    names = {item.name for item in now}
+    outdated = {item.name for item in set(before) - set(now)}
     changes = {
-        "added": names - {entry.item for entry in standing} if standing else set(),
-        "updated": old_names & names,
-        "retired": old_names - names,
+        "added": names - {item.name for item in before},
+        "updated": outdated & names,
+        "retired": outdated - names,
     }
-    return [f"{change} {', '.join(sorted(changed))}" for change, changed in changes.items() if changed]
+    return [f"{change} {_some_of(changed)}" for change, changed in changes.items() if changed]
+
+
+def _some_of(names: Collection[str]) -> str:
+    shown = ", ".join(sorted(names)[:_MAX_NAMED])
+    return f"{shown} and {len(names) - _MAX_NAMED:,} more" if len(names) > _MAX_NAMED else shown

@@ -8,6 +8,7 @@ from ogive.core.errors import UsageError
 from ogive.core.user_code import import_extra
 from ogive.engine.changed_cases import check_stored_cases, with_family_stamps
 from ogive.engine.changed_functions import check_function_states
+from ogive.engine.edited_cases import check_same_files
 from ogive.engine.plan import RowPlan, StudyPlan, local_rows
 from ogive.engine.player_names import check_stored_labels
 from ogive.engine.row_naming import name_players, with_stored_names
@@ -25,6 +26,7 @@ async def planned(spec: StudySpec) -> AsyncIterator[StudyPlan]:
             with reading(plan.folder) as store:
                 plan = replace(plan, rows=with_stored_names(plan.rows, store))
                 check_stored_labels([(row.condition, row.settings) for row in plan.rows], store)
+                check_same_files(plan.rows, store)
                 if not spec.study.unchanged:
                     check_function_states(plan.rows, store)
                 await check_stored_cases(plan.rows, store, spec.study.unchanged)

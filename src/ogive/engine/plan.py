@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections import Counter
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
@@ -22,12 +22,13 @@ from ogive.core.study_records import Condition
 from ogive.core.text import row_name
 from ogive.core.transcripts import Transcript
 from ogive.engine.audit import admit
+from ogive.engine.item_chooser import ItemChooser
 from ogive.engine.player_names import check_distinct
 from ogive.engine.setting_values import merged
 from ogive.engine.stored_defaults import cap_in_study
 from ogive.engine.study_spec import Named, StudySpec
 from ogive.engine.trial import TrialContext, TrialJob, TrialRecorder, play_trial
-from ogive.families.registry import family_label, load_family, split_spec, unversioned
+from ogive.families.registry import family_label, is_question_file, load_family, split_spec, unversioned
 from ogive.players.function import FunctionPlayer
 from ogive.players.registry import build_player
 from ogive.players.shared_keys import check_shared_key
@@ -51,13 +52,22 @@ class RowPlan:
     # For generating alone, so that grading and a world's answers never queue behind it.
     threads: Executor | None = field(default=None, kw_only=True)
     family_stamp: str = field(default="", kw_only=True)  # A hash of a plugin's code, values and files.
+    catalogue: Sequence[Item] = field(default=(), kw_only=True)  # `items`, and those at other levels.
+    chooser: Callable[[str], ItemChooser] | None = field(default=None, kw_only=True)  # Given the seed.
 
     @property
     def target(self) -> int:
         """The most scored trials to play."""
-        cases = self.family.design.trials if self.items is None else len(self.items)
-        allowance = _PRECISION_ALLOWANCE if self.settings.precision else 1
-        return self.settings.trials or cases * self.settings.repeats * allowance
+        repeats, allowance = self.settings.repeats, _PRECISION_ALLOWANCE if self.settings.precision else 1
+        wanted = self.settings.trials or self.family.design.trials * repeats * allowance
+        if self.items is None:
+            return wanted
+        whole_list = len(self.items) * repeats
+        if self.condition.schedule != "sweep":
+            return min(wanted, whole_list)
+        if self.chooser:
+            return min(self.settings.trials or whole_list, whole_list)
+        return self.settings.trials or whole_list
 
     @cached_property
     def largest_case(self) -> Case:
@@ -114,6 +124,7 @@ async def local_rows(spec: StudySpec) -> AsyncIterator[Sequence[RowPlan]]:
     async with AsyncExitStack() as stack:
         planner = Planner(spec, stack)
         families = [(named, _loaded(named)) for named in spec.families]
+        _check_distinct_files(families)
         players = [(named, _player_of(named, spec, planner)) for named in spec.players]
         check_distinct([(player, spec.settings(named)) for named, player in players])
         check_shared_key(merged(spec.defaults, spec.overrides), [player for _, player in players])
@@ -136,6 +147,14 @@ def _player_of(named: Named, spec: StudySpec, planner: "Planner") -> Player:
 def _loaded(family: Named) -> Family:
     with exits_refused(family.name):
         return load_family(family.name)
+
+
+def _check_distinct_files(families: Sequence[tuple[Named, Family]]) -> None:
+    sources: dict[str, str] = {}
+    for named, family in families:
+        source = unversioned(split_spec(named.name)[0])
+        if sources.setdefault(family.name, source) != source and is_question_file(source):
+            raise UsageError(f"{sources[family.name]} and {source} have the same name. Rename one.")
 
 
 class Planner:
@@ -193,9 +212,20 @@ class Planner:
             dial=family.dial,
             design=design,
         )
-        items = _listed_items(family, condition)
+        with exits_refused(family.name):
+            catalogue = family.catalogue()
+        items = _listed_items(catalogue, condition)
         _check_weights(condition, items)
-        row = RowPlan(player, family, settings, condition, items, judges, threads=self._threads)
+        row = RowPlan(
+            player,
+            family,
+            settings,
+            condition,
+            items,
+            judges,
+            threads=self._threads,
+            catalogue=catalogue or (),
+        )
         await admit(family, Host(settings.sandbox), (items or ())[: row.target])
         return row
 
@@ -289,12 +319,10 @@ def _check_weights(condition: Condition, items: Sequence[Item] | None) -> None:
         )
 
 
-def _listed_items(family: Family, condition: Condition) -> Sequence[Item] | None:
-    with exits_refused(family.name):
-        catalogue = family.catalogue()
+def _listed_items(catalogue: Sequence[Item] | None, condition: Condition) -> Sequence[Item] | None:
     if catalogue is None:
         return None
-    if condition.schedule != "sweep":
+    if condition.schedule != "sweep" and not (condition.design.curve and condition.design.shuffled):
         raise UsageError(f"{condition.family} plays a fixed list of cases. Leave out --schedule.")
     items = [item for item in catalogue if not condition.levels or item.level in condition.levels]
     if not items:

@@ -15,7 +15,7 @@ from ogive.core.text import counted
 from ogive.core.transcripts import WILL_RECUR, Ending, Outcome, Transcript, Verdict
 from ogive.engine.calls.budget import InFlightLimit
 from ogive.engine.case_cache import CaseCache
-from ogive.engine.edited_cases import is_current
+from ogive.engine.edited_cases import current_entries
 from ogive.engine.episode import Limits
 from ogive.engine.grading import judge
 from ogive.engine.plan import RowPlan
@@ -49,12 +49,12 @@ class RowProgress:
 
 def resumed_queue(plan: RowPlan, store: StoreReader) -> tuple[TrialQueue, Mapping[Slot, int]]:
     """The schedule as the stored trials leave it, and the trials that are still open."""
-    entries = [entry for entry in store.entries(plan.condition.id) if is_current(entry, plan.items)]
+    entries = current_entries(store.entries(plan.condition.id), plan.items)
     history = [(entry.slot, entry.outcome) for entry in entries]
     too_long = {entry.slot for entry in entries if entry.too_long}
     faults = [entry for entry in entries if entry.outcome is Outcome.FAULT]
     given_up = {entry.slot for entry in faults if store.transcript(entry.id).fault_will_recur}
-    queue = TrialQueue(plan, history, too_long, given_up)
+    queue = TrialQueue(plan, history, too_long, given_up, seed=store.origin()[0])
     return queue, {entry.slot: entry.id for entry in entries if entry.outcome is None}
 
 

@@ -22,7 +22,7 @@ from ogive.engine.calls.budget import Budget, spent_so_far
 from ogive.engine.calls.caller import Caller
 from ogive.engine.calls.rate_limiter import RateLimiter
 from ogive.engine.case_cache import CaseCache
-from ogive.engine.edited_cases import retire_outdated
+from ogive.engine.edited_cases import update_listings
 from ogive.engine.plan import RowPlan, StudyPlan
 from ogive.engine.row_runner import RowProgress, RowRunner
 from ogive.engine.trial import TrialJob
@@ -66,9 +66,8 @@ class Run:
         for row in plan.rows:
             if row.player.state or row.family_stamp:
                 store.add_row_state(row.player.name, _row_state(row))
-            if row.items:
-                for change in retire_outdated(store, row.condition.id, row.items):
-                    tell(f"{row.player.row_name} on {row.condition.family}: {change}")
+        for change in update_listings(store, plan.rows):
+            tell(change)
         cases = CaseCache(store)
         self._rows = [RowRunner(row, store, cases) for row in plan.rows]
         self._sharing = BudgetSharing(self._rows, self.budget, plan.budget)

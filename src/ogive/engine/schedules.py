@@ -8,6 +8,7 @@ from ogive.stats.search import Search, useful_in_flight
 
 _SWEEP_LEVELS = 10
 _STAIRS = 19
+_LISTED_LEVELS = 121
 
 
 class LengthLimit:
@@ -105,7 +106,7 @@ def search_for(plan: RowPlan) -> Search | None:
     dial, design = plan.family.dial, plan.family.design
     if not design.curve:
         return None
-    levels = plan.condition.levels or dial.levels()
+    levels = plan.condition.levels or _listed_levels(plan) or dial.levels()
     return Search(dial.low, dial.high, log=dial.log, guess=design.guess, levels=levels)
 
 
@@ -122,9 +123,20 @@ def levels_on_offer(plan: RowPlan) -> tuple[float, ...]:
     dial, schedule = plan.family.dial, plan.condition.schedule
     if plan.condition.levels:
         return plan.condition.levels
+    if listed := _listed_levels(plan):
+        return listed
     if schedule == "sweep":
         return plan.family.design.levels or dial.spread(_SWEEP_LEVELS)
     # A family that names its first stair has levels that are made to be climbed one by one.
     if schedule == "staircase" and plan.family.design.start is None and len(dial.levels()) > _STAIRS + 1:
         return dial.spread(_STAIRS)
     return dial.levels()
+
+
+def _listed_levels(plan: RowPlan) -> tuple[float, ...]:
+    """The levels of the listed cases that a search draws from: all of them, or an even sample of many."""
+    if plan.condition.schedule == "sweep":
+        return ()
+    levels = sorted({item.level for item in plan.items or ()})
+    count = min(len(levels), _STAIRS if plan.condition.schedule == "staircase" else _LISTED_LEVELS)
+    return tuple(levels[round(i * (len(levels) - 1) / max(count - 1, 1))] for i in range(count))

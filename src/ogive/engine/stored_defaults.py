@@ -8,7 +8,14 @@ from ogive.core.json_encoding import as_stored
 from ogive.core.moves import Json
 from ogive.core.player import Player
 from ogive.core.study_records import Condition
-from ogive.families.registry import is_file, latest_version, load_family, split_spec, with_version
+from ogive.families.registry import (
+    is_file,
+    is_question_file,
+    latest_version,
+    load_family,
+    split_spec,
+    with_version,
+)
 from ogive.store.folder import STORE_FILE, holds_study, reading
 
 _FIRST_RELEASE = "0.1.0"
@@ -18,7 +25,7 @@ _FIRST_RELEASE_CAP = 32_000
 def version_in_study(folder: Path, family: str) -> str:
     """The family as typed, with `@VERSION` added if the study began with an earlier version of it."""
     name, _ = split_spec(family)
-    if is_file(name):
+    if is_file(name) or is_question_file(name):
         return family
     first = next((each for each in _conditions(folder) if each.family_name == name), None)
     if first is None or first.family_version == latest_version(name):

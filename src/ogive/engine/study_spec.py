@@ -23,7 +23,7 @@ from ogive.engine.stored_defaults import (
     played_by_functions,
     version_in_study,
 )
-from ogive.families.registry import split_spec, unversioned
+from ogive.families.registry import split_spec, unversioned, with_paths_beside
 from ogive.players.function import function_name
 from ogive.players.unsent_settings import check_sent, without_unsent
 
@@ -107,6 +107,7 @@ def make_spec(
     study = validated(StudySettings, _take(file, StudySettings) | _take(overrides, StudySettings), "setting")
     judges = {name: read_values(own, beside) for name, own in study.judges.items()}
     study = study.model_copy(update={"judges": judges})
+    listed_families = [replace(each, name=with_paths_beside(each.name, beside)) for each in listed_families]
     chosen_families = [Named(name) for name in families] or listed_families
     if default_family and not chosen_families:
         chosen_families = [Named(default_family)]

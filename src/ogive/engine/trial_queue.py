@@ -4,10 +4,12 @@ import math
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Sequence
 
+from ogive.core.cases import Item
 from ogive.core.findings import Threshold
 from ogive.core.study_records import Slot
 from ogive.core.transcripts import Outcome
 from ogive.engine.fault_ceiling import FaultCeiling
+from ogive.engine.item_chooser import in_playing_order
 from ogive.engine.plan import RowPlan
 from ogive.engine.schedules import LengthLimit, levels_on_offer, schedule_for, search_for
 
@@ -23,6 +25,8 @@ class TrialQueue:
         history: Sequence[tuple[Slot, Outcome | None]],
         too_long: Collection[Slot] = (),
         given_up: Collection[Slot] = (),
+        *,
+        seed: str,
     ) -> None:
         """`history` has the stored trials in the order that they ended, and None for an open one.
 
@@ -36,6 +40,11 @@ class TrialQueue:
         self._limit = LengthLimit(plan)
         self._schedule = schedule_for(plan, self._search)
         self._searching = plan.condition.schedule != "sweep"
+        self._chooser = plan.chooser(seed) if plan.chooser else None
+        self._items = {item.index: item for item in in_playing_order(plan.family, plan.items or (), seed)}
+        # Whether the slots are all known from the start, and no result has a say in them.
+        self._whole_list = plan.items is not None and not (self._searching or self._chooser)
+        self._unasked = dict(self._items)
         self._ceiling = FaultCeiling(levels_on_offer(plan))
         self._cases: dict[tuple[float, int], None] = {}
         self._cases_at: Counter[float] = Counter()
@@ -64,7 +73,9 @@ class TrialQueue:
     @property
     def remaining(self) -> int:
         """The most scored trials still to come."""
-        return 0 if self._precise else max(self._plan.target - self.scored, 0)
+        if self._precise or (self._chooser and self._chooser.done):
+            return 0
+        return max(self._plan.target - self.scored, 0)
 
     @property
     def postponed(self) -> int:
@@ -80,12 +91,13 @@ class TrialQueue:
         wanted = self.remaining - len(self._in_flight) - len(self._postponed)
         if self._fixed:
             wanted -= self.abandoned
-        if wanted <= 0 or len(self._in_flight) >= self._schedule.max_in_flight(self.scored):
+        if wanted <= 0 or len(self._in_flight) >= (self._chooser or self._schedule).max_in_flight(
+            self.scored
+        ):
             return None
         if self._ceiling.awaits_score and self._in_flight:
             return None
-        can_open = self._plan.items is None and not self._limit.rules_out_all
-        if not self._waiting and can_open and wanted > len(self._deferred):
+        if not self._waiting and wanted > len(self._deferred):
             self._open_case()
         if not (self._waiting or self._deferred):
             return None
@@ -167,24 +179,48 @@ class TrialQueue:
         return filled
 
     def _slots_so_far(self) -> list[Slot]:
-        items = self._plan.items
-        if items is not None:
+        if self._whole_list:
+            items = self._items.values()
             rounds = range(math.ceil(self._plan.target / len(items)))
             return [Slot(item.level, item.index, repeat) for repeat in rounds for item in items]
         repeats = range(self._plan.settings.repeats)
         return [Slot(level, number, repeat) for level, number in self._cases for repeat in repeats]
 
     def _open_case(self) -> None:
-        in_flight = [slot.level for slot in self._in_flight]
-        level = self._schedule.level(len(self._cases), in_flight, self._limit)
-        level = self._plan.family.dial.snap(self._ceiling.lowered(level, in_flight))
-        number = len(self._cases) if self._plan.family.design.dealt else self._cases_at[level]
-        while (level, number) in self._cases:  # A run that died can leave gaps in the numbering.
-            number += 1
+        if self._whole_list or self._limit.rules_out_all:
+            return
+        if self._plan.items is None:
+            level = self._next_level()
+            number = len(self._cases) if self._plan.family.design.dealt else self._cases_at[level]
+            while (level, number) in self._cases:  # A run that died can leave gaps in the numbering.
+                number += 1
+        else:
+            item = self._next_item()
+            if item is None:
+                return
+            level, number = item.level, item.index
         self._note_case(level, number)
         self._waiting.extend(Slot(level, number, repeat) for repeat in range(self._plan.settings.repeats))
 
+    def _next_level(self) -> float:
+        in_flight = [slot.level for slot in self._in_flight]
+        level = self._schedule.level(len(self._cases), in_flight, self._limit)
+        return self._plan.family.dial.snap(self._ceiling.lowered(level, in_flight))
+
+    def _next_item(self) -> Item | None:
+        unasked = list(self._unasked.values())
+        if not unasked:
+            return None
+        if self._chooser:
+            numbers = sorted({slot.number for slot in self._in_flight})
+            return self._chooser.choose(unasked, [self._items[number] for number in numbers])
+        # Where a level has run out, the nearest stands in: asking a question again would say little.
+        scale = math.log if self._plan.family.dial.log else float
+        wanted = scale(self._next_level())
+        return min(unasked, key=lambda item: abs(scale(item.level) - wanted))
+
     def _note_case(self, level: float, number: int) -> None:
+        self._unasked.pop(number, None)
         if (level, number) not in self._cases:
             self._cases[level, number] = None
             self._cases_at[level] += 1
@@ -198,11 +234,13 @@ class TrialQueue:
         # A repeat says little that its case has not, and must not make the search surer.
         if self._search and slot.repeat == 0:
             self._search.tell(slot.level, outcome is Outcome.PASS)
+        if self._chooser and slot.repeat == 0:
+            self._chooser.tell(self._items[slot.number], outcome is Outcome.PASS)
 
     def _judge_precision(self) -> None:
         settings = self._plan.settings
         enough = self.scored >= _TRIALS_BEFORE_STOPPING * settings.repeats
-        if not (settings.precision and enough and self._search):
+        if self._chooser or not (settings.precision and enough and self._search):
             return
         threshold = self._search.estimate()
         low, high = threshold.low, threshold.high

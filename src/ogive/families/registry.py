@@ -10,6 +10,8 @@ from ogive.core.family import Family
 from ogive.core.moves import Json
 from ogive.core.settings import validated
 from ogive.core.study_records import Condition
+from ogive.core.tables.parquet import PARQUET_SUFFIXES
+from ogive.core.tables.spreadsheets import SPREADSHEET_SUFFIXES
 from ogive.families.plugins import family_in_file, family_of_plugin, installed_plugins
 
 # Imported on demand, so that a run pays only for the families that it plays.
@@ -30,7 +32,11 @@ BUILT_IN = {
 }
 _SHIPPED = {**BUILT_IN, "reasoning-gym": "reasoning_gym:ReasoningGym"}
 
-_FILE = re.compile(r"([^=]+?\.py)(?::(.*))?")
+_QUESTION_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", *PARQUET_SUFFIXES, *SPREADSHEET_SUFFIXES)
+_FILE = re.compile(
+    rf"([^=]+?(?:\.py|(?i:{'|'.join(map(re.escape, _QUESTION_SUFFIXES))})))(?::(.*))?", re.DOTALL
+)
+_GRADER_FILE = re.compile(r"((?:^|,)\s*grader\s*=\s*)([^=]+?\.py)\b")
 # A comma separates options only before another `name=`, so a value may hold commas.
 _NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z][\w-]*=)")
 
@@ -52,7 +58,7 @@ def family_class(name: str) -> type[Family]:
 
 
 def unversioned(name: str) -> str:
-    return name if is_file(name) else name.partition("@")[0]
+    return name if is_file(name) or is_question_file(name) else name.partition("@")[0]
 
 
 def latest_version(name: str) -> int:
@@ -64,6 +70,10 @@ def _latest_class(name: str) -> type[Family]:
         module, _, attribute = _SHIPPED[name].partition(":")
         found: type[Family] = getattr(import_module(f"ogive.families.{module}"), attribute)
         return found
+    if is_question_file(name):
+        from ogive.families.questions.family import family_of_file
+
+        return family_of_file(Path(name))
     if is_file(name):
         found = family_in_file(name)
     elif name in installed_plugins():
@@ -79,6 +89,10 @@ def is_file(name: str) -> bool:
     return name.endswith(".py")
 
 
+def is_question_file(name: str) -> bool:
+    return name.lower().endswith(_QUESTION_SUFFIXES)
+
+
 def is_plugin(name: str) -> bool:
     return is_file(name) or (name not in _SHIPPED and name in installed_plugins())
 
@@ -86,13 +100,26 @@ def is_plugin(name: str) -> bool:
 def split_spec(spec: str | os.PathLike[str]) -> tuple[str, str]:
     """The name or the file's full path, and the options."""
     if not isinstance(spec, str | os.PathLike):
-        raise UsageError(f"Cannot read the family {spec!r}. Give its name, or the path of its .py file.")
+        raise UsageError(f"Cannot read the family {spec!r}. Give its name, or the path of its file.")
     spec = os.fspath(spec).strip()
     file = _FILE.fullmatch(spec)
     if file:
         return str(Path(file[1]).expanduser().resolve()), file[2] or ""
     name, _, options = spec.partition(":")
     return name, options
+
+
+def with_paths_beside(spec: str, folder: Path | None) -> str:
+    """A file of questions, and its grader's, by their paths from `folder`. Any other family as it is."""
+    file = _FILE.fullmatch(spec.strip())
+    if folder is None or not file or not is_question_file(file[1]):
+        return spec
+
+    def beside(path: str) -> str:
+        return str(folder / Path(path).expanduser())
+
+    options = _GRADER_FILE.sub(lambda found: found[1] + beside(found[2]), file[2] or "")
+    return f"{beside(file[1])}:{options}" if options else beside(file[1])
 
 
 def build_family(name: str, options: Json) -> Family:
@@ -119,12 +146,14 @@ def load_family(spec: str) -> Family:
 def installed_family(condition: Condition) -> Family | None:
     """The family that a stored condition was played with, if that version of it is here."""
     name = condition.family_name
-    if not is_file(name):
+    if not (is_file(name) or is_question_file(name)):
         name += f"@{condition.family_version}"
     try:
         family = build_family(name, condition.options)
     except UsageError:
         return None
+    if is_question_file(name):  # Or it would read them from the file, which may have changed or gone.
+        family.dial, family.design = condition.dial, condition.design
     return family if family.version == condition.family_version else None
 
 
@@ -137,7 +166,10 @@ def with_version(spec: str, version: int | str) -> str:
 def family_label(family: Family) -> str:
     """Its name with the options that differ from their defaults, as a user would type it."""
     pairs = []
-    for key, value in family.options.model_dump(mode="json", exclude_defaults=True).items():
+    options = family.options.model_dump(mode="json", exclude_defaults=True)
+    if is_question_file(family.name) and "grader" in options:
+        options["grader"] = Path(options["grader"]).name  # So that a project can move and keep its rows.
+    for key, value in options.items():
         text = str(value).lower() if isinstance(value, bool) else value
         pairs.append(f"{key.replace('_', '-')}={text}")
     return f"{family.name}:{','.join(pairs)}" if pairs else family.name

@@ -3,14 +3,14 @@
 import json
 import sqlite3
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, replace
 from functools import cache, lru_cache
 from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter
 
-from ogive.core.cases import Brief, Case, content_id
+from ogive.core.cases import Brief, Case, Item, content_id
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 from ogive.core.json_encoding import to_json
@@ -18,8 +18,8 @@ from ogive.core.moves import Move, Observation, Usage
 from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot, Spending
 from ogive.core.transcripts import Ending, Outcome, Transcript, Trial, Turn, Verdict
 from ogive.store.database import Database
-from ogive.store.records import Attempt, RowState, StoredPlan, StoredSlot, Unmeasured
-from ogive.store.schema import CALL_COLUMNS, PLAN_EXTRAS, POSTPONED, ROW_STATE, UNMEASURED
+from ogive.store.records import Attempt, Listing, RowState, StoredPlan, StoredSlot, Unmeasured
+from ogive.store.schema import CALL_COLUMNS, LISTING, PLAN_EXTRAS, POSTPONED, ROW_STATE, UNMEASURED
 
 _Record = TypeVar("_Record")
 
@@ -40,7 +40,7 @@ _SPENDING = f"""
 _LOST_CALLS = f"{_CALLS} WHERE k.trial = t.id AND k.purpose = 'move' AND r.move IS NULL"
 _TRIAL_COLUMNS = f"""
     SELECT t.id, c.id AS case_id, t.level, t.repeat, c.tags, e.seconds, e.digest, l.why AS label,
-        v.outcome, v.score, v.reason, v.measures,
+        t.item, t.number, v.outcome, v.score, v.reason, v.measures,
         (SELECT digest FROM blobs WHERE id = c.brief) AS brief_digest,
         (SELECT digest FROM blobs WHERE id = c.world) AS world_digest,
         (SELECT CASE WHEN count(*) THEN {_COST} END {_CALLS} WHERE k.trial = t.id AND k.purpose = 'move')
@@ -53,6 +53,7 @@ _TRIAL_COLUMNS = f"""
 class StoreReader:
     def __init__(self, database: Database) -> None:
         self._db = database
+        self._listings: dict[int, Listing] = {}  # By rowid, since one can be long.
 
     def origin(self) -> tuple[str, str]:
         """The study's secret seed, and when it was created."""
@@ -76,12 +77,39 @@ class StoreReader:
             found = {row["id"]: _record(Condition, json.loads(row["body"])) for row in rows}
             # A guess rate changes no trial, so a plugin's latest holds for all the rows of those cases.
             guesses = {found[each.condition].cases_id: each.guess for each in self.row_states()}
+        listings = self.listings()
+        for row, each in found.items():
+            if each.cases_id in listings:
+                found[row] = listings[each.cases_id].updated(each)
         return {
             row: replace(
                 each, design=replace(each.design, guess=guesses.get(each.cases_id, each.design.guess))
             )
             for row, each in found.items()
         }
+
+    def listings(self) -> dict[str, Listing]:
+        """The latest of each family that lists its cases, by `Condition.cases_id`."""
+        sql = "SELECT max(rowid), player FROM notices WHERE kind = ? GROUP BY player"
+        latest = {cases_id: rowid for rowid, cases_id in self._db.rows(sql, LISTING)}
+        with self._db.decoding():
+            for rowid in set(latest.values()) - self._listings.keys():
+                (text,) = self._db.one("SELECT text FROM notices WHERE rowid = ?", rowid)
+                self._listings[rowid] = _record(Listing, json.loads(text))
+        return {cases_id: self._listings[rowid] for cases_id, rowid in latest.items()}
+
+    def listed(self, condition: str) -> dict[str, Item] | None:
+        """By name, the cases that a row can now be given, if its family lists them."""
+        listings = self.listings()
+        if not listings:
+            return None
+        with self._db.decoding():
+            stored = self._db.one("SELECT body FROM conditions WHERE id = ?", condition)
+            found = stored and _record(Condition, json.loads(stored["body"]))
+        if not found or found.cases_id not in listings:
+            return None
+        items = listings[found.cases_id].items
+        return {item.name: item for item in items if not found.levels or item.level in found.levels}
 
     def row_states(self) -> list[RowState]:
         """The oldest first."""
@@ -107,7 +135,7 @@ class StoreReader:
     def notices(self) -> list[Notice]:
         """Those for the user, except the stops and unmeasured levels that a later run has put behind it."""
         rows = self._db.rows(
-            """SELECT player, kind, text FROM notices n WHERE kind NOT IN (?, ?, ?) AND (
+            """SELECT player, kind, text FROM notices n WHERE kind NOT IN (?, ?, ?, ?) AND (
                 kind != 'stopped' OR NOT EXISTS (
                     SELECT 1 FROM plans p JOIN conditions c ON c.id = p.condition
                     WHERE p.run > n.run AND (json_extract(c.body, '$.player') = n.player OR c.id IN (
@@ -117,6 +145,7 @@ class StoreReader:
             POSTPONED,
             UNMEASURED,
             ROW_STATE,
+            LISTING,
         )
         notices = [Notice(player, Caveat(kind, text)) for player, kind, text in rows]
         return list(dict.fromkeys([*notices, *self._still_unmeasured()]))
@@ -141,14 +170,16 @@ class StoreReader:
     def trials(self, condition: str) -> Iterator[Trial]:
         """The finished trials, in the order that they ended."""
         sql = f"{_TRIAL_COLUMNS} {_TRIALS} WHERE t.condition = ? AND e.id IS NOT NULL ORDER BY e.id"
+        listed = self.listed(condition)
         with self._db.decoding():
-            yield from map(_trial, self._db.rows(sql, condition))
+            yield from (_trial(row, listed) for row in self._db.rows(sql, condition))
 
     def unfinished_levels(self, condition: str) -> list[float]:
         """Of the open trials whose player has been asked for a move."""
-        sql = f"""SELECT t.level {_TRIALS} WHERE t.condition = ? AND e.id IS NULL AND l.id IS NULL
+        sql = f"""SELECT t.* {_TRIALS} WHERE t.condition = ? AND e.id IS NULL AND l.id IS NULL
             AND EXISTS (SELECT 1 FROM calls WHERE trial = t.id) ORDER BY t.id"""
-        return [row["level"] for row in self._db.rows(sql, condition)]
+        listed = self.listed(condition)
+        return [row["level"] for row in self._db.rows(sql, condition) if not _outdated(row, listed)]
 
     def trial(self, trial: int) -> tuple[str, Trial]:
         """A finished trial and the id of its condition."""
@@ -158,7 +189,7 @@ class StoreReader:
             state = "has not finished" if row else "is not in this study"
             raise UsageError(f"Trial {trial} {state}. `ogive export {self._db.path.parent}` lists them.")
         with self._db.decoding():
-            return row["condition"], _trial(row)
+            return row["condition"], _trial(row, self.listed(row["condition"]))
 
     def has_ended(self, trial: int) -> bool:
         return bool(self._db.one("SELECT 1 FROM endings WHERE trial = ?", trial))
@@ -254,8 +285,19 @@ _shared_json = lru_cache(maxsize=1024)(json.loads)
 _shared_usage = lru_cache(maxsize=1024)(Usage)
 
 
-def _trial(row: sqlite3.Row) -> Trial:
+def _outdated(trial: sqlite3.Row, listed: Mapping[str, Item] | None) -> str | None:
+    """Why a trial no longer counts, if its item was edited or removed. Undoing that brings it back."""
+    name = trial["item"]
+    if listed is None or listed.get(name) == Item(name, trial["level"], trial["number"]):
+        return None
+    return f"{name} has since been {'updated' if name in listed else 'retired'}."
+
+
+def _trial(row: sqlite3.Row, listed: Mapping[str, Item] | None) -> Trial:
     digest, label = json.loads(row["digest"]), row["label"]
+    if label is None:
+        label = _outdated(row, listed)
+    item = listed.get(row["item"]) if listed else None
     return Trial(
         id=row["id"],
         case=row["case_id"],
@@ -265,7 +307,7 @@ def _trial(row: sqlite3.Row) -> Trial:
         score=row["score"] if label is None else None,
         reason=sys.intern(row["reason"] if label is None else label),
         measures=_shared_json(row["measures"]),
-        tags=_shared_json(row["tags"]),
+        tags=item.tags if item and item.tags else _shared_json(row["tags"]),
         usage=_shared_usage(**digest["usage"]),
         cost_usd=row["cost_usd"],
         seconds=row["seconds"],

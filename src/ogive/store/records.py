@@ -1,11 +1,13 @@
 """What the store gives back, beyond the records of `core`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
+from ogive.core.cases import Dial, Item
+from ogive.core.family import Design
 from ogive.core.moves import Json, Move, Usage
 from ogive.core.row_meta import Meta
-from ogive.core.study_records import Call, Receipt, Slot
+from ogive.core.study_records import Call, Condition, Receipt, Slot
 from ogive.core.transcripts import Outcome, Transcript
 
 
@@ -42,6 +44,29 @@ class RowState:
     player: Mapping[str, str] | None = None  # The hashes of a `PlayerState`.
     family_stamp: str = ""
     guess: float = 0.0
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A family's listed cases as a run found them. The latest holds for every row that shares those cases."""
+
+    cases_id: str
+    items: Sequence[Item]
+    # What may change with the list, or with where it is kept, and is no part of a condition's id.
+    family_name: str
+    options: Json
+    dial: Dial
+    design: Design
+
+    @classmethod
+    def of(cls, condition: Condition, items: Sequence[Item]) -> "Listing":
+        described = condition.family_name, condition.options, condition.dial, condition.design
+        return cls(condition.cases_id, items, *described)
+
+    def updated(self, condition: Condition) -> Condition:
+        return replace(
+            condition, family_name=self.family_name, options=self.options, dial=self.dial, design=self.design
+        )
 
 
 @dataclass(frozen=True)

@@ -41,8 +41,8 @@ _TABLES_1 = {
 CALL_COLUMNS = {"max_input_tokens": "most_input_tokens", "max_output_tokens": "most_output_tokens"}
 # The fields of a `StoredPlan` that share the column of its settings.
 PLAN_EXTRAS = ("row_name", "grid", "meta")
-# The kinds of notice whose text is JSON: a trial and its turn, an `Unmeasured`, and a `RowState`.
-POSTPONED, UNMEASURED, ROW_STATE = "postponed", "unmeasured", "row-state"
+# The kinds of notice whose text is JSON: a trial and its turn, an `Unmeasured`, a `RowState`, a `Listing`.
+POSTPONED, UNMEASURED, ROW_STATE, LISTING = "postponed", "unmeasured", "row-state", "listing"
 _INDEXES_1 = (("trials", "condition"), ("calls", "trial"), ("verdicts", "trial"), ("labels", "trial"))
 
 

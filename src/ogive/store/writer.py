@@ -8,8 +8,8 @@ from ogive.core.json_encoding import to_json
 from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot
 from ogive.core.transcripts import Transcript, Turn, Verdict
 from ogive.store.reader import StoreReader
-from ogive.store.records import Digest, RowState, StoredPlan, Unmeasured
-from ogive.store.schema import CALL_COLUMNS, PLAN_EXTRAS, POSTPONED, ROW_STATE, UNMEASURED
+from ogive.store.records import Digest, Listing, RowState, StoredPlan, Unmeasured
+from ogive.store.schema import CALL_COLUMNS, LISTING, PLAN_EXTRAS, POSTPONED, ROW_STATE, UNMEASURED
 
 
 class StoreWriter(StoreReader):
@@ -45,6 +45,11 @@ class StoreWriter(StoreReader):
 
     def add_row_state(self, player: str, state: RowState) -> None:
         self._db.insert("notices", run=self._run, player=player, kind=ROW_STATE, text=to_json(state))
+
+    def add_listing(self, listing: Listing) -> None:
+        self._db.insert(
+            "notices", run=self._run, player=listing.cases_id, kind=LISTING, text=to_json(listing)
+        )
 
     def add_postponement(self, player: str, trial: int, turn: int) -> None:
         self._db.insert("notices", run=self._run, player=player, kind=POSTPONED, text=to_json([trial, turn]))

@@ -37,7 +37,7 @@ class _Run:
         self.player = SamplePlayer(plan)
         self.samples: dict[_Id, SampleCase] = {}
         self._plan, self._seed, self._closing = plan, seed, closing
-        self._schedule = TrialQueue(plan, ())
+        self._schedule = TrialQueue(plan, (), seed=seed)
         self._plays: Counter[str] = Counter()
         self._in_flight = 0
         self._unscored_in_a_row = 0

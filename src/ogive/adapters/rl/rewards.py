@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from ogive.core.cases import Brief, Case
@@ -42,7 +43,7 @@ def reward(family: str, case: Mapping[str, Any], reply: str) -> float:
         raise UsageError(f"{chosen.name} takes several turns, so one reply has no reward. Use ogive.make.")
     if not (isinstance(case, Mapping) and "prompt" in case and isinstance(case.get("key"), Mapping)):
         raise UsageError("The case has no key or no prompt. Pass a whole record of ogive.sample's.")
-    if unversioned(split_spec(case.get("family", chosen.name))[0]) != chosen.name:
+    if Path(unversioned(split_spec(case.get("family", chosen.name))[0])).name != chosen.name:
         raise UsageError(f"The case is one of {case['family']}, not of {chosen.name}. Name its own family.")
     played = Case(Brief(case["prompt"]), key=case["key"], tags=case.get("tags", {}))
     return judge(chosen, played, Transcript((Turn(Move(reply)),), Ending.FINISHED)).score or 0.0

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ogive.analysis.comparison.listed_items import with_item_ids
 from ogive.analysis.importers import cell_values
 from ogive.analysis.importers.column_layout import Columns, ScoredRun, scored_runs
 from ogive.analysis.importers.player_runs import with_unique_names
@@ -32,6 +33,8 @@ class CompareRequest:
 def load_entries(sources: Sequence[Path], request: CompareRequest) -> list[ScoredRun]:
     tables = read_sources(sources, request.import_options)
     entries = [entry for table in tables for entry in scored_runs(table, request.columns)]
+    if not request.columns.item:
+        entries = with_item_ids(entries)
     runs = with_unique_names([entry.run for entry in entries])
     entries = [replace(entry, run=run) for entry, run in zip(entries, runs, strict=True)]
     if request.columns.players:

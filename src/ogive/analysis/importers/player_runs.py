@@ -12,7 +12,7 @@ from ogive.analysis.importers import cell_values, column_names
 from ogive.analysis.importers.table import Origin, SourceTable
 from ogive.core.errors import UsageError
 from ogive.core.family import Design, Family
-from ogive.families.registry import load_family, with_version
+from ogive.families.registry import is_question_file, load_family, with_version
 from ogive.stats.standard_errors import Floats, Mask
 
 if TYPE_CHECKING:
@@ -38,6 +38,11 @@ class PlayerRun:
     @cached_property
     def version(self) -> str:
         return self.labels(self.table.find("family_version"))[0] or "1"
+
+    @property
+    def asks_questions(self) -> bool:
+        """Whether these are ogive's own trials of a file of questions."""
+        return self.table.origin is Origin.OGIVE and is_question_file(self.family.partition(":")[0])
 
     def labels(self, column: int | None) -> list[str]:
         every = self.table.labels(column)
@@ -66,6 +71,8 @@ class PlayerRun:
     @cached_property
     def known_family(self) -> Family | None:
         """The family, if these are ogive's own trials and it is installed."""
+        if self.asks_questions:
+            return None
         try:
             return load_family(self.versioned_family) if self.versioned_family else None
         except UsageError:
@@ -81,6 +88,10 @@ class PlayerRun:
         """As the study stored it, or else as the installed family has it."""
         if self.study_row:
             return self.study_row.condition.design
+        if self.asks_questions:  # An export is read without the file.
+            levels, guesses = (self.labels(self.table.find(name)) for name in ("level", "guess_rate"))
+            cluster = "cluster" if any(self.labels(self.table.find("cluster"))) else None
+            return Design("sweep", curve=len(set(levels)) > 1, guess=float(guesses[0] or 0), cluster=cluster)
         return self.known_family.design if self.known_family else None
 
     @cached_property

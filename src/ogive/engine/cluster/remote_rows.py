@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, NoReturn
 
 from ogive.core.cases import Case, Draw
@@ -23,7 +24,7 @@ from ogive.engine.cluster.worker_services import PlayerOutline, RowOutline
 from ogive.engine.plan import RowPlan
 from ogive.engine.study_spec import Named, StudySpec
 from ogive.engine.trial import TrialJob, TrialRecorder, WorkerLost
-from ogive.families.registry import installed_family, load_family, split_spec
+from ogive.families.registry import installed_family, load_family, split_spec, with_paths_beside
 
 
 @asynccontextmanager
@@ -110,7 +111,14 @@ def _call_service(rpc: RpcConnection, paid_call: Callable[..., Awaitable[Move]])
 def _remote_row(pool: WorkerPool, number: int, row: RowOutline, players: Sequence[_RemotePlayer]) -> RowPlan:
     judges = {name: players[judge] for name, judge in row.judges.items()}
     planned = players[row.player], _grader(row.condition), row.settings, row.condition, row.items, judges
-    return _RemoteRow(*planned, pool=pool, number=number, players=players, sent_case=row.largest_case)
+    return _RemoteRow(
+        *planned,
+        pool=pool,
+        number=number,
+        players=players,
+        sent_case=row.largest_case,
+        catalogue=row.catalogue,
+    )
 
 
 def _grader(condition: Condition) -> Family:
@@ -125,5 +133,5 @@ def _grader(condition: Condition) -> Family:
 def _with_full_path(family: Named) -> Named:
     """The family, checked here, and with any file's full path, since a worker starts in another folder."""
     load_family(family.name)
-    name, options = split_spec(family.name)
+    name, options = split_spec(with_paths_beside(family.name, Path.cwd()))
     return replace(family, name=f"{name}:{options}" if options else name)

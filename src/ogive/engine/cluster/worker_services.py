@@ -52,6 +52,7 @@ class RowOutline:
     condition: Condition
     items: Sequence[Item] | None
     largest_case: Case | None  # Only where calls are paid for.
+    catalogue: Sequence[Item]
 
 
 class WorkerServices:
@@ -126,7 +127,9 @@ class WorkerServices:
 def _row_outline(row: RowPlan, players: Sequence[Player]) -> RowOutline:
     judges = {name: players.index(judge) for name, judge in row.judges.items()}
     largest_case = row.largest_case if row.player.paid or row.judges else None
-    return RowOutline(players.index(row.player), judges, row.settings, row.condition, row.items, largest_case)
+    return RowOutline(
+        players.index(row.player), judges, row.settings, row.condition, row.items, largest_case, row.catalogue
+    )
 
 
 class _CachedRows:

@@ -1,0 +1,1 @@
+"""A user's file of questions, as a family."""

@@ -1,0 +1,148 @@
+"""The verdict on a reply to a question: by text, number, choice or regular expression."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from string import ascii_uppercase
+
+from ogive.core.moves import Json
+from ogive.core.text import clip
+from ogive.core.transcripts import Outcome, Verdict
+from ogive.families.answers import undecorated, visible_text
+from ogive.families.questions.numbers import key_number, read_number
+from ogive.families.questions.options import QuestionOptions
+from ogive.families.questions.statements import given_answers, is_hedged, without_denials, written_answers
+
+UNREADABLE = Verdict(Outcome.UNREADABLE, 0.0, "No single final answer could be read.")
+
+_QUOTED = re.compile(r"""(["'])(.*)\1""", re.DOTALL)
+_ARTICLE = re.compile(r"^(?:[Tt]he|an?) (?=[^\W\d_]{2})")
+_LETTER = re.compile(
+    r"(?i:(?:option|choice|letter):? )?[(\[]?"
+    r"(?:([A-Za-z])[)\].:]*+$|([A-Za-z])[)\]]|([A-Z])(?:[.:]| ?[-—(]))(.*)"
+)
+_OTHER_LETTER = re.compile(r"(?:^|\W)(?:or|and|/) \(?[A-Z]\b|(?<![\w(])\(?[A-Z]\)|^\W*[A-Z]\W*$")
+_IS_CORRECT = re.compile(
+    r" is (?:the )?(?:correct|right|best)(?: answer| choice| option)?\.?$", re.IGNORECASE
+)
+
+
+def grade_reply(reply: str, key: Json, options: QuestionOptions) -> Verdict:
+    if options.pattern:
+        found = re.findall(options.pattern, visible_text(reply))
+        if not found:
+            return UNREADABLE
+        reply = f"ANSWER: {found[-1]}"
+    graders = {"exact": _exact, "number": _number, "choice": _choice, "regex": _regex}
+    return graders[key["grader"]](reply, key, options)
+
+
+def _verdict(passed: bool, given: object, key: Json) -> Verdict:
+    answers = clip(" or ".join(key["answers"]), 80)
+    return Verdict.of(passed, f"It gave {clip(str(given), 60)}, and the answer is {answers}.")
+
+
+def _exact(reply: str, key: Json, options: QuestionOptions) -> Verdict:
+    given = given_answers(reply, key["question"])
+    for answer in key["answers"]:
+        readings = written_answers(reply) if _has_marks(answer) else given
+        if any(_same_text(reading, answer, options.match_case) for reading in readings):
+            return _verdict(True, answer, key)
+    if not given or all(map(is_hedged, given)):
+        return UNREADABLE
+    return _verdict(False, given[0], key)
+
+
+def _has_marks(answer: str) -> bool:
+    """Whether taking a reply's styling off would take something off this answer too."""
+    answer = unicodedata.normalize("NFC", answer).replace("’", "'")
+    return undecorated(answer) != answer or "\n" in answer or not any(map(str.isalnum, answer))
+
+
+def _same_text(given: str, answer: str, match_case: bool) -> bool:
+    given = given.strip()
+    readings = [given]
+    if quoted := _QUOTED.fullmatch(given.removesuffix(".")):
+        readings.append(quoted[2])
+    return _normalized(answer, match_case) in [_normalized(each, match_case) for each in readings]
+
+
+def _normalized(text: str, match_case: bool) -> str:
+    text = " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split())
+    text = re.sub(r"(?<=[^.\s])\.$|(?<=[^\W\d_]{2})!$", "", text)
+    return _ARTICLE.sub("", text if match_case else text.casefold())
+
+
+def _number(reply: str, key: Json, options: QuestionOptions) -> Verdict:
+    given = read_number(reply, key["question"])
+    if given is None:
+        return UNREADABLE
+    answers = filter(None, map(key_number, key["answers"]))
+    pairs = [pair for answer in answers for pair in given.pairings(answer)]
+    return _verdict(
+        any(abs(ours - right) <= options.allowed_error(right) for ours, right in pairs), given, key
+    )
+
+
+def _regex(reply: str, key: Json, options: QuestionOptions) -> Verdict:
+    given = given_answers(reply, key["question"])
+    readings = [*written_answers(reply), *given, *(each.removesuffix(".") for each in given)]
+    flags = re.DOTALL if options.match_case else re.DOTALL | re.IGNORECASE
+    for reading in filter(None, readings):
+        if any(re.fullmatch(pattern, reading, flags) for pattern in key["answers"]):
+            return _verdict(True, reading, key)
+    return _verdict(False, given[0], key) if given else UNREADABLE
+
+
+def _choice(reply: str, key: Json, options: QuestionOptions) -> Verdict:
+    choices = key["choices"]
+    text = undecorated(visible_text(reply))
+    given = given_answers(reply, key["question"])
+    opening, _, rest = text.partition("\n")
+    # "B) Paris" is two sentences to some readers, and an explanation may follow it.
+    if _LETTER.match(opening) and not re.search(r"(?i)\banswer\b|\\boxed", reply) and _stands(rest):
+        given = [opening]
+    for readings in (given, written_answers(reply)):
+        for reading in readings:
+            letters = _letters(_IS_CORRECT.sub("", without_denials(reading)), choices)
+            if len(letters) == 1:
+                return _verdict(letters[0] in key["answers"], letters[0], key)
+            if letters:
+                return UNREADABLE
+    return UNREADABLE
+
+
+def _stands(rest: str) -> bool:
+    """Whether the lines under a choice neither list others nor go on to a conclusion of their own."""
+    turning = (
+        r"(?im)^\(?[A-Z][.)]|\b(?:wait|actually|alternatively|therefore|instead|correction)\b|^(?:or|so)\b"
+    )
+    return not re.search(turning, rest)
+
+
+def _letters(given: str, choices: Sequence[str]) -> list[str]:
+    """The choices that an answer names, by letter or by text. More than one is a hedge or a contradiction."""
+    offered = ascii_uppercase[: len(choices)] if choices else ascii_uppercase
+    found = _LETTER.fullmatch(given.strip())
+    letter = (found[1] or found[2] or found[3]).upper() if found else ""
+    if not found or letter not in offered:
+        return _named(given, choices)
+    if found[1]:
+        return [letter]
+    named = _named(found[4].strip(" )"), choices)
+    if letter in named:
+        return [letter]
+    whole = _named(given, choices)  # As with the choice "C. elegans".
+    if whole:
+        return whole
+    if named or _OTHER_LETTER.search(found[4]) or re.match(r"\W*is (?:not|wrong|incorrect)", found[4]):
+        return [letter, "another"]
+    return [letter]
+
+
+def _named(given: str, choices: Sequence[str]) -> list[str]:
+    for match_case in (True, False):
+        found = {text: i for i, text in enumerate(choices) if _same_text(given, text, match_case)}
+        if found:
+            return [ascii_uppercase[i] for i in found.values()]
+    return []
