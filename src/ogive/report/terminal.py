@@ -36,7 +36,8 @@ def _card(card: CardData, width: int) -> Iterator[Text]:
 
 
 def _family(family: FamilyCard, sentences: Sequence[str], width: int) -> Iterator[Text]:
-    yield words(family.family, "bold") + words(f"  {phrases.dial_text(family.dial)}", "dim")
+    dial = f"  {phrases.dial_text(family.dial)}" if family.dial.low < family.dial.high else ""
+    yield words(family.family, "bold") + words(dial, "dim")
     for row in family.rows:
         yield Text()
         yield from _headline(row, width)
@@ -64,12 +65,12 @@ def _headline(row: Row, width: int) -> list[Text]:
 
 
 def _facts(row: Row, width: int) -> list[tuple[str, str]]:
-    facts = list(phrases.estimates(row))
+    facts, dial = list(phrases.estimates(row)), row.source.condition.dial
     if row.trials:
         facts.append(("trials", f"{row.trials:,} scored: {phrases.outcomes_text(row.outcomes, scored=True)}"))
     facts.append(("not scored", phrases.outcomes_text(row.outcomes, scored=False)))
     facts += [
-        *_by_level(row, width),
+        *(_by_level(row, width) if dial.low < dial.high else ()),
         *phrases.configuration(row),
         *phrases.expenses(row),
         ("flags", ", ".join(row.flags)),

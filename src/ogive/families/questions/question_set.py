@@ -82,7 +82,7 @@ class _Reader:
         answers = self._answers(row)
         grader = self._grader(answers, choices)
         tags = {tag: _tag(row.fields[column]) for column, tag in strata.items() if column in row.fields}
-        if columns.cluster in row.fields:
+        if columns.cluster and columns.cluster in row.fields:
             tags["cluster"] = _cluster(row.fields[columns.cluster])
         texts = choices.texts if choices else ()
         return Question(name, row.place, self._prompt(row), grader, answers, texts, tags=tags)
@@ -117,7 +117,7 @@ class _Reader:
 
     def _choices(self, row: Record) -> Choices | None:
         columns = self._columns
-        if columns.choices in row.fields:
+        if columns.choices and columns.choices in row.fields:
             return read_choices(row.fields[columns.choices])
         texts = [self._text(row.fields.get(name, ""), "choice") for name in columns.choice_columns]
         while texts and not texts[-1]:

@@ -19,7 +19,9 @@ _MAX_LINES = 16  # A longer table starts folded.
 
 def family_section(family: FamilyCard, anchor: str, styles: RowStyles) -> Markup:
     figures = family_figures(family, styles)
-    about = f"{phrases.sentence(family.summary)} Dial: {phrases.dial_text(family.dial)}."
+    about = phrases.sentence(family.summary)
+    if family.dial.low < family.dial.high:
+        about += f" Dial: {phrases.dial_text(family.dial)}."
     tables = [
         _table(block, family, styles) for block in family.blocks if isinstance(block, Table) and block.rows
     ]
