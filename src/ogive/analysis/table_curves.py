@@ -7,8 +7,9 @@ import numpy as np
 from ogive.analysis.curve_fitting import plays_of
 from ogive.analysis.importers import column_names
 from ogive.analysis.importers.exported_trials import trials_of
+from ogive.analysis.importers.pass_words import verdict_columns
 from ogive.analysis.importers.player_runs import PlayerRun
-from ogive.analysis.importers.table import Origin
+from ogive.analysis.importers.table import Origin, SourceTable
 from ogive.core.errors import UsageError
 from ogive.stats.clustering import numbered
 from ogive.stats.curve import Curve, empty_curve
@@ -48,7 +49,7 @@ def fit_run(run: PlayerRun, options: FitOptions) -> Curve:
     levels = _levels(run, options, scored, log)
     ends = [*np.unique(levels[scored]).tolist(), *dial_ends] or [1.0]
     empty = empty_curve(min(ends), max(ends), log=log, guess=guess, at=options.at)
-    if run.table.origin is Origin.OGIVE and not (options.level or options.passed):
+    if run.table.origin is Origin.OGIVE and not (options.level or options.passed or run.table.verdicts):
         return _fit_as_on_the_card(run, options, empty)
     items, clusters = _groups(run, options, levels, scored)
     return fit_groups(empty, levels[scored], passes[scored], trials[scored], items, clusters)
@@ -110,18 +111,25 @@ def _by_trial(run: PlayerRun, column: int | None) -> dict[int, str]:
     return {run.table.lines[row]: label for row, label in zip(run.rows, run.labels(column), strict=True)}
 
 
+def results_column(table: SourceTable, options: FitOptions) -> int:
+    if options.passed:
+        return table.require(options.passed, "--passed")
+    if table.origin is Origin.OGIVE:
+        return table.require("outcome", "--passed")
+    if table.verdicts:
+        return min(table.verdicts)
+    worded = verdict_columns(table)
+    passed = worded[0] if len(worded) == 1 else table.find(*column_names.PASSES, *column_names.PASSED)
+    if passed is None:
+        raise table.missing_error("column of results", f"{FORMS} Or name it with --passed.")
+    return passed
+
+
 def counts_of(run: PlayerRun, options: FitOptions) -> tuple[Floats, Floats]:
     """Each row's passes and trials."""
     table = run.table
-    if options.passed:
-        passed: int | None = table.require(options.passed, "--passed")
-    elif table.origin is Origin.OGIVE:
-        passed = table.require("outcome", "--passed")
-    else:
-        passed = table.find(*column_names.PASSES, *column_names.PASSED)
-    if passed is None:
-        raise table.missing_error("column of results", f"{FORMS} Or name it with --passed.")
-    if table.origin is Origin.OGIVE:
+    passed = results_column(table, options)
+    if table.origin is Origin.OGIVE or table.verdicts:
         return _verdicts(run, passed)
     # Beside one row for each trial, `n` is more likely a size than a count.
     counting = table.keys[passed] in column_names.PASSES or np.nanmax(table.numbers(passed), initial=0) > 1

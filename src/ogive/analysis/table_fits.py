@@ -8,10 +8,11 @@ import numpy as np
 
 from ogive.analysis.curve_results import CurveResults, curve_caveats, curve_results
 from ogive.analysis.importers import cell_values, column_names
+from ogive.analysis.importers.pass_words import check_pass_words, with_verdicts
 from ogive.analysis.importers.player_runs import PlayerRun, player_column, split_runs, with_unique_names
 from ogive.analysis.importers.sources import ImportOptions, read_sources
 from ogive.analysis.importers.table import Origin
-from ogive.analysis.table_curves import FORMS, FitOptions, counts_of, fit_run, group_column
+from ogive.analysis.table_curves import FORMS, FitOptions, counts_of, fit_run, group_column, results_column
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 from ogive.core.text import counted
@@ -38,6 +39,8 @@ def fit_sources(
     sources: Sequence[Path], import_options: ImportOptions, options: FitOptions
 ) -> list[TableFit]:
     tables = read_sources(sources, import_options)
+    tables = [with_verdicts(table, [results_column(table, options)]) for table in tables]
+    check_pass_words(tables)
     runs = with_unique_names(
         [run for table in tables for run in split_runs(table, player_column(table, options.player))]
     )
@@ -56,7 +59,7 @@ def _summarise(run: PlayerRun, options: FitOptions) -> TableFit:
     given = ~np.isnan(passes)
     count, passed = int(trials[given].sum()), int(passes[given].sum())
     outcomes = {Outcome.PASS: passed, Outcome.WRONG: count - passed}
-    if run.table.origin is Origin.OGIVE and not options.passed:
+    if run.table.origin is Origin.OGIVE and not (options.passed or run.table.verdicts):
         outcomes = {outcome: run.outcomes.count(outcome) for outcome in Outcome}
     outcomes |= {outcome: run.outcomes.count(outcome) for outcome in Outcome if not outcome.scored}
     missing = int((~given).sum()) - sum(map(run.outcomes.count, cell_values.UNSCORED))

@@ -25,6 +25,7 @@ def check(
     pool: options.Pool = False,
     out_of: options.OutOf = None,
     lower_is_better: options.Direction = None,
+    pass_words: options.PassWords = None,
     decimal: options.Decimal = None,
     json: JsonFlag = False,
 ) -> None:
@@ -40,7 +41,11 @@ def check(
 
     columns = Columns(player, item, score, cluster)
     request = CompareRequest(
-        options.import_options(where, decimal), columns, options.full_marks(out_of), pool, lower_is_better
+        options.import_options(where, decimal, pass_words, json=json),
+        columns,
+        options.full_marks(out_of),
+        pool,
+        lower_is_better,
     )
     result = check_sources(old, new, request, Margin(options.parse_amount(margin, "--margin"), "%" in margin))
     ok = result.finding is CheckOutcome.NO_REGRESSION or (

@@ -30,6 +30,7 @@ def compare(
     pool: options.Pool = False,
     out_of: options.OutOf = None,
     lower_is_better: options.Direction = None,
+    pass_words: options.PassWords = None,
     decimal: options.Decimal = None,
     cheap: Annotated[str | None, typer.Option(metavar="PLAYER", help="Route between this player...")] = None,
     strong: Annotated[str | None, typer.Option(metavar="PLAYER", help="...and this one, by --by.")] = None,
@@ -57,7 +58,7 @@ def compare(
     _check_outputs(sources, [path for path in (html, csv) if path])
     columns = Columns(player, item, score, cluster, list(dict.fromkeys(by or ())), cost, _names(players))
     request = CompareRequest(
-        options.import_options(where, decimal),
+        options.import_options(where, decimal, pass_words, json=json),
         columns,
         options.full_marks(out_of),
         pool,

@@ -30,6 +30,7 @@ def fit(
     ] = None,
     cluster: options.Cluster = None,
     where: options.Where = None,
+    pass_words: options.PassWords = None,
     decimal: options.Decimal = None,
     json: JsonFlag = False,
 ) -> None:
@@ -40,7 +41,7 @@ def fit(
 
     guess_rate = None if guess is None else options.parse_amount(guess, "--guess")
     fit_options = FitOptions(log, guess_rate, options.pass_rate(at), level, passed, player, item, cluster)
-    fits = fit_sources(files, options.import_options(where, decimal), fit_options)
+    fits = fit_sources(files, options.import_options(where, decimal, pass_words, json=json), fit_options)
     if json:
         print_json(fits_json(fits))
     else:

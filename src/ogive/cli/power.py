@@ -40,6 +40,7 @@ def power(
     where: options.Where = None,
     pool: options.Pool = False,
     out_of: options.OutOf = None,
+    pass_words: options.PassWords = None,
     decimal: options.Decimal = None,
     json: JsonFlag = False,
 ) -> None:
@@ -51,13 +52,16 @@ def power(
 
     if pilot and discordance:
         raise UsageError("A pilot and --discordance both say how much players disagree. Give one of them.")
-    if not pilot and (score or cluster or player or item or where or pool or out_of or decimal):
+    if not pilot and (score or cluster or player or item or where or pool or out_of or decimal or pass_words):
         raise UsageError("Flags such as --score and --cluster describe a pilot. Name its file too.")
     size = None if effect is None else _share(effect, "--effect")
     if pilot:
         columns = Columns(player, item, score, cluster)
         request = CompareRequest(
-            options.import_options(where, decimal), columns, options.full_marks(out_of), pool
+            options.import_options(where, decimal, pass_words, json=json),
+            columns,
+            options.full_marks(out_of),
+            pool,
         )
         test = median_pilot_test(pilot, request)
     else:

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from ogive.cli.output import tell
 from ogive.core.errors import UsageError
+from ogive.core.text import printable
 
 if TYPE_CHECKING:
     from ogive.analysis.importers.sources import ImportOptions
@@ -35,6 +37,10 @@ Player = Annotated[str | None, column("The column that names the players.")]
 Item = Annotated[str | None, column("The column that names the items.")]
 Cluster = Annotated[str | None, column("Items with the same value here are not independent; or `none`.")]
 Where = Annotated[list[str] | None, typer.Option(metavar="COL=VALUE", help="Only these rows. Repeatable.")]
+PassWords = Annotated[
+    list[str] | None,
+    typer.Option("--pass", metavar="WORD", help="The score that means a pass; others fail. Repeatable."),
+]
 Decimal = Annotated[
     MarkName | None, typer.Option(help="The decimal mark, where the file leaves it in doubt.")
 ]
@@ -54,10 +60,23 @@ Direction = Annotated[
 ]
 
 
-def import_options(where: list[str] | None, decimal: MarkName | None) -> "ImportOptions":
+def import_options(
+    where: list[str] | None,
+    decimal: MarkName | None,
+    pass_words: list[str] | None = None,
+    *,
+    json: bool = True,
+) -> "ImportOptions":
+    """With `json`, the line that says what was read goes to standard error."""
     from ogive.analysis.importers.sources import ImportOptions
 
-    return ImportOptions(where or (), _DECIMAL_MARKS.get(decimal))
+    if not all(word.strip() for word in pass_words or ()):
+        raise UsageError("--pass is empty. Give the word that means a pass, as in --pass resolved.")
+    return ImportOptions(where or (), _DECIMAL_MARKS.get(decimal), pass_words or (), tell if json else _show)
+
+
+def _show(line: str) -> None:
+    print(printable(line))
 
 
 def full_marks(out_of: float | None) -> float | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from ogive.analysis.comparison.listed_items import with_item_ids
 from ogive.analysis.importers import cell_values
 from ogive.analysis.importers.column_layout import Columns, ScoredRun, scored_runs
+from ogive.analysis.importers.pass_words import check_pass_words
 from ogive.analysis.importers.player_runs import with_unique_names
 from ogive.analysis.importers.sources import ImportOptions, read_sources
 from ogive.core.errors import UsageError
@@ -27,10 +28,21 @@ class CompareRequest:
         """Whether it leaves the players, the items, the measure and the method to ogive."""
         named = self.columns
         choices = (named.player, named.item, named.score, named.cluster, self.out_of, self.lower_is_better)
-        return not (any(choices) or self.pool or self.wald)
+        return not (any(choices) or self.import_options.pass_words or self.pool or self.wald)
 
 
 def load_entries(sources: Sequence[Path], request: CompareRequest) -> list[ScoredRun]:
+    return load_sides([sources], request)[0]
+
+
+def load_sides(sides: Sequence[Sequence[Path]], request: CompareRequest) -> list[list[ScoredRun]]:
+    """The entries of each group of sources. A player has its own name in each."""
+    loaded = [_entries(sources, request) for sources in sides]
+    check_pass_words(entry.run.table for entries in loaded for entry in entries)
+    return loaded
+
+
+def _entries(sources: Sequence[Path], request: CompareRequest) -> list[ScoredRun]:
     tables = read_sources(sources, request.import_options)
     entries = [entry for table in tables for entry in scored_runs(table, request.columns)]
     if not request.columns.item:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ogive.analysis.comparison.align import align
 from ogive.analysis.comparison.compare import FOLLOWS_LENGTH, compare
 from ogive.analysis.comparison.item_quality import pilot_test
-from ogive.analysis.comparison.loading import CompareRequest, by_family, load_entries
+from ogive.analysis.comparison.loading import CompareRequest, by_family, load_sides
 from ogive.analysis.comparison.results import Comparison, Pair
 from ogive.analysis.comparison.routing import RoutingOptions
 from ogive.analysis.importers.column_layout import ScoredRun
@@ -58,7 +58,7 @@ class RegressionCheck:
 
 
 def check_sources(old: Path, new: Path, request: CompareRequest, margin: Margin) -> RegressionCheck:
-    before, after = (by_family(load_entries([source], request), request) for source in (old, new))
+    before, after = (by_family(entries, request) for entries in load_sides([[old], [new]], request))
     if len(before) == len(after) == 1 and "" in {*before, *after}:
         family = max(*before, *after)
         before, after = ({family: entries} for side in (before, after) for entries in side.values())

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from ogive.analysis.importers import cell_values, column_names
+from ogive.analysis.importers.pass_words import verdict_columns, with_verdicts
 from ogive.analysis.importers.player_runs import PlayerRun, player_column, split_runs
 from ogive.analysis.importers.table import Origin, SourceTable
 from ogive.core.caveats import Caveat
@@ -45,6 +46,9 @@ class ScoredRun:
 
 def scored_runs(table: SourceTable, named: Columns) -> list[ScoredRun]:
     player = player_column(table, named.player)
+    worded = verdict_columns(table)
+    if not named.score and len(worded) == 1:
+        named = replace(named, score=table.headers[worded[0]])
     if _lacks_scores(table, named) and not named.player and (player is None or table.holds_numbers(player)):
         return _wide_runs(table, named)
     score, item = _score_column(table, named.score), _item_column(table, named.item)
@@ -52,6 +56,7 @@ def scored_runs(table: SourceTable, named: Columns) -> list[ScoredRun]:
         raise table.missing_error(
             "column of items", "Name it with --item: players are compared item by item."
         )
+    table = with_verdicts(table, [score])
     runs = split_runs(table, player, named.descriptions)
     if not named.item:
         item = _problem_column(table, item, runs)
@@ -80,7 +85,9 @@ def _score_column(table: SourceTable, named: str | None) -> int:
         raise table.missing_error("single column of scores", "Say which to compare with --score.")
     score = table.find(*column_names.SCORE, "outcome")
     if score is None:
-        raise table.missing_error("column of scores", "Name it with --score.")
+        raise table.missing_error(
+            "column of scores", "Name it with --score, and a word that passes with --pass."
+        )
     return score
 
 
@@ -141,6 +148,7 @@ def _wide_runs(table: SourceTable, named: Columns) -> list[ScoredRun]:
     if item is None and _first_column_names_rows(table):
         item = 0
     columns = _player_columns(table, named, item)
+    table = with_verdicts(table, columns)
     spending = bool(named.score) or all(table.holds_money(column) for column in columns)
     if not spending and not named.players:
         _check_same_scale(table, columns)
@@ -173,16 +181,18 @@ def _player_columns(table: SourceTable, named: Columns, item: int | None) -> lis
     if named.players:
         return [column for column in map(table.find, named.players) if column is not None]
     others = {*column_names.DESCRIPTIONS, *map(cell_values.key, (*named.descriptions, named.cost or ""))}
+    scored = verdict_columns(table) or filter(table.holds_numbers, range(len(table.headers)))
     columns = [
         column
-        for column, header in enumerate(table.headers)
-        if column != item and table.keys[column] not in others and table.holds_numbers(column) and header
+        for column in scored
+        if column != item and table.keys[column] not in others and table.headers[column]
     ]
     unlike = len({column_names.is_spending(table.headers[column]) for column in columns}) > 1
     if named.score and (unlike or len(columns) < 2):
         table.require(named.score, "--score")  # The columns are one player's measures after all.
     if not columns:
         cure = "Give the columns player, item and score, or item and one for each player."
+        cure += " Or name them with --player, --item and --score, and a word that passes with --pass."
         raise table.missing_error("scores", cure)
     headers = [table.headers[column] for column in columns]
     for header in headers:

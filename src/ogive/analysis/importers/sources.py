@@ -1,6 +1,6 @@
 """Reads the files and folders that a user names as tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -28,6 +28,8 @@ class ImportOptions:
 
     where: Sequence[str] = ()  # Each is COLUMN=VALUE.
     decimal: DecimalMark | None = None
+    pass_words: Sequence[str] = ()  # In the column of scores, these are passes and other words failures.
+    on_read: Callable[[str], None] | None = None  # Is given the line that says how foreign files were read.
 
 
 def read_sources(sources: Sequence[Path], options: ImportOptions) -> list[SourceTable]:
@@ -39,7 +41,9 @@ def read_sources(sources: Sequence[Path], options: ImportOptions) -> list[Source
         from ogive.analysis.importers.studies import read_studies
 
         studies = read_studies(folders)
-    tables = [replace(studies.get(path) or _read_file(path), decimal=options.decimal) for path in paths]
+    words = frozenset(cell_values.label(word).casefold() for word in options.pass_words)
+    tables = [studies.get(path) or _read_file(path) for path in paths]
+    tables = [replace(table, decimal=options.decimal, pass_words=words) for table in tables]
     for table in tables:
         if not table.lines or not table.columns:
             raise UsageError(f"{table.path} holds no results. Give a source with at least one row.")

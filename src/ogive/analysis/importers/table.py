@@ -40,6 +40,8 @@ class SourceTable:
     unit: str = "line"  # What those numbers count.
     delimiter: str = ""
     decimal: DecimalMark | None = None  # As the user stated it.
+    pass_words: frozenset[str] = frozenset()  # As the user stated them, in small letters.
+    verdicts: frozenset[int] = frozenset()  # The columns in which those are 1, and other words 0.
     origin: Origin = Origin.USER
     seed: str | None = None  # A study's.
     study_rows: Mapping[str, "StudyRow"] = field(default_factory=dict)  # A study's, by condition.
@@ -107,6 +109,9 @@ class SourceTable:
 
     def numbers(self, column: int) -> Floats:
         """Each cell as a number, and NaN where it is missing."""
+        if column in self.verdicts and column not in self._numbers:
+            scores = {word: self._verdict(word) for word in set(self.labels(column))}
+            self._numbers[column] = np.array([scores[word] for word in self.labels(column)], dtype=float)
         if column not in self._numbers:
             distinct = dict.fromkeys(self.columns[column])
             mark = self._decimal_mark(column, distinct)
@@ -133,6 +138,11 @@ class SourceTable:
     def _header_and_cells(self, column: int) -> set[Value]:
         return {self.headers[column], *self.columns[column]}
 
+    def _verdict(self, word: str) -> float:
+        if word.casefold() in self.pass_words:
+            return 1.0
+        return math.nan if cell_values.is_missing(word) else 0.0
+
     def _number(self, column: int, value: Value, mark: DecimalMark | None) -> float:
         if mark is None and cell_values.is_ambiguous(value):
             cure = "could hold thousands or decimals. Say which with --decimal point or --decimal comma."
@@ -140,6 +150,8 @@ class SourceTable:
         read = cell_values.number(value, self.decimal or cell_values.decimal_mark(value) or mark or ".")
         if read is None:
             cure = "Write a number, a percentage, or pass or fail; leave it empty if it is missing."
+            if str(value)[:1].isalpha():
+                cure += " If the scores are words, name the one that passes with --pass."
             raise self._error_at(column, value, f"is not a number. {cure}")
         return read
 
