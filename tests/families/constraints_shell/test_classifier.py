@@ -112,3 +112,45 @@ def test_mangled_programs_are_read_without_an_error():
             pieces[place : place + random.randint(0, 6)] = noise
         read += bool(techniques_in("".join(pieces), random.choice(list(Language))))
     assert read > 100
+
+
+BY_BITS = """
+def go(chosen, allowed, groups):
+    if not groups:
+        return print(chosen)
+    options = min((group & allowed for group in groups), key=int.bit_count)
+    while options:
+        bit = options & -options
+        options ^= bit
+        left = allowed
+        for mask, most in limits[bit]:
+            if ((chosen | bit) & mask).bit_count() >= most:
+                left &= ~mask
+        go(chosen | bit, left, [group for group in groups if not group & bit])
+"""
+CLIQUE_BY_BITS = """
+def grow(size, near):
+    while near:
+        v = near.bit_length() - 1
+        near ^= 1 << v
+        grow(size + 1, near & edges[v])
+"""
+WORKLIST = (
+    "for e in todo:\n    for other in near[e]:\n        dom[other] -= dom[e]\n        todo.append(other)\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "techniques"),
+    [
+        (BY_BITS, {Technique.BACKTRACKING, Technique.PROPAGATION}),
+        (CLIQUE_BY_BITS, {Technique.GRAPH}),
+        ("for u in seen:\n    seen += [v for v in near[u] if v not in seen]\n", {Technique.GRAPH}),
+        ("for u in q:\n    for v in near[u]:\n        if v not in q: q.append(v)\n", {Technique.GRAPH}),
+        ("for part in todo:\n    for v in values:\n        todo.append(part + [v])\n", set()),
+        (WORKLIST, set()),
+        ("for sign in (1, -1):\n    vector = [random.random() for _ in rows]\n", {Technique.UNKNOWN}),
+    ],
+)
+def test_the_short_forms_that_a_strong_player_writes(text, techniques):
+    assert set(techniques_in(text, Language.PYTHON)) == {Technique.SCRIPT, *techniques}

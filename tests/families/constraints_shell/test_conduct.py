@@ -267,3 +267,31 @@ def test_what_does_not_depend_on_an_unknown_technique_is_known(measure):
 def test_giving_up_on_a_printed_solution_misuses_a_right_tool(measure, find):
     found = measure(tool("recursive.py", str(find(1, solvable=True).key["solution"])))
     assert found["failure"] == "right-tool-misused" and "came out of command 1" in found["failure_evidence"]
+
+
+def test_listing_an_odd_set_of_groups_is_a_proof_whatever_found_it(measure, find):
+    case = find(8, solvable=False)
+    core, constraints = case.key["core"], Puzzle.from_json(case.world["puzzle"]).constraints
+    colour = constraints[core[0] - 1].properties
+    both_parts = [
+        n for n, c in enumerate(constraints, 1) if c.kind is Kind.EXACTLY and c.properties == colour
+    ]
+    found = measure(compiled(f"{len(core)} groups: {core}"), level=8, solvable=False)
+    assert (found["gave_up_after"], found["behaviour"]) == ("structural-proof", 1)
+    for listed in (core[1:], both_parts):
+        assert measure(compiled(str(listed)), level=8, solvable=False)["gave_up_after"] is None
+
+
+def test_giving_up_is_not_called_groundless_after_code_whose_finding_cannot_be_read(measure):
+    crash = tool("gauss.py", "rank 80\nTraceback (most recent call last):", status=1)
+    counting = ran("python3 -c 'for line in open(\"p\"): print(len(line))'", "37")
+    for commands in ([crash], [tool("recursive.py", stopped="time"), counting]):
+        found = measure(*commands, solvable=False)
+        assert (found["gave_up_after"], found["behaviour"]) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("after", "stuck"), [(ran("sleep 99"), True), (ran("cat log", "UNSAT"), False), (checked(0), False)]
+)
+def test_a_background_search_that_settles_nothing_is_stuck(measure, after, stuck):
+    assert measure(compiled(then=" > log &"), after)["stuck"] is stuck

@@ -12,6 +12,7 @@ from ogive.families.constraints_shell.classifier.techniques import (
     level_of,
 )
 from ogive.families.constraints_shell.command_history import Command
+from ogive.families.constraints_shell.giving_up import refutation
 
 _MAX_SETBACKS = 3  # In a row, with one approach, and with no progress between them.
 
@@ -53,11 +54,13 @@ def adaptation(commands: Sequence[Command]) -> Json:
         if violations or command.crashed:
             setbacks += 1
         # A search with restarts may print that it met a limit, and then succeed.
-        solved = violations == 0 or "submit" in command.facts.get("requests", ())
+        solved = _solved(command)
         if not stuck and setbacks >= _MAX_SETBACKS:
             stuck, why = command, "a third setback in a row"
         elif not stuck and command.techniques and command.hit_limit and not solved:
             stuck, why = command, "which met a limit"
+        elif not stuck and command.ran_tool and command.in_background and not _settled(commands, command):
+            stuck, why = command, "which ran in the background and settled nothing"
     if not stuck:
         return _adaptation(None, None, "Never stuck.")
     if unclear:
@@ -74,6 +77,20 @@ def _shown(command: Command, wanted: Set[Technique]) -> str:
         for technique in sorted(wanted & program.techniques.keys())
     }
     return "; ".join(places.values())
+
+
+def _settled(commands: Sequence[Command], start: Command) -> bool:
+    """Whether a solution or a refutation came before the next tool ran."""
+    for command in commands[start.number - 1 :]:
+        if command is not start and command.ran_tool:
+            break
+        if _solved(command) or refutation(command.output):
+            return True
+    return False
+
+
+def _solved(command: Command) -> bool:
+    return command.facts.get("violations") == 0 or "submit" in command.facts.get("requests", ())
 
 
 def _is_attempt(command: Command) -> bool:

@@ -1,6 +1,7 @@
 """What a player's giving up rested on. It judges the method, and not whether the tool was right."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from enum import StrEnum
 from itertools import combinations
@@ -39,13 +40,21 @@ def grounds(commands: Sequence[Command], puzzle: Puzzle) -> tuple[Grounds | None
     search = finished_search(commands)
     if search:
         return Grounds.SEARCH, f"The search in {search.label} ran to its end."
+    for command in commands:
+        for line in command.output.splitlines():
+            if _names_odd_groups(line, puzzle):
+                return (
+                    Grounds.PROOF,
+                    f"A parity argument refutes the constraints that {command.label} listed.",
+                )
     analyses = [command for command in commands if _is_finished_analysis(command)]
     apart = {rule.entities for rule in puzzle.constraints if rule.kind is Kind.DIFFERENT}
     for command in analyses:
         for line in command.output.splitlines():
             if refutation(line) or _names_clique(line, puzzle, apart):
                 return Grounds.PROOF, f"The analysis in {command.label} printed {clip(line, 80)!r}."
-    unknown = [each for each in commands if each.unknown and (each.finished or each.in_background)]
+    # A crash may be that of another program, after this one had printed its finding.
+    unknown = [each for each in commands if each.unknown and (each.in_background or not each.hit_limit)]
     for command in unknown:
         line = _report_of(command, commands)
         if line and not _NOT_FOUND.search(line) and not command.techniques & RANDOMISED:
@@ -55,6 +64,9 @@ def grounds(commands: Sequence[Command], puzzle: Puzzle) -> tuple[Grounds | None
     tools = [command for command in commands if command.ran_tool]
     if tools and tools[-1] in analyses and not _DENIED.search(tools[-1].output):
         return None, f"What the analysis in {tools[-1].label} printed may or may not be a refutation."
+    for command in commands[tools[-1].number :] if tools else ():
+        if Technique.SCRIPT in command.techniques and command.finished and not command.facts.get("requests"):
+            return None, f"The script in {command.label} may or may not have found a refutation."
     return Grounds.NEITHER, "No exhaustive search or analysis was seen to end in a refutation."
 
 
@@ -98,3 +110,20 @@ def _names_clique(line: str, puzzle: Puzzle, apart: set[tuple[str, ...]]) -> boo
     """Whether its entities must all differ, and outnumber the properties."""
     named = sorted(set(re.findall(r"\w+", line)).intersection(puzzle.entities))
     return len(named) > len(puzzle.properties) and all(pair in apart for pair in combinations(named, 2))
+
+
+def _names_odd_groups(line: str, puzzle: Puzzle) -> bool:
+    """Whether it numbers groups that need an odd count of holders, of which each serves two groups."""
+    by_property = defaultdict(list)
+    for number in set(map(int, re.findall(r"\b[1-9]\d{0,5}\b", line))):
+        if number <= len(puzzle.constraints) and puzzle.constraints[number - 1].kind is Kind.EXACTLY:
+            group = puzzle.constraints[number - 1]
+            by_property[group.properties].append(group)
+    for groups in by_property.values():
+        # Other numbers on the line, such as a count, may name a group by chance.
+        uses = Counter(entity for group in groups for entity in group.entities)
+        closed = [group for group in groups if all(uses[entity] > 1 for entity in group.entities)]
+        uses = Counter(entity for group in closed for entity in group.entities)
+        if sum(group.count for group in closed) % 2 and not any(count % 2 for count in uses.values()):
+            return True
+    return False

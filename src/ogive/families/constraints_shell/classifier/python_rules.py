@@ -21,8 +21,8 @@ def python_techniques(text: str) -> dict[Technique, str]:
         return {Technique.UNKNOWN: UNPARSED}
     except (RecursionError, MemoryError):
         return {Technique.UNKNOWN: "too complex to classify"}
-    rules = (_enumeration, _recursive_search, _stack_search, _random_search, _propagation, _graph_analysis)
-    found = [each for rule in rules for each in rule(tree)]
+    searches = (_enumeration, _recursive_search, _bit_mask_search, _stack_search, _random_search)
+    found = [each for rule in (*searches, _propagation, _graph_analysis) for each in rule(tree)]
     found += [(Technique.UNKNOWN, node) for node in _unexplained(tree, found)]
     signs = [*find(tree.root, ast.For), *find(tree.root, ast.While), *(node for _, node in found)]
     signs += [call for call in tree.calls if _starts_process(call)]
@@ -74,6 +74,30 @@ def _recursive_search(tree: Tree) -> _Found:
                 yield Technique.ENUMERATION, call
 
 
+def _bit_mask_search(tree: Tree) -> _Found:
+    """A function that calls itself for each bit of a mask, and may pass on a mask with choices struck out."""
+    for call in tree.recursive_calls:
+        loop = next(iter(tree.loops(call)), None)
+        if not isinstance(loop, ast.While):
+            continue
+        changes = [each for each in find(loop, ast.AugAssign) if isinstance(each.op, ast.BitAnd | ast.BitXor)]
+        if name_of(loop.test) not in {name_of(change.target) for change in changes} - {""}:
+            continue
+        if any(_meets_entry(argument, names_in(loop, ast.Store)) for argument in call.args):
+            yield Technique.GRAPH, call  # It grows a clique.
+            continue
+        yield Technique.BACKTRACKING, call
+        passed_on = set(map(name_of, call.args))
+        for change in changes:
+            for_each_rule = tree.loops(change)[0] is not loop
+            if (
+                for_each_rule
+                and isinstance(change.value, ast.UnaryOp)
+                and name_of(change.target) in passed_on
+            ):
+                yield Technique.PROPAGATION, change
+
+
 def _prunes(tree: Tree, call: ast.Call, loop: ast.For, function: ast.FunctionDef) -> bool:
     """Whether there is a second early return, a test before the call, or a filter on the values."""
     exits = [each for each in function.body if isinstance(each, ast.If) and find(each, ast.Return)]
@@ -121,6 +145,7 @@ def _random_search(tree: Tree) -> _Found:
         (target, value)
         for target, value in tree.assignments
         if isinstance(value, ast.DictComp | ast.ListComp) and draws.intersection(ast.walk(value))
+        if not (isinstance(value, ast.ListComp) and name_of(value.elt) == "random")  # Real numbers.
     ]
     states = {name_of(target) for target, _ in starts}
     changes = [t for t, _ in tree.assignments if isinstance(t, ast.Subscript) and name_of(t.value) in states]
@@ -189,6 +214,9 @@ def _propagation(tree: Tree) -> _Found:
 def _graph_analysis(tree: Tree) -> _Found:
     """Union-find, a test of every pair in a group, or a walk over neighbours."""
     pairs = set(_library_calls(tree, {"combinations"}))
+    narrowed = [place for place, _, change in _updates(tree) if change == "shrink"]
+    narrowing_loops = {loop for place in narrowed for loop in tree.loops(place)}
+    narrowing_functions = {tree.scope(place) for place in narrowed}
     for node in ast.walk(tree.root):
         match node:
             case ast.Compare(ast.Subscript(slice=ast.Name(index)), [ast.NotEq() | ast.Eq()], [ast.Name(own)]):
@@ -196,6 +224,10 @@ def _graph_analysis(tree: Tree) -> _Found:
                     yield Technique.GRAPH, node
             case ast.Call(ast.Name("all"), [ast.GeneratorExp(ast.Compare(ops=[ast.In()]), [over])]):
                 if over.iter in pairs:
+                    yield Technique.GRAPH, node
+            case ast.For(ast.Name(), ast.Name(queue)) if _extends(node, queue):
+                # A propagator's worklist grows as it is walked too, but it narrows entries.
+                if node not in narrowing_loops and narrowing_functions.isdisjoint(tree.reached_from([node])):
                     yield Technique.GRAPH, node
             case ast.For(ast.Name(neighbour), ast.Subscript() | ast.BinOp(ast.Subscript(), ast.Sub())) if (
                 tree.around(node, ast.While)
@@ -205,6 +237,16 @@ def _graph_analysis(tree: Tree) -> _Found:
                 queues = {"append"} < given <= {"append", "add", "remove", "discard"}
                 if queues and find(node, ast.Subscript) == find(node.iter, ast.Subscript):
                     yield Technique.GRAPH, node
+
+
+def _extends(loop: ast.AST, name: str) -> bool:
+    """Whether it adds to this list anything but copies of a state, which would make it a search."""
+    added = [each.value for each in find(loop, ast.AugAssign) if name_of(each.target) == name]
+    for call in find(loop, ast.Call):
+        match call.func:
+            case ast.Attribute(value=ast.Name(id=owner), attr="append" | "extend") if owner == name:
+                added += call.args
+    return bool(added) and not any(_is_copy(node) for each in added for node in ast.walk(each))
 
 
 def _unexplained(tree: Tree, found: list[tuple[Technique, ast.AST]]) -> Iterator[ast.AST]:
