@@ -148,7 +148,11 @@ def _next_steps(families: Sequence[FamilyCard], rows: Sequence[Row], stopped: Se
     for caveat, names in sorted(_flags(rows), key=lambda flag: flag[0].code):
         if caveat.next_step:
             yield caveat.next_step.replace("{rows}", names)
-    close = [family.family for family in families if any(map(_narrowable, family.differences))]
+    unsettled = [family for family in families if any(map(_narrowable, family.differences))]
+    used_up = [family.family for family in unsettled if all(map(_asked_every_question, family.rows))]
+    if used_up:
+        yield f"To settle the open pairs on {_listed(used_up)}, add questions: every one has been asked."
+    close = [family.family for family in unsettled if family.family not in used_up]
     if close:
         yield (
             f"To settle the open pairs on {_listed(close)}, raise --trials: "
@@ -176,6 +180,10 @@ def _no_threshold(family: FamilyCard) -> Iterator[str]:
 
 def _narrowable(difference: Difference) -> bool:
     return not difference.resolved and difference.quantity.estimate.value is not None
+
+
+def _asked_every_question(row: Row) -> bool:
+    return row.source.condition.design.shuffled and row.measures.get("questions") == row.source.listed
 
 
 def _row_name(row: Row) -> str:

@@ -1,6 +1,7 @@
 """A spec, checked and turned into the rows to play. Planning changes nothing and calls no model."""
 
 import asyncio
+import logging
 import math
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
@@ -19,7 +20,7 @@ from ogive.core.player import Player
 from ogive.core.plugin_exits import exits_refused
 from ogive.core.settings import DEFAULT_MAX_TOKENS, Settings, validated
 from ogive.core.study_records import Condition
-from ogive.core.text import row_name
+from ogive.core.text import counted, row_name
 from ogive.core.transcripts import Transcript
 from ogive.engine.audit import admit
 from ogive.engine.item_chooser import ItemChooser
@@ -39,6 +40,8 @@ _PRECISION_ALLOWANCE = 10
 # Threads take turns with the event loop, so more would only delay it.
 _GENERATING_THREADS = 2
 _MAX_RESERVED_SHARE = 0.25
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class RowPlan:
         whole_list = len(self.items) * repeats
         if self.condition.schedule != "sweep":
             return min(wanted, whole_list)
-        if self.chooser:
+        if self.chooser or self.family.design.shuffled:
             return min(self.settings.trials or whole_list, whole_list)
         return self.settings.trials or whole_list
 
@@ -226,6 +229,12 @@ class Planner:
             threads=self._threads,
             catalogue=catalogue or (),
         )
+        if design.shuffled and (settings.trials or 0) > row.target:
+            _log.warning(
+                "%s has only %s, so %s gets %s. To ask each again, use --repeats.",
+                *(condition.family, counted(len(items or ()), "question")),
+                *(player.name, counted(row.target, "trial")),
+            )
         await admit(family, Host(settings.sandbox), (items or ())[: row.target])
         return row
 

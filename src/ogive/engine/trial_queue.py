@@ -181,6 +181,9 @@ class TrialQueue:
     def _slots_so_far(self) -> list[Slot]:
         if self._whole_list:
             items = self._items.values()
+            if self._plan.family.design.shuffled:  # A part of the list gets all its repeats.
+                repeats = range(self._plan.settings.repeats)
+                return [Slot(item.level, item.index, repeat) for item in items for repeat in repeats]
             rounds = range(math.ceil(self._plan.target / len(items)))
             return [Slot(item.level, item.index, repeat) for repeat in rounds for item in items]
         repeats = range(self._plan.settings.repeats)

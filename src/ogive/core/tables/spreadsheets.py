@@ -51,11 +51,25 @@ def _read_sheets(path: Path) -> dict[str, list[Row]]:
         with path.open("rb") as file:
             book = calamine.CalamineWorkbook.from_filelike(file)
         names = [each.name for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
-        return {name: _rows(book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names}
+        merged = path.suffix.lower() != ".ods"  # The reader cannot see them there.
+        return {
+            name: _rows(_grid(book.get_sheet_by_name(name, load_merged_cells=merged), merged))
+            for name in names
+        }
     except (calamine.CalamineError, OSError) as error:
         raise UsageError(
             f"Cannot read {path} as a workbook: {error}. Save it again, with no password."
         ) from None
+
+
+def _grid(sheet: Any, merged: bool) -> list[list[Any]]:
+    """A cell that is merged down a column, such as a group's name, holds for each of its rows."""
+    grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merged else ():
+        for row in grid[top + 1 : bottom + 1]:
+            if left < len(row) and any(cell != "" for cell in row):
+                row[left] = grid[top][left]
+    return grid
 
 
 def _rows(grid: list[list[Any]]) -> list[Row]:

@@ -11,7 +11,13 @@ from ogive.core.transcripts import Outcome, Verdict
 from ogive.families.answers import undecorated, visible_text
 from ogive.families.questions.numbers import key_number, read_number
 from ogive.families.questions.options import QuestionOptions
-from ogive.families.questions.statements import given_answers, is_hedged, without_denials, written_answers
+from ogive.families.questions.statements import (
+    conclusion,
+    given_answers,
+    is_hedged,
+    without_denials,
+    written_answers,
+)
 
 UNREADABLE = Verdict(Outcome.UNREADABLE, 0.0, "No single final answer could be read.")
 
@@ -21,7 +27,11 @@ _LETTER = re.compile(
     r"(?i:(?:option|choice|letter):? )?[(\[]?"
     r"(?:([A-Za-z])[)\].:]*+$|([A-Za-z])[)\]]|([A-Z])(?:[.:]| ?[-—(]))(.*)"
 )
-_OTHER_LETTER = re.compile(r"(?:^|\W)(?:or|and|/) \(?[A-Z]\b|(?<![\w(])\(?[A-Z]\)|^\W*[A-Z]\W*$")
+_OTHER_LETTER = re.compile(r"(?:^|\W)(?:or|and|/) \(?[A-Z]\b|(?<![\w(])\(?[A-Z]\)|^\W*[A-Z](?:[.,]|\W*$)")
+_LETTERED_LINE = re.compile(r"^\(?[A-Z][.)]", re.MULTILINE)
+_TURNING = re.compile(
+    r"(?im)\b(?:wait|actually|alternatively|therefore|thus|instead|correction)\b|^(?:or|so)\b"
+)
 _IS_CORRECT = re.compile(
     r" is (?:the )?(?:correct|right|best)(?: answer| choice| option)?\.?$", re.IGNORECASE
 )
@@ -45,7 +55,7 @@ def _verdict(passed: bool, given: object, key: Json) -> Verdict:
 def _exact(reply: str, key: Json, options: QuestionOptions) -> Verdict:
     given = given_answers(reply, key["question"])
     for answer in key["answers"]:
-        readings = written_answers(reply) if _has_marks(answer) else given
+        readings = written_answers(reply) if _has_marks(answer) or _has_vowel_signs(reply, answer) else given
         if any(_same_text(reading, answer, options.match_case) for reading in readings):
             return _verdict(True, answer, key)
     if not given or all(map(is_hedged, given)):
@@ -57,6 +67,12 @@ def _has_marks(answer: str) -> bool:
     """Whether taking a reply's styling off would take something off this answer too."""
     answer = unicodedata.normalize("NFC", answer).replace("’", "'")
     return undecorated(answer) != answer or "\n" in answer or not any(map(str.isalnum, answer))
+
+
+def _has_vowel_signs(reply: str, answer: str) -> bool:
+    """Whether the reply has marks that are part of a word in the answer's script, as in Hindi or Thai."""
+    marks = (each for each in unicodedata.normalize("NFC", reply) if unicodedata.category(each) == "Mn")
+    return not answer.isascii() and any(mark != "\ufe0f" for mark in marks)
 
 
 def _same_text(given: str, answer: str, match_case: bool) -> bool:
@@ -99,9 +115,12 @@ def _choice(reply: str, key: Json, options: QuestionOptions) -> Verdict:
     text = undecorated(visible_text(reply))
     given = given_answers(reply, key["question"])
     opening, _, rest = text.partition("\n")
-    # "B) Paris" is two sentences to some readers, and an explanation may follow it.
-    if _LETTER.match(opening) and not re.search(r"(?i)\banswer\b|\\boxed", reply) and _stands(rest):
-        given = [opening]
+    # An opening "B) Paris" stands, unless the lines under it list others or reach their own conclusion.
+    if _LETTER.match(opening) and not re.search(r"(?i)\banswer\b|\\boxed", reply):
+        if _LETTERED_LINE.search(rest) and not conclusion(text):
+            return UNREADABLE
+        if not _TURNING.search(rest):
+            given = [opening]
     for readings in (given, written_answers(reply)):
         for reading in readings:
             letters = _letters(_IS_CORRECT.sub("", without_denials(reading)), choices)
@@ -110,14 +129,6 @@ def _choice(reply: str, key: Json, options: QuestionOptions) -> Verdict:
             if letters:
                 return UNREADABLE
     return UNREADABLE
-
-
-def _stands(rest: str) -> bool:
-    """Whether the lines under a choice neither list others nor go on to a conclusion of their own."""
-    turning = (
-        r"(?im)^\(?[A-Z][.)]|\b(?:wait|actually|alternatively|therefore|instead|correction)\b|^(?:or|so)\b"
-    )
-    return not re.search(turning, rest)
 
 
 def _letters(given: str, choices: Sequence[str]) -> list[str]:

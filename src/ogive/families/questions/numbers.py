@@ -1,6 +1,7 @@
 """Reads numbers that need not be whole: decimals, fractions, percentages and powers of ten."""
 
 import re
+from decimal import Decimal
 from fractions import Fraction
 from math import gcd
 from typing import NamedTuple
@@ -8,10 +9,11 @@ from typing import NamedTuple
 from ogive.families.answers import read_integer, visible_text
 from ogive.families.answers.labels import is_labelled
 from ogive.families.answers.sentences import QuestionTerms, read_plain_integer
-from ogive.families.questions.statements import stated_values, without_denials
+from ogive.families.questions.statements import conclusion, stated_values, without_denials
 
 _SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
-_DECIMAL = r"(?:(?:[1-9]\d{0,2}(?:,\d{3}){1,20}(?!\d)|\d{1,400}+)(?:\.\d{1,400}+)?|\.\d{1,400}+)"
+_GROUPED = r"[1-9]\d{0,2}(?:(?:,\d{3}){1,20}|(?:[ \u2009\u202f]\d{3}){1,20})(?!\d)"
+_DECIMAL = rf"(?:(?:{_GROUPED}|\d{{1,400}}+)(?:\.\d{{1,400}}+)?|\.\d{{1,400}}+)"
 _UNSIGNED = (
     r"(?:(?:(?P<whole>\d{1,9}) )?(?P<above>\d{1,40}) ?/ ?(?P<below>[1-9]\d{0,40}+)(?!\.\d)"
     rf"|(?P<decimal>{_DECIMAL})"
@@ -24,6 +26,7 @@ _KEY = re.compile(rf"(?P<sign>[-+−]?)[$€£]?{_UNSIGNED}", re.IGNORECASE)
 _PLAIN = re.compile(rf"[-−]?[$€£]?(?!0\d){_DECIMAL}%?")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(-?\d{1,40})\}\{(\d{1,40})\}")
 _SIGNS = re.compile(r"[€£¥₹](?=\d|\.\d)|(?<=\d) ?(?:°[CF]?|\^\{?\\circ\}?|[€£¥₹])")
+_ROUGHLY = re.compile(r"\b(?:about|around|approximately|roughly) (?=[-$\d])", re.IGNORECASE)
 _COMPOUND_UNIT = re.compile(
     r"(?<=\d) ?[a-zµ]{1,4}(?:/[a-z]{1,4}(?:\^?[23²³])?|\^[23]|[²³])(?!\w)", re.IGNORECASE
 )
@@ -45,13 +48,7 @@ class Number(NamedTuple):
     percent: bool = False
 
     def __str__(self) -> str:
-        text = (
-            str(self.value)
-            if self.value.denominator == 1
-            else f"{self.value.numerator}/{self.value.denominator}"
-        )
-        if self.value.denominator != 1 and abs(self.value) < 10**15:
-            text = f"{float(self.value):.12g}"
+        text = f"{Decimal(self.value.numerator) / self.value.denominator:.20g}"
         return f"{text}%" if self.percent else text
 
     def pairings(self, key: "Number") -> list[tuple[Fraction, Fraction]]:
@@ -94,9 +91,9 @@ def read_number(reply: str, question: str) -> Number | None:
         return str(stand_ins.setdefault(number, _FIRST_STAND_IN + len(stand_ins)))
 
     def with_whole_numbers(text: str) -> str:
-        text = _LATEX_FRACTION.sub(r"\1/\2", text).replace("{,}", ",")
-        for unit in (_SIGNS, _COMPOUND_UNIT, _JOINED_UNIT):
-            text = unit.sub("", text)
+        text = _LATEX_FRACTION.sub(r"\1/\2", text).replace("{,}", ",").replace("≈", "=")
+        for pattern in (_SIGNS, _ROUGHLY, _COMPOUND_UNIT, _JOINED_UNIT):
+            text = pattern.sub("", text)
         return _IN_TEXT.sub(stand_in, text)
 
     text, question = with_whole_numbers(without_denials(visible_text(reply))), with_whole_numbers(question)
@@ -119,7 +116,7 @@ def _read_whole(reply: str, question: str) -> int | None:
     if len(stated) == 1:
         return stated.pop()
     given = {int(digits) for digits in re.findall(r"\d{1,400}", question)}
-    return read_plain_integer(reply, QuestionTerms("(?!)", "answer", "(?!)", 0, given))
+    return read_plain_integer(conclusion(reply) or reply, QuestionTerms("(?!)", "answer", "(?!)", 0, given))
 
 
 def _number(found: re.Match[str]) -> Number:
@@ -131,7 +128,7 @@ def _number(found: re.Match[str]) -> Number:
             if found["scale"]
             else int((found["power"] or "0").replace("−", "-"))
         )
-        value = Fraction(found["decimal"].replace(",", "")) * Fraction(10) ** power
+        value = Fraction(re.sub(r"[,\s]", "", found["decimal"])) * Fraction(10) ** power
     return Number(value, bool(found["percent"]))
 
 

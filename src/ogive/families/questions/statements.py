@@ -7,8 +7,10 @@ from ogive.families.answers import undecorated, visible_text
 from ogive.families.answers.labels import hedges, offers_another, standing_lines
 
 _MAX_SENTENCE = 400
+_MAX_LISTED_WORDS = 2  # So short a second sentence is another candidate, and no explanation.
 _SENTENCE_END = re.compile(r"\n+|(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mt|St|Dr|Mr)\.) +")
 _WORD = re.compile(r"\w+")
+_DIGITS = re.compile(r"\d+")
 _NOT_BUT = re.compile(r"\bnot [^,;:\n]{1,40}?,? but (?:rather )?", re.IGNORECASE)
 _COMMA_NOT = re.compile(r",? (?:and )?not [^,;\n]{1,40}$", re.IGNORECASE)
 _ANSWER_IS = re.compile(
@@ -24,8 +26,14 @@ _DOUBT = re.compile(
     r"\b(?:or|not|never|if|whether|maybe|perhaps|possibly|might|could|either|wrong|incorrect)\b|n't|\?",
     re.IGNORECASE,
 )
-_RIVAL = re.compile(r"\W*+(?:or|wait|actually|alternatively|maybe|perhaps|sorry|correction)\b", re.IGNORECASE)
-_REMARK = re.compile(r" \(| - |—|[,;]? (?:because|since|which|as)\b|(?<![A-Z])\. ")
+_RIVAL = re.compile(
+    r"\W*+(?:or|no(?=[,.!])|wait|actually|alternatively|maybe|perhaps|sorry|correction|scratch that"
+    r"|(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct)))\b",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(
+    r" \((?=[^\W\d]{2})| - (?=[^\W\d]{2})|—|[,;]? (?:because|since|which|as)\b|(?<![A-Z])\. "
+)
 _LABEL = re.compile(r"(?<![a-z])answer[*_` ]{0,4}:(?:\*\*(?=\s))?", re.IGNORECASE)
 _BOX = re.compile(r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
 _WRAPPED = re.compile(r"(\*\*|```\w*\n|`|\$\$?|\\\()(.+?)(?:\1|\n```|\\\))\.?", re.DOTALL)
@@ -82,18 +90,29 @@ def stated_values(text: str, question: str) -> list[str]:
             doubted = any(map(_RIVAL.match, sentences[place + 1 :]))
             return [] if doubted else [found[1], *_without_remarks(found[1])]
     asked = set(_WORD.findall(question.casefold()))
-    first, last = (
-        _in_sentence(_CONCLUDING.sub("", each, 1), asked) for each in (sentences[0], sentences[-1])
-    )
-    if _CONCLUDING.match(sentences[-1]):
-        return last
-    if any(map(_RIVAL.match, sentences[1:])):
-        return []
-    if len(sentences) > 1 and not _is_about(sentences[-1], asked):
+    if concluded := conclusion(text):
+        return _in_sentence(concluded, asked)
+    opening, *later = sentences
+    first = _in_sentence(opening, asked)
+    if not later:
         return first
+    if any(map(_RIVAL.match, later)) or len(_WORD.findall(later[0])) <= _MAX_LISTED_WORDS:
+        return []
+    # A number in the opening sentence may be only the first step of the working.
+    new_numbers = set(_DIGITS.findall(" ".join(later))) - set(_DIGITS.findall(f"{opening} {question}"))
+    if new_numbers and any(map(_DIGITS.search, first)):
+        return []
+    last = _in_sentence(later[-1], asked) if _is_about(later[-1], asked) else []
     if first and last and set(first).isdisjoint(last):
         return []
     return first or last
+
+
+def conclusion(text: str) -> str:
+    """The last sentence, if it opens with a word such as "so", which is left out."""
+    sentences = _sentences(without_denials(undecorated(text)))
+    found = _CONCLUDING.match(sentences[-1]) if sentences else None
+    return sentences[-1][found.end() :] if found else ""
 
 
 def _sentences(text: str) -> list[str]:
@@ -125,9 +144,9 @@ def _in_sentence(sentence: str, asked: set[str]) -> list[str]:
 
 
 def _is_bare(sentence: str, words: list[re.Match[str]]) -> bool:
-    """Whether the words stand between spaces, so that no sign or unit of theirs would be cut off."""
+    """Whether the words stand between other words, so that no sign or sum of theirs is cut off."""
     before, after = sentence[: words[0].start()], sentence[words[-1].end() :]
-    return before[-1:] in ("", " ", '"') and after[:1] in ("", " ", '"')
+    return bool(re.search(r'(?:^|[^\W\d] )"?$', before) and re.match(r'"?(?:$| [^\W\d])', after))
 
 
 def _is_about(sentence: str, asked: set[str]) -> bool:

@@ -1,0 +1,233 @@
+"""What each grader makes of a reply. The expected outcomes are model-labelled."""
+
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ogive.families.questions.graders import grade_reply
+from ogive.families.questions.numbers import read_number
+from ogive.families.questions.options import QuestionOptions
+
+CAPITAL = "What is the capital of France?"
+COLOURS = ["red", "dark green", "blue", "C. elegans"]
+
+
+def outcome(reply, grader, *answers, question=CAPITAL, choices=(), **options):
+    key = {"grader": grader, "answers": list(answers), "choices": list(choices), "question": question}
+    return grade_reply(reply, key, QuestionOptions(**options)).outcome
+
+
+def misread(table, grade):
+    """`table` has the replies for each outcome."""
+    graded = [(reply, expected, grade(reply)) for expected, replies in table.items() for reply in replies]
+    return [each for each in graded if each[1] != each[2]]
+
+
+def test_text():
+    table = {
+        "pass": [
+            *("Paris", "paris.", '"Paris"', "ANSWER: Paris", "**Final answer:** $\\boxed{\\text{Paris}}$"),
+            *("The answer is Paris.", "It is Paris.", "The capital of France is Paris. It is a big city."),
+            *(
+                "Paris is the capital of France.",
+                "ANSWER: The capital is Paris.",
+                "ANSWER: Paris (on the Seine)",
+            ),
+            *("<think>ANSWER: Lyon</think>Paris", "ANSWER: Lyon\nCorrected:\nANSWER: Paris"),
+            *("Not Lyon but Paris.", "ANSWER: not Lyon but Paris", "ANSWER: Paris, not Lyon"),
+            "Lyon is large.\nThe government sits on the Seine.\nSo the capital is Paris.",
+            "The capital of France is Paris, which lies on the Seine.",
+        ],
+        "wrong": [
+            *("Lyon", "ANSWER: Paris Hilton", "ANSWER: Parisian", "ANSWER: Paris, Lyon, Nice"),
+            *(
+                "The capital of France is Lyon. Paris is bigger.",
+                "Not Paris but Lyon.",
+                "ANSWER: Lyon, not Paris",
+            ),
+            *("ANSWER: Paris\nCorrected:\nANSWER: Lyon", "Paris is smaller than Lyon."),
+            "The capital of France is Paris. Hmm.\nSo the capital is Lyon.",
+        ],
+        "unreadable": [
+            *(
+                "",
+                "<think>Paris",
+                "ANSWER: Paris or Lyon",
+                "ANSWER: Paris\nor Lyon",
+                "It is not Paris.",
+                "Paris?",
+            ),
+            *("ANSWER: Paris (or Lyon)", "The capital is Paris. Actually, it is Lyon.", "ANSWER:"),
+            *("The capital of France is Paris. The capital of France is Lyon.", "Paris\nLyon\nNice"),
+            *("The answer is Paris. Wait, that is wrong.", "Paris. No, Lyon.", "I do not know."),
+            "The capital of France is Paris. That is wrong.",
+        ],
+    }
+    assert misread(table, lambda reply: outcome(reply, "exact", "Paris")) == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "right", "wrong"),
+    [
+        ("007", "ANSWER: 007", "ANSWER: 7"),
+        ("a*b", "ANSWER: `a*b`", "ANSWER: ab"),
+        ("{1: 2}", "**ANSWER:** {1: 2}", "ANSWER: 1: 2"),
+        ("\\frac{x}{2}", "So it is \\boxed{\\frac{x}{2}}.", "ANSWER: \\frac{x}{3}"),
+        ("[]", "ANSWER: []", "ANSWER: ()"),
+        ("C++", "It is C++.", "It is C."),
+        ("C", "It is C.", "The capital of France has C++"),
+        ("कील", "ANSWER: कील", "ANSWER: काल"),
+        ("कुल", "ANSWER: कुल", "ANSWER: कल"),
+        ("कल", "ANSWER: कल", "ANSWER: कुल"),
+        ("The Hague", "ANSWER: Hague", "ANSWER: The"),
+        ("to be or not to be", "ANSWER: To be or not to be", "ANSWER: to be"),
+        ("yes", "Yes, it is.", "No, yes is wrong."),
+        ("St. Louis", "ANSWER: St. Louis", "ANSWER: St"),
+        ("x", "ANSWER: x", "ANSWER: x (x + 1)"),
+    ],
+)
+def test_text_keeps_what_tells_answers_apart(answer, right, wrong):
+    assert outcome(right, "exact", answer) == "pass"
+    assert outcome(wrong, "exact", answer) != "pass"
+
+
+def test_any_listed_answer_passes_and_case_can_matter():
+    assert outcome("ANSWER: NYC", "exact", "New York", "NYC") == "pass"
+    assert outcome("ANSWER: CO", "exact", "Co", match_case=True) == "wrong"
+    assert outcome("ANSWER: Co", "exact", "Co", match_case=True) == "pass"
+
+
+def test_numbers():
+    table = {
+        "pass": [
+            *("1234.5", "ANSWER: 1,234.50", "ANSWER: $1,234.5", "ANSWER: €1234.5", "ANSWER: 1234.5 km/h"),
+            *("ANSWER: 1234.5kg", "\\boxed{1{,}234.5}", "ANSWER: 1.2345e3", "ANSWER: 1.2345 \\times 10^{3}"),
+            *("ANSWER: 2469/2", "ANSWER: \\frac{2469}{2}", "ANSWER: 1.2345 thousand", "ANSWER: 1234 1/2"),
+            *(
+                "Half of 2469 is 1234.5.",
+                "2469 / 2 = 1234.5",
+                "ANSWER: not 12 but 1234.5",
+                "The answer is 1234.5.",
+            ),
+            *("First 2000 / 2 = 1000, and 469 / 2 = 234.5.\nANSWER: 1234.5", "ANSWER: 1 234.5"),
+        ],
+        "wrong": [
+            "ANSWER: 1234",
+            "ANSWER: -1234.5",
+            "ANSWER: 11234.5",
+            "ANSWER: 1234.5 million",
+            "It is 12.",
+        ],
+        "unreadable": [
+            *("ANSWER: 1234.5 or 1234", "ANSWER: 1234,5", "<think>1234.5</think>", "It is not 1234.5."),
+            *("ANSWER: 4938/4", "ANSWER: 1234.5^2", "ANSWER: 1.234.5", "ANSWER: many"),
+        ],
+    }
+    assert misread(table, lambda reply: outcome(reply, "number", "1234.5", question="Half of 2469?")) == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer", "tolerance", "expected"),
+    [
+        ("A spider has eight legs.", "8", "0", "pass"),
+        ("No one knows how many legs.", "1", "0", "unreadable"),
+        ("One hundred and eight.", "8", "0", "unreadable"),
+        (
+            "A spider has 4 pairs of legs. Each pair has 2.\nTherefore, it walks on 8 of them.",
+            "8",
+            "0",
+            "pass",
+        ),
+        ("A spider has 4 legs. It has as many on the other side, making 8.", "4", "0", "unreadable"),
+        ("ANSWER: 7.0", "7", "0", "pass"),
+        ("ANSWER: 12%", "0.12", "0", "pass"),
+        ("ANSWER: 12", "12%", "0", "pass"),
+        ("ANSWER: 0.12%", "12%", "0", "wrong"),
+        ("ANSWER: -$5", "-5", "0", "pass"),
+        ("ANSWER: 0.333", "1/3", "0", "wrong"),
+        ("ANSWER: 0.333", "1/3", "0.001", "pass"),
+        ("ANSWER: 0.4", "0.3", "0.1", "pass"),
+        ("ANSWER: 102", "100", "1%", "wrong"),
+        ("ANSWER: -101", "-100", "1%", "pass"),
+        ("ANSWER: about 3.14", "3.1416", "0.01", "pass"),
+        ("ANSWER: 9007199254740993", "9007199254740992", "0", "wrong"),
+    ],
+)
+def test_forms_of_numbers(reply, answer, tolerance, expected):
+    question = "How many legs does a spider have?"
+    assert outcome(reply, "number", answer, question=question, tolerance=tolerance) == expected
+
+
+def test_choices():
+    table = {
+        "pass": [
+            *("B", "b", "(B)", "B.", "ANSWER: B", "ANSWER: B) dark green", "B) dark green", "B. Dark green"),
+            *(
+                "The answer is B.",
+                "The correct answer is (B) dark green.",
+                "\\boxed{B}",
+                "dark green",
+                "Option B",
+            ),
+            *(
+                "Not A but B.",
+                "ANSWER: B, not A",
+                "A) is red, so no.\nC) is blue.\nANSWER: B",
+                "B is correct.",
+            ),
+            *(
+                "B) dark green\nLeaves hold chlorophyll.",
+                "A leaf is dark green.",
+                "The answer is B because of light.",
+            ),
+            "A) red\nB) dark green\nC) blue\nThe answer is B.",
+        ],
+        "wrong": ["A", "ANSWER: C", "red", "Not B but A.", "ANSWER: C. elegans", "ANSWER: B\nANSWER: A"],
+        "unreadable": [
+            *(
+                "",
+                "ANSWER: B or C",
+                "ANSWER: B, C",
+                "ANSWER: B) red",
+                "ANSWER: E",
+                "A) red\nB) dark green\nC) blue",
+            ),
+            *(
+                "A leaf is pretty.",
+                "Both are.",
+                "It is not B.",
+                "B) is wrong",
+                "<think>B</think>",
+                "ANSWER: BC",
+            ),
+            *("ANSWER: B) dark green or C) blue", "B) dark green\nActually, I think blue.", "B. C. A."),
+        ],
+    }
+    question = "What colour is a leaf?"
+    assert (
+        misread(table, lambda reply: outcome(reply, "choice", "B", question=question, choices=COLOURS)) == []
+    )
+
+
+def test_regular_expressions():
+    table = {"pass": ["ANSWER: gray", "It is Grey."], "wrong": ["ANSWER: greyhound"], "unreadable": [""]}
+    assert misread(table, lambda reply: outcome(reply, "regex", "gr[ae]y")) == []
+    table = {"pass": ["[[3]] no, [[7.0]]"], "wrong": ["[[7]] no, [[3]]"], "unreadable": ["ANSWER: 7"]}
+    assert misread(table, lambda reply: outcome(reply, "number", "7", pattern=r"\[\[(.*?)\]\]")) == []
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.decimals(-(10**9), 10**9, places=3), st.sampled_from(["ANSWER: {:,}", "\\boxed{{{}}}", "It is {}."])
+)
+def test_any_decimal_is_read_back(number, form):
+    assert read_number(form.format(number), "How much?").value == Fraction(number)
+
+
+@settings(max_examples=80, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(["ANSWER: ", "\\boxed{", "is", "not", "but", "or", *"}1/0.e%A)\n^,- "])))
+def test_no_reply_breaks_a_grader_or_passes_without_the_answer(parts):
+    for grader, answer in (("exact", "Paris"), ("number", "73.5"), ("choice", "B"), ("regex", "Paris")):
+        assert outcome("".join(parts), grader, answer, choices=COLOURS) in ("wrong", "unreadable")
