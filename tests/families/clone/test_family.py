@@ -64,6 +64,7 @@ def test_the_diagnosis_names_a_missing_rule_and_is_silent_when_far_off():
         answers = batch.answers(batch.skips(submitted))
         assert missed(explain_by_rule(rules, entries, answers), answers) == names
         assert (files_matched(entries, answers) == 1) == (names == [])
+    assert list(explain_by_rule(rules, entries, answers)) == ["too many rules to tell"]
     assert files_matched(entries, ["it crashed"] * 50) == 0
 
 

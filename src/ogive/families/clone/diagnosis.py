@@ -11,6 +11,7 @@ from ogive.families.clone.submission_runner import Answer
 from ogive.families.clone.tree_builder import DEFAULT_MODE
 
 BASICS = "basics"  # It is so often wrong on plain files that nothing finer can be said.
+MANY_RULES = "too many rules to tell"
 UNEXPLAINED = "unexplained"
 
 _Files: TypeAlias = set[tuple[int, str]]  # By tree and path.
@@ -59,7 +60,8 @@ def describe_causes(
 
 def missed(causes: Json, answers: Sequence[Answer]) -> list[str] | None:
     """The behaviours among the causes, or None if the submission is too far off for that to mean anything."""
-    if BASICS in causes or sum(isinstance(answer, list) for answer in answers) < len(answers) / 2:
+    answered = sum(isinstance(answer, list) for answer in answers)
+    if BASICS in causes or MANY_RULES in causes or answered < len(answers) / 2:
         return None
     return sorted(causes.keys() - {UNEXPLAINED})
 

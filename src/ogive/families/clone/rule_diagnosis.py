@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ogive.core.moves import Json
-from ogive.families.clone.diagnosis import BASICS, describe_causes, explain, wrong_files
+from ogive.families.clone.diagnosis import MANY_RULES, describe_causes, explain, wrong_files
 from ogive.families.clone.programs.rule_batch import Batch, read_program
 from ogive.families.clone.programs.rule_rivals import without
 from ogive.families.clone.submission_runner import Answer
@@ -28,7 +28,7 @@ def explain_by_rule(rules: str, hidden: Sequence[Json], answers: Sequence[Answer
     if not wrong:
         return {}
     if files_matched(hidden, answers) < 1 - _MAX_WRONG:
-        return describe_causes(hidden, answers, {BASICS: wrong})
+        return describe_causes(hidden, answers, {MANY_RULES: wrong})
     program, batch = read_program(rules), Batch([entry["tree"] for entry in hidden])
     skips = batch.skips(program)
     decided = {
