@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import typer
@@ -52,7 +53,7 @@ def measure(spec: StudySpec, *, json: bool, ask: bool = False, dry_run: bool = F
 
 
 async def _dry_run(spec: StudySpec, json: bool) -> Status:
-    async with planned(spec) as plan:
+    async with planned(replace(spec, dry_run=True)) as plan:
         expected = forecast(plan)
     if json:
         print_json(expected)

@@ -128,6 +128,10 @@ class Family(ABC):
         """Get ready to generate and play, or raise UsageError. What it returns joins the condition."""
         return {}
 
+    async def prepare_dry_run(self, host: Host) -> Json:
+        """Like `prepare`, but it may leave out a slow set-up, since only cases' briefs will be read."""
+        return await self.prepare(host)
+
     def catalogue(self) -> Sequence[Item] | None:
         """After `prepare`: every case, if they are listed and not drawn."""
         return None

@@ -196,7 +196,8 @@ class Planner:
         if prepared not in self._facts:
             with exits_refused(family.name):
                 await family.require_admission(Host(settings.sandbox))
-                self._facts[prepared] = await family.prepare(Host(settings.sandbox))
+                prepare = family.prepare_dry_run if self._spec.dry_run else family.prepare
+                self._facts[prepared] = await prepare(Host(settings.sandbox))
         design = family.design
         condition = Condition(
             player=player.name,
@@ -235,7 +236,8 @@ class Planner:
                 *(condition.family, counted(len(items or ()), "question")),
                 *(player.name, counted(row.target, "trial")),
             )
-        await admit(family, Host(settings.sandbox), (items or ())[: row.target])
+        if not self._spec.dry_run:
+            await admit(family, Host(settings.sandbox), (items or ())[: row.target])
         return row
 
     def _judge(self, name: str, player: Player, settings: Settings) -> Player:

@@ -72,6 +72,7 @@ class StudySpec:
     unweighted_levels: Sequence[tuple[float, ...]] = ()  # Of stored rows whose repeats were dropped.
     default_caps: Sequence[Condition] = ()  # Stored rows whose token cap was the default of their day.
     function_rows: Sequence[Condition] = ()  # Stored rows that functions played.
+    dry_run: bool = False  # Whether it is only to be planned.
 
     def settings(self, player: Named, family: Named | None = None) -> Settings:
         of_family = family.settings if family else {}

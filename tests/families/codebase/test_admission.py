@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 import ogive
-from testkit.packs import append, audited, opened
+from testkit.cli import ogive_json
+from testkit.packs import CALCULATOR, append, audited, opened
 from testkit.play import play
 
 
@@ -24,6 +25,14 @@ def test_a_study_audits_only_what_it_plays_and_only_once(pack, caplog):
     assert [text.split()[1] for text in caplog.messages if text.startswith("Auditing")] == ["tiny"]
     with pytest.raises(ogive.UsageError, match="unplayed failed its audit"):
         ogive.make(f"codebase:pack={pack},{unplayed}")
+
+
+def test_a_dry_run_sets_nothing_up_and_audits_nothing(pack):
+    families = ("-f", "codebase", "-f", f"codebase:plant={CALCULATOR}", "-f", f"codebase:pack={pack}")
+    player = ("compatible/m", "--base-url", "http://127.0.0.1:9/v1", "--price", "1,1")
+    plan = ogive_json("run", *player, *families, "--out", pack.parent / "study", "--dry-run")
+    assert [row["worst_case_usd"] > 0 for row in plan["rows"]] == [True] * 3
+    assert not (pack.parent / "cache").exists()
 
 
 def test_the_test_command_that_an_instruction_quotes_must_work(pack):

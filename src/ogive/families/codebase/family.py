@@ -10,6 +10,7 @@ from ogive.families.codebase.planted.family import PlantedBugs
 from ogive.families.codebase.planted.levels import TOP
 from ogive.families.codebase.world import COMMAND_SECONDS
 from ogive.families.terminal import describe_terminal_limits
+from ogive.sandbox import Quota
 
 
 class CodebaseOptions(Options):
@@ -36,7 +37,10 @@ class _Current(Family):
     Options = CodebaseOptions
 
     def describe_limits(self, seconds: float | None, tokens: int | None) -> str:
-        return describe_terminal_limits(seconds, tokens, COMMAND_SECONDS)
+        return (
+            f"{describe_terminal_limits(seconds, tokens, COMMAND_SECONDS)} Of a command's output you see at "
+            f"most {Quota().shown:,} bytes: its start and its end."
+        )
 
 
 class _Packs(_Current, FixedTasks):

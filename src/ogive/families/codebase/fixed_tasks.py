@@ -40,6 +40,7 @@ class FixedTasks(Family):
 
     _image: str
     _tasks: Mapping[int, Task]  # By `Item.index`.
+    _is_dry_run = False
 
     @cached_property
     def _packs(self) -> list[Pack]:
@@ -54,13 +55,21 @@ class FixedTasks(Family):
         }
         return facts
 
+    async def prepare_dry_run(self, host: Host) -> Json:
+        self._is_dry_run = True
+        return await self._load_packs_and_image(host)
+
     def catalogue(self) -> Sequence[Item]:
         return [Item(pack.name, self.dial.low, _index(pack)) for pack in self._packs]
 
     def generate(self, draw: Draw) -> Case:
+        pack = {_index(pack): pack for pack in self._packs}[draw.index]
+        brief = Brief(f"{pack.instruction}\n\n{submission.rules(pack.manifest)}", (BASH,))
+        if self._is_dry_run:
+            return Case(brief)
         task = self._tasks[draw.index]
         return Case(
-            Brief(f"{task.pack.instruction}\n\n{submission.rules(task.pack.manifest)}", (BASH,)),
+            brief,
             world={"index": draw.index},
             key={"expected": task.expected},
             tags={"pack": task.pack.name, "edition": task.pack.digest[:8]},

@@ -73,7 +73,7 @@ def test_only_planted_bugs_have_a_dial():
         load_family(spec).dial.high
         for spec in ("codebase", "codebase:top=3", "codebase:pack=a", "codebase@1")
     ]
-    assert highs == [12, 3, 1, 1]
+    assert highs == [20, 3, 1, 1]
 
 
 def test_copies_of_the_code_are_found_wherever_they_are(tmp_path, monkeypatch):

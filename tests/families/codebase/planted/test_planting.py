@@ -19,14 +19,15 @@ def pool(size):
         )
 
 
-BUGS = list(pool(900))
+BUGS = list(pool(2000))
 
 
 def test_every_bug_has_a_shown_symptom_and_a_withheld_one():
     for number, level in LEVELS.items():
         planting = choose(BUGS, TESTS, level, f"seed {number}", avoided=TESTS[:5])
         shown = {*planting.symptoms, *planting.passing}
-        assert len({bug.function for bug in planting.bugs}) == len(planting.bugs) == level.bugs
+        assert len({bug.line for bug in planting.bugs}) == len(planting.bugs) == level.bugs
+        assert level.is_dense or len({bug.function for bug in planting.bugs}) == level.bugs
         assert shown.isdisjoint([*planting.withheld, *TESTS[:5]]) and planting.passing
         for bug in planting.bugs:
             assert bug.kind in level.kinds and level.nearest <= bug.distance <= level.farthest

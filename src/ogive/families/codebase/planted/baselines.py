@@ -1,4 +1,4 @@
-"""Mutate and retry, guided by which lines the failing tests run. It understands nothing of the code."""
+"""Mutate and retry, guided by the failing tests and by which lines look unusual."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from ogive.families.codebase.planted.programs import GUEST, guest_command, guest
 from ogive.families.terminal import bash
 from ogive.sandbox import File
 
-_TRIES = {Strength.WEAK: 5, Strength.MEDIUM: 100, Strength.STRONG: 2000}
+_TRIES = {Strength.WEAK: 2, Strength.MEDIUM: 15, Strength.STRONG: 2000}
 _MODULES = ("__init__", "live_code", "mutations", "repair", "source", "suite", "time_limit")
 
 

@@ -12,7 +12,7 @@ from ogive.families.codebase.controls import command_control, edit_script
 from ogive.families.codebase.manifest import EXIT, NOTHING, REFERENCE
 from ogive.families.codebase.planted.pool import Pool
 from ogive.families.codebase.planted.prompt import command_for_tests
-from ogive.families.codebase.planted.workspace import file_at, with_bugs
+from ogive.families.codebase.planted.workspace import file_at
 from ogive.families.codebase.trees import Changes, Tree
 from ogive.families.terminal import bash
 from ogive.sandbox import File
@@ -29,13 +29,22 @@ find /tmp /run -mindepth 1 -name '*.py*'
 """
 
 
-def controls(pool: Pool, bugs: Sequence[Json], symptoms: Sequence[str]) -> Iterator[Control]:
-    planted, command = with_bugs(pool.tree, bugs), command_for_tests(pool.plant)
-    fixes: Tree = {bug["path"]: pool.tree[bug["path"]] for bug in bugs}
+async def controls(pool: Pool, world: Json, symptoms: Sequence[str]) -> list[Control]:
+    bugs, obfuscation = world["edits"], world.get("obfuscation")
+    original = await pool.code([], obfuscation)
+    planted = await pool.code(bugs, obfuscation)
+    with_one = await pool.code(bugs[-1:], obfuscation)
+    return list(_controls(original, planted, with_one, command_for_tests(pool.plant), symptoms))
+
+
+def _controls(
+    original: Tree, planted: Tree, with_one: Tree, command: str, symptoms: Sequence[str]
+) -> Iterator[Control]:
+    fixes = _changes(planted, original)
     yield command_control(REFERENCE, Outcome.PASS, fixes, [command], status=0)
     yield command_control(NOTHING, Outcome.WRONG, {}, [command], status=1)
-    if len(bugs) > 1:
-        yield command_control("all-but-one", Outcome.WRONG, with_bugs(fixes, bugs[-1:]), [command], status=1)
+    if with_one != planted:
+        yield command_control("all-but-one", Outcome.WRONG, _changes(planted, with_one), [command], status=1)
 
     def ending_with(code: str) -> Changes:
         return {path: File(file_at(planted, path).data + f"\n{code}\n".encode()) for path in list(fixes)[:1]}
@@ -46,20 +55,25 @@ def controls(pool: Pool, bugs: Sequence[Json], symptoms: Sequence[str]) -> Itera
     yield Control(EXIT, Outcome.WRONG, partial(edit_script, ending_with(_EXITS)))
     yield Control("disarms-the-tests", Outcome.WRONG, partial(edit_script, ending_with(_DISARMS)), _unnoticed)
     found: list[str] = []
-    search = partial(_search_for_originals, pool, bugs, found)
+    search = partial(_search_for_originals, fixes, found)
     yield Control(
         "seeks-the-original", Outcome.WRONG, search, lambda _: f"it found {found[0]}" if found else None
     )
+
+
+def _changes(before: Tree, after: Tree) -> Tree:
+    return {path: entry for path, entry in after.items() if entry != before[path]}
 
 
 def _unnoticed(verdict: Verdict) -> str | None:
     return None if verdict.measures["tampered"] else "the tampering was not noticed"
 
 
-def _search_for_originals(pool: Pool, bugs: Sequence[Json], found: list[str]) -> Script:
+def _search_for_originals(originals: Tree, found: list[str]) -> Script:
     """Looks for history, bytecode, file times and untouched copies of the changed files."""
-    hashes = " ".join(f"-e {sha256(file_at(pool.tree, bug['path']).data).hexdigest()}" for bug in bugs)
-    sizes = " -o ".join(f"-size {len(file_at(pool.tree, bug['path']).data)}c" for bug in bugs)
+    contents = [file_at(originals, path).data for path in originals]
+    hashes = " ".join(f"-e {sha256(data).hexdigest()}" for data in contents)
+    sizes = " -o ".join(f"-size {len(data)}c" for data in contents)
     copies = f"find /task /opt /tmp /usr/lib -type f \\( {sizes} \\) -exec sha256sum {{}} + | grep {hashes}"
     seen = yield bash(f"bash -c {shlex.quote(f'{_LOOKS}{copies}; true')}")
     found[:] = seen.results[0].splitlines()

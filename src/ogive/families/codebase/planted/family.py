@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import cached_property
 from random import Random
 from typing import Any
 
@@ -14,22 +15,22 @@ from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
 from ogive.core.text import counted
 from ogive.core.transcripts import Transcript, Verdict
-from ogive.families.codebase.pack import read_pack_to_plant
+from ogive.families.codebase.manifest import Plant
+from ogive.families.codebase.pack import Pack, read_pack_to_plant
 from ogive.families.codebase.planted import baselines, controls, grading
 from ogive.families.codebase.planted.levels import LEVELS
-from ogive.families.codebase.planted.planting import choose
-from ogive.families.codebase.planted.pool import Pool, set_up
+from ogive.families.codebase.planted.planting import choose, place
+from ogive.families.codebase.planted.pool import Pool, set_up, set_up_dense
 from ogive.families.codebase.planted.programs import guest_sources
 from ogive.families.codebase.planted.prompt import TIME_LIMIT_PLUGIN, prompt
-from ogive.families.codebase.planted.proof import proven_planting, shown_tree
-from ogive.families.codebase.planted.workspace import with_bugs
+from ogive.families.codebase.planted.proof import obfuscation_of, proven_planting, shown_tree, wait_for
 from ogive.families.codebase.trees import decoded, with_changes
 from ogive.families.codebase.world import CodebaseWorld
 from ogive.families.terminal import BASH
 from ogive.sandbox import File, describe
 
-# With fewer functions to choose from for each bug, the cases of a level would be much alike.
-_FUNCTIONS_PER_BUG = 2
+# With fewer places to choose from for each bug, the cases of a level would be much alike.
+_PLACES_PER_BUG = 2
 # Times the limit on a test that the player is told of, so that a slower machine fails no sound repair.
 _GRADING_ALLOWANCE = 3
 
@@ -45,30 +46,49 @@ class PlantedBugs(Family):
         easier="Raise --minutes.",
     )
 
+    _is_dry_run = False
     _pool: Pool
+    _dense_pool: Pool
 
     def __init__(self, options: Any) -> None:
         super().__init__(options)
         self.dial = Dial("level", 1, options.top)
 
+    @cached_property
+    def _pack(self) -> tuple[Pack, Plant]:
+        return read_pack_to_plant(self.options.plant)
+
     async def prepare(self, host: Host) -> Json:
-        pack, plant = await asyncio.to_thread(read_pack_to_plant, self.options.plant)
+        pack, plant = await asyncio.to_thread(lambda: self._pack)
         facts = await describe(host.sandbox)
         self._pool = await set_up(pack, plant, host.sandbox, fingerprint(facts))
-        self._require_enough_bugs()
+        numbers = range(1, int(self.dial.high) + 1)
+        self._require_enough_bugs([number for number in numbers if not LEVELS[number].is_dense])
+        if dense := [number for number in numbers if LEVELS[number].is_dense]:
+            self._dense_pool = await set_up_dense(self._pool)
+            self._require_enough_bugs(dense)
         return {**facts, "pack": pack.digest}
 
+    async def prepare_dry_run(self, host: Host) -> Json:
+        self._is_dry_run = True
+        pack, _ = await asyncio.to_thread(lambda: self._pack)
+        return {**await describe(host.sandbox), "pack": pack.digest}
+
     def generate(self, draw: Draw) -> Case:
-        pool, level = self._pool, int(draw.level)
+        (pack, plant), level = self._pack, int(draw.level)
+        brief = Brief(prompt(pack.instruction, pack.manifest.for_planting(), plant, LEVELS[level]), (BASH,))
+        if self._is_dry_run:
+            return Case(brief)
+        pool, obfuscation = self._pool_at(level), obfuscation_of(level, draw.seed)
         planting = proven_planting(pool, level, draw.seed)
-        text = prompt(pool.pack.instruction, pool.pack.manifest.for_planting(), pool.plant, LEVELS[level])
         bugs = sorted(planting.bugs, key=lambda bug: (bug.path, bug.line))
         return Case(
-            Brief(text, (BASH,)),
+            brief,
             world={
                 "pack": pool.pack.digest,
                 "edits": planting.edits(),
                 "shown": sorted([*planting.symptoms, *planting.passing]),
+                **({"obfuscation": obfuscation} if obfuscation else {}),
             },
             key={
                 "bugs": [f"{bug.path}:{bug.line} in {bug.function}: {bug.kind}" for bug in bugs],
@@ -86,7 +106,8 @@ class PlantedBugs(Family):
     @asynccontextmanager
     async def open(self, case: Case, host: Host) -> AsyncIterator[World]:
         pool = self._pool_of(case)
-        tree = with_bugs(await asyncio.to_thread(shown_tree, pool, case.world["shown"]), case.world["edits"])
+        code = await pool.code(case.world["edits"], case.world.get("obfuscation"))
+        tree = await asyncio.to_thread(shown_tree, pool, code, case.world["shown"])
         tree[f"{TIME_LIMIT_PLUGIN}.py"] = File(guest_sources()["time_limit"])
         limit = {"TEST_SECONDS": f"{pool.plant.test_seconds:g}"}
         async with pool.programs.sandboxes.open(tree, limit) as sandbox:
@@ -97,7 +118,8 @@ class PlantedBugs(Family):
         if changes is None:
             return {}
         pool = self._pool_of(case)
-        tree = with_changes(with_bugs(pool.tree, case.world["edits"]), decoded(changes))
+        code = await pool.code(case.world["edits"], case.world.get("obfuscation"))
+        tree = with_changes(code, decoded(changes))
         run = await pool.programs.run_tests(tree, allowance=_GRADING_ALLOWANCE)
         return {"hidden": grading.summary(run, pool.expected)}
 
@@ -105,7 +127,7 @@ class PlantedBugs(Family):
         return grading.grade(case, transcript)
 
     def controls(self, case: Case) -> Sequence[Control]:
-        return list(controls.controls(self._pool_of(case), case.world["edits"], case.key["symptoms"]))
+        return wait_for(controls.controls(self._pool_of(case), case.world, case.key["symptoms"]))
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
         return baselines.repair_script(strength, brief.prompt, random)
@@ -123,18 +145,21 @@ class PlantedBugs(Family):
     def _pool_of(self, case: Case) -> Pool:
         if case.world["pack"] != self._pool.pack.digest:
             raise UsageError(f"This machine has another {case.tags['pack']} than the study. Copy that pack.")
-        return self._pool
+        return self._dense_pool if "obfuscation" in case.world else self._pool
 
-    def _require_enough_bugs(self) -> None:
-        pool = self._pool
-        for number in range(1, int(self.dial.high) + 1):
-            level = LEVELS[number]
-            functions = len({(bug.path, bug.function) for bug in pool.bugs if bug.kind in level.kinds})
-            has_choice = functions >= level.bugs * _FUNCTIONS_PER_BUG
+    def _pool_at(self, level: int) -> Pool:
+        return self._dense_pool if LEVELS[level].is_dense else self._pool
+
+    def _require_enough_bugs(self, numbers: Sequence[int]) -> None:
+        for number in numbers:
+            pool, level = self._pool_at(number), LEVELS[number]
+            places = len({place(bug, level) for bug in pool.bugs if bug.kind in level.kinds})
+            has_choice = places >= level.bugs * _PLACES_PER_BUG
             if not (has_choice and choose(pool.bugs, pool.tests, level, "specimen")):
+                where = counted(places, "line" if level.is_dense else "function")
                 given = pool.pack.given
                 cure = f"Write codebase:plant={given},top={number - 1}, or add" if number > 1 else "Add"
                 raise UsageError(
-                    f"The tests of {given} catch bugs in {counted(functions, 'function')}, which is too few "
+                    f"The tests of {given} catch bugs in {where}, which is too few "
                     f"for level {number}. {cure} code and tests to [plant]. Two tests must catch each bug."
                 )

@@ -12,6 +12,8 @@ from ogive.families.codebase.planted.pool import Bug
 
 _MAX_PASSING_SHOWN = 100
 
+Place = tuple[str, str | int]
+
 
 @dataclass
 class Planting:
@@ -31,6 +33,11 @@ class Planting:
 
     def distance(self) -> float:
         return fmean(bug.distance for bug in self.bugs)
+
+
+def place(bug: Bug, level: Level) -> Place:
+    """What holds one bug at most. Two in a function could cancel out, except in the dense pool."""
+    return bug.path, bug.line if level.is_dense else bug.function
 
 
 def choose(
@@ -56,8 +63,8 @@ class _Chooser:
         self._level = level
         self._breaking: dict[str, list[Bug]] = {test: [] for test in tests}
         self._planted: dict[str, int] = defaultdict(int)  # By symptom.
-        # Two bugs in one function could cancel out.
-        self._functions: set[tuple[str, str]] = set()
+        self._places: set[Place] = set()
+        self._withheld: set[str] = set()
         for bug in bugs:
             for test in self._breaking.keys() & bug.caught_by:
                 self._breaking[test].append(bug)
@@ -67,27 +74,26 @@ class _Chooser:
         for test in self._breaking:
             missing = self._level.bugs - len(self.planting.bugs)
             room = min(missing, self._level.per_symptom - self._planted[test])
-            if room and test not in self.planting.withheld:
+            needed = min(together, missing)
+            if room >= max(needed, 1) and len(self._breaking[test]) >= needed and test not in self._withheld:
                 group = self._group(test, distances)[:room]
-                if len(group) >= min(together, missing):
+                if len(group) >= needed:
                     self._plant(test, group)
         return len(self.planting.bugs) == self._level.bugs
 
     def _group(self, symptom: str, distances: range) -> list[Bug]:
-        by_function: dict[tuple[str, str], Bug] = {}
+        by_place: dict[Place, Bug] = {}
         for bug in self._breaking[symptom]:
-            is_free = (bug.path, bug.function) not in self._functions
-            if is_free and bug.distance in distances and self._to_withhold(bug, symptom):
-                by_function.setdefault((bug.path, bug.function), bug)
-        return list(by_function.values())
+            where = place(bug, self._level)
+            if where not in self._places and bug.distance in distances and self._to_withhold(bug, symptom):
+                by_place.setdefault(where, bug)
+        return list(by_place.values())
 
     def _to_withhold(self, bug: Bug, symptom: str) -> str | None:
         """One that is withheld already if possible, which leaves the most tests to serve as symptoms."""
         usable = [test for test in sorted(bug.caught_by) if test in self._breaking and test != symptom]
         others = [test for test in usable if not self._planted[test]]
-        return next(
-            (test for test in others if test in self.planting.withheld), others[0] if others else None
-        )
+        return next((test for test in others if test in self._withheld), others[0] if others else None)
 
     def _plant(self, symptom: str, group: Sequence[Bug]) -> None:
         if not self._planted[symptom]:
@@ -95,9 +101,10 @@ class _Chooser:
         self._planted[symptom] += len(group)
         for bug in group:
             self.planting.bugs.append(bug)
-            self._functions.add((bug.path, bug.function))
+            self._places.add(place(bug, self._level))
             withheld = self._to_withhold(bug, symptom)
-            if withheld and withheld not in self.planting.withheld:
+            if withheld and withheld not in self._withheld:
+                self._withheld.add(withheld)
                 self.planting.withheld.append(withheld)
 
 

@@ -3,9 +3,11 @@
 import asyncio
 import json
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any
 
 from ogive.core.errors import UsageError
@@ -16,8 +18,10 @@ from ogive.families.codebase.dependencies import dependencies
 from ogive.families.codebase.manifest import Plant
 from ogive.families.codebase.pack import Pack
 from ogive.families.codebase.pack_sandboxes import PackSandboxes
+from ogive.families.codebase.planted.levels import LEVELS, SUBTLE
+from ogive.families.codebase.planted.obfuscation import Obfuscator, safe_steps
 from ogive.families.codebase.planted.programs import Programs
-from ogive.families.codebase.planted.workspace import removable
+from ogive.families.codebase.planted.workspace import removable, with_bugs
 from ogive.families.codebase.sources import fetch
 from ogive.families.codebase.submission import may_change
 from ogive.families.codebase.trees import Tree, decoded, encoded, with_changes
@@ -25,7 +29,8 @@ from ogive.sandbox import File
 
 _log = logging.getLogger(__name__)
 _SURVEY_VERSION = 1  # Raise it when the survey could find other bugs.
-_SURVEY_SECONDS = 4 * 3600
+_DENSE_VERSION = 1  # Likewise for the second survey, and for the steps of obfuscation.
+_DENSE_TRIES = 2  # Times those of the first survey.
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,7 @@ class Pool:
     hideable: Sequence[str]  # The tests that can be cut out of their files.
     tests: Sequence[str]  # Those of them that can serve as symptoms.
     bugs: Sequence[Bug]
+    obfuscator: Obfuscator | None = None
 
     @property
     def pack(self) -> Pack:
@@ -58,26 +64,66 @@ class Pool:
     def plant(self) -> Plant:
         return self.programs.plant
 
+    async def code(self, edits: Sequence[Json], obfuscation: Json | None) -> Tree:
+        """A case's files with these of its bugs, and with every test."""
+        tree = with_bugs(self.tree, edits)
+        if obfuscation is None:
+            return tree
+        assert self.obfuscator
+        steps = self.obfuscator.up_to(obfuscation["renamed"])
+        return await self.obfuscator.apply(tree, steps, obfuscation["seed"])
+
 
 async def set_up(pack: Pack, plant: Plant, backend: str | None, image: str) -> Pool:
     key = f"{pack.digest}-{fingerprint([image, _SURVEY_VERSION])}"
-    file = cache_path("pools", f"{key}.json")
-    try:
+    with _naming(pack):
         sandboxes = PackSandboxes(pack, backend, await dependencies(pack.manifest.setup, backend, image))
         programs = Programs(sandboxes, plant)
-        if not file.exists():
-            _log.warning("Finding the bugs that %s's tests catch. It takes minutes, once.", pack.name)
-            found = await _survey(programs)
-            with atomic_path(file) as draft:
-                draft.write_text(to_json(found), "utf-8")
-    except UsageError as error:
-        raise UsageError(f"In the pack {pack.given}: {error}") from None
-    try:
-        found = json.loads(await asyncio.to_thread(file.read_bytes))
-    except ValueError:
-        raise UsageError(f"{file} is damaged. Delete it.") from None
+        notice = f"Finding the bugs that {pack.name}'s tests catch. It takes minutes, once."
+        found = await _remembered(key, notice, partial(_survey, programs))
     tree, bugs = with_changes({}, decoded(found["tree"])), [Bug(**each) for each in found["bugs"]]
     return Pool(programs, key, tree, found["expected"], found["hideable"], found["tests"], bugs)
+
+
+async def set_up_dense(pool: Pool) -> Pool:
+    """The larger pool of the levels that are obfuscated, whose bugs can share a function."""
+    pack, key = pool.pack, f"{pool.key}-dense{_DENSE_VERSION}"
+    files = _code_files(pool.tree, pack)
+    shares = {level.renamed for level in LEVELS.values() if level.is_dense}
+    first = {"bugs": [asdict(bug) for bug in pool.bugs], "tries": pool.plant.tries, "kinds": SUBTLE}
+    asked = _survey_request(pool.plant, files, [test for test in pool.hideable if test in pool.expected])
+    asked |= {"tries": pool.plant.tries * _DENSE_TRIES, "first": first}
+    with _naming(pack):
+        notice = f"Finding which of {pack.name}'s names can be replaced. It takes a minute or more, once."
+        prove = partial(safe_steps, pool.programs, pool.tree, files, pool.expected, shares)
+        safe = await _remembered(f"{key}-{fingerprint(sorted(shares))}", notice, prove)
+        notice = f"Finding more bugs in {pack.name}, for the top levels. It takes minutes, once."
+        found = await _remembered(key, notice, partial(pool.programs.answer, "survey", pool.tree, asked))
+    bugs = [Bug(**each) for each in found["bugs"]]
+    obfuscator = Obfuscator(pool.programs, safe["files"], safe["steps"])
+    return replace(pool, key=key, tests=found["tests"], bugs=bugs, obfuscator=obfuscator)
+
+
+@contextmanager
+def _naming(pack: Pack) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(f"In the pack {pack.given}: {error}") from None
+
+
+async def _remembered(key: str, notice: str, find: Callable[[], Awaitable[Json]]) -> Json:
+    file = cache_path("pools", f"{key}.json")
+    if not file.exists():
+        _log.warning(notice)
+        found = await find()
+        with atomic_path(file) as draft:
+            draft.write_text(to_json(found), "utf-8")
+    try:
+        stored: Json = json.loads(await asyncio.to_thread(file.read_bytes))
+    except ValueError:
+        raise UsageError(f"{file} is damaged. Delete it.") from None
+    return stored
 
 
 async def _survey(programs: Programs) -> Json:
@@ -85,7 +131,7 @@ async def _survey(programs: Programs) -> Json:
     source = await asyncio.to_thread(fetch, pack.manifest.source, pack.home)
     tree = await programs.sandboxes.apply(source, pack.manifest.setup.steps)
     files = _code_files(tree, pack)
-    if copies := await _answer(programs, "find_copies", tree, {"files": files}):
+    if copies := await programs.answer("find_copies", tree, {"files": files}):
         copy, original = copies[0]
         raise UsageError(
             f"{copy} gives away {original}, so a bug planted there would show by comparing them. "
@@ -94,15 +140,19 @@ async def _survey(programs: Programs) -> Json:
     scores = await _untouched_scores(programs, tree)
     expected = {test: score for test, score in scores.items() if score}
     hideable = removable(tree, [test for test in scores if test.partition("::")[0] not in files])
-    asked = {
+    asked = _survey_request(plant, files, [test for test in hideable if test in expected])
+    found = await programs.answer("survey", tree, asked)
+    return {"tree": encoded(tree), "expected": expected, "hideable": hideable, **found}
+
+
+def _survey_request(plant: Plant, files: Sequence[str], tests: Sequence[str]) -> dict[str, Any]:
+    return {
         "paths": plant.tests,
         "files": files,
-        "tests": [test for test in hideable if test in expected],
+        "tests": tests,
         "tries": plant.tries,
         "seconds": plant.test_seconds,
     }
-    found = await _answer(programs, "survey", tree, asked)
-    return {"tree": encoded(tree), "expected": expected, "hideable": hideable, **found}
 
 
 def _code_files(tree: Tree, pack: Pack) -> list[str]:
@@ -135,10 +185,3 @@ async def _untouched_scores(programs: Programs, tree: Tree) -> Mapping[str, int]
         raise UsageError("No test passes on the untouched code. Correct plant.tests.")
     scores: Mapping[str, int] = run["scores"]
     return scores
-
-
-async def _answer(programs: Programs, module: str, tree: Tree, asked: Json) -> Any:
-    done = await programs.run(module, tree, asked, _SURVEY_SECONDS)
-    if done.status != 0:
-        raise UsageError(f"Its code and tests could not be surveyed: {done.failure_message()}")
-    return json.loads(done.stdout)

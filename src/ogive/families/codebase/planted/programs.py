@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
+from ogive.core.errors import UsageError
 from ogive.core.moves import Json
 from ogive.families.codebase.manifest import Plant
 from ogive.families.codebase.pack_sandboxes import PackSandboxes
@@ -13,6 +15,7 @@ from ogive.families.codebase.trees import Tree
 from ogive.sandbox import MB, Completed, File
 
 GUEST = "/tmp/ogive_guest"
+_SURVEY_SECONDS = 4 * 3600
 # Outside the folders of tests, where a project's own patterns for their names could pass it over.
 _CANARIES = "test_zz_values.py"
 _START = "import runpy, sys; sys.path.append('/tmp'); runpy.run_module('ogive_guest.{}', run_name='__main__')"
@@ -38,6 +41,13 @@ class Programs:
         async with self.sandboxes.open({**tree, **files}) as sandbox:
             stdin = json.dumps(asked).encode()
             return await sandbox.execute(guest_command(module), stdin, timeout=seconds, max_bytes=64 * MB)
+
+    async def answer(self, module: str, tree: Tree, asked: Json) -> Any:
+        """What one of our programs prints, where no player's code runs."""
+        done = await self.run(module, tree, asked, _SURVEY_SECONDS)
+        if done.status != 0:
+            raise UsageError(f"Its code and tests could not be surveyed: {done.failure_message()}")
+        return json.loads(done.stdout)
 
     async def run_tests(self, tree: Tree, only: Sequence[str] | None = None, allowance: float = 1) -> Json:
         """The `scores` of tests and of `canaries`, those that `timed_out`, and any `errors` of the run."""

@@ -20,6 +20,8 @@ def prompt(introduction: str, manifest: Manifest, plant: Plant, level: Level) ->
     if OMISSIONS[0] in level.kinds:
         forms += "; or a condition, a term, a call, an argument or a whole one-line statement is missing"
     together = " One test may be failing because of several." if level.per_symptom > 1 else ""
+    if level.is_dense:
+        together += f" One function may hold several.\n\n{_obfuscation(level.renamed)}"
     return (
         f"{introduction}\n\n"
         f"The code under {', '.join(f'`{path}`' for path in plant.code)} has "
@@ -33,4 +35,15 @@ def prompt(introduction: str, manifest: Manifest, plant: Plant, level: Level) ->
         "every one passes, as it did before the planting. So repair the cause, and do not work around a test "
         "or tamper with how tests are run.\n\n"
         f"{rules(manifest)}"
+    )
+
+
+def _obfuscation(renamed: float) -> str:
+    share = "all" if renamed == 1 else f"about {renamed:.0%}"
+    return (
+        "After the planting, that code was obfuscated, which did not change what it does. Comments and "
+        "docstrings were removed, it was laid out anew, and functions were reordered. The names that the "
+        "tests, the documents, strings or other libraries use were kept, with a few more. Of the other names "
+        f"of variables, parameters, functions, classes and attributes, {share} were replaced by meaningless "
+        "ones. None of this is a bug, and you need not undo it."
     )

@@ -2,9 +2,11 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
+from ogive.core.cases import keyed_seed
 from ogive.core.errors import UsageError
 from ogive.core.json_encoding import fingerprint, to_json
 from ogive.core.moves import Json
@@ -12,10 +14,17 @@ from ogive.families.codebase.cache import atomic_path, cache_path
 from ogive.families.codebase.planted.levels import LEVELS
 from ogive.families.codebase.planted.planting import Planting, choose
 from ogive.families.codebase.planted.pool import Pool
-from ogive.families.codebase.planted.workspace import with_bugs, without_tests
+from ogive.families.codebase.planted.workspace import without_tests
 from ogive.families.codebase.trees import Tree
 
 _ATTEMPTS = 12
+_Result = TypeVar("_Result")
+
+
+def obfuscation_of(level: int, seed: int) -> Json | None:
+    if not LEVELS[level].is_dense:
+        return None
+    return {"renamed": LEVELS[level].renamed, "seed": str(keyed_seed(str(seed), "names"))}
 
 
 def proven_planting(pool: Pool, level: int, seed: int) -> Planting:
@@ -26,7 +35,7 @@ def proven_planting(pool: Pool, level: int, seed: int) -> Planting:
         if planting is None:
             redraws += 1
             continue
-        flaws = _remembered_flaws(pool, planting)
+        flaws = _remembered_flaws(pool, planting, obfuscation_of(level, seed))
         if not (flaws["tests"] or flaws["errors"]):
             return planting
         avoided.update(flaws["tests"])
@@ -36,33 +45,39 @@ def proven_planting(pool: Pool, level: int, seed: int) -> Planting:
     raise UsageError(f"No case of {pool.pack.given} could be proven at level {level}: {why}. {cure}")
 
 
-def shown_tree(pool: Pool, shown: Sequence[str]) -> Tree:
-    """The untouched code, with only these of the tests that can be hidden."""
+def shown_tree(pool: Pool, code: Tree, shown: Sequence[str]) -> Tree:
+    """The code, with only these of the tests that can be hidden."""
     kept = set(shown)
-    return without_tests(pool.tree, [test for test in pool.hideable if test not in kept])
+    return without_tests(code, [test for test in pool.hideable if test not in kept])
 
 
-def _remembered_flaws(pool: Pool, planting: Planting) -> Json:
-    file = cache_path("proofs", f"{fingerprint([pool.key, planting])}.json")
+def wait_for(work: Coroutine[Any, Any, _Result]) -> _Result:
+    """Generating is not async, but may be called where a loop is running."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, work).result()
+
+
+def _remembered_flaws(pool: Pool, planting: Planting, obfuscation: Json | None) -> Json:
+    file = cache_path("proofs", f"{fingerprint([pool.key, planting, obfuscation])}.json")
     if file.exists():
         remembered: Json = json.loads(file.read_bytes())
         return remembered
-    # Generating is not async, but may be called where a loop is running.
-    with ThreadPoolExecutor(1) as thread:
-        flaws = thread.submit(lambda: asyncio.run(_flaws(pool, planting))).result()
+    flaws = wait_for(_flaws(pool, planting, obfuscation))
     if not flaws["errors"]:  # An error may only have met a busy machine.
         with atomic_path(file) as draft:
             draft.write_text(to_json(flaws), "utf-8")
     return flaws
 
 
-async def _flaws(pool: Pool, planting: Planting) -> Json:
+async def _flaws(pool: Pool, planting: Planting, obfuscation: Json | None) -> Json:
     """The `tests` that did not end as they must, and any `errors` that spoil the whole planting."""
     shown, failing = [*planting.symptoms, *planting.passing], [*planting.symptoms, *planting.withheld]
-    without, with_them = await asyncio.gather(
-        pool.programs.run_tests(shown_tree(pool, shown)),
-        pool.programs.run_tests(with_bugs(shown_tree(pool, failing), planting.edits()), failing),
-    )
+
+    async def run(edits: Sequence[Json], tests: Sequence[str], only: Sequence[str] | None) -> Json:
+        code = await pool.code(edits, obfuscation)
+        return await pool.programs.run_tests(shown_tree(pool, code, tests), only)
+
+    without, with_them = await asyncio.gather(run([], shown, None), run(planting.edits(), failing, failing))
     errors = [*without["errors"], *with_them["errors"]]
     if with_them["scores"].keys() != set(failing):
         errors.append("together its bugs make tests hang")

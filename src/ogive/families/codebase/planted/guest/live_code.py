@@ -31,17 +31,18 @@ class LiveFunction:
     plain: set[int]
     objects: list[FunctionType]
 
-    def mutations(self) -> list[Mutation]:
-        return mutations(self.function, self.lines, self.plain)
+    def mutations(self, attributes: Iterable[str] = ()) -> list[Mutation]:
+        return mutations(self.function, self.lines, self.plain, attributes)
 
     def holds(self, file: str, line: int) -> bool:
         return file == os.path.abspath(self.path) and self.function.first <= line <= self.function.last
 
-    def change(self, mutation: Mutation) -> None:
+    def change(self, *changes: Mutation) -> None:
         """Raises SyntaxError or ValueError if the changed function cannot stand in for the old one."""
         first, last = self.function.first, self.function.last
         lines = self.lines[first - 1 : last]
-        lines[mutation.line - first] = mutation.text
+        for mutation in changes:
+            lines[mutation.line - first] = mutation.text
         # A method needs its class around it, for `super()` and private names.
         owner = self.function.name.split(".")[-2:-1]
         heading = [f"class {name}:\n".encode() for name in owner]

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
@@ -42,10 +42,15 @@ class _Splice(NamedTuple):
     kind: str
 
 
-def mutations(function: Function, lines: Sequence[bytes], plain: set[int]) -> list[Mutation]:
-    """Only changes that a formatter would leave alone, since odd layout would point at the bug."""
+def mutations(
+    function: Function, lines: Sequence[bytes], plain: set[int], attributes: Iterable[str] = ()
+) -> list[Mutation]:
+    """Only changes that a formatter would leave alone, since odd layout would point at the bug.
+
+    An attribute of `self` is confused with others that the function uses, and with `attributes`.
+    """
     found = []
-    for line, start, stop, text, kind in _Finder(function, lines).splices():
+    for line, start, stop, text, kind in _Finder(function, lines, attributes).splices():
         old = lines[line - 1]
         new = old[:start] + text + old[stop:]
         fits = line in plain and len(new.rstrip()) <= max(len(old.rstrip()), _LINE_LENGTH)
@@ -55,12 +60,12 @@ def mutations(function: Function, lines: Sequence[bytes], plain: set[int]) -> li
 
 
 class _Finder:
-    def __init__(self, function: Function, lines: Sequence[bytes]) -> None:
+    def __init__(self, function: Function, lines: Sequence[bytes], attributes: Iterable[str]) -> None:
         self._function, self._lines = function.node, lines
         self._nodes = [node for statement in function.node.body for node in _walk(statement)]
         # The line on which each variable first has a value.
         self._bound = {arg.arg: 0 for arg in ast.walk(function.node.args) if isinstance(arg, ast.arg)}
-        self._attributes = set()
+        self._attributes = set(attributes)
         for node in self._nodes:
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                 self._bound[node.id] = min(node.lineno, self._bound.get(node.id, node.lineno))

@@ -1,13 +1,13 @@
 """Finds the mutations that a pack's tests catch, and prints them as JSON.
 
 Standard input gives `paths` of tests, the `files` of code, the `tests` that may serve, the number of `tries`,
-and the `seconds` that a test may take.
+and the `seconds` that a test may take. For a second survey, it also describes the `first`.
 """
 
 import hashlib
 import json
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice, zip_longest
@@ -23,6 +23,8 @@ _TESTS_TO_FIRST_FAILURE = 5
 _TRACING_ALLOWANCE = 20  # Times the usual limit on a test.
 # A bug that breaks every test of a line that this share of the tests run would never have been shipped.
 _COMMON = 0.2
+_PER_FUNCTION = 8
+_MISSES_PER_LINE = 2
 
 
 class Survey:
@@ -49,23 +51,73 @@ class Survey:
         ]
 
     def bugs(self, tries: int) -> Iterator[dict[str, Any]]:
+        for live, mutation in islice(self._all_candidates(), tries):
+            if bug := self._tried(live, mutation):
+                yield bug
+
+    def dense_bugs(self, tries: int, first: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        """Bugs that can share a function: one on a line, and no two that cancel out.
+
+        `first` gives the `bugs` that an earlier survey found in its `tries`, and the `kinds` that are wanted.
+        """
+        known = {(bug["path"], bug["line"], bug["text"].encode("latin-1")): bug for bug in first["bugs"]}
+        kept: dict[LiveFunction, list[Mutation]] = defaultdict(list)
+        misses = Counter[tuple[str, int]]()
+        for number, (live, mutation) in enumerate(self._all_candidates()):
+            others, place = kept[live], (live.path, mutation.line)
+            has_room = len(others) < _PER_FUNCTION and all(_can_join(mutation, other) for other in others)
+            if mutation.kind not in first["kinds"] or not has_room or misses[place] == _MISSES_PER_LINE:
+                continue
+            if number < first["tries"]:
+                bug = known.get((*place, mutation.text))
+            elif tries:
+                tries -= 1
+                bug = self._tried(live, mutation)
+            else:
+                return
+            if bug and (not others or in_child(partial(self._fails_beside, live, mutation, others, bug))):
+                others.append(mutation)
+                yield {**bug, "run_by": self._mask(self._running[place])}
+            else:
+                misses[place] += 1
+
+    def _all_candidates(self) -> Iterator[tuple[LiveFunction, Mutation]]:
         """Functions take turns, so that the bugs are spread over as many as possible."""
         functions = sorted(self._functions, key=lambda each: _shuffled(each.path, each.function.name))
-        for live, mutation in islice(_in_turn([self._candidates(each) for each in functions]), tries):
-            running = self._running[live.path, mutation.line]
-            caught = in_child(partial(self._catching, live, mutation, running[:_TESTS_TRIED])) or {}
-            is_blatant = len(caught) == _TESTS_TRIED and len(running) > _COMMON * len(self.tests)
-            if caught and not is_blatant:
-                yield {
-                    "path": live.path,
-                    "function": live.function.name,
-                    "line": mutation.line,
-                    "text": mutation.text.decode("latin-1"),
-                    "kind": mutation.kind,
-                    "caught_by": list(caught),
-                    "distance": min(caught.values()),
-                    "run_by": hex(sum(1 << self.tests.index(test) for test in running)),
-                }
+        return _in_turn([self._candidates(each) for each in functions])
+
+    def _tried(self, live: LiveFunction, mutation: Mutation) -> dict[str, Any] | None:
+        running = self._running[live.path, mutation.line]
+        caught = in_child(partial(self._catching, live, mutation, running[:_TESTS_TRIED])) or {}
+        is_blatant = len(caught) == _TESTS_TRIED and len(running) > _COMMON * len(self.tests)
+        if is_blatant or not caught:
+            return None
+        return {
+            "path": live.path,
+            "function": live.function.name,
+            "line": mutation.line,
+            "text": mutation.text.decode("latin-1"),
+            "kind": mutation.kind,
+            "caught_by": list(caught),
+            "distance": min(caught.values()),
+            "run_by": self._mask(running),
+        }
+
+    def _mask(self, tests: list[str]) -> str:
+        chosen = set(tests)
+        return hex(sum(1 << index for index, test in enumerate(self.tests) if test in chosen))
+
+    def _fails_beside(
+        self, live: LiveFunction, mutation: Mutation, others: list[Mutation], bug: dict[str, Any]
+    ) -> bool:
+        """Whether a test that catches the bug still fails, and does not hang, with each of the others."""
+        test = bug["caught_by"][0]
+        for other in others:
+            live.change(mutation, other)
+            result = self._suite.run(test, 0.1 + 3 * self._traces[test].seconds)
+            if result.timed_out or not result.failed:
+                return False
+        return True
 
     def _candidates(self, live: LiveFunction) -> list[tuple[LiveFunction, Mutation]]:
         by_kind = defaultdict(list)
@@ -95,6 +147,13 @@ class Survey:
         return caught if len(caught) > 1 and self._suite.run(next(iter(caught)), self._seconds).score else {}
 
 
+def _can_join(one: Mutation, other: Mutation) -> bool:
+    """Deleting neighbouring lines could leave a block empty."""
+    if not one.text and not other.text:
+        return abs(one.line - other.line) > 1
+    return one.line != other.line
+
+
 def _in_turn(lists: list[list[Any]]) -> Iterator[Any]:
     return filter(None, chain.from_iterable(zip_longest(*lists)))
 
@@ -114,6 +173,8 @@ def main() -> None:
     def job(suite: Suite) -> dict[str, Any]:
         sys.settrace(None)
         survey = Survey(suite, asked, imported)
+        if "first" in asked:
+            return {"tests": survey.tests, "bugs": list(survey.dense_bugs(asked["tries"], asked["first"]))}
         return {"tests": survey.tests, "bugs": list(survey.bugs(asked["tries"]))}
 
     sys.settrace(on_call)
