@@ -1,0 +1,1 @@
+"""Item banks: calibrating items on earlier players, and estimating a new one from few of them."""
