@@ -12,9 +12,11 @@ from typing import Any
 from rich.console import Console
 
 from ogive.analysis.card import build_card
+from ogive.analysis.decisions import overall_verdict, verdict_sentence
 from ogive.analysis.export import trial_records
 from ogive.analysis.study import load_studies
 from ogive.core.json_encoding import as_stored
+from ogive.engine.duel.sides import with_opponent
 from ogive.engine.launch import planned
 from ogive.engine.run import opened_run
 from ogive.engine.run_log import run_log
@@ -80,7 +82,7 @@ def run(
     >>> card.rows[0]["trials"]
     10
     """
-    spec = make_spec(_listed(players), _listed(families), settings, default_family="sat")
+    spec = with_opponent(make_spec(_listed(players), _listed(families), settings, default_family="sat"))
     with LoopThread() as loop:
         stopped, pointer = loop.wait(_play(spec))
     for reason in stopped:
@@ -88,6 +90,9 @@ def run(
     if pointer and not stopped:
         _log.warning("Some calls or trials failed. %s", pointer)
     card = Card([spec.folder], stopped)
+    if spec.opponent and not stopped and overall_verdict(card._data.decisions) is None:
+        card.stopped = [verdict_sentence(each) for each in card._data.decisions if each.verdict is None]
+        warnings.warn(" ".join(card.stopped), RuntimeWarning, stacklevel=2)
     card.save(spec.folder / CARD_FILE)
     return card
 

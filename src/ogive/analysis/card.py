@@ -9,7 +9,9 @@ from pathlib import Path
 from ogive.analysis.card_parts import ContextLimit, FamilyCard, Fit, LevelSummary, Row
 from ogive.analysis.curve_fitting import curve_of, plays_of
 from ogive.analysis.curve_results import curve_results, threshold_label
+from ogive.analysis.decisions import Decision
 from ogive.analysis.differences import player_differences
+from ogive.analysis.duel_rows import with_decisions
 from ogive.analysis.example_trials import ListedTrial, interleaved_trials
 from ogive.analysis.flags import row_caveats
 from ogive.analysis.level_bins import mean_of_known
@@ -41,6 +43,11 @@ class CardData:
     def rows(self) -> list[Row]:
         return [row for family in self.families for row in family.rows]
 
+    @property
+    def decisions(self) -> list[Decision]:
+        """Of the last command that ran a duel, in each study."""
+        return [each for family in self.families for each in family.decisions if each.latest]
+
     @cached_property
     def summary(self) -> dict[str, list[str]]:
         return summary(self.studies, self.families)
@@ -68,7 +75,7 @@ def build_card(studies: Sequence[Study], at: float | None = None) -> CardData:
         _family_card(with_version(name, version) if versions[name] > 1 else name, rows, at)
         for (name, version), rows in by_family.items()
     ]
-    return CardData(studies, cards)
+    return CardData(studies, [with_decisions(card, studies) for card in cards])
 
 
 def _family_card(name: str, sources: Sequence[StudyRow], at: float | None) -> FamilyCard:

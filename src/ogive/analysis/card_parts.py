@@ -9,6 +9,7 @@ from itertools import dropwhile, pairwise
 from typing import Any
 
 from ogive.analysis.curve_results import CurveResults
+from ogive.analysis.decisions import Decision
 from ogive.analysis.level_bins import Bin, level_bins
 from ogive.analysis.study import StudyRow
 from ogive.core.cases import Dial
@@ -122,6 +123,7 @@ class FamilyCard(WithCaveats):
     blocks: Sequence[Block]
     differences: Sequence[Difference]  # Between the rows' labels.
     at: float | None = None  # The pass rate whose level the user asked for.
+    decisions: Sequence[Decision] = ()
 
     @property
     def guess_rate(self) -> float:

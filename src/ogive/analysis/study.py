@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ogive.core.duel_records import StoredDuel
 from ogive.core.family import Family, Played
 from ogive.core.row_meta import Meta
 from ogive.core.row_names import own_settings, with_own_settings
@@ -12,6 +13,7 @@ from ogive.core.study_records import Condition, Notice, Spending
 from ogive.core.text import row_name
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.registry import installed_family, is_file
+from ogive.store.duels import stored_duels
 from ogive.store.folder import reading
 from ogive.store.reader import StoreReader
 from ogive.store.records import StoredPlan
@@ -63,6 +65,7 @@ class Study:
     spending: Spending
     notices: Sequence[Notice]
     rows: Sequence[StudyRow]
+    duels: Sequence[StoredDuel] = ()
 
 
 def load_study(folder: Path) -> Study:
@@ -96,7 +99,7 @@ def _read(folder: Path) -> Study:
         spending = store.spending()
         if any(row.condition.kind == "function" and row.spending.cost_usd is None for row in rows):
             spending = _unknown(spending)
-        return Study(folder, *store.origin(), store.budget(), spending, notices, rows)
+        return Study(folder, *store.origin(), store.budget(), spending, notices, rows, stored_duels(store))
 
 
 def _read_row(store: StoreReader, folder: Path, row: str, condition: Condition) -> StudyRow:

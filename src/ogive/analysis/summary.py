@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ogive.analysis.card_parts import FamilyCard, Row
+from ogive.analysis.decisions import overall_sentence, sentences
 from ogive.analysis.study import Study
 from ogive.core.caveats import Caveat
 from ogive.core.findings import Difference
@@ -18,6 +19,7 @@ def summary(studies: Sequence[Study], families: Sequence[FamilyCard]) -> dict[st
     rows = [row for family in families for row in family.rows]
     stopped = list(dict.fromkeys(each.player for study in studies for each in study.notices if each.stopped))
     parts = {
+        "Decision": list(_decisions(families)),
         "Baselines": list(_baselines(rows)),
         "Played from outside": list(_outside(rows)),
         "Who differs": _by_family(families, _resolved),
@@ -31,6 +33,15 @@ def summary(studies: Sequence[Study], families: Sequence[FamilyCard]) -> dict[st
 def contrasts(family: FamilyCard) -> list[str]:
     """Who differs on one family, and what is not resolved there."""
     return [*_by_family([family], _resolved), *_by_family([family], _unresolved)]
+
+
+def _decisions(families: Sequence[FamilyCard]) -> Iterator[str]:
+    decisions = [each for family in families for each in family.decisions]
+    latest = [each for each in decisions if each.latest]
+    if len(latest) > 1:
+        yield overall_sentence(latest)
+    for each in decisions:
+        yield " ".join(sentences(each))
 
 
 def _players(rows: Sequence[Row], kind: str) -> list[str]:
@@ -106,6 +117,7 @@ def _unresolved(family: FamilyCard) -> Iterator[str]:
         yield from _corrections(measure, differences)
     labels = [row.source.label for row in family.rows if row.trials]
     compared = {name for each in family.differences for name in (each.a, each.b)}
+    compared |= {name for each in family.decisions for name in (each.new, each.old)}
     left_out = [label for label in labels if label not in compared]
     if len(labels) > 1 and left_out:
         yield f"no comparison could be made for {_listed(left_out)}."
@@ -158,7 +170,8 @@ def _next_steps(families: Sequence[FamilyCard], rows: Sequence[Row], stopped: Se
             f"To settle the open pairs on {_listed(close)}, raise --trials: "
             "four times as many make an interval about half as wide."
         )
-    if len({row.source.label for row in rows}) == 1 and not empty:
+    has_duel = any(family.decisions for family in families)
+    if len({row.source.label for row in rows}) == 1 and not (empty or has_duel):
         yield "To compare, run another player with the same --out."
 
 

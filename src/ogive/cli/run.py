@@ -6,7 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from ogive.cli import options
+from ogive.cli.old_side import old_side
 from ogive.cli.output import JsonFlag
+from ogive.cli.table_options import parse_amount
 
 
 @options.with_sampling_flags
@@ -43,6 +45,24 @@ def run(
         ),
     ] = None,
     repeats: Annotated[int | None, typer.Option(metavar="K", help="Play each case this many times.")] = None,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="OLD", help="The old side of a duel: a player, or a study as DIR or DIR:ROW."),
+    ] = None,
+    until_decided: Annotated[
+        bool,
+        typer.Option(
+            "--until-decided", help="Stop the duel at its verdict. Exit status 1 is worse, and 3 undecided."
+        ),
+    ] = False,
+    margin: Annotated[
+        str | None,
+        typer.Option(metavar="M", help="Also stop once the scores differ by less, as in 0.05 or 5%."),
+    ] = None,
+    old_setting: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A flag's value for the old side alone; repeatable."),
+    ] = None,
     model: options.Model = None,
     minutes: options.Minutes = None,
     episode_tokens: Annotated[
@@ -89,6 +109,7 @@ def run(
 ) -> None:
     """Measure players on families. The same command again resumes the study, or extends it."""
     from ogive.cli.running import measure
+    from ogive.engine.duel.sides import with_opponent
     from ogive.engine.study_spec import make_spec
 
     given = {
@@ -99,6 +120,9 @@ def run(
         "schedule": schedule,
         "levels": options.numbers("--levels", levels, "2,3,4"),
         "repeats": repeats,
+        "against": old_side(against, old_setting or []),
+        "until_decided": until_decided or None,
+        "margin": None if margin is None else parse_amount(margin, "--margin"),
         "model": model,
         "minutes": minutes,
         "episode_tokens": episode_tokens,
@@ -117,4 +141,5 @@ def run(
         "sandbox": sandbox,
         "scheduler": scheduler,
     }
-    measure(make_spec(players, family or [], given), json=json, ask=not yes, dry_run=dry_run)
+    spec = with_opponent(make_spec(players, family or [], given))
+    measure(spec, json=json, ask=not yes, dry_run=dry_run)

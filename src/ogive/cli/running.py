@@ -12,7 +12,8 @@ from pathlib import Path
 import typer
 from rich.console import Console
 
-from ogive.analysis.card import build_card
+from ogive.analysis.card import CardData, build_card
+from ogive.analysis.decisions import overall_verdict
 from ogive.analysis.study import load_study
 from ogive.cli.output import Status, print_json, tell
 from ogive.core.headers import shell_command
@@ -35,7 +36,7 @@ from ogive.store.database import StoreFailure
 
 # With nobody at a terminal to press Ctrl-C again, calls in flight get this long to finish.
 _GRACE_SECONDS = 3.0
-_ADDRESS = re.compile(r"(--[\w-]+=)?\s*\w+://\S*\s*")
+_ADDRESS = re.compile(r"([\w-]+=)*\s*\w+://\S*\s*")
 
 
 def measure(spec: StudySpec, *, json: bool, ask: bool = False, dry_run: bool = False) -> None:
@@ -46,8 +47,14 @@ def measure(spec: StudySpec, *, json: bool, ask: bool = False, dry_run: bool = F
         tell(f"Stopped: {failure}\nTo resume, run the same command: {_command()}")
         raise typer.Exit(Status.STOPPED) from None
     if not dry_run and status is not Status.INTERRUPTED:
-        _print_card(spec.folder, json)
-    if status is not Status.DONE:
+        card = _print_card(spec.folder, json)
+        verdict = overall_verdict(card.decisions)
+        if spec.opponent and verdict:
+            status = Status.CHECK_FAILED if verdict == "worse" else Status.DONE
+        elif spec.opponent and status is Status.DONE:
+            tell("The duel ended with no verdict.")
+            raise typer.Exit(Status.STOPPED)
+    if status in (Status.STOPPED, Status.INTERRUPTED):
         tell(f"Every reply so far is stored in {spec.folder}. To resume, run the same command: {_command()}")
     raise typer.Exit(status)
 
@@ -155,7 +162,7 @@ async def _play_until_interrupted(run: Run) -> bool:
     return interrupted
 
 
-def _print_card(folder: Path, json: bool) -> None:
+def _print_card(folder: Path, json: bool) -> CardData:
     card = build_card([load_study(folder)])
     if json:
         print_json(card_json(card))
@@ -168,6 +175,7 @@ def _print_card(folder: Path, json: bool) -> None:
         tell(
             f"Could not write the card ({error.strerror}). The study is stored: try `ogive report {folder}`."
         )
+    return card
 
 
 def _command() -> str:

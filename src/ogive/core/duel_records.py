@@ -1,6 +1,6 @@
 """The records of a duel: its terms, the cases that were dealt, and what each pair of results shows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -25,7 +25,13 @@ class DuelTerms:
     families: int  # How many duels share the error rate.
     max_pairs: int
     available: int | None = None  # The pairs that exist, unless there is no end to them.
+    largest_deal: int = 1
     left_out: int = 0  # The listed cases that the stored study never played.
+
+    @property
+    def played(self) -> tuple[str, ...]:
+        """The conditions that are rows of this study."""
+        return (self.new,) if self.stored_old else (self.new, self.old)
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,13 @@ class Deal:
 
 
 @dataclass(frozen=True)
+class DuelPlan:
+    terms: DuelTerms
+    listed: Sequence[Deal] | None  # All that can be dealt, unless cases are drawn without end.
+    in_given_order: bool = False
+
+
+@dataclass(frozen=True)
 class ScoreGap:
     """New minus old on one deal. The ends differ where a missing score could have been anything."""
 
@@ -64,6 +77,10 @@ class StoredDuel:
     deals: Sequence[Deal]
     gaps: Sequence[ScoreGap]  # Of the deals before the first that still awaits a result.
 
+    @property
+    def dealt(self) -> int:
+        return sum(len(deal.slots) for deal in self.deals)
+
 
 def paired_results(
     deal: Deal, new: Mapping[Slot, SlotResult], old: Mapping[Slot, SlotResult]
@@ -74,6 +91,17 @@ def paired_results(
     if not all(slot in new and slot in old for slot in deal.slots):
         return None
     return [(new[slot], old[slot]) for slot in deal.slots]
+
+
+def gaps_so_far(
+    deals: Sequence[Deal], new: Mapping[Slot, SlotResult], old: Mapping[Slot, SlotResult]
+) -> Iterator[ScoreGap]:
+    """In the order dealt, up to the first that is awaited: quick answers must not count before slow ones."""
+    for deal in deals:
+        results = paired_results(deal, new, old)
+        if results is None:
+            return
+        yield score_gap(deal, results)
 
 
 def score_gap(deal: Deal, results: Sequence[tuple[SlotResult, SlotResult]]) -> ScoreGap:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from ogive.core.json_encoding import to_json
 from ogive.core.player import Player
 from ogive.core.sampling import Sampling
+from ogive.engine.duel.remaining import duel_counts
 from ogive.engine.plan import RowPlan, StudyPlan, players_of
 from ogive.engine.row_runner import resumed_queue
 from ogive.players.preflight import probe_caps
 from ogive.store.folder import holds_study, reading
+from ogive.store.reader import StoreReader
 
 # A token is at least a byte, so bytes bound tokens. These cover what one case cannot show.
 _PROMPT_MARGIN = 1.25
@@ -45,8 +47,7 @@ def forecast(plan: StudyPlan) -> Forecast:
     counts = [(row.target, 0) for row in plan.rows]
     if holds_study(plan.folder):
         with reading(plan.folder) as store:
-            schedules = [resumed_queue(row, store)[0] for row in plan.rows]
-        counts = [(schedule.remaining, schedule.scored) for schedule in schedules]
+            counts = [_counts(plan, row, store) for row in plan.rows]
     rows = [_row_forecast(row, *count) for row, count in zip(plan.rows, counts, strict=True)]
     unfinished = [row for row, (trials, _) in zip(plan.rows, counts, strict=True) if trials]
     of_calls = _total([*(row.worst_case_usd for row in rows), *_worst_preflights(unfinished)])
@@ -55,6 +56,14 @@ def forecast(plan: StudyPlan) -> Forecast:
             rows[number] = replace(rows[number], worst_case_usd=None)
     worst = of_calls if all(row.worst_case_usd is not None for row in rows) else None
     return Forecast(str(plan.folder), plan.budget, worst, rows, of_calls)
+
+
+def _counts(plan: StudyPlan, row: RowPlan, store: StoreReader) -> tuple[int, int]:
+    """The trials still to play, and those done."""
+    if plan.duels:
+        return duel_counts(plan, row, store)
+    schedule, _ = resumed_queue(row, store)
+    return schedule.remaining, schedule.scored
 
 
 def _worst_preflights(rows: list[RowPlan]) -> Iterator[float]:

@@ -8,6 +8,7 @@ from ogive.core.errors import UsageError
 from ogive.core.user_code import import_extra
 from ogive.engine.changed_cases import check_stored_cases, with_family_stamps
 from ogive.engine.changed_functions import check_function_states
+from ogive.engine.duel.planning import with_duels
 from ogive.engine.edited_cases import check_same_files
 from ogive.engine.plan import RowPlan, StudyPlan, local_rows
 from ogive.engine.player_names import check_stored_labels
@@ -21,6 +22,7 @@ async def planned(spec: StudySpec) -> AsyncIterator[StudyPlan]:
     seed, budget = _seed_and_budget(spec)
     async with _rows(with_stored_versions(spec)) as rows:
         plan = StudyPlan(spec.folder, seed, budget, with_family_stamps(rows))
+        plan = await with_duels(plan, spec)
         _check_prices(plan)
         if holds_study(plan.folder):
             with reading(plan.folder) as store:

@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ogive.core.cases import Case, Draw, Item
+from ogive.core.duel_records import DuelPlan
 from ogive.core.errors import UsageError
 from ogive.core.family import Family, Host
 from ogive.core.json_encoding import fingerprint
@@ -110,6 +111,7 @@ class StudyPlan:
     seed: str | None  # None for a new study that draws its own.
     budget: float | None
     rows: Sequence[RowPlan]
+    duels: Sequence[DuelPlan] = field(default=(), kw_only=True)  # With any, every row is a side of one.
 
     @property
     def players(self) -> list[Player]:

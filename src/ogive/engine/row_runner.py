@@ -76,6 +76,7 @@ class RowRunner:
         self._last_fault = ""
         self._last_refusal = ""
         self._last_hard_fault = ""
+        self._changed = asyncio.Event()  # Set when there may be another slot to take.
         self._fitted_at = 0
         self._threshold: Threshold | None = None
 
@@ -118,12 +119,11 @@ class RowRunner:
     ) -> None:
         """`in_flight_limit` bounds the player's trials in flight across all of its rows."""
         in_flight: set[asyncio.Task[None]] = set()
-        one_ended = asyncio.Event()
 
         def release(task: asyncio.Task[None]) -> None:
             in_flight.discard(task)
             in_flight_limit.release()
-            one_ended.set()
+            self._changed.set()
 
         async with asyncio.TaskGroup() as group:
             while not self.stopped:
@@ -135,12 +135,16 @@ class RowRunner:
                     task.add_done_callback(release)
                     continue
                 in_flight_limit.release()
-                if not in_flight:
+                if not (in_flight or self._awaits_others()):
                     break
-                one_ended.clear()
-                await one_ended.wait()
+                self._changed.clear()
+                await self._changed.wait()
         if self.queue.remaining:
             self.stop(self._losses())
+
+    def _awaits_others(self) -> bool:
+        """Whether another row's results may yet give this one more to play."""
+        return False
 
     async def _play_slot(self, slot: Slot, execute: Callable[[TrialJob], Awaitable[Transcript]]) -> None:
         self._first_played.setdefault(slot, time.monotonic())

@@ -22,6 +22,7 @@ from ogive.engine.calls.budget import Budget, spent_so_far
 from ogive.engine.calls.caller import Caller
 from ogive.engine.calls.rate_limiter import RateLimiter
 from ogive.engine.case_cache import CaseCache
+from ogive.engine.duel.runner import duel_runners
 from ogive.engine.edited_cases import update_listings
 from ogive.engine.plan import RowPlan, StudyPlan
 from ogive.engine.row_runner import RowProgress, RowRunner
@@ -36,6 +37,10 @@ from ogive.store.writer import StoreWriter
 _INTERRUPTED = "Interrupted."
 _NOTHING_LEFT = (
     "Nothing is left to play: every row has its trials. To extend the study, raise --trials or add a player."
+)
+_DUEL_IS_OVER = (
+    "Nothing was played: the stored trials already end this duel. "
+    "If a player has changed since, give --out a new folder."
 )
 
 _log = logging.getLogger(__name__)
@@ -69,8 +74,12 @@ class Run:
         for change in update_listings(store, plan.rows):
             tell(change)
         cases = CaseCache(store)
-        self._rows = [RowRunner(row, store, cases) for row in plan.rows]
-        self._sharing = BudgetSharing(self._rows, self.budget, plan.budget)
+        if plan.duels:
+            self._rows = duel_runners(plan, store, cases)
+        else:
+            self._rows = [RowRunner(row, store, cases) for row in plan.rows]
+        # A duel keeps its own sides level.
+        self._sharing = BudgetSharing([] if plan.duels else self._rows, self.budget, plan.budget)
 
     def progress(self) -> Iterator[RowProgress]:
         return (row.progress() for row in self._rows)
@@ -93,7 +102,7 @@ class Run:
     async def play(self) -> None:
         """Raises StoreFailure if the store cannot be written. Any other stop is in `stops`."""
         if not any(row.queue.remaining for row in self._rows):
-            self._tell(_NOTHING_LEFT)
+            self._tell(_DUEL_IS_OVER if self.plan.duels else _NOTHING_LEFT)
         with outside_messages(self.plan.folder, self.plan.players, self._tell) as mailbox:
             await self._play_all()
             if mailbox and not self._interrupted:

@@ -44,6 +44,9 @@ class StudySettings(BaseModel):
     budget: float | None = Field(None, ge=0)
     scheduler: str | None = None  # The address of a Dask cluster to play on.
     unchanged: bool = False  # The user's word for it, where ogive cannot tell.
+    against: Any = None  # The old side of a duel: a player, or a stored study.
+    until_decided: bool = False
+    margin: float | None = None
     agents: dict[str, dict[str, Any]] = {}  # Definitions for `agent/NAME`.
     judges: dict[str, dict[str, Any]] = {}  # Settings of the models that families consult.
 
@@ -62,6 +65,15 @@ class Named:
 
 
 @dataclass(frozen=True)
+class Opponent:
+    """The old side of a duel. With no folder, it is the second of the two players."""
+
+    margin: float | None
+    folder: Path | None = None
+    row: str | None = None  # The player or the id of a row in that folder.
+
+
+@dataclass(frozen=True)
 class StudySpec:
     players: Sequence[Named]
     families: Sequence[Named]
@@ -73,6 +85,7 @@ class StudySpec:
     default_caps: Sequence[Condition] = ()  # Stored rows whose token cap was the default of their day.
     function_rows: Sequence[Condition] = ()  # Stored rows that functions played.
     dry_run: bool = False  # Whether it is only to be planned.
+    opponent: Opponent | None = None
 
     def settings(self, player: Named, family: Named | None = None) -> Settings:
         of_family = family.settings if family else {}
@@ -93,7 +106,7 @@ def make_spec(
     beside = path.parent if path else None
     listed_players = _entries(file.pop("players", []), "player", Settings.names(), beside)
     listed_families = _entries(file.pop("families", []), "family", _FAMILY_SETTINGS, beside)
-    chosen_players = listed_players if path else [_named_player(player) for player in players]
+    chosen_players = listed_players if path else [named_player(player) for player in players]
     if not chosen_players:
         cure = f'Add players = ["baseline/weak"] to {path}' if path else "Name one, such as baseline/weak"
         raise UsageError(f"There is no player to measure. {cure}.")
@@ -147,7 +160,7 @@ def _crossed(players: Sequence[Named], grid: object, flags: Json, folder: Path |
     return crossed
 
 
-def _named_player(player: PlayerSpec) -> Named:
+def named_player(player: PlayerSpec) -> Named:
     if isinstance(player, Mapping):
         return _entry(player, "player", Settings.names(), None)
     if isinstance(player, str):

@@ -6,6 +6,7 @@ from typing import Any
 from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.analysis.curve_results import CurveResults
+from ogive.analysis.decisions import Decision, overall_verdict
 from ogive.analysis.study import Study
 from ogive.core.findings import Difference, Quantity
 from ogive.core.json_encoding import as_stored
@@ -18,9 +19,26 @@ def card_json(card: CardData) -> dict[str, Any]:
         "differences": [_difference(f, each) for f in card.families for each in f.differences],
         "families": [_family(family) for family in card.families],
         "studies": [_study(study) for study in card.studies],
+        **_duels(card),
     }
     plain: dict[str, Any] = as_stored(records)
     return plain
+
+
+def _duels(card: CardData) -> dict[str, Any]:
+    duels = [_duel(each) for family in card.families for each in family.decisions]
+    if not duels:
+        return {}
+    decision = {
+        "verdict": overall_verdict(card.decisions),
+        "pairs": sum(each.pairs for each in card.decisions),
+    }
+    return {"decision": decision, "duels": duels}
+
+
+def _duel(decision: Decision) -> dict[str, Any]:
+    names = ("family", "new", "old", "verdict", "undecided", "pairs", "lost", "margin", "order")
+    return {**{name: getattr(decision, name) for name in names}, "diff": decision.difference}
 
 
 def _row(row: Row) -> dict[str, Any]:

@@ -33,6 +33,8 @@ def _card(card: CardData, width: int) -> Iterator[Text]:
         yield Text()
     for notice in (notice for study in card.studies for notice in phrases.notices(study)):
         yield from wrapped(notice, width, "", "yellow")
+    for decision in card.summary.get("Decision", ()):
+        yield from wrapped(decision, width, "", "bold")
 
 
 def _family(family: FamilyCard, sentences: Sequence[str], width: int) -> Iterator[Text]:

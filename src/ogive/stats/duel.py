@@ -6,12 +6,13 @@ difference makes more than two of the three verdicts wrong, so the total error i
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
-from ogive.core.duel_records import DuelVerdict, ScoreGap
+from ogive.core.duel_records import DuelTerms, DuelVerdict, ScoreGap
 from ogive.core.errors import UsageError
 from ogive.core.findings import ALPHA, Estimate
 from ogive.stats.dial_range import Floats
@@ -86,6 +87,10 @@ class SequentialTest:
         self._next_rank = 0
         self._ranked = False
 
+    @classmethod
+    def of(cls, terms: DuelTerms) -> "SequentialTest":
+        return cls(terms.margin, terms.families, chosen=terms.order == "bank")
+
     def add(self, gap: ScoreGap) -> None:
         if self.verdict:
             return
@@ -100,6 +105,11 @@ class SequentialTest:
                 self._add_to_sample(self._ahead_of_turn.pop(self._next_rank))
                 self._next_rank += 1
         self.verdict = self._verdict()
+
+    def after(self, gaps: Iterable[ScoreGap]) -> "SequentialTest":
+        for gap in gaps:
+            self.add(gap)
+        return self
 
     @property
     def evidence(self) -> Evidence:
@@ -172,6 +182,15 @@ def _lower_bound(gaps: Floats, weights: Floats, counts: Floats, bar: float) -> f
         else:
             not_shown = bound
     return shown
+
+
+def fewest_deals(margin: float | None, families: int) -> int:
+    """How many it takes to reach a verdict, if they all point one way."""
+    tests = {gap: SequentialTest(margin, families) for gap in (ScoreGap(1, 1), ScoreGap(0, 0))}
+    while not any(test.verdict for test in tests.values()):
+        for gap, test in tests.items():
+            test.add(gap)
+    return max(test.pairs for test in tests.values())
 
 
 def checked_margin(margin: object) -> float | None:

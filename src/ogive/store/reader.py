@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from ogive.core.cases import Brief, Case, Item, content_id
 from ogive.core.caveats import Caveat
+from ogive.core.duel_records import Deal, DuelTerms
 from ogive.core.errors import UsageError
 from ogive.core.json_encoding import to_json
 from ogive.core.moves import Move, Observation, Usage
@@ -19,7 +20,16 @@ from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot, Spe
 from ogive.core.transcripts import Ending, Outcome, Transcript, Trial, Turn, Verdict
 from ogive.store.database import Database
 from ogive.store.records import Attempt, Listing, RowState, StoredPlan, StoredSlot, Unmeasured
-from ogive.store.schema import CALL_COLUMNS, LISTING, PLAN_EXTRAS, POSTPONED, ROW_STATE, UNMEASURED
+from ogive.store.schema import (
+    CALL_COLUMNS,
+    DEAL,
+    DUEL,
+    LISTING,
+    PLAN_EXTRAS,
+    POSTPONED,
+    ROW_STATE,
+    UNMEASURED,
+)
 
 _Record = TypeVar("_Record")
 
@@ -135,7 +145,7 @@ class StoreReader:
     def notices(self) -> list[Notice]:
         """Those for the user, except the stops and unmeasured levels that a later run has put behind it."""
         rows = self._db.rows(
-            """SELECT player, kind, text FROM notices n WHERE kind NOT IN (?, ?, ?, ?) AND (
+            """SELECT player, kind, text FROM notices n WHERE kind NOT IN (?, ?, ?, ?, ?, ?) AND (
                 kind != 'stopped' OR NOT EXISTS (
                     SELECT 1 FROM plans p JOIN conditions c ON c.id = p.condition
                     WHERE p.run > n.run AND (json_extract(c.body, '$.player') = n.player OR c.id IN (
@@ -146,9 +156,28 @@ class StoreReader:
             UNMEASURED,
             ROW_STATE,
             LISTING,
+            DUEL,
+            DEAL,
         )
         notices = [Notice(player, Caveat(kind, text)) for player, kind, text in rows]
         return list(dict.fromkeys([*notices, *self._still_unmeasured()]))
+
+    def duel_terms(self) -> list[tuple[int, DuelTerms]]:
+        """For each duel, the latest run that asked for it, and what it asked."""
+        rows = self._db.rows("SELECT run, text FROM notices WHERE kind = ? ORDER BY rowid", DUEL)
+        with self._db.decoding():
+            asked = [(run, _record(DuelTerms, json.loads(text))) for run, text in rows]
+        return list({terms.id: (run, terms) for run, terms in asked}.values())
+
+    def deals(self, duel: str) -> list[Deal]:
+        """In the order dealt, each as it was last stored."""
+        sql = "SELECT text FROM notices WHERE kind = ? AND json_extract(text, '$[0]') = ? ORDER BY rowid"
+        latest = {}
+        with self._db.decoding():
+            for row in self._db.rows(sql, DEAL, duel):
+                _, number, deal = json.loads(row["text"])
+                latest[number] = _record(Deal, deal)
+        return list(latest.values())
 
     def postponements(self, trial: int, turn: int) -> int:
         """How often, in all runs, a trial has been left open at that turn."""

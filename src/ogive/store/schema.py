@@ -43,6 +43,7 @@ CALL_COLUMNS = {"max_input_tokens": "most_input_tokens", "max_output_tokens": "m
 PLAN_EXTRAS = ("row_name", "grid", "meta")
 # The kinds of notice whose text is JSON: a trial and its turn, an `Unmeasured`, a `RowState`, a `Listing`.
 POSTPONED, UNMEASURED, ROW_STATE, LISTING = "postponed", "unmeasured", "row-state", "listing"
+DUEL, DEAL = "duel", "deal"  # Likewise: a `DuelTerms`; a duel's id, a number and a `Deal`.
 _INDEXES_1 = (("trials", "condition"), ("calls", "trial"), ("verdicts", "trial"), ("labels", "trial"))
 
 

@@ -4,12 +4,22 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from ogive.core.cases import Case
+from ogive.core.duel_records import Deal, DuelTerms
 from ogive.core.json_encoding import to_json
 from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot
 from ogive.core.transcripts import Transcript, Turn, Verdict
 from ogive.store.reader import StoreReader
 from ogive.store.records import Digest, Listing, RowState, StoredPlan, Unmeasured
-from ogive.store.schema import CALL_COLUMNS, LISTING, PLAN_EXTRAS, POSTPONED, ROW_STATE, UNMEASURED
+from ogive.store.schema import (
+    CALL_COLUMNS,
+    DEAL,
+    DUEL,
+    LISTING,
+    PLAN_EXTRAS,
+    POSTPONED,
+    ROW_STATE,
+    UNMEASURED,
+)
 
 
 class StoreWriter(StoreReader):
@@ -53,6 +63,12 @@ class StoreWriter(StoreReader):
 
     def add_postponement(self, player: str, trial: int, turn: int) -> None:
         self._db.insert("notices", run=self._run, player=player, kind=POSTPONED, text=to_json([trial, turn]))
+
+    def add_duel_terms(self, terms: DuelTerms) -> None:
+        self._db.insert("notices", run=self._run, player="", kind=DUEL, text=to_json(terms))
+
+    def add_deal(self, duel: str, number: int, deal: Deal) -> None:
+        self._db.insert("notices", run=self._run, player="", kind=DEAL, text=to_json([duel, number, deal]))
 
     def add_case(self, draw: str, case_id: str, case: Case) -> None:
         with self._db.transaction():

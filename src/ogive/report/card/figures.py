@@ -11,6 +11,7 @@ from ogive.core.number_format import estimate_text, level_text
 from ogive.core.transcripts import Outcome
 from ogive.report import phrases
 from ogive.report.card import curves
+from ogive.report.card.duels import evidence_figure
 from ogive.report.card.row_styles import RowStyles
 from ogive.report.charts.bars import Piece, Stack, grouped_bars, stacked_bars
 from ogive.report.charts.canvas import Canvas, Figure
@@ -39,7 +40,7 @@ def family_figures(family: FamilyCard, styles: RowStyles) -> list[Figure]:
         curves.narrowing(family, styles),
         *(_bars(block, styles) for block in family.blocks if isinstance(block, Bars)),
     ]
-    return [figure for figure in figures if figure]
+    return [figure for figure in (*map(evidence_figure, family.decisions), *figures) if figure]
 
 
 def outcomes(family: FamilyCard, row: Row, styles: RowStyles) -> Figure | None:
