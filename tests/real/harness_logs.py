@@ -1,6 +1,6 @@
-"""Has the real Inspect and lm-evaluation-harness write logs, against a scripted server.
+"""Has the real Inspect, lm-evaluation-harness or promptfoo write logs, against a scripted server.
 
-Run `python -m tests.real.harness_logs FOLDER INSPECT LM_EVAL` in a network namespace with loopback alone.
+Run `python -m tests.real.harness_logs FOLDER PROGRAM` in a network namespace with loopback alone.
 """
 
 import json
@@ -8,23 +8,35 @@ import os
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
-from testkit.server import Failure, Server
+from testkit.server import Answer, Failure, Server
 
 ITEMS = 24
 KNOWS = {"big": 20, "small": 8}  # Each model answers the items below this number.
-BROKEN_ITEM = 23  # Under Inspect, the server rejects it for `small`.
+BROKEN_ITEM = 23  # Under Inspect and promptfoo, the server rejects it for `small`.
+INPUT_TOKENS, CACHED_TOKENS = 50, 30
+REDUCERS = ["pass_at_2", "max", "min", "mean", "median", "mode", "at_least_2", "pass_k_2", "last"]
 
 INSPECT_TASK = """
-from inspect_ai import Task, task
+from inspect_ai import Epochs, Task, task
 from inspect_ai.dataset import json_dataset
-from inspect_ai.scorer import includes, match
+from inspect_ai.scorer import includes, match, score_reducer
 from inspect_ai.solver import generate
 
 @task
 def doubling():
     return Task(dataset=json_dataset("items.jsonl"), solver=generate(), scorer=[match(), includes()])
+
+@score_reducer(name="last")
+def last():
+    return lambda scores: scores[-1]
+
+@task
+def reduced(reducers):
+    epochs = Epochs(3, reducers)
+    return Task(dataset=json_dataset("items.jsonl"), solver=generate(), scorer=match(), epochs=epochs)
 """
 
 LM_EVAL_TASK = r"""
@@ -43,11 +55,22 @@ filter_list:
 """
 
 
-def answer(asked):
-    number, model = int(re.search(r"Double (\d+)", asked.prompt)[1]), asked.body["model"].split("/")[-1]
-    if (asked.body["model"], number) == ("small", BROKEN_ITEM):
-        return Failure(400, "This request is malformed.")
-    return f"It is {2 * number}" if number < KNOWS[model] else "No idea"
+def script():
+    times_asked = Counter()
+
+    def answer(asked):
+        number, model = int(re.search(r"Double (\d+)", asked.prompt)[1]), asked.body["model"].split("/")[-1]
+        if number == BROKEN_ITEM and asked.body["model"] in ("small", "erratic"):
+            return Failure(400, "This request is malformed.")
+        if model == "erratic":  # Of three tries at an item, from none to all are right.
+            times_asked[number] += 1
+            right = times_asked[number] % 3 < number % 4
+        else:
+            right = number + 4 * asked.prompt.startswith("Hurry") < KNOWS[model]
+        text = f"It is {2 * number}" if right else "No idea"
+        return Answer(text, input_tokens=INPUT_TOKENS, cached_tokens=CACHED_TOKENS)
+
+    return answer
 
 
 def write_tasks(folder):
@@ -68,25 +91,69 @@ def write_tasks(folder):
     (folder / "tasks" / "doubling.yaml").write_text(LM_EVAL_TASK)
 
 
-def main(folder, inspect, lm_eval):
-    write_tasks(folder)
-    with Server(answer) as server:
-        offline = {"HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
-        endpoint = {"LOCAL_BASE_URL": server.url, "LOCAL_API_KEY": "unused"}
-        env = {"PATH": os.environ["PATH"], "HOME": str(folder), **offline, **endpoint}
+def run_inspect(run, server, folder):
+    models = ",".join(f"openai-api/local/{model}" for model in KNOWS)
+    for form in ("eval", "json"):
+        options = f"--display none --no-fail-on-error --log-format {form} --log-dir"
+        run(f"eval doubling.py@doubling --model {models} --epochs 2 {options} inspect-{form}")
+        reducers = f"-T reducers={','.join(REDUCERS)}"
+        run(f"eval doubling.py@reduced {reducers} --model openai-api/local/erratic {options} reduced-{form}")
 
-        def run(program, arguments):
+
+def run_lm_eval(run, server, folder):
+    for model, output in (("big", "lm-eval"), ("small", "lm-eval/named/second.json")):
+        target = f"model=local/{model},base_url={server.url}/chat/completions,tokenizer_backend=None"
+        options = f"--include_path tasks --apply_chat_template --log_samples --output_path {output}"
+        run(f"--model local-chat-completions --model_args {target} --tasks doubling {options}")
+
+
+def run_promptfoo(run, server, folder):
+    config = {
+        "prompts": ["Double {{n}}.", {"raw": "Hurry. Double {{n}}.", "label": "hurried"}],
+        "providers": [
+            {"id": f"openai:chat:{model}", "config": {"apiBaseUrl": server.url}} for model in KNOWS
+        ],
+        "defaultTest": {"assert": [{"type": "regex", "value": "."}]},
+        "tests": [
+            {"vars": {"n": n}, "assert": [{"type": "contains", "value": f"is {2 * n}"}]} for n in range(ITEMS)
+        ],
+        "sharing": False,
+    }
+    (folder / "promptfooconfig.json").write_text(json.dumps(config))
+    outputs = "promptfoo.json promptfoo.jsonl promptfoo.csv"
+    run(f"eval -c promptfooconfig.json --repeat 2 --no-cache --no-share --no-table --output {outputs}")
+
+
+def offline_environment(server, folder):
+    switches = (
+        *("HF_HUB_OFFLINE", "HF_DATASETS_OFFLINE", "HF_HUB_DISABLE_TELEMETRY", "PROMPTFOO_DISABLE_TELEMETRY"),
+        *("PROMPTFOO_DISABLE_UPDATE", "PROMPTFOO_DISABLE_SHARING", "PROMPTFOO_DISABLE_REMOTE_GENERATION"),
+    )
+    return {
+        **dict.fromkeys(switches, "1"),
+        "PATH": os.environ["PATH"],
+        "HOME": str(folder),
+        "PROMPTFOO_FAILED_TEST_EXIT_CODE": "0",
+        "LOCAL_BASE_URL": server.url,
+        "LOCAL_API_KEY": "unused",
+        "OPENAI_API_KEY": "unused",
+        # promptfoo reports that telemetry is off. That request goes to our server, which refuses it.
+        "HTTPS_PROXY": server.root,
+        "NO_PROXY": "127.0.0.1",
+    }
+
+
+def main(folder, program):
+    write_tasks(folder)
+    with Server(script()) as server:
+        env = offline_environment(server, folder)
+
+        def run(arguments):
             subprocess.run([program, *arguments.split()], cwd=folder, env=env, check=True)
 
-        models = ",".join(f"openai-api/local/{model}" for model in KNOWS)
-        for form in ("eval", "json"):
-            options = f"--log-format {form} --log-dir inspect-{form} --epochs 2 --no-fail-on-error"
-            run(inspect, f"eval doubling.py --model {models} --display none {options}")
-        for model in KNOWS:
-            target = f"model=local/{model},base_url={server.url}/chat/completions,tokenizer_backend=None"
-            options = "--include_path tasks --apply_chat_template --log_samples --output_path lm-eval"
-            run(lm_eval, f"--model local-chat-completions --model_args {target} --tasks doubling {options}")
+        runners = {"inspect": run_inspect, "lm_eval": run_lm_eval, "promptfoo": run_promptfoo}
+        runners[program.name](run, server, folder)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *sys.argv[2:])
+    main(*map(Path, sys.argv[1:]))

@@ -118,6 +118,8 @@ def results_column(table: SourceTable, options: FitOptions) -> int:
         return table.require("outcome", "--passed")
     if table.verdicts:
         return min(table.verdicts)
+    if table.main_score:
+        return table.require(table.main_score, "--passed")
     worded = verdict_columns(table)
     passed = worded[0] if len(worded) == 1 else table.find(*column_names.PASSES, *column_names.PASSED)
     if passed is None:

@@ -12,6 +12,7 @@ from ogive.analysis.importers.pass_words import check_pass_words, with_verdicts
 from ogive.analysis.importers.player_runs import PlayerRun, player_column, split_runs, with_unique_names
 from ogive.analysis.importers.sources import ImportOptions, read_sources
 from ogive.analysis.importers.table import Origin
+from ogive.analysis.importers.what_was_read import Reading, announce
 from ogive.analysis.table_curves import FORMS, FitOptions, counts_of, fit_run, group_column, results_column
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
@@ -50,7 +51,18 @@ def fit_sources(
     fits = [_summarise(run, options) for run in runs]
     if not any(fit.trials for fit in fits):
         raise UsageError(f"{tables[0].path} has no scored trials. {FORMS}")
+    announce([_reading(run, options) for run in runs], import_options)
     return fits
+
+
+def _reading(run: PlayerRun, options: FitOptions) -> Reading:
+    item = group_column(run, options.item, "item")
+    return Reading(run, None if item is None else _names(run, item), results_column(run.table, options))
+
+
+def _names(run: PlayerRun, column: int) -> list[str]:
+    """The different names in a column. A blank is none."""
+    return list(set(run.labels(column)) - {""})
 
 
 def _summarise(run: PlayerRun, options: FitOptions) -> TableFit:
@@ -76,7 +88,7 @@ def _groups(run: PlayerRun, options: FitOptions) -> Iterator[Caveat]:
     item, cluster = group_column(run, options.item, "item"), group_column(run, options.cluster, "cluster")
     likely = table.find(*column_names.ITEM)
     if item is not None:
-        items = counted(len(set(run.labels(item))), "item")
+        items = counted(len(_names(run, item)), "item")
         sentence = (
             f"The column {table.headers[item]!r} names {items}. Repeats at one level count as one trial."
         )

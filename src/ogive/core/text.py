@@ -1,7 +1,7 @@
 """Text from outside, made safe to show."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 # Controls other than tab and newline, the marks that reorder text, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -20,6 +20,13 @@ def spreadsheet_safe(text: str) -> str:
 
 def clip(text: str, max_length: int) -> str:
     return text if len(text) <= max_length else f"{text[: max_length - 1]}…"
+
+
+def listed_briefly(names: Iterable[str], separator: str = ", ", *, most: int = 8) -> str:
+    shown = [clip(name, 60) for name in names]
+    if len(shown) > most:
+        shown = [*shown[:most], "…"]
+    return separator.join(shown)
 
 
 def row_name(player: str, qualifiers: Mapping[str, str]) -> str:

@@ -76,3 +76,45 @@ def test_lm_eval_runs_on_other_data_are_not_paired(tmp_path):
     lm_eval_log(tmp_path, "a", [1, 0])
     lm_eval_log(tmp_path, "b", [1, 0], data="other")
     assert json_of("compare", tmp_path)["pairs"][0]["n"] == 0
+
+
+def epochs_log(folder, reducers, epochs, **more):
+    spec = {"task": "quiz", "model": "m", "created": STAMP, "config": {"epochs_reducer": reducers}}
+    usage = {"m": {"input_tokens": 10, "input_tokens_cache_read": 200, "input_tokens_cache_write": 3000}}
+    samples = [
+        {"id": item, "epoch": epoch, "model_usage": usage}
+        | ({"error": {"message": "HTTP 500"}} if value == "!" else {"scores": {"match": {"value": value}}})
+        for item, values in enumerate(epochs)
+        for epoch, value in enumerate(values, 1)
+    ]
+    log = {"status": "success", "eval": spec, "samples": samples, **more}
+    return saved(folder / "log.json", json.dumps(log))
+
+
+@pytest.mark.parametrize(
+    ("reducer", "scores"),
+    [
+        ("max", [1, 1, 0.5, 1]),
+        ("min", [0, 0, 0, 1]),
+        ("median", [1, 0, 0.25, 1]),
+        ("mode", [1, 0, 0.5, 1]),
+        ("majority", [1, 0, 1]),
+        ("at_least_2", [1, 0, 0, 0]),
+        ("pass_at_2", [1, 2 / 3, 0]),
+        ("pass_k_2", [1 / 3, 0, 0]),
+    ],
+)
+def test_inspect_epochs_are_reduced_as_the_task_says(reducer, scores, tmp_path):
+    path = epochs_log(tmp_path, [reducer], ["CCI", "IIC", "PI!", "!C!", "!!!"])
+    (player,) = json_of("compare", path)["players"]
+    assert (player["n"], player["mean"]["value"]) == (len(scores), pytest.approx(sum(scores) / len(scores)))
+
+
+def test_inspect_has_the_last_word_on_which_reducer_and_its_values(tmp_path):
+    reductions = [{"scorer": "match", "reducer": "mine", "samples": [{"sample_id": 0, "value": 0.125}]}]
+    results = {"headline": {"scorer": "match", "reducer": "mine"}}
+    path = epochs_log(tmp_path, ["max", "mine"], ["CI"], reductions=reductions, results=results)
+    assert means(json_of("compare", path)) == {"m": 0.125}
+    for score, mean in {"match,max": 1, "match,mean": 0.5, "input_tokens": 3210}.items():
+        assert means(json_of("compare", path, "--score", score)) == {"m": mean}
+    assert "mine is not in the log" in refusal("compare", epochs_log(tmp_path, ["mine"], ["CI"]))

@@ -1,5 +1,6 @@
 """Warnings that a table may mean something other than it was taken to."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -9,7 +10,7 @@ from ogive.analysis.importers import cell_values, column_names
 from ogive.analysis.importers.column_layout import ScoredRun
 from ogive.analysis.importers.table import Origin
 from ogive.core.caveats import Caveat
-from ogive.core.text import counted
+from ogive.core.text import counted, listed_briefly
 from ogive.stats.standard_errors import Floats
 
 _MAX_OUTLIER_SHARE = 0.1
@@ -24,6 +25,7 @@ def input_warnings(
         taken, other = ("Lower", "higher") if lower else ("Higher", "lower")
         sentence = f"{taken} {first.score_name} is taken as better."
         yield Caveat("assumed-direction", sentence, f"If it is not, add --{other}-is-better.")
+    yield from _unlike_logs(entries)
     own = [pair for pair in zip(entries, scores, strict=True) if pair[0].run.table.origin is Origin.USER]
     if own and not first.spending:
         yield from _out_of_range(own)
@@ -34,11 +36,36 @@ def input_warnings(
         yield Caveat("samples-as-items", "Each sample counts as an item.", cure)
 
 
+def _unlike_logs(entries: Sequence[ScoredRun]) -> Iterator[Caveat]:
+    """Warns where runs of one harness were scored in different ways, or on different versions of an item."""
+    scores: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    versions = defaultdict(set)
+    for entry in entries:
+        table = entry.run.table
+        if table.origin is Origin.HARNESS:
+            scores[f"{table.format} {entry.run.family}"][table.headers[entry.score]] = None
+            for item, version in zip(entry.items, entry.run.labels(table.find("item_version")), strict=True):
+                versions[entry.run.family, item].add(version)
+    for names in scores.values():
+        if len(names) > 1:
+            sentence = f"Warning: these runs are scored in different ways: {listed_briefly(names, '; ')}."
+            yield Caveat("unlike-scores", sentence, "Name one for all with --score.")
+    changed = [item for (_, item), found in versions.items() if len(found - {""}) > 1]
+    if changed:
+        sentence = (
+            f"Warning: the runs had different versions of {counted(len(changed), 'task')}, paired by name "
+            f"all the same: {listed_briefly(changed)}."
+        )
+        yield Caveat("changed-items", sentence)
+
+
 def _out_of_range(scored: Sequence[tuple[ScoredRun, Floats]]) -> Iterator[Caveat]:
     """Warns of a score outside 0 to 1: a code such as -1, a typo, or a player on another scale."""
     outside = [(values < 0) | (values > 1) for _, values in scored]
     count = sum(int(flags.sum()) for flags in outside)
-    few = count <= _MAX_OUTLIER_SHARE * sum(map(len, outside))
+    # However few the scores are, one alone can be a stray.
+    total = sum(int((~np.isnan(values)).sum()) for _, values in scored)
+    few = count <= _MAX_OUTLIER_SHARE * total or count == 1 < total
     if count and (few or not all(flags.any() for flags in outside)):
         first = next(place for place, flags in enumerate(outside) if flags.any())
         entry = scored[first][0]

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from ogive.analysis.importers import cell_values, column_names
+from ogive.analysis.importers import cell_values, column_names, unknown_shapes
 from ogive.analysis.importers.pass_words import verdict_columns, with_verdicts
 from ogive.analysis.importers.player_runs import PlayerRun, player_column, split_runs
 from ogive.analysis.importers.table import Origin, SourceTable
@@ -46,8 +46,10 @@ class ScoredRun:
 
 def scored_runs(table: SourceTable, named: Columns) -> list[ScoredRun]:
     player = player_column(table, named.player)
+    if table.origin is Origin.USER and not (named.item or named.players or table.main_score):
+        unknown_shapes.check_not_a_summary(table)
     worded = verdict_columns(table)
-    if not named.score and len(worded) == 1:
+    if not named.score and len(worded) == 1 and not table.main_score:
         named = replace(named, score=table.headers[worded[0]])
     if _lacks_scores(table, named) and not named.player and (player is None or table.holds_numbers(player)):
         return _wide_runs(table, named)
@@ -62,12 +64,13 @@ def scored_runs(table: SourceTable, named: Columns) -> list[ScoredRun]:
         item = _problem_column(table, item, runs)
     items = _items(table, item, runs)
     spending = column_names.is_spending(table.headers[score]) or table.holds_money(score)
-    return [
-        ScoredRun(run, [items[row] for row in run.rows], score, table.keys[score], spending) for run in runs
-    ]
+    name = "score" if table.main_score and not named.score else table.keys[score]
+    return [ScoredRun(run, [items[row] for row in run.rows], score, name, spending) for run in runs]
 
 
 def _lacks_scores(table: SourceTable, named: Columns) -> bool:
+    if table.main_score or table.origin is Origin.HARNESS:
+        return False
     # With one column for each player, `--score cost` names no column: it says what the cells hold.
     if named.score and (table.find(named.score) is not None or not column_names.is_spending(named.score)):
         return False
@@ -77,6 +80,10 @@ def _lacks_scores(table: SourceTable, named: Columns) -> bool:
 def _score_column(table: SourceTable, named: str | None) -> int:
     if named:
         return table.require(named, "--score")
+    if table.main_score:
+        return table.require(table.main_score, "--score")
+    if table.origin is Origin.HARNESS:
+        raise table.missing_error("main score that ogive knows", "Say which to compare with --score.")
     score = table.find("score")
     if score is not None:
         return score
@@ -150,6 +157,10 @@ def _wide_runs(table: SourceTable, named: Columns) -> list[ScoredRun]:
     columns = _player_columns(table, named, item)
     table = with_verdicts(table, columns)
     spending = bool(named.score) or all(table.holds_money(column) for column in columns)
+    if not named.players:
+        unknown_shapes.check_columns_are_players(
+            table, columns, item_named=bool(named.item), spending=spending
+        )
     if not spending and not named.players:
         _check_same_scale(table, columns)
     taken = {item, *columns, *map(table.find, named.descriptions)}
@@ -191,9 +202,7 @@ def _player_columns(table: SourceTable, named: Columns, item: int | None) -> lis
     if named.score and (unlike or len(columns) < 2):
         table.require(named.score, "--score")  # The columns are one player's measures after all.
     if not columns:
-        cure = "Give the columns player, item and score, or item and one for each player."
-        cure += " Or name them with --player, --item and --score, and a word that passes with --pass."
-        raise table.missing_error("scores", cure)
+        raise table.missing_error("scores", unknown_shapes.CURE)
     headers = [table.headers[column] for column in columns]
     for header in headers:
         if headers.count(header) > 1:

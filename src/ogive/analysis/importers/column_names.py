@@ -37,6 +37,7 @@ METRICS = ("metric", "scorer", "filter")
 # In a table with one column for each player, these are not players.
 DESCRIPTIONS = (
     *("tier", "domain", "cluster", "group", "category", "topic", "condition", "index", "unnamed_0", "no"),
+    "index_level_0",
     *("repeat", "epoch", "seed", "run", "trial", "answer", "target", "expected", "notes", "comment"),
     *("total", "mean", "average", "sum"),
     *ITEM,
@@ -61,6 +62,15 @@ _EARNED = re.compile(
     r"_per_(s|sec|second|minute|usd|dollar)$|(?<!_per)_(score|correct|accuracy|passed|success)$"
 )
 _ERROR_MEASURE = re.compile(r"(?<!no_)(?<![^_])(errors?|failures?|loss|wer|cer|perplexity)(_rate|_count)?$")
+_MEASURE = re.compile(
+    r"(f1|precision|recall|bleu|rouge|chrf)(_score|_?\d|_?l)?|em|exact_match|logprob|loss|perplexity|confidence"
+    r"|(input_|prompt_|completion_|total_)?tokens|latency(_m?s)?|seconds|duration|timestamp|version|temperature"
+)
+
+
+def is_measure(header: str) -> bool:
+    """Whether it names a way to measure, and so cannot be a player."""
+    return bool(_MEASURE.fullmatch(key(header)))
 
 
 def is_error_measure(name: str) -> bool:

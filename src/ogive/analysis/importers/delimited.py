@@ -39,7 +39,7 @@ def _table(path: Path, header: Row, delimiter: str, rows: Iterator[Row]) -> Sour
         for column, cell in zip(columns, row.cells + [""] * (width - len(row.cells)), strict=True):
             column.append(shared.setdefault(cell, cell))
     headers = [cell_values.label(name) for name in header.cells]
-    return SourceTable(path, headers, columns, lines, delimiter=delimiter)
+    return SourceTable(path, headers, columns, lines, delimiter=delimiter, typed_in=True)
 
 
 def _is_remark(row: list[str], width: int) -> bool:

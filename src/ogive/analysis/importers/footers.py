@@ -1,15 +1,20 @@
-"""Rows that are not results: totals, and remarks under the table."""
+"""Rows that are not results: units, totals, and remarks under the table."""
+
+import re
 
 from ogive.analysis.importers import cell_values, column_names
 from ogive.analysis.importers.table import SourceTable
 from ogive.core.caveats import Caveat
 
 _MAX_LISTED = 5
+_UNIT = re.compile(r"[-–—%$€£]?|\(.*\)|\[.*\]")
 
 
 def without_footers(table: SourceTable) -> SourceTable:
     if not table.lines or not table.columns:
         return table
+    if _starts_with_units(table):
+        table = table.select_rows(range(1, len(table.lines)))
     summaries, remarks = _summaries(table), _remarks(table)
     end = len(table.lines) - len(remarks)
     while end - 1 in summaries:
@@ -31,6 +36,15 @@ def without_footers(table: SourceTable) -> SourceTable:
     )
 
 
+def _starts_with_units(table: SourceTable) -> bool:
+    """Whether each cell of the first row is blank, a dash, in brackets, or the unit that its header gives."""
+    for header, column in zip(table.headers, table.columns, strict=True):
+        cell = cell_values.label(column[0])
+        if not (_UNIT.fullmatch(cell) or f"({cell})" in header or f"[{cell}]" in header):
+            return False
+    return table.typed_in
+
+
 def _summaries(table: SourceTable) -> dict[int, str]:
     """The rows whose player, item or level is a word like Total, and that word."""
     found: dict[int, str] = {}
@@ -44,10 +58,10 @@ def _summaries(table: SourceTable) -> dict[int, str]:
 
 def _remarks(table: SourceTable) -> set[int]:
     """The last rows, while each is some words in the first column alone."""
-    if not table.delimiter:
+    if not table.typed_in:
         return set()
     first, *others = table.columns
     start = len(first)
-    while start and " " in str(first[start - 1]) and not any(column[start - 1] for column in others):
+    while start and " " in str(first[start - 1]) and all(column[start - 1] == "" for column in others):
         start -= 1
     return set(range(start, len(first)))

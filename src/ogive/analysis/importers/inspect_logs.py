@@ -3,17 +3,20 @@
 import json
 import sys
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ogive.analysis.importers.harness_logs import MALFORMED, Result, differing_total, harness_table
+from ogive.analysis.importers.inspect_epochs import MEAN, Reduced, one_row_a_sample
 from ogive.analysis.importers.json_records import scalars, table_of
 from ogive.analysis.importers.table import Origin, SourceTable
 from ogive.analysis.importers.unanswered import column_for
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 from ogive.core.tables.text import check_size
+from ogive.core.text import counted
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -22,11 +25,17 @@ if sys.version_info >= (3, 14):
 else:
     from backports.zstd import ZstdError, zipfile
 
+TOOL = "Inspect"
+
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _CUT = ("max_tokens", "model_length", "token", "context")  # A reply's stop reasons, and a sample's limits.
 _UNPARSED = ("invalid_response_format", "no_response")
 _NO_MATCH = "Scoring pattern not matched"  # How logs say it that give a score no reason.
-_MALFORMED = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
+_INPUT_TOKENS = (
+    "input_tokens",
+    "input_tokens_cache_read",
+    "input_tokens_cache_write",
+)  # They do not overlap.
 _DAMAGED = (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, RuntimeError)
 
 
@@ -45,50 +54,109 @@ def read_eval_file(path: Path) -> SourceTable:
                 return json.loads(archive.read(name))
 
             header = load("header.json" if "header.json" in members else "_journal/start.json")
+            if "reductions.json" in members:
+                header["reductions"] = load("reductions.json")
             samples = (name for name in members if name.startswith("samples/") and name.endswith(".json"))
-            return read_inspect_log(path, header, map(load, samples))
+            return _read_log(path, header, map(load, samples))
     except UsageError:
         raise
-    except (*_DAMAGED, *_MALFORMED):
+    except (*_DAMAGED, *MALFORMED):
         raise _unreadable(path) from None
 
 
-def read_inspect_log(path: Path, header: Mapping[str, Any], samples: Iterable[Any]) -> SourceTable:
-    scorers: dict[str, None] = {}
+def read_json_log(path: Path, records: Iterable[tuple[int, Mapping[str, Any]]]) -> SourceTable:
+    (_, log), *others = records
+    if others:
+        raise UsageError(f"{path} holds several Inspect logs. Give each a file of its own.")
     try:
-        own = "ogive" in (header["eval"].get("metadata") or {})
-        rows = list(_own_rows(samples) if own else _rows(header["eval"], samples, scorers))
-        first = _main_scorer(header, list(scorers))
+        return _read_log(path, log, log.get("samples") or ())
     except UsageError:
         raise
-    except _MALFORMED:
+    except MALFORMED:
         raise _unreadable(path) from None
-    caveats = []
+
+
+def _read_log(path: Path, header: Mapping[str, Any], samples: Iterable[Any]) -> SourceTable:
+    if "ogive" in (header["eval"].get("metadata") or {}):
+        table = replace(table_of(path, enumerate(_own_rows(samples), start=1)), origin=Origin.OGIVE)
+    else:
+        table = _foreign_table(path, header, samples)
     status = header.get("status", "started")
     if status != "success":
         sentence = f"{path.name} is from a run that did not finish (status: {status})."
-        caveats.append(Caveat("unfinished-run", sentence))
-    if len(scorers) > 1:
-        sentence = f"Inspect's scores are {', '.join(scorers)}."
-        caveats.append(Caveat("several-scores", sentence, f"Unless --score names one, {first} is used."))
-    origin = Origin.OGIVE
-    if not own:
-        origin = Origin.HARNESS
-        for row in rows:
-            row["score"], row[column_for("score")] = row.get(first), row.get(column_for(first))
-    table = table_of(path, enumerate(rows, start=1))
-    return replace(table, unit="sample", origin=origin, caveats=tuple(caveats))
+        table = table.with_caveats(Caveat("unfinished-run", sentence))
+    return replace(table, unit="sample")
+
+
+def _foreign_table(path: Path, header: Mapping[str, Any], samples: Iterable[Any]) -> SourceTable:
+    found: dict[str, None] = {}
+    rows = list(_rows(header["eval"], samples, found))
+    scores, reducers, caveats = list(found), _reducers(header), []
+    first = main = _main_score(header, scores)
+    if reducers != [MEAN] and scores:
+        caveats.append(_reduced_caveat(rows, reducers[0], first))
+        rows = one_row_a_sample(
+            rows, scores, list(dict.fromkeys([*reducers, MEAN])), _logged_reductions(header)
+        )
+        scores, main = (
+            [f"{score},{reducer}" for score in scores for reducer in reducers],
+            f"{first},{reducers[0]}",
+        )
+    why = "Check for samples that were invalidated or removed, and for a metric of the task's own."
+    caveats += differing_total(TOOL, rows, main, _reported(header, first, reducers[0]), why)
+    return harness_table(path, TOOL, enumerate(rows, start=1), scores, main).with_caveats(*caveats)
 
 
 def _unreadable(path: Path) -> UsageError:
     return UsageError(f"{path} is not a whole Inspect log. Check that `inspect log dump` can read it.")
 
 
-def _main_scorer(header: Mapping[str, Any], scorers: list[str]) -> str:
-    named = ((header.get("results") or {}).get("headline") or {}).get("scorer")
-    if named in scorers:
-        return str(named)
-    return next(iter(scorers), "")
+def _headline(header: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Older logs name none, and Inspect then shows their first score."""
+    results = header.get("results") or {}
+    first: Mapping[str, Any] = next(iter(results.get("scores") or ()), {})
+    return results.get("headline") or {"scorer": first.get("scorer"), "score": first.get("name")}
+
+
+def _main_score(header: Mapping[str, Any], scores: Sequence[str]) -> str:
+    headline = _headline(header)
+    named = (f"{headline.get('scorer')}.{headline.get('score')}", headline.get("scorer"), *scores)
+    return next((str(name) for name in named if name in scores), "")
+
+
+def _reducers(header: Mapping[str, Any]) -> list[str]:
+    """The headline's comes first. `collect` only lists the epochs' scores."""
+    names = (header["eval"].get("config") or {}).get("epochs_reducer") or ()
+    main = _headline(header).get("reducer")
+    return sorted((name for name in names if name != "collect"), key=lambda name: name != main) or [MEAN]
+
+
+def _reduced_caveat(epochs: Sequence[Result], reducer: str, score: str) -> Caveat:
+    sentence = f"As in Inspect, each sample's epochs make one score, by {reducer}."
+    lost = sum(1 for epoch in epochs if epoch["outcome"])
+    if lost:
+        sentence += f" Left out of that: {counted(lost, 'epoch')} with no score."
+    cure = "" if reducer == MEAN else f"For their mean, add --score {score},{MEAN}."
+    return Caveat("reduced-epochs", sentence, cure)
+
+
+def _logged_reductions(header: Mapping[str, Any]) -> Reduced:
+    older = (header.get("results") or {}).get("sample_reductions")
+    return {
+        (name, reduction.get("reducer") or MEAN, str(sample["sample_id"])): value
+        for reduction in header.get("reductions") or older or ()
+        for sample in reduction["samples"]
+        for name, value in _values(reduction["scorer"], sample).items()
+    }
+
+
+def _reported(header: Mapping[str, Any], score: str, reducer: str) -> Any:
+    for total in (header.get("results") or {}).get("scores") or ():
+        names = total.get("scorer"), f"{total.get('scorer')}.{total.get('name')}"
+        if score in names and (total.get("reducer") or MEAN) == reducer:
+            metrics = total.get("metrics") or {}
+            return (metrics.get("accuracy") or metrics.get(MEAN) or {}).get("value")
+    return None
 
 
 def _own_rows(samples: Iterable[Any]) -> Iterator[dict[str, Any]]:
@@ -119,20 +187,30 @@ def _rows(
         scores: dict[str, Any] = {}
         unanswered: dict[str, bool] = {}
         for scorer, score in (sample.get("scores") or {}).items():
-            values = scalars({scorer: score["value"]})
+            values = _values(scorer, score)
             scores |= values
             unanswered |= dict.fromkeys(map(column_for, values), _was_cut(sample) or _was_unparsed(score))
         scorers.update(dict.fromkeys(scores))
+        outcome = _unscored_outcome(sample)
+        if outcome == "fault" and scores and (spec.get("config") or {}).get("score_on_error"):
+            outcome = None
         yield {
             **scalars(sample.get("metadata") or {}),
             **_measures(sample, spec["model"]),
-            **{name: _LETTERS.get(str(value), value) for name, value in scores.items()},
+            **scores,
             **unanswered,
             **run,
             "item": sample["id"],
             "epoch": sample.get("epoch"),
-            "outcome": _unscored_outcome(sample),
+            "outcome": outcome,
         }
+
+
+def _values(scorer: str, score: Mapping[str, Any]) -> dict[str, Any]:
+    """A score's value, or each of its several, with letters as numbers."""
+    return {
+        name: _LETTERS.get(str(value), value) for name, value in scalars({scorer: score["value"]}).items()
+    }
 
 
 def _was_cut(sample: Mapping[str, Any]) -> bool:
@@ -148,8 +226,10 @@ def _was_unparsed(score: Mapping[str, Any]) -> bool:
 def _measures(sample: Mapping[str, Any], model: str) -> dict[str, Any]:
     usage = (sample.get("model_usage") or {}).get(model, {})
     completion = (sample.get("output") or {}).get("completion")
+    read = [usage[name] for name in _INPUT_TOKENS if usage.get(name) is not None]
     return {
-        **{name: usage.get(name) for name in ("input_tokens", "output_tokens", "reasoning_tokens")},
+        "input_tokens": sum(read) if read else None,
+        **{name: usage.get(name) for name in ("output_tokens", "reasoning_tokens")},
         "cost_usd": usage.get("total_cost"),
         "seconds": sample.get("working_time"),
         "tool_calls": sum(len(message.get("tool_calls") or ()) for message in sample.get("messages", ())),

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ogive.analysis.importers.json_records import scalars, table_of
-from ogive.analysis.importers.table import Origin, SourceTable
+from ogive.analysis.importers.harness_logs import differing_total, harness_table, read_beside
+from ogive.analysis.importers.json_records import scalars
+from ogive.analysis.importers.table import SourceTable
 from ogive.analysis.importers.unanswered import column_for, is_no_answer
-from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
-from ogive.core.tables.json_records import read_records
-from ogive.core.tables.text import read_text
 
-SAMPLES_FILE = re.compile(r"samples_(?P<task>.+)_(?P<stamp>\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl")
+TOOL = "lm-evaluation-harness"
+_STAMP = r"(?P<stamp>\d{4}-\d\d-\d\dT[\d.-]+)"
+SAMPLES_FILE = re.compile(rf"samples_(?P<task>.+)_{_STAMP}\.jsonl")
+# It is `results`, unless --output_path named a .json file.
+_RESULTS_FILE = re.compile(rf"(?P<name>.+)_{_STAMP}\.json")
 _BOOKKEEPING = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
 
 
@@ -22,9 +23,15 @@ def is_lm_eval_sample(record: Mapping[str, Any]) -> bool:
     return {"doc_id", "filtered_resps"} <= record.keys()
 
 
+def samples_beside(results: Path) -> list[Path]:
+    """The samples of the run whose totals are in this file."""
+    named = _RESULTS_FILE.fullmatch(results.name)
+    return sorted(results.parent.glob(f"samples_*_{named['stamp']}.jsonl")) if named else []
+
+
 def read_lm_eval_log(path: Path, samples: Iterable[tuple[int, Mapping[str, Any]]]) -> SourceTable:
     """One row for each document. A score is named as in the harness's results: `metric,filter`."""
-    run = _run_fields(path)
+    run, totals = _run_and_totals(path)
     rows: dict[tuple[str, str], tuple[int, dict[str, Any]]] = {}
     metrics: dict[str, str] = {}  # Each score's full name, and its metric.
     for line, sample in samples:
@@ -42,28 +49,27 @@ def read_lm_eval_log(path: Path, samples: Iterable[tuple[int, Mapping[str, Any]]
     if not metrics:
         raise UsageError(f"{path} has no metric with one number for each sample. Use a task that has one.")
     first = next(iter(metrics))
-    for _, row in rows.values():
-        row["score"], row[column_for("score")] = row.get(first), row.get(column_for(first))
-    table = table_of(path, rows.values())
-    if len(metrics) > 1:
-        sentence = f"The harness's scores are {' and '.join(metrics)}."
-        cure = f"Unless --score names one, {first} is used."
-        table = table.with_caveats(Caveat("several-scores", sentence, cure))
-    return replace(table, origin=Origin.HARNESS)
+    table = harness_table(path, TOOL, rows.values(), metrics, first)
+    why = "That metric may not be a mean of its samples, or some are missing. --score names another."
+    results = [row for _, row in rows.values()]
+    return table.with_caveats(*differing_total(TOOL, results, first, totals.get(first), why))
 
 
-def _run_fields(path: Path) -> dict[str, str]:
-    """The player, family and condition. Only the results file and the folder name the model."""
+def _run_and_totals(path: Path) -> tuple[dict[str, str], Mapping[str, Any]]:
+    """The player, family and condition, and the task's totals. The samples do not name the model."""
     named = SAMPLES_FILE.fullmatch(path.name)
     if not named:
-        return {"player": path.stem}
-    results = path.with_name(f"results_{named['stamp']}.json")
-    model = None
-    if results.is_file():
-        text, _ = read_text(results)
-        model = next((record.get("model_name") for _, record in read_records(results, text)), None)
-    player = model or path.resolve().parent.name.replace("__", "/")
-    return {"player": player, "family": named["task"], "condition": named["stamp"]}
+        return {"player": path.stem}, {}
+    task, stamp = named["task"], named["stamp"]
+    player, totals = path.resolve().parent.name.replace("__", "/"), {}
+    for file in sorted(path.parent.glob(f"*_{stamp}.json"))[:1]:
+        name = file.name.removesuffix(f"_{stamp}.json")
+        if name != "results":
+            player = name
+        for results in read_beside(path, file.name):
+            player = results.get("model_name") or player
+            totals = results.get("results", {}).get(task, {})
+    return {"player": player, "family": task, "condition": stamp}, totals
 
 
 def _item_fields(sample: Mapping[str, Any]) -> dict[str, Any]:

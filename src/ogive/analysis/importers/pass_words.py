@@ -8,9 +8,8 @@ from ogive.analysis.importers import cell_values
 from ogive.analysis.importers.table import SourceTable
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
-from ogive.core.text import clip
+from ogive.core.text import listed_briefly
 
-_MAX_LISTED = 8
 _USUAL_HEADERS = ("status", "verdict", "grade", "outcome")
 
 
@@ -36,7 +35,7 @@ def with_verdicts(table: SourceTable, columns: Sequence[int]) -> SourceTable:
         failures.update(word.casefold() for word, score in cells if score == 0)
     if len(failures) < 2:
         return table
-    listed = _listed(f"{word} ({count:,})" for word, count in failures.most_common())
+    listed = listed_briefly(f"{word} ({count:,})" for word, count in failures.most_common())
     cure = "Give --pass again for another word that passes, and empty a cell that is no result."
     return table.with_caveats(
         Caveat("failing-words", f"{table.path.name}: taken as failures: {listed}.", cure)
@@ -53,17 +52,10 @@ def check_pass_words(tables: Iterable[SourceTable]) -> None:
             found |= _words(table, column) | (set(map(str.casefold, table.labels(column))) & table.pass_words)
     if wanted - found:
         raise UsageError(
-            f"No result is {min(wanted - found)!r}. The results are: {_listed(sorted(found))}. "
+            f"No result is {min(wanted - found)!r}. The results are: {listed_briefly(sorted(found))}. "
             "Give --pass one of them, or name another column."
         )
 
 
 def _words(table: SourceTable, column: int) -> set[str]:
     return {word.casefold() for word in set(table.labels(column)) if not cell_values.is_missing(word)}
-
-
-def _listed(words: Iterable[str]) -> str:
-    shown = [clip(word, 40) for word in words]
-    if len(shown) > _MAX_LISTED:
-        shown = [*shown[:_MAX_LISTED], "…"]
-    return ", ".join(shown)

@@ -1,25 +1,33 @@
 """Reads the files and folders that a user names as tables."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from ogive.analysis.importers import cell_values
 from ogive.analysis.importers.cell_values import DecimalMark
 from ogive.analysis.importers.delimited import read_delimited
-from ogive.analysis.importers.footers import without_footers
-from ogive.analysis.importers.inspect_logs import is_inspect_log, read_eval_file, read_inspect_log
-from ogive.analysis.importers.json_records import table_of
-from ogive.analysis.importers.lm_eval_logs import SAMPLES_FILE, is_lm_eval_sample, read_lm_eval_log
-from ogive.analysis.importers.table import Origin, SourceTable
+from ogive.analysis.importers.formats import plain_table, run_file, table_from_records
+from ogive.analysis.importers.inspect_logs import read_eval_file
+from ogive.analysis.importers.log_folders import logs_for, logs_in
+from ogive.analysis.importers.table import SourceTable
+from ogive.analysis.importers.workbooks import read_workbook
 from ogive.core.errors import UsageError
 from ogive.core.tables.json_records import looks_like_json, read_records
+from ogive.core.tables.parquet import PARQUET_SUFFIXES, read_parquet
+from ogive.core.tables.spreadsheets import SPREADSHEET_SUFFIXES
 from ogive.core.tables.text import STANDARD_INPUT, read_text
 from ogive.store.folder import STORE_FILE
 
-_EXPORTED = {"player", "family", "trial", "case", "level", "outcome"}
-_INSPECT_JSON = "????-??-??T*_*.json"
+
+class _TrialFile(NamedTuple):
+    """One trial of a run that has a file for each. Together they make one table."""
+
+    run: Path
+    record: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -41,8 +49,13 @@ def read_sources(sources: Sequence[Path], options: ImportOptions) -> list[Source
         from ogive.analysis.importers.studies import read_studies
 
         studies = read_studies(folders)
+    tables = _with_trials_joined({path: studies.get(path) or _read_file(path) for path in paths})
+    return with_options(tables, options)
+
+
+def with_options(tables: list[SourceTable], options: ImportOptions) -> list[SourceTable]:
+    """The tables as the user asked for them to be read, and only the rows asked for."""
     words = frozenset(cell_values.label(word).casefold() for word in options.pass_words)
-    tables = [studies.get(path) or _read_file(path) for path in paths]
     tables = [replace(table, decimal=options.decimal, pass_words=words) for table in tables]
     for table in tables:
         if not table.lines or not table.columns:
@@ -56,50 +69,63 @@ def _expand(source: Path) -> list[Path]:
         raise UsageError(f"There is no file or folder {source}. Check the path.")
     if source.name == STORE_FILE:
         return [source.parent]
-    if not source.is_dir() or (source / STORE_FILE).is_file():
+    if not source.is_dir():
+        return logs_for(source)
+    if (source / STORE_FILE).is_file():
         return [source]
-    logs = [
-        path
-        for path in sorted(source.rglob("*"))
-        if path.suffix == ".eval" or path.match(_INSPECT_JSON) or SAMPLES_FILE.fullmatch(path.name)
-    ]
+    logs = logs_in(source)
     if not logs:
         raise UsageError(
             f"{source} holds no study, Inspect logs or lm-evaluation-harness samples (which it writes with "
-            "--log_samples). Name the study's own folder, or each table's file."
+            "--log_samples), and no run of HELM, Terminal-Bench or Harbor. Name the study's own folder, or "
+            "each table's file."
         )
     return logs
 
 
-def _read_file(path: Path) -> SourceTable:
-    if path.suffix.lower() == ".eval":
+def _read_file(path: Path) -> SourceTable | _TrialFile:
+    suffix = path.suffix.lower()
+    if suffix == ".eval":
         return read_eval_file(path)
+    if suffix in SPREADSHEET_SUFFIXES:
+        return plain_table(read_workbook(path))
+    if suffix in PARQUET_SUFFIXES:
+        columns = read_parquet(path)
+        rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+        table = table_from_records(path, enumerate(rows, 1))
+        return replace(table, unit="row") if table.unit == "line" else table
     text, caveats = read_text(path)
-    if looks_like_json(text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
-        table = _read_json(path, text)
-    else:
-        table = read_delimited(path, text)
-    table = table.with_caveats(*caveats)
-    if table.origin is not Origin.USER:
-        return table
-    if set(table.keys) >= _EXPORTED:
-        return replace(table, origin=Origin.OGIVE)
-    return without_footers(table)
-
-
-def _read_json(path: Path, text: str) -> SourceTable:
+    if not (looks_like_json(text) or suffix in (".json", ".jsonl", ".ndjson")):
+        return plain_table(read_delimited(path, text).with_caveats(*caveats))
     records = read_records(path, text)
-    first = next(records, None)
-    if first is None:
-        return table_of(path, ())
-    _, record = first
-    if is_inspect_log(record):
-        return read_inspect_log(path, record, record.get("samples") or ())
-    if "lm_eval_version" in record:
-        raise UsageError(f"{path} holds only totals. Run lm_eval with --log_samples, and name its folder.")
-    if is_lm_eval_sample(record):
-        return read_lm_eval_log(path, chain([first], records))
-    return table_of(path, chain([first], records))
+    first = list(islice(records, 2))
+    run = run_file(path, first[0][1]) if len(first) == 1 else None
+    if run:
+        return _TrialFile(run, first[0][1])
+    return table_from_records(path, chain(first, records)).with_caveats(*caveats)
+
+
+def _with_trials_joined(files: Mapping[Path, SourceTable | _TrialFile]) -> list[SourceTable]:
+    whole = {path.resolve() for path, file in files.items() if isinstance(file, SourceTable)}
+    runs = defaultdict(list)
+    for file in files.values():
+        if isinstance(file, _TrialFile) and file.run not in whole:
+            runs[file.run].append(file.record)
+    tables = []
+    for file in files.values():
+        if isinstance(file, SourceTable):
+            tables.append(file)
+        elif file.run in runs:
+            tables.append(table_from_records(file.run, enumerate(runs.pop(file.run), 1)))
+    return tables
+
+
+def _usual_rows(table: SourceTable, named: Collection[str]) -> SourceTable:
+    for name, value in table.usual_rows.items():
+        if name not in named:
+            labels = table.labels(table.find(name))
+            table = table.select_rows([row for row, label in enumerate(labels) if label == value])
+    return table
 
 
 def _selected(tables: list[SourceTable], where: Sequence[str]) -> list[SourceTable]:
@@ -110,6 +136,7 @@ def _selected(tables: list[SourceTable], where: Sequence[str]) -> list[SourceTab
         if not equals:
             raise UsageError(f"Cannot read --where {condition!r}. Write it as COLUMN=VALUE.")
         wanted.setdefault(cell_values.key(name), set()).add(cell_values.label(value))
+    tables = [_usual_rows(table, wanted) for table in tables]
     for name, values in wanted.items():
         labels = [table.labels(table.require(name, "--where")) for table in tables]
         present = dict.fromkeys(chain(*labels))

@@ -14,7 +14,7 @@ from ogive.analysis.importers import cell_values
 from ogive.analysis.importers.cell_values import DecimalMark, Value
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
-from ogive.core.text import clip
+from ogive.core.text import clip, listed_briefly
 from ogive.stats.standard_errors import Floats
 
 if TYPE_CHECKING:
@@ -43,6 +43,12 @@ class SourceTable:
     pass_words: frozenset[str] = frozenset()  # As the user stated them, in small letters.
     verdicts: frozenset[int] = frozenset()  # The columns in which those are 1, and other words 0.
     origin: Origin = Origin.USER
+    format: str = "tabular"  # Or the program that wrote it.
+    typed_in: bool = False  # Whether people edit such files, and may add titles and remarks.
+    nested: frozenset[str] = frozenset()  # The headers of columns that were objects or lists, or inside them.
+    main_score: str = ""  # The header of the column that its format scores.
+    score_names: Sequence[str] = ()  # All the scores of a harness.
+    usual_rows: Mapping[str, str] = field(default_factory=dict)  # As --where, for columns that it omits.
     seed: str | None = None  # A study's.
     study_rows: Mapping[str, "StudyRow"] = field(default_factory=dict)  # A study's, by condition.
     caveats: tuple[Caveat, ...] = ()
@@ -75,9 +81,8 @@ class SourceTable:
         return column
 
     def missing_error(self, what: str, cure: str) -> UsageError:
-        listed = ", ".join(clip(header, 40) for header in self.headers[:_MAX_LISTED] if header)
-        if len(self.headers) > _MAX_LISTED:
-            listed += ", …"
+        headers = dict.fromkeys(filter(None, (*self.score_names, *self.headers)))
+        listed = listed_briefly(headers, most=_MAX_LISTED)
         return UsageError(f"{self.path} has no {what}. Its columns are: {listed}. {cure}")
 
     def error(self, row: int, column: int, problem: str) -> UsageError:
