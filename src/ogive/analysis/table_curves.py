@@ -40,6 +40,8 @@ def fit_run(run: PlayerRun, options: FitOptions) -> Curve:
     log, guess, dial_ends = False, 0.0, []
     if known:
         log, guess, dial_ends = known.dial.log, known.design.guess, [known.dial.low, known.dial.high]
+    elif run.design:
+        guess = run.design.guess
     if options.log is not None:
         log = options.log
     if options.guess is not None:

@@ -78,6 +78,11 @@ def _latest_class(name: str) -> type[Family]:
         found = family_in_file(name)
     elif name in installed_plugins():
         found = family_of_plugin(name)
+    elif Path(name).suffix:
+        raise UsageError(
+            f"Unknown family {name!r}. A family's file ends in .py, and a file of questions in one of "
+            f"{', '.join(_QUESTION_SUFFIXES)}."
+        )
     else:
         raise UsageError.unknown("family", name, family_names())
     if found.name in _SHIPPED:

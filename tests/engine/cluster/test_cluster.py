@@ -94,6 +94,15 @@ def test_a_task_that_runs_again_does_nothing(cluster, tmp_path):
     ]
 
 
+def test_a_file_of_questions_and_its_grader_are_played_on_workers(cluster, tmp_path):
+    (tmp_path / "q.csv").write_text("id,prompt,answer,topic\na,One?,1,x\nb,Two?,2,y\n")
+    (tmp_path / "check.py").write_text("def grade(reply, answer):\n    return reply == answer")
+    family = f"{tmp_path / 'q.csv'}:grader={tmp_path / 'check.py'}"
+    with Server(lambda asked: Answer("2")) as server:
+        card = measure(server, tmp_path / "study", family, scheduler=cluster.address)
+    assert sorted((t["item"], t["topic"], t["score"]) for t in card.trials) == [("a", "x", 0), ("b", "y", 1)]
+
+
 def test_the_cap_holds_across_workers(cluster, tmp_path):
     settings = {"max_tokens": 1000, "price": (0, 1000), "budget": 3.5, "levels": [3]}
     with Server(lambda asked: Answer(finish="length")) as server:

@@ -50,11 +50,7 @@ def test_every_format_gives_the_same_items(tmp_path):
     typed = [[2.0, ROWS[1]["question"], 7.0, "y"], [3, ROWS[2]["question"], 0.1 + 0.2]]
     workbook(tmp_path / "q.xlsx", [["My quiz"], list(ROWS[0]), list(ROWS[0].values()), *typed])
     expected = load_family(str(write(tmp_path / "q.jsonl", ROWS))).catalogue()
-    assert [(item.name, item.tags.get("topic")) for item in expected] == [
-        ("007", "x"),
-        ("2", "y"),
-        ("3", None),
-    ]
+    assert {item.name: item.tags.get("topic") for item in expected} == {"007": "x", "2": "y", "3": None}
     for name in ("q.csv", "q.parquet", "q.xlsx"):
         found = load_family(str(tmp_path / name)).catalogue()
         assert [vars(item) for item in found] == [vars(item) for item in expected], name

@@ -63,6 +63,7 @@ def test_text():
             *("The capital of France is Paris. The capital of France is Lyon.", "Paris\nLyon\nNice"),
             *("The answer is Paris. Wait, that is wrong.", "Paris. No, Lyon.", "I do not know."),
             "The capital of France is Paris. That is wrong.",
+            "Let us think step by step. Many cities lie on rivers.",
         ],
     }
     assert misread(table, lambda reply: outcome(reply, "exact", "Paris")) == []

@@ -11,6 +11,7 @@ from ogive.core.errors import UsageError
 from ogive.engine.regrade import regrade_study
 from testkit import ROOT
 from testkit.cli import ogive_json
+from testkit.server import Answer, Server
 
 
 @pytest.fixture(autouse=True)
@@ -87,7 +88,9 @@ def test_studies_pair_by_id_with_any_table_but_not_on_an_edited_question(tmp_pat
     ogive.run(below_twenty, "quiz.jsonl", out="old", seed=1)
     write([{**numbered(1)[0], "answer": 5}, *numbered(4)[1:]])
     ogive.run(never, "quiz.jsonl", out="new", seed=2)
-    (tmp_path / "other.csv").write_text("model,id,score\n" + "".join(f"m,n{n},1\n" for n in range(4)))
+    (tmp_path / "other.csv").write_text(
+        "model,family,id,score\n" + "".join(f"m,task,n{n},1\n" for n in range(4))
+    )
     entries = load_entries([tmp_path / "old", tmp_path / "other.csv"], CompareRequest())
     assert set(entries[0].items) == set(entries[1].items)
     assert [pair["n"] for pair in ogive_json("compare", "old", "new", "other.csv")["pairs"]] == [3, 3, 3]
@@ -161,6 +164,16 @@ def test_an_audit_finds_what_is_wrong_with_a_file():
     with pytest.raises(UsageError, match="empty answer"):
         ogive.run(never, "quiz.jsonl")
     assert ogive_json("audit", ROOT / "examples/questions.jsonl")["ok"]
+
+
+def test_a_baseline_guesses_and_the_longest_question_sets_the_worst_case():
+    rows = [{"prompt": f"Q{n}", "choices": ["x", "y"], "answer": "AB"[n % 2]} for n in range(40)]
+    write([*rows, {"prompt": "Long " * 2000, "answer": "x"}])
+    (row,) = ogive.run("baseline/weak", "quiz.jsonl", seed=1).rows
+    assert row["score"]["low"] < 0.5 < row["score"]["high"]
+    with Server(lambda asked: Answer("A")) as server:
+        model = ("compatible/m", "--base-url", server.url, "--price", "1000,0", "--trials", 1)
+        assert ogive_json("run", *model, "-f", "quiz.jsonl", "--dry-run")["rows"][0]["worst_case_usd"] > 2
 
 
 def test_an_environment_deals_every_question_once():

@@ -20,7 +20,28 @@ def with_item_ids(entries: Sequence[ScoredRun]) -> list[ScoredRun]:
             if outcome != Outcome.INVALID:
                 versions[entry.run.family, name].add(case)
     edited = {key for key, cases in versions.items() if len(cases) > 1}
-    return [_renamed(entry, ids[entry], edited) if entry in ids else entry for entry in entries]
+    named = [_renamed(entry, ids[entry], edited) if entry in ids else entry for entry in entries]
+    return _as_one_family(named)
+
+
+def _as_one_family(entries: list[ScoredRun]) -> list[ScoredRun]:
+    """Another harness has its own name for the file. One task beside one file, with its ids, is that file."""
+    ours = [entry for entry in entries if _has_ids(entry)]
+    theirs = [entry for entry in entries if entry.run.family and entry.run.table.origin is not Origin.OGIVE]
+    files, tasks = ({entry.run.family for entry in side} for side in (ours, theirs))
+    if len(files) != 1 or len(tasks) != 1 or files == tasks:
+        return entries
+    our_ids, their_ids = ({item for entry in side for item in entry.items} for side in (ours, theirs))
+    if our_ids.isdisjoint(their_ids):
+        return entries
+    (file,), (task,) = files, tasks
+    sentence = f"The task {task} is taken to be {file}, and paired with it by id."
+    caveat = Caveat("same-questions", sentence, "If it is another set of questions, compare them apart.")
+
+    def joined(entry: ScoredRun) -> ScoredRun:
+        return replace(entry, run=replace(entry.run, family=file, table=entry.run.table.with_caveats(caveat)))
+
+    return [joined(entry) if entry in theirs else entry for entry in entries]
 
 
 def _has_ids(entry: ScoredRun) -> bool:

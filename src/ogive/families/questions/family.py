@@ -1,15 +1,17 @@
 """The family that asks the questions in a file."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
+from random import Random
 from typing import ClassVar
 
-from ogive.core.cases import Case, Dial, Draw, Item
+from ogive.core.cases import Brief, Case, Dial, Draw, Item
 from ogive.core.errors import UsageError
-from ogive.core.family import Control, Design, Family, Host, Played
+from ogive.core.family import Control, Design, Family, Host, Played, Script, Strength, say
 from ogive.core.findings import Findings, Section
 from ogive.core.moves import Json
 from ogive.core.transcripts import Transcript, Verdict
@@ -85,7 +87,8 @@ class Questions(Family):
         return {}
 
     def catalogue(self) -> Sequence[Item]:
-        return [question.item for question in self._questions.values()]
+        """The longest first, since the worst case of a run is forecast from that one."""
+        return [question.item for question in sorted(self._questions.values(), key=_longest_first)]
 
     def generate(self, draw: Draw) -> Case:
         if draw.index not in self._questions:
@@ -112,6 +115,11 @@ class Questions(Family):
     def catalogue_objections(self) -> Sequence[str]:
         return list(checks.file_objections(list(self._questions.values())))
 
+    def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
+        """No algorithm knows a user's answers, so each strength guesses among the choices."""
+        letters = re.findall(r"^([A-Z])\) ", brief.prompt, re.MULTILINE)
+        return say(f"ANSWER: {random.choice(letters)}" if letters else "I do not know.")
+
     def measure(self, played: Played) -> Findings:
         from ogive.families.questions.card import findings  # It imports numpy.
 
@@ -121,6 +129,10 @@ class Questions(Family):
         from ogive.families.questions.card import section
 
         return section(players, self.design)
+
+
+def _longest_first(question: Question) -> tuple[int, str]:
+    return -len("".join([question.text, *question.choices]).encode(errors="replace")), question.id
 
 
 def _check_options(options: QuestionOptions) -> None:

@@ -9,7 +9,7 @@ from ogive.core.text import clip
 from ogive.families.questions.records import Record, cell_text
 
 _DECIMALS = 6
-_LEVEL = re.compile(r"(?i)\s*(?:level )?([-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:e-?\d)?)\s*")
+_LEVEL = re.compile(r"(?i)\s*(?:level )?([-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:e[-+]?0?\d)?)\s*")
 
 
 def read_levels(rows: Sequence[Record], column: str | None) -> list[float] | None:

@@ -23,7 +23,7 @@ _UNSIGNED = (
 )
 _IN_TEXT = re.compile(rf"(?<![\w.^/])(?<!\d,){_UNSIGNED}(?![.,/]?\d)", re.IGNORECASE)
 _KEY = re.compile(rf"(?P<sign>[-+−]?)[$€£]?{_UNSIGNED}", re.IGNORECASE)
-_PLAIN = re.compile(rf"[-−]?[$€£]?(?!0\d){_DECIMAL}%?")
+_PLAIN = re.compile(rf"[-−]?[$€£]?(?!0\d){_DECIMAL}(?:[eE][-+]\d\d)?%?")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(-?\d{1,40})\}\{(\d{1,40})\}")
 _SIGNS = re.compile(r"[€£¥₹](?=\d|\.\d)|(?<=\d) ?(?:°[CF]?|\^\{?\\circ\}?|[€£¥₹])")
 _ROUGHLY = re.compile(r"\b(?:about|around|approximately|roughly) (?=[-$\d])", re.IGNORECASE)

@@ -24,6 +24,7 @@ from ogive.families.questions.records import DATES, Record, cell_text, is_blank,
 _MAX_TAG_LENGTH = 100  # A column with longer text, such as a worked solution, is no stratum.
 _MAX_SHEET_DIGITS = 15
 _WORKED_ANSWER = re.compile(r"(?s).+\n#### *([^\n]+)")  # The result follows the working, as in GSM8K.
+_SHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!)")  # It stands for no answer.
 _LIST_AS_TEXT = re.compile(r"""(?s)\[\s*["'].*["']\s*\]""")
 # An export gives these names to other things.
 _RESERVED = (
@@ -135,6 +136,7 @@ class _Reader:
             return (self._text(value, "answer"),)
         listed = [each for value in values for each in (value if isinstance(value, list) else [value])]
         texts = [self._text(each, "answer").strip() for each in listed if not is_blank(each)]
+        texts = [text.replace("\u200b", "") for text in texts if not _SHEET_ERROR.fullmatch(text)]
         if len(listed) > 1 and not any(isinstance(each, str) for each in listed):
             self.warnings.setdefault(
                 "list", f"on {row.place} any one of the listed answers passes. To ask for a list, quote it."

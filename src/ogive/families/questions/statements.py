@@ -7,6 +7,7 @@ from ogive.families.answers import undecorated, visible_text
 from ogive.families.answers.labels import hedges, offers_another, standing_lines
 
 _MAX_SENTENCE = 400
+_MAX_WORDS = 4  # Of an answer that nothing marks as one.
 _MAX_LISTED_WORDS = 2  # So short a second sentence is another candidate, and no explanation.
 _SENTENCE_END = re.compile(r"\n+|(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mt|St|Dr|Mr)\.) +")
 _WORD = re.compile(r"\w+")
@@ -138,7 +139,11 @@ def _in_sentence(sentence: str, asked: set[str]) -> list[str]:
         elif _restates(sentence[verb.end() :], asked):
             values.append(sentence[: verb.start()])
     new = [word for word in _WORD.finditer(sentence) if not _is_known(word[0].casefold(), asked)]
-    if new and not _IS.search(sentence[new[0].start() : new[-1].end()]):
+    # Otherwise an opening such as "Let us think step by step" would count as a wrong answer.
+    on_topic = (
+        any(word in asked for word in _meaningful(sentence)) or len(_WORD.findall(sentence)) <= _MAX_WORDS
+    )
+    if on_topic and 0 < len(new) <= _MAX_WORDS and not _IS.search(sentence[new[0].start() : new[-1].end()]):
         values.append(sentence[new[0].start() : new[-1].end()] if _is_bare(sentence, new) else sentence)
     return values
 
@@ -157,9 +162,13 @@ def _is_about(sentence: str, asked: set[str]) -> bool:
 
 def _restates(words: str, asked: set[str]) -> bool:
     """Whether most of the words that carry meaning are the question's."""
-    meaningful = [word for word in _WORD.findall(words.casefold()) if not _SMALL_WORD.fullmatch(word)]
+    meaningful = _meaningful(words)
     known = sum(_is_known(word, asked) for word in meaningful)
     return known > len(meaningful) / 2
+
+
+def _meaningful(words: str) -> list[str]:
+    return [word for word in _WORD.findall(words.casefold()) if not _SMALL_WORD.fullmatch(word)]
 
 
 def _is_known(word: str, asked: set[str]) -> bool:
