@@ -55,7 +55,7 @@ def test_limits_are_stated_outside_a_study_too(family):
 @pytest.mark.parametrize(
     ("seconds", "tokens", "said", "unsaid"),
     [
-        (900, 5_000_000, ["15 minutes in all", "after 2 minutes", "5,000,000 tokens"], []),
+        (900, 5_000_000, ["15 minutes in all", "after 2 minutes", "5,000,000 tokens", "16,000 bytes"], []),
         (60, None, ["1 minute in all"], ["after", "token"]),
         (150, None, ["150 seconds in all"], []),
         (0.01 * 60, None, ["0.6 seconds in all"], []),

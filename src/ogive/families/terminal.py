@@ -11,7 +11,7 @@ from ogive.core.moves import Json, Move, Observation, Tool, ToolCall
 from ogive.core.text import counted
 from ogive.core.transcripts import CHECKPOINT, Ending, Step, Transcript, Turn
 from ogive.families.file_digest import FileDigest
-from ogive.sandbox import CommandResult, MoveHandler, Sandbox, Stop
+from ogive.sandbox import CommandResult, MoveHandler, Quota, Sandbox, Stop
 
 BASH = Tool(
     "bash",
@@ -58,6 +58,7 @@ def describe_terminal_limits(
             f"You have {counted(tokens, 'token')} in all. Every reply uses up its own length and that of "
             "the whole conversation before it."
         )
+    sentences.append(f"Of a command's output you see at most {Quota().shown:,} bytes: its start and its end.")
     return " ".join(sentences)
 
 

@@ -10,7 +10,6 @@ from ogive.families.codebase.planted.family import PlantedBugs
 from ogive.families.codebase.planted.levels import TOP
 from ogive.families.codebase.world import COMMAND_SECONDS
 from ogive.families.terminal import describe_terminal_limits
-from ogive.sandbox import Quota
 
 
 class CodebaseOptions(Options):
@@ -37,10 +36,7 @@ class _Current(Family):
     Options = CodebaseOptions
 
     def describe_limits(self, seconds: float | None, tokens: int | None) -> str:
-        return (
-            f"{describe_terminal_limits(seconds, tokens, COMMAND_SECONDS)} Of a command's output you see at "
-            f"most {Quota().shown:,} bytes: its start and its end."
-        )
+        return describe_terminal_limits(seconds, tokens, COMMAND_SECONDS)
 
 
 class _Packs(_Current, FixedTasks):
