@@ -9,7 +9,7 @@ from pathlib import Path
 
 PAGE = Path(__file__).parents[1] / "docs" / "figures.md"
 TOPICS = (
-    *("search", "curve", "throughput", "durability", "comparison", "puzzles"),
+    *("search", "curve", "throughput", "durability", "comparison", "choosing", "puzzles"),
     *("shell", "sandbox", "clone", "clone_rule_files", "inventory", "inventory_estate", "card"),
 )
 _ORDER = ("validity", "replay", *TOPICS)

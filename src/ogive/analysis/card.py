@@ -18,6 +18,7 @@ from ogive.analysis.level_bins import mean_of_known
 from ogive.analysis.repeat_commands import repeat_commands
 from ogive.analysis.study import Study, StudyRow
 from ogive.analysis.summary import contrasts, summary
+from ogive.analysis.token_caps import smaller_caps
 from ogive.core.caveats import Caveat
 from ogive.core.findings import Findings, Quantity, Section
 from ogive.core.plugin_exits import exits_refused
@@ -65,20 +66,27 @@ class CardData:
         return interleaved_trials(self.rows)
 
 
-def build_card(studies: Sequence[Study], at: float | None = None) -> CardData:
-    """`at` is the pass rate at a threshold, if not halfway from guessing to 1."""
+def build_card(
+    studies: Sequence[Study], at: float | None = None, caps: Sequence[int] | None = None
+) -> CardData:
+    """`at` is the pass rate at a threshold, if not halfway from guessing to 1.
+
+    `caps` are the smaller token caps to give results at, if not the usual few.
+    """
     by_family = defaultdict(list)
     for row in (row for study in studies for row in study.rows):
         by_family[row.condition.family, row.condition.family_version].append(row)
     versions = Counter(name for name, _ in by_family)
     cards = [
-        _family_card(with_version(name, version) if versions[name] > 1 else name, rows, at)
+        _family_card(with_version(name, version) if versions[name] > 1 else name, rows, at, caps)
         for (name, version), rows in by_family.items()
     ]
     return CardData(studies, [with_decisions(card, studies) for card in cards])
 
 
-def _family_card(name: str, sources: Sequence[StudyRow], at: float | None) -> FamilyCard:
+def _family_card(
+    name: str, sources: Sequence[StudyRow], at: float | None, caps: Sequence[int] | None
+) -> FamilyCard:
     condition, family = sources[0].condition, sources[0].family
     played = [source.played() for source in sources]
     curves = [curve_of(source.condition, source.trials, source.unfinished, at=at) for source in sources]
@@ -87,7 +95,7 @@ def _family_card(name: str, sources: Sequence[StudyRow], at: float | None) -> Fa
         section = family.section(active) if family and active else Section()
     fitted = {each.player: curve for each, curve in zip(played, curves, strict=True) if curve}
     differences = player_differences(played, fitted, family, condition.design.cluster)
-    rows = [_row(source, curve) for source, curve in zip(sources, curves, strict=True)]
+    rows = [_row(source, curve, caps) for source, curve in zip(sources, curves, strict=True)]
     about = family.summary if family else ""
     caveats = [*section.caveats, *_old_version(sources[0])]
     version, dial = condition.family_version, condition.dial
@@ -103,7 +111,7 @@ def _old_version(source: StudyRow) -> list[Caveat]:
     return [Caveat("old-version", note)]
 
 
-def _row(source: StudyRow, curve: Curve | None) -> Row:
+def _row(source: StudyRow, curve: Curve | None, caps: Sequence[int] | None) -> Row:
     played = replace(source.played(), threshold=curve.threshold if curve else None)
     scored = played.trials
     with exits_refused(source.condition.family):
@@ -116,17 +124,20 @@ def _row(source: StudyRow, curve: Curve | None) -> Row:
         untruncated = usual_headline(source.condition, scored, lenient, forgive_truncation=True)
     limit = _context_limit(source, scored)
     fit = _fit(source, scored, curve) if curve else None
+    headline = findings.headline or usual_headline(source.condition, scored, curve)
+    by_score = headline.label == "mean score"
     return Row(
         source=source,
         trials=len(scored),
         outcomes=_outcome_counts(source.trials),
-        headline=findings.headline or usual_headline(source.condition, scored, curve),
+        headline=headline,
         fit=fit,
         untruncated=untruncated,
         context_limit=limit,
         levels=_levels(source.trials),
         usage=total_usage([trial.usage for trial in scored]),
         measures=findings.measures,
+        smaller_caps=smaller_caps(source.condition, scored, None if by_score else curve, caps),
         caveats=[*row_caveats(source, scored, fit, lenient, limit), *findings.caveats],
     )
 

@@ -12,6 +12,7 @@ from ogive.analysis.curve_results import CurveResults
 from ogive.analysis.decisions import Decision
 from ogive.analysis.level_bins import Bin, level_bins
 from ogive.analysis.study import StudyRow
+from ogive.analysis.token_caps import SmallerCaps
 from ogive.core.cases import Dial
 from ogive.core.caveats import WithCaveats
 from ogive.core.findings import Block, Difference, Estimate, Quantity, Threshold
@@ -80,6 +81,7 @@ class Row(WithCaveats):
     levels: Sequence[LevelSummary]
     usage: Usage
     measures: Mapping[str, Any]  # The family's own.
+    smaller_caps: SmallerCaps | None = None
 
     @property
     def headline_is_threshold(self) -> bool:

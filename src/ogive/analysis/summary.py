@@ -9,7 +9,7 @@ from ogive.analysis.study import Study
 from ogive.core.caveats import Caveat
 from ogive.core.findings import Difference
 from ogive.core.number_format import UNKNOWN, estimate_text
-from ogive.core.text import counted
+from ogive.core.text import counted, listed
 
 _MAX_NAMED = 3
 
@@ -54,12 +54,12 @@ def _baselines(rows: Sequence[Row]) -> Iterator[str]:
     if len(names) == 1:
         yield f"{names[0]} is an algorithm of bounded effort, not a model."
     elif names:
-        yield f"{_listed(names)} are algorithms of bounded effort, not models."
+        yield f"{listed(names)} are algorithms of bounded effort, not models."
 
 
 def _outside(rows: Sequence[Row]) -> Iterator[str]:
     if names := _players(rows, "outside"):
-        yield f"ogive did not call {_listed(names)}, and cannot vouch for who replied, or with what help."
+        yield f"ogive did not call {listed(names)}, and cannot vouch for who replied, or with what help."
 
 
 def _by_family(families: Sequence[FamilyCard], findings: Callable[[FamilyCard], Iterable[str]]) -> list[str]:
@@ -68,7 +68,7 @@ def _by_family(families: Sequence[FamilyCard], findings: Callable[[FamilyCard], 
     for family in families:
         for finding in findings(family):
             places[finding].append(family.family)
-    return [f"On {_listed(names, len(names))}, {finding}" for finding, names in places.items()]
+    return [f"On {listed(names, len(names))}, {finding}" for finding, names in places.items()]
 
 
 def _resolved(family: FamilyCard) -> Iterator[str]:
@@ -120,14 +120,14 @@ def _unresolved(family: FamilyCard) -> Iterator[str]:
     compared |= {name for each in family.decisions for name in (each.new, each.old)}
     left_out = [label for label in labels if label not in compared]
     if len(labels) > 1 and left_out:
-        yield f"no comparison could be made for {_listed(left_out)}."
+        yield f"no comparison could be made for {listed(left_out)}."
 
 
 def _corrections(measure: str, differences: Sequence[Difference]) -> Iterator[str]:
     """Where Holm's correction changes the verdict."""
     lost = [f"{each.a} over {each.b}" for each in differences if each.lost_to_correction]
     if lost:
-        which = counted(len(lost), "pair") if len(lost) > _MAX_NAMED else _listed(lost)
+        which = counted(len(lost), "pair") if len(lost) > _MAX_NAMED else listed(lost)
         why = "but not after Holm's correction for the number of pairs"
         yield f"{which} in {measure} would be resolved alone, {why}."
 
@@ -136,14 +136,14 @@ def _flags(rows: Sequence[Row]) -> Iterator[tuple[Caveat, str]]:
     """One caveat for each flag on the card, with the names of the rows that have that flag."""
     caveats = {caveat.code: caveat for row in rows for caveat in row.caveats if caveat.flagged}
     for code, caveat in caveats.items():
-        yield caveat, _listed([_row_name(row) for row in rows if code in row.flags])
+        yield caveat, listed([_row_name(row) for row in rows if code in row.flags])
 
 
 def _flagged(rows: Sequence[Row], stopped: Sequence[str]) -> Iterator[str]:
     for caveat, names in _flags(rows):
         yield f"{caveat.heading} ({caveat.code}): {names}."
     if stopped:
-        yield f"The run stopped early for {_listed(stopped)}."
+        yield f"The run stopped early for {listed(stopped)}."
 
 
 def _next_steps(families: Sequence[FamilyCard], rows: Sequence[Row], stopped: Sequence[str]) -> Iterator[str]:
@@ -152,7 +152,7 @@ def _next_steps(families: Sequence[FamilyCard], rows: Sequence[Row], stopped: Se
     if not rows:
         yield f"No trial has been scored. {resume}"
     elif empty:
-        yield f"No trial has been scored for {_listed(empty)}. {resume}"
+        yield f"No trial has been scored for {listed(empty)}. {resume}"
     elif stopped:
         yield resume
     for family in families:
@@ -167,7 +167,7 @@ def _next_steps(families: Sequence[FamilyCard], rows: Sequence[Row], stopped: Se
     close = [family.family for family in unsettled if family.family not in used_up]
     if close:
         yield (
-            f"To settle the open pairs on {_listed(close)}, raise --trials: "
+            f"To settle the open pairs on {listed(close)}, raise --trials: "
             "four times as many make an interval about half as wide."
         )
     has_duel = any(family.decisions for family in families)
@@ -186,7 +186,7 @@ def _no_threshold(family: FamilyCard) -> Iterator[str]:
                     labels[side, caveat.cure].append(row.source.label)
     for (side, advice), names in labels.items():
         yield (
-            f"On {family.family}, no threshold was found for {_listed(names)}, "
+            f"On {family.family}, no threshold was found for {listed(names)}, "
             f"as it seems to lie {side} the levels tried. {advice}"
         ).strip()
 
@@ -201,11 +201,3 @@ def _asked_every_question(row: Row) -> bool:
 
 def _row_name(row: Row) -> str:
     return f"{row.source.label} on {row.source.condition.family}"
-
-
-def _listed(names: Sequence[str], max_named: int = _MAX_NAMED) -> str:
-    """The names as in "a, b and c", with a long list cut short."""
-    if len(names) > max_named + 1:
-        names = [*names[:max_named], counted(len(names) - max_named, "other")]
-    *first, last = names
-    return f"{', '.join(first)} and {last}" if first else last

@@ -36,6 +36,7 @@ COMMANDS = (
     "agents",
     "compare",
     "check",
+    "choose",
     "power",
     "fit",
     "sdt",

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ogive.cli import table_options
+from ogive.cli import options, table_options
 from ogive.cli.output import JsonFlag, print_json, tell
 from ogive.core.errors import UsageError
 
@@ -22,6 +22,9 @@ def report(
         ),
     ] = False,
     at: table_options.At = None,
+    caps: Annotated[
+        str | None, typer.Option(metavar="A,B,C", help="Give the results at these smaller token caps.")
+    ] = None,
     figures: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also save each figure here, as SVG and PNG.")
     ] = None,
@@ -46,7 +49,7 @@ def report(
     rate = table_options.pass_rate(at)
     studies = load_studies(folders)
     page = _page(out, folders[0], several=len(studies) > 1, public=public, at=rate)
-    card = build_card(studies, rate)
+    card = build_card(studies, rate, _token_caps(caps))
     shown = public_card(card) if public else card
     # Files first, so that a failure to write them prints no result.
     notes = []
@@ -70,6 +73,15 @@ def report(
     else:
         print_card(shown, Console())
     tell("\n".join(notes))
+
+
+def _token_caps(text: str | None) -> list[int] | None:
+    caps = options.numbers("--caps", text, "1000,4000")
+    if caps is None:
+        return None
+    if not all(1 <= cap <= 10**9 and cap == int(cap) for cap in caps):
+        raise UsageError(f"Cannot use {text!r} for --caps. Give whole numbers of tokens, as in 1000,4000.")
+    return [int(cap) for cap in caps]
 
 
 def _page(out: Path | None, folder: Path, *, several: bool, public: bool, at: float | None) -> Path:

@@ -1,7 +1,7 @@
 """Text from outside, made safe to show."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 # Controls other than tab and newline, the marks that reorder text, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -38,3 +38,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     if count == 1:
         return f"1 {noun}"
     return f"{count:,} {plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], max_named: int = 3) -> str:
+    """The names as in "a, b and c", with a long list cut short."""
+    if len(names) > max_named + 1:
+        names = [*names[:max_named], counted(len(names) - max_named, "other")]
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last

@@ -129,6 +129,7 @@ class Trial:
     lost_seconds: float | None = None  # The longest that such a call had run.
     # Equal for trials whose cases have the same brief and world, which are repeats of one item.
     content: str = ""
+    longest_reply_tokens: int | None = None  # The most output tokens of one call, which is what a cap limits.
 
     def __post_init__(self) -> None:
         if not self.content:  # As in an Inspect log of the first release.

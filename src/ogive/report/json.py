@@ -57,6 +57,7 @@ def _row(row: Row) -> dict[str, Any]:
         "headline": _quantity(row.headline),
         **curve_json(fit),
         "untruncated": row.untruncated and _quantity(row.untruncated),
+        "smaller_caps": _smaller_caps(row),
         "context_limit": row.context_limit,
         "schedule": condition.schedule,
         "max_tokens": condition.max_tokens,
@@ -69,6 +70,17 @@ def _row(row: Row) -> dict[str, Any]:
     }
     own = {name: value for name, value in row.measures.items() if name not in common}
     return {**common, **own, "levels": row.levels}
+
+
+def _smaller_caps(row: Row) -> list[dict[str, Any]] | None:
+    if row.smaller_caps is None:
+        return None
+    measure = "score" if row.smaller_caps.of_scores else "threshold"
+    trials = row.trials - row.smaller_caps.left_out
+    return [
+        {"max_tokens": each.max_tokens, "trials": trials, "cut": each.cut, measure: each.estimate}
+        for each in row.smaller_caps.caps
+    ]
 
 
 def curve_json(results: CurveResults | None) -> dict[str, Any]:

@@ -27,6 +27,10 @@ from ogive.core.text import clip, counted
 from ogive.core.transcripts import Outcome
 
 _MAX_CELL_CHARS = 1_500
+HARD_CUT = (
+    "A trial with a reply longer than the cap counts as cut off, and fails. "
+    "This is a hard cut: a model that is told to be brief may do better."
+)
 
 
 def is_baseline(row: Row) -> bool:
@@ -106,12 +110,36 @@ def estimates(row: Row) -> Iterator[tuple[str, str]]:
         yield "pass rate", fall_text(fit.ceiling, fit.floor)
 
 
+def at_smaller_caps(row: Row) -> list[tuple[int, Quantity]]:
+    found = row.smaller_caps
+    if found is None:
+        return []
+    return [(each.max_tokens, Quantity(found.label, each.estimate, found.of_scores)) for each in found.caps]
+
+
+def smaller_caps(row: Row) -> Iterator[tuple[str, str]]:
+    """A fact, where some cap would have changed the result or the user asked for some."""
+    found, quantities = row.smaller_caps, at_smaller_caps(row)
+    if found is None or (not found.asked and not any(each.cut for each in found.caps)):
+        return
+    results = "; ".join(f"at {cap:,}, {quantity_text(row, quantity)}" for cap, quantity in quantities)
+    text = f"{found.label} by tokens a reply: {results}. This is a hard cut, not a model told to be brief."
+    if found.left_out:
+        text += f" Without {counted(found.left_out, 'trial')} of unknown length."
+    yield "if capped", text
+
+
 def configuration(row: Row) -> Iterator[tuple[str, str]]:
     """Who stands behind a label, and the start of whatever the user added to each request."""
     settings = row.source.condition.player_settings
     for name in ("played_by", *PRIVATE_SETTINGS, "headers"):
         if settings.get(name):
             yield name.replace("_", " "), clip(" ".join(setting_text(settings[name]).split()), 80)
+    if row.source.plan.meta:
+        yield (
+            "meta",
+            ", ".join(f"{name} {setting_text(value)}" for name, value in row.source.plan.meta.items()),
+        )
 
 
 def expenses(row: Row) -> Iterator[tuple[str, str]]:
@@ -127,6 +155,7 @@ def expenses(row: Row) -> Iterator[tuple[str, str]]:
     yield "token cap", cap_text(row)
     yield "tokens", used
     yield "cost", cost
+    yield from smaller_caps(row)
 
 
 def notices(study: Study) -> list[str]:

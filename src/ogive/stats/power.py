@@ -47,16 +47,21 @@ class PairedTest:
             enough *= 2
             if enough > MAX_ITEMS:
                 return None
-        return _bisect(lambda items: self.chance(items, effect) >= self.power, enough // 2, enough)
+        return smallest_that_holds(
+            lambda items: self.chance(items, effect) >= self.power, enough // 2, enough
+        )
 
     def detectable(self, items: int) -> float | None:
         """The smallest effect that so many items can find, or None if they can find none."""
         if self.chance(items, 1) < self.power:
             return None
-        return _bisect(lambda step: self.chance(items, step / _STEPS) >= self.power, 0, _STEPS) / _STEPS
+        return (
+            smallest_that_holds(lambda step: self.chance(items, step / _STEPS) >= self.power, 0, _STEPS)
+            / _STEPS
+        )
 
 
-def _bisect(holds: Callable[[int], bool], too_few: int, enough: int) -> int:
+def smallest_that_holds(holds: Callable[[int], bool], too_few: int, enough: int) -> int:
     while enough - too_few > 1:
         middle = (too_few + enough) // 2
         too_few, enough = (too_few, middle) if holds(middle) else (middle, enough)

@@ -48,6 +48,7 @@ _SPENDING = f"""
         THEN total(coalesce(r.cost_usd, k.worst_usd)) END, count(*), count(r.fault) {_CALLS}
 """
 _LOST_CALLS = f"{_CALLS} WHERE k.trial = t.id AND k.purpose = 'move' AND r.move IS NULL"
+_OUTPUT_TOKENS = "json_extract(r.usage, '$.output_tokens')"
 _TRIAL_COLUMNS = f"""
     SELECT t.id, c.id AS case_id, t.level, t.repeat, c.tags, e.seconds, e.digest, l.why AS label,
         t.item, t.number, v.outcome, v.score, v.reason, v.measures,
@@ -56,7 +57,11 @@ _TRIAL_COLUMNS = f"""
         (SELECT CASE WHEN count(*) THEN {_COST} END {_CALLS} WHERE k.trial = t.id AND k.purpose = 'move')
             AS cost_usd,
         (SELECT count(DISTINCT k.turn) {_LOST_CALLS}) AS lost_turns,
-        (SELECT max(json_extract(r.usage, '$.seconds')) {_LOST_CALLS}) AS lost_seconds
+        (SELECT max(json_extract(r.usage, '$.seconds')) {_LOST_CALLS}) AS lost_seconds,
+        CASE WHEN json_extract(e.digest, '$.turns') > 1 THEN (
+            SELECT CASE WHEN count(*) = count({_OUTPUT_TOKENS}) THEN max({_OUTPUT_TOKENS}) END
+            {_CALLS} WHERE k.trial = t.id AND k.purpose = 'move' AND r.move IS NOT NULL
+        ) ELSE json_extract(e.digest, '$.usage.output_tokens') END AS longest_reply_tokens
 """
 
 
@@ -346,6 +351,7 @@ def _trial(row: sqlite3.Row, listed: Mapping[str, Item] | None) -> Trial:
         content=content_id(row["brief_digest"], row["world_digest"]),
         lost_turns=row["lost_turns"],
         lost_seconds=row["lost_seconds"],
+        longest_reply_tokens=row["longest_reply_tokens"],
     )
 
 

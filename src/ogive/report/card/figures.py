@@ -6,18 +6,18 @@ from functools import partial
 
 from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.analysis.level_bins import Bin
-from ogive.core.findings import Bars, Difference, Estimate, Point, Scatter
-from ogive.core.number_format import estimate_text, level_text
+from ogive.core.findings import Bars, Difference, Point, Scatter
+from ogive.core.number_format import estimate_text
 from ogive.core.transcripts import Outcome
 from ogive.report import phrases
-from ogive.report.card import curves
+from ogive.report.card import curves, tradeoffs
 from ogive.report.card.duels import evidence_figure
 from ogive.report.card.row_styles import RowStyles
 from ogive.report.charts.bars import Piece, Stack, grouped_bars, stacked_bars
 from ogive.report.charts.canvas import Canvas, Figure
 from ogive.report.charts.forest_plot import ForestRow, forest
 from ogive.report.charts.plot import Plot
-from ogive.report.charts.scales import Scale, percent, spanned
+from ogive.report.charts.scales import Scale, spanned
 from ogive.report.charts.series_style import segment
 
 MAX_PAIRS = 10  # With more, a figure shows neighbours alone.
@@ -34,9 +34,11 @@ def family_figures(family: FamilyCard, styles: RowStyles) -> list[Figure]:
     ]
     figures = [*headlines, *leading, fitted] if headlines else [fitted, *leading]
     figures += [
+        *(figure for rows in measured for figure in tradeoffs.against_meta(family, rows, styles)),
         curves.scores(family, styles),
         curves.tokens(family, styles),
-        *(_costs(family, rows, styles) for rows in measured),
+        *(tradeoffs.token_caps(family, rows, styles) for rows in measured),
+        *(tradeoffs.costs(family, rows, styles) for rows in measured),
         curves.narrowing(family, styles),
         *(_bars(block, styles) for block in family.blocks if isinstance(block, Bars)),
     ]
@@ -94,37 +96,6 @@ def _difference(difference: Difference) -> ForestRow:
     elif estimate.low is None and estimate.high is None:  # A bare point would look exact.
         text += ", with no bounds"
     return ForestRow(f"{difference.a} − {difference.b}", estimate, text, hollow=not difference.resolved)
-
-
-def _costs(family: FamilyCard, alike: Sequence[Row], styles: RowStyles) -> Figure | None:
-    rows = [row for row in alike if row.cost_per_trial and row.headline.estimate.value is not None]
-    if not rows:
-        return None
-    headline, threshold = rows[0].headline, rows[0].headline_is_threshold
-    costs = [row.cost_per_trial or 0 for row in rows]
-    log = max(costs) > 10 * min(costs)
-    x_scale = Scale.around("cost of a scored trial", costs if log else [0, *costs], log=log, text=_dollars)
-    y_scale = Scale.around(
-        phrases.threshold_text(family) if threshold else headline.label,
-        spanned(row.headline.estimate for row in rows),
-        log=family.dial.log and threshold,
-        text=percent if headline.share else level_text,
-    )
-    points = [
-        Point(row.source.label, Estimate(cost, None, None), row.headline.estimate)
-        for row, cost in zip(rows, costs, strict=True)
-    ]
-    caption = "With 95% intervals."
-    if threshold and any(None in (point.y.low, point.y.high) for point in points):
-        caption += " One that meets the edge is open."
-    if len(rows) < len(alike):
-        caption += " Players with no cost or no estimate are left out."
-    draw = partial(_draw_points, points=points, x_scale=x_scale, y_scale=y_scale, styles=styles)
-    return Figure(f"Cost and {headline.label}", caption, draw)
-
-
-def _dollars(usd: float) -> str:
-    return f"${usd:,.8f}".rstrip("0").rstrip(".")
 
 
 def _scatter(scatter: Scatter, styles: RowStyles) -> Figure | None:

@@ -3,10 +3,13 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import date
 from itertools import pairwise
 
 from ogive.core.findings import Estimate
 from ogive.core.number_format import level_text
+
+_DAYS_FOR_MONTHS = 100  # A shorter axis of dates has ticks at days.
 
 
 def percent(value: float) -> str:
@@ -90,6 +93,27 @@ class Scale:
         slack = (self.high - self.low) * 1e-9
         inside = (tick for tick in ticks if self.low - slack <= tick <= self.high + slack)
         return [tick for tick in inside if not self.whole or math.isclose(tick, round(tick))]
+
+
+@dataclass(frozen=True)
+class DateScale(Scale):
+    """Its values are days, as `date.toordinal` counts them."""
+
+    @classmethod
+    def over(cls, label: str, days: Iterable[float]) -> "DateScale":
+        around = Scale.around(label, days)
+        low, high = max(around.low, 1), min(around.high, date.max.toordinal())
+        length = len("2025-03-01" if high - low < _DAYS_FOR_MONTHS else "2025-03")
+        return cls(label, low, high, whole=True, text=lambda day: str(date.fromordinal(round(day)))[:length])
+
+    def _choices(self) -> Iterable[list[float]]:
+        if self.high - self.low < _DAYS_FOR_MONTHS:
+            yield from super()._choices()
+            return
+        first, last = (date.fromordinal(round(day)).year for day in (self.low, self.high))
+        for step in (1, 2, 3, 6, 12, 24, 60, 120, 1200):
+            months = [month for month in range(first * 12, last * 12 + 12) if month % step == 0]
+            yield self._inside(date(month // 12, month % 12 + 1, 1).toordinal() for month in months)
 
 
 def spanned(estimates: Iterable[Estimate]) -> list[float | None]:

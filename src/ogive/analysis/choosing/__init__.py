@@ -1,0 +1,1 @@
+"""Choosing the cheapest row that is good enough."""
