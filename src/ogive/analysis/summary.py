@@ -163,7 +163,7 @@ def _next_steps(families: Sequence[FamilyCard], rows: Sequence[Row], stopped: Se
     unsettled = [family for family in families if any(map(_narrowable, family.differences))]
     used_up = [family.family for family in unsettled if all(map(_asked_every_question, family.rows))]
     if used_up:
-        yield f"To settle the open pairs on {_listed(used_up)}, add questions: every one has been asked."
+        yield f"To settle the open pairs on {listed(used_up)}, add questions: every one has been asked."
     close = [family.family for family in unsettled if family.family not in used_up]
     if close:
         yield (

@@ -30,8 +30,10 @@ def sweeps(tmp_path_factory):
         Simulated("m/changing", lambda *_: Outcome.PASS, price=0.1, move=changing),
         Simulated("m/unplayed", trials=0),
     ]
-    folder = write_study(tmp_path_factory.mktemp("sweeps"), players)
-    return write_study(folder, [replace(players[0], trials=20)], "sat:variables=30")
+    folder = write_study(
+        tmp_path_factory.mktemp("sweeps"), [replace(players[0], trials=20)], "sat:variables=30"
+    )
+    return write_study(folder, players)
 
 
 def chosen(folder, *needs, flags=(), status=0):

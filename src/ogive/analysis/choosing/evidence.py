@@ -37,7 +37,7 @@ def _of_threshold(row: Row, need: Need) -> Evidence:
         return Evidence(row, UNKNOWN, None, "it has no scored trial")
     threshold, chance = row.fit.threshold, threshold_chance(row.fit.curve, need.bar)
     if chance is not None:
-        return Evidence(row, threshold, chance, _flagged(row, _DOUBTS_OF_A_THRESHOLD))
+        return Evidence(row, threshold, chance, _doubt(row, _DOUBTS_OF_A_THRESHOLD))
     low, high = row.fit.tried
     why = (
         "its trials place no threshold" if low <= need.bar <= high else "it was not played at the bar's level"
@@ -63,7 +63,7 @@ def _of_scores(rows: list[Row], need: Need) -> list[Evidence]:
         elif (chance := score_chance(score, need.bar)) is None:
             found.append(Evidence(row, score, None, "its trials are too few"))
         else:
-            found.append(Evidence(row, score, chance, _flagged(row, _DOUBTS_OF_A_SCORE)))
+            found.append(Evidence(row, score, chance, _doubt(row, _DOUBTS_OF_A_SCORE)))
     return found
 
 
@@ -82,6 +82,8 @@ def _work(row: Row) -> Hashable:
     return row.source.condition.levels
 
 
-def _flagged(row: Row, doubts: tuple[str, ...]) -> str:
+def _doubt(row: Row, doubts: tuple[str, ...]) -> str:
+    if any(caveat.code == "stopped-at-verdict" for caveat in row.caveats):
+        return "a duel stopped it at its verdict, which biases its own result"
     flags = [flag for flag in row.flags if flag in doubts]
     return f"it is flagged {' and '.join(flags)}" if flags else ""
