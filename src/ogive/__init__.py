@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ogive.core.findings import Estimate, Threshold
     from ogive.families.answers import final_answer, read_assignment, read_integer
     from ogive.families.text_family import TextFamily
+    from ogive.families.tool_family import ToolFamily, tool
     from ogive.players.function_reply import Reply
     from ogive.stats.duel import Duel
     from ogive.stats.search import Search
@@ -33,6 +34,7 @@ __all__ = [
     "Search",
     "TextFamily",
     "Threshold",
+    "ToolFamily",
     "UsageError",
     "final_answer",
     "load",
@@ -42,6 +44,7 @@ __all__ = [
     "reward",
     "run",
     "sample",
+    "tool",
 ]
 
 # Imported on first use, so that the command line starts at once.
@@ -56,6 +59,7 @@ _HOMES = {
     "core.findings": ("Estimate", "Threshold"),
     "families.answers": ("final_answer", "read_assignment", "read_integer"),
     "families.text_family": ("TextFamily",),
+    "families.tool_family": ("ToolFamily", "tool"),
     "players.function_reply": ("Reply",),
     "stats.duel": ("Duel",),
     "stats.search": ("Search",),

@@ -14,7 +14,7 @@ from ogive.core.cases import Brief, Case, Dial, Draw, Item
 from ogive.core.findings import Difference, Findings, Section, Threshold
 from ogive.core.moves import Json, Move, Observation
 from ogive.core.text_moves import read_text_move, typing_help
-from ogive.core.transcripts import Ending, Outcome, Step, Transcript, Trial, Verdict
+from ogive.core.transcripts import Ending, Outcome, Step, Transcript, Trial, Turn, Verdict
 
 ScheduleName: TypeAlias = Literal["adaptive", "sweep", "staircase"]
 
@@ -38,6 +38,11 @@ class Control:
     # A further demand on the verdict: what is wrong with it, or None.
     objection: Callable[[Verdict], str | None] | None = None
     repeats: int = 1  # How often an audit plays it, where a verdict might vary.
+    any_failure: bool = False  # Whether every kind of failure will do, and not only the one expected.
+
+    def expected_given(self, outcome: Outcome) -> Outcome:
+        failed = outcome.scored and outcome is not Outcome.PASS
+        return outcome if self.any_failure and failed else self.expected
 
 
 @dataclass(frozen=True)
@@ -140,6 +145,14 @@ class Family(ABC):
     def generate(self, draw: Draw) -> Case:
         """The same case for the same draw, on every machine. It may run in a thread."""
 
+    def stamped_functions(self) -> Sequence[Callable[..., object]]:
+        """A plugin's code that stored trials rest on. After an edit of it, a resume checks them all."""
+        return [self.generate]
+
+    async def replay_difference(self, case: Case, turns: Sequence[Turn]) -> str:
+        """How a plugin's rules now answer stored turns differently, as words to follow "it now"."""
+        return ""
+
     def describe_limits(self, seconds: float | None, tokens: int | None) -> str:
         """A last paragraph for the prompt, on an episode's limits. None is no limit.
 
@@ -166,6 +179,10 @@ class Family(ABC):
 
     def objections(self, case: Case, verdicts: Mapping[str, Sequence[Verdict]]) -> Sequence[str]:
         """What an audit should hold against a case, given the verdicts of each control's plays."""
+        return ()
+
+    async def play_objections(self, case: Case, draw: Draw) -> Sequence[str]:
+        """What an audit should hold against a case, from plays of the family's own."""
         return ()
 
     def catalogue_objections(self) -> Sequence[str]:

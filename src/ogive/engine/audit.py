@@ -80,7 +80,8 @@ async def audit(
             results.append(_worst(control, plays))
             verdicts[control.name] = plays
         kind = Subject if family.knows_solutions else _WithoutSolution
-        subject = kind(name, tuple(results), tuple(family.objections(case, verdicts)))
+        objections = [*family.objections(case, verdicts), *await family.play_objections(case, draw)]
+        subject = kind(name, tuple(results), tuple(objections))
         family.record_audit(case, subject.ok)
         yield subject
 
@@ -111,4 +112,4 @@ def _worst(control: Control, verdicts: Sequence[Verdict]) -> ControlResult:
 def _result(control: Control, verdict: Verdict) -> ControlResult:
     objection = control.objection(verdict) if control.objection else None
     got = f"{verdict.outcome}, but {objection}" if objection else verdict.outcome
-    return ControlResult(control.name, control.expected, got, verdict.reason)
+    return ControlResult(control.name, control.expected_given(verdict.outcome), got, verdict.reason)

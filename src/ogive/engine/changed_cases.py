@@ -1,4 +1,4 @@
-"""Refuses to resume a plugin's rows if it no longer generates the cases that the study holds."""
+"""Refuses to resume a plugin's rows if it no longer gives the stored cases and answers of tools."""
 
 import logging
 import time
@@ -35,7 +35,9 @@ async def check_stored_cases(rows: Sequence[RowPlan], store: StoreReader, vouche
     """Other players' rows count too, since a new player would be given their cases."""
     for cases_id, row in {row.condition.cases_id: row for row in rows if row.family_stamp}.items():
         sharing = [name for name, each in store.conditions().items() if each.cases_id == cases_id]
-        entries = {entry.draw: entry for name in sharing for entry in store.entries(name)}
+        stored = [entry for name in sharing for entry in store.entries(name)]
+        # Each episode has calls of its own to replay, but one reply says nothing of the case.
+        entries = {entry.id if row.condition.design.multi_turn else entry.draw: entry for entry in stored}
         current = current_entries(entries.values(), row.items)
         stamps = [each.family_stamp for each in store.row_states() if each.condition in sharing]
         await _check(row, store, _level_by_level(current), quick=vouched or stamps[-1:] == [row.family_stamp])
@@ -59,7 +61,11 @@ async def _check(row: RowPlan, store: StoreReader, entries: Sequence[StoredSlot]
                 *(family.name, len(entries), seconds / done * (len(entries) - done)),
             )
         draw = Draw.of(secret, family.name, family.seed_version, entry.slot.level, entry.slot.number)
-        if difference := await _difference(row, draw, store.case_of(entry.id)):
+        case = store.case_of(entry.id)
+        difference = await _difference(row, draw, case)
+        if not difference and family.design.multi_turn:
+            difference = await family.replay_difference(case, store.turns(entry.id))
+        if difference:
             raise UsageError(
                 f"The family {family.name} has changed since this study played it: for the case of trial "
                 f"{entry.id}, at level {draw.level:g}, it now {difference}.\n"

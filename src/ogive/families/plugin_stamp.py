@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path, PurePath
@@ -18,7 +18,12 @@ _MAX_NAME_LENGTH = 300
 
 def plugin_stamp(family: Family) -> str:
     """It errs towards a change, which costs only the time to generate the stored cases again."""
-    snapshot = take_snapshot(family.generate, own_package=type(family).__module__.partition(".")[0])
+    stamps = [_stamp(family, function) for function in family.stamped_functions()]
+    return stamps[0] if len(stamps) == 1 else fingerprint(stamps)
+
+
+def _stamp(family: Family, function: Callable[..., object]) -> str:
+    snapshot = take_snapshot(function, own_package=type(family).__module__.partition(".")[0])
     written = sorted({text for code in snapshot.functions for text in uses_of(code).strings})
     held = [each for each in snapshot.plain_values if isinstance(each, str | PurePath)]
     names = dict.fromkeys(name for name in map(str, [*written, *held]) if 0 < len(name) < _MAX_NAME_LENGTH)

@@ -12,6 +12,7 @@ from ogive.core.family import Family
 from ogive.core.user_code import import_user_code
 
 _ENTRY_POINTS = "ogive.families"
+_BASES = "ogive.TextFamily or ogive.ToolFamily"
 
 
 @cache
@@ -32,7 +33,7 @@ def family_in_file(path: str) -> type[Family]:
     own = [cls for cls in vars(module).values() if _is_family(cls) and cls.__module__ == module.__name__]
     leaves = [cls for cls in own if not any(other is not cls and issubclass(other, cls) for other in own)]
     if len(leaves) != 1:
-        raise UsageError(f"{path} defines {len(leaves)} families. Give it one subclass of ogive.TextFamily.")
+        raise UsageError(f"{path} defines {len(leaves)} families. Give it one subclass of {_BASES}.")
     return _checked(leaves[0], path)
 
 
@@ -42,7 +43,7 @@ def _is_family(cls: object) -> TypeGuard[type[Family]]:
 
 def _checked(cls: object, source: str) -> type[Family]:
     if not _is_family(cls):
-        raise UsageError(f"{source} is not a family. Name a subclass of ogive.TextFamily.")
+        raise UsageError(f"{source} is not a family. Name a subclass of {_BASES}.")
     if inspect.isabstract(cls):
         missing = ", ".join(sorted(cls.__abstractmethods__))
         raise UsageError(f"The family in {source} is incomplete. Write its methods: {missing}.")

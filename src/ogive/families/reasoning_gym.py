@@ -18,7 +18,7 @@ from ogive.core.errors import UsageError
 from ogive.core.family import Host
 from ogive.core.moves import Json
 from ogive.core.user_code import import_extra
-from ogive.families.answers import READER_VERSION, final_answer
+from ogive.families.answers import final_answer
 from ogive.families.text_family import TextFamily
 
 _INSTRUCTION = "End your reply with ANSWER: followed by your answer and nothing else."
@@ -55,7 +55,6 @@ class ReasoningGym(TextFamily):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        self.grader_version = READER_VERSION  # type: ignore[misc]  # Its check is ours, and not a user's.
         self.dial = Dial(options.dial, options.low, options.high, options.step, options.log)
         self.guess_rate = options.guess_rate
 

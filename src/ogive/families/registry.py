@@ -24,6 +24,7 @@ BUILT_IN = {
     "constraints": "constraints:Constraints",
     "constraints-shell": "constraints_shell:ConstraintsShell",
     "oracle": "oracle:Oracle",
+    "oracle-tools": "oracle.with_tools:OracleTools",
     "clone-gitignore": "clone:CloneGitignore",
     "clone": "clone:Clone",
     "codebase": "codebase:Codebase",

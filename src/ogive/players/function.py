@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from ogive.core.errors import Fault, UsageError
+from ogive.core.function_runner import FunctionRunner, Result
 from ogive.core.json_encoding import as_stored
 from ogive.core.moves import Json, Move, Usage
 from ogive.core.player import Mover, Player, PlayerContext, Reply, Request, View
@@ -18,7 +19,6 @@ from ogive.core.user_code import import_user_code
 from ogive.players.function_identity import FunctionIdentity
 from ogive.players.function_reply import Reply as FunctionReply
 from ogive.players.function_reply import finish_of
-from ogive.players.function_runner import FunctionRunner, Result
 
 _log = logging.getLogger(__name__)
 

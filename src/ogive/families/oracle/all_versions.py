@@ -1,7 +1,6 @@
 """What every version of `oracle` shares: play, verdicts, controls, baselines and measures."""
 
 import math
-import re
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
@@ -17,7 +16,14 @@ from ogive.core.moves import Json, Move
 from ogive.core.transcripts import Ending, Outcome, Transcript, Verdict
 from ogive.families.answers import READER_VERSION
 from ogive.families.answers.controls import reply_control
-from ogive.families.oracle.messages import read_budget, read_predictions, read_results, write_answer
+from ogive.families.oracle.messages import (
+    read_budget,
+    read_held_out,
+    read_predictions,
+    read_results,
+    write_answer,
+)
+from ogive.families.oracle.prompt import read_depth
 from ogive.families.oracle.reference_search import Candidates, OracleTask, queryable
 from ogive.families.oracle.world import OracleWorld
 from ogive.stats.trial_means import mean_of_trials
@@ -40,9 +46,8 @@ class OracleBase(Family):
         """All the chains of a given depth that the prompt's menu allows."""
 
     def _read_task(self, brief: Brief) -> OracleTask:
-        depth = int(re.findall(r"applies (\d+) step", brief.prompt)[0])
-        held_out = [int(x) for x in re.findall(r"f\((\d+)\)=<value>", brief.prompt)]
-        return OracleTask(self.read_chains(brief.prompt), depth, held_out)
+        prompt = brief.prompt
+        return OracleTask(self.read_chains(prompt), read_depth(prompt), read_held_out(prompt))
 
     def open(self, case: Case, host: Host) -> AbstractAsyncContextManager[World]:
         return nullcontext(OracleWorld(case))

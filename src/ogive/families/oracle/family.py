@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from random import Random
+from typing import NamedTuple
 
 from ogive.core.cases import Case, Dial, Draw
 from ogive.core.family import Control, Design, Script
@@ -12,11 +14,30 @@ from ogive.families.oracle.candidate_chains import CandidateChains
 from ogive.families.oracle.messages import read_budget
 from ogive.families.oracle.prompt import read_menu, write_prompt
 from ogive.families.oracle.reference_search import Candidates, OracleTask, compose, queryable
-from ogive.families.oracle.steps import draw_chain, draw_menu
+from ogive.families.oracle.steps import ChainStep, draw_chain, draw_menu
 from ogive.families.oracle.version1 import OracleV1
 
 _SPARE_QUERIES = 4  # The budget's margin over what the reference search needs.
-_MAX_QUERIES_NEEDED = 10  # Ends the search where only a held-out input could tell two chains apart.
+MAX_QUERIES_NEEDED = 10  # Ends the search where only a held-out input could tell two chains apart.
+
+
+class HiddenFunction(NamedTuple):
+    menu: Sequence[ChainStep]
+    steps: list[str]
+    values: list[int]
+    held_out: list[int]
+    queries_needed: int
+
+
+def draw_function(random: Random, depth: int) -> HiddenFunction:
+    menu = draw_menu(random)
+    while True:
+        chain = draw_chain(random, menu, depth)
+        values = compose(step.values for step in chain)
+        task = OracleTask.draw(partial(CandidateChains, menu), depth, random)
+        needed = task.queries_needed(values, MAX_QUERIES_NEEDED)
+        if needed is not None:
+            return HiddenFunction(menu, [step.text for step in chain], values, task.held_out, needed)
 
 
 class Oracle(OracleBase):
@@ -30,16 +51,10 @@ class Oracle(OracleBase):
     baseline_depths = (2, 5, 8)
 
     def generate(self, draw: Draw) -> Case:
-        random, depth = draw.random(), int(draw.level)
-        menu = draw_menu(random)
-        while True:
-            chain = draw_chain(random, menu, depth)
-            values = compose(step.values for step in chain)
-            task = OracleTask.draw(partial(CandidateChains, menu), depth, random)
-            needed = task.queries_needed(values, _MAX_QUERIES_NEEDED)
-            if needed is not None:
-                prompt = write_prompt(menu, depth, task.held_out, needed + _SPARE_QUERIES)
-                return build_case(prompt, [step.text for step in chain], values, task.held_out, needed)
+        depth = int(draw.level)
+        menu, steps, values, held_out, needed = draw_function(draw.random(), depth)
+        prompt = write_prompt(menu, depth, held_out, needed + _SPARE_QUERIES)
+        return build_case(prompt, steps, values, held_out, needed)
 
     def read_chains(self, prompt: str) -> Callable[[int], Candidates]:
         return partial(CandidateChains, read_menu(prompt))

@@ -44,8 +44,16 @@ def write_instructions(held_out: Sequence[int], budget: int) -> str:
     return _INSTRUCTIONS.format(
         held_out=", ".join(map(str, held_out)),
         budget=budget,
-        template=" ".join(f"f({x})=<value>" for x in held_out),
+        template=write_template(held_out),
     )
+
+
+def write_template(held_out: Sequence[int]) -> str:
+    return " ".join(f"f({x})=<value>" for x in held_out)
+
+
+def read_held_out(prompt: str) -> list[int]:
+    return [int(x) for x in re.findall(r"f\((\d+)\)=<value>", prompt)]
 
 
 def read_budget(prompt: str) -> int:

@@ -5,6 +5,7 @@ Python cannot kill a thread. Every thread here is a daemon, and none counts agai
 
 import asyncio
 import inspect
+import os
 import threading
 import time
 from collections.abc import Awaitable, Callable
@@ -125,6 +126,16 @@ class _SharedLoop:
             return await _awaited(awaitable)
         finally:
             del self._awaited_by[task]
+
+
+def _forget_threads() -> None:
+    """A forked process, such as a trainer's worker, has none of its parent's threads."""
+    global _THREADS
+    _THREADS, _SharedLoop._current = _DaemonThreads(), None
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_threads)
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:
