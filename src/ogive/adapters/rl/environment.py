@@ -1,4 +1,4 @@
-"""Any family in Gymnasium's calling convention, with text in and out."""
+"""Any family in Gymnasium's calling convention, with text or tool calls in, and text out."""
 
 import asyncio
 import os
@@ -8,11 +8,13 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, Self, TypeVar
 
+from ogive.adapters.rl.actions import structured_move
 from ogive.adapters.rl.curriculum import Curriculum
 from ogive.core.cases import Case
 from ogive.core.errors import Fault, UsageError
 from ogive.core.family import Family, Host
-from ogive.core.moves import Move
+from ogive.core.json_encoding import as_stored
+from ogive.core.moves import Move, Observation, Tool
 from ogive.core.player import View
 from ogive.core.settings import Settings, validated
 from ogive.core.transcripts import Transcript, Verdict
@@ -34,8 +36,12 @@ def make(
     *,
     minutes: float | None = None,
     sandbox: str | None = None,
+    structured: bool = False,
 ) -> "Environment":
     """An environment whose reward is the verdict's score, at one level or at a curriculum's.
+
+    `structured` is for a learner that is given `env.tools`: its prompt does not say how to type a call,
+    and text is never read as one.
 
     >>> import ogive
     >>> env = ogive.make("sat", level=3.3)
@@ -44,7 +50,7 @@ def make(
     (0.0, True, False)
     """
     settings = validated(Settings, {"minutes": minutes, "sandbox": sandbox}, "setting")
-    return Environment(load_family(family), level, settings)
+    return Environment(load_family(family), level, settings, structured)
 
 
 class Environment:
@@ -52,8 +58,12 @@ class Environment:
 
     _session: "_Session | None" = None
 
-    def __init__(self, family: Family, level: float | Curriculum | None, settings: Settings) -> None:
+    def __init__(
+        self, family: Family, level: float | Curriculum | None, settings: Settings, structured: bool = False
+    ) -> None:
         self._family = family
+        self._structured = structured
+        self._tools: tuple[Tool, ...] | None = None
         self._host = Host(settings.sandbox)
         self._limits = Limits.of(family, settings.minutes)
         self._curriculum: Curriculum | None = None
@@ -70,6 +80,14 @@ class Environment:
         _wait(family.prepare(self._host))
         _wait(admit(family, self._host, family.catalogue() or ()))
 
+    @property
+    def tools(self) -> list[dict[str, Any]]:
+        """Each tool's `name`, `description` and `parameters`, which are a JSON Schema."""
+        if self._tools is None:
+            easiest = self._level if self._family.catalogue() else self._family.dial.spread(2)[0]
+            self._tools = self._family.generate(nth_draw(self._family, "specimen", easiest, 0)).brief.tools
+        return list(as_stored(self._tools))
+
     def reset(
         self, *, seed: int | str | None = None, options: dict[str, Any] | None = None
     ) -> tuple[str, dict[str, Any]]:
@@ -85,23 +103,31 @@ class Environment:
         _wait(session.start())
         self._session = session
         brief = self._limits.stated_in(case.brief, self._family)
-        return f"{brief.prompt}\n\n{self._family.typing_help(brief)}".strip(), dict(self._info)
+        self._tools = brief.tools
+        typing_help = "" if self._structured else self._family.typing_help(brief)
+        return f"{brief.prompt}\n\n{typing_help}".strip(), dict(self._info)
 
-    def step(self, action: str) -> _StepResult:
+    def step(self, action: object) -> _StepResult:
         """Returns the observation, the reward, terminated, truncated (a budget ran out) and info.
 
+        An action is text, an assistant's message, a tool call, or a list of calls or content blocks.
         A failure of the harness raises RuntimeError, since it must never be learnt as a reward of 0.
         """
-        if not isinstance(action, str):
-            raise UsageError(f"An action is text, not {type(action).__name__}. Pass the learner's reply.")
-        session, self._session = self._session, None
+        session = self._session
         if session is None:
             raise UsageError("No episode is in play. Call reset() first.")
-        result = _wait(session.advance(text_move(self._family, session.case.brief, action)))
+        move = self._move_of(action, session.case)
+        self._session = None
+        result = _wait(session.advance(move))
+        observation = result.turns[-1].observation if result.turns else Observation()
+        info = dict(self._info)
+        if self._structured or not isinstance(action, str):
+            # A chat needs an answer to every call, even one that came too late to be made.
+            info["tool_results"] = list(observation.results) or [""] * len(move.calls)
         if isinstance(result, View):
             self._session = session
-            return result.turns[-1].observation.as_text(), 0.0, False, False, dict(self._info)
-        return self._last_step(result, judge(self._family, session.case, result))
+            return observation.as_text(), 0.0, False, False, info
+        return self._last_step(result, judge(self._family, session.case, result), info)
 
     def close(self) -> None:
         session, self._session = self._session, None
@@ -118,6 +144,11 @@ class Environment:
         if self._session:
             self._session.abandon_soon()
 
+    def _move_of(self, action: object, case: Case) -> Move:
+        if not isinstance(action, str):
+            return structured_move(action)
+        return Move(action) if self._structured else text_move(self._family, case.brief, action)
+
     def _next_level(self, options: dict[str, Any]) -> float | None:
         for name in options.keys() - {"level"}:
             raise UsageError.unknown("option of reset", name, ["level"])
@@ -127,13 +158,13 @@ class Environment:
             return self._family.dial.check(self._curriculum.ask())
         return self._level
 
-    def _last_step(self, transcript: Transcript, verdict: Verdict) -> _StepResult:
+    def _last_step(self, transcript: Transcript, verdict: Verdict, info: dict[str, Any]) -> _StepResult:
         if verdict.score is None:
             raise RuntimeError(f"The episode has no score: {verdict.reason}")
         if self._curriculum:
             self._curriculum.tell(self._info["level"], verdict.outcome == "pass")
         # The verdict's reason and measures can give the key away, so they stay out of the info.
-        info, truncated = {**self._info, "outcome": verdict.outcome.value}, transcript.ending.exhausted
+        info, truncated = {**info, "outcome": verdict.outcome.value}, transcript.ending.exhausted
         return transcript.turns[-1].observation.as_text(), verdict.score, not truncated, truncated, info
 
 
