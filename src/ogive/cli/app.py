@@ -23,6 +23,7 @@ COMMANDS = (
     "run",
     "next",
     "reply",
+    "serve",
     "report",
     "export",
     "show",

@@ -10,7 +10,7 @@ from ogive.players.outside.mailbox import MAILBOX_FILE, Mailbox, Message, Outsid
 from ogive.store.folder import reading
 
 _POLL_SECONDS = 0.1
-_START_SECONDS = 4.0  # A resumed run may take this long to show that the last one's ending is over.
+START_SECONDS = 4.0  # A resumed run may take this long to show that the last one's ending is over.
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,12 @@ def next_message(folder: Path, seconds: float, trial: int | None, player: str | 
     while not (folder / MAILBOX_FILE).is_file() and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
     with closing(_existing_mailbox(folder)) as mailbox:
-        started_by = min(time.monotonic() + _START_SECONDS, deadline)
+        started_by = min(time.monotonic() + START_SECONDS, deadline)
         while mailbox.run_has_ended() and time.monotonic() < started_by:
             time.sleep(_POLL_SECONDS)
         while True:
             found = Next(
-                mailbox.read_oldest(trial, player), mailbox.run_has_ended(), _has_ended(folder, trial)
+                mailbox.read_oldest(trial, player), mailbox.run_has_ended(), has_ended(folder, trial)
             )
             if found != Next() or time.monotonic() >= deadline:
                 break
@@ -46,7 +46,7 @@ def awaited_message(folder: Path, trial: int) -> Message:
     """The message that a reply to this trial would answer."""
     with closing(_existing_mailbox(folder)) as mailbox:
         message = mailbox.awaiting(trial)
-    if _has_ended(folder, trial):
+    if has_ended(folder, trial):
         raise UsageError(f"Trial {trial} has ended, and takes no more replies. Run: ogive next {folder}")
     if message is None:
         raise _not_awaited(folder, trial)
@@ -67,7 +67,7 @@ def _existing_mailbox(folder: Path) -> Mailbox:
     return Mailbox(folder)
 
 
-def _has_ended(folder: Path, trial: int | None) -> bool:
+def has_ended(folder: Path, trial: int | None) -> bool:
     if trial is None:
         return False
     with reading(folder) as store:

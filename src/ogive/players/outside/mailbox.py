@@ -125,6 +125,13 @@ class Mailbox:
         self._execute(mark_read, time.time(), message.trial, message.turn)
         return message
 
+    def unanswered(self, player: str | None) -> list[Message]:
+        """The messages that await a reply, by trial. They do not count as read."""
+        rows = self._execute(
+            "SELECT player, body FROM messages WHERE in_play AND reply IS NULL ORDER BY trial"
+        )
+        return [Message(**json.loads(body)) for name, body in rows if not player or is_called(name, player)]
+
     def awaiting(self, trial: int) -> Message | None:
         """The message that a reply to this trial would answer.
 

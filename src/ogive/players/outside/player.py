@@ -64,6 +64,7 @@ def outside_messages(
             player.mailbox = mailbox
         path = shlex.quote(str(folder))
         tell(f"Read each message with `ogive next {path}`, and answer it with `ogive reply {path} TRIAL`.")
+        tell(f"Or have an MCP client start `ogive serve {shlex.quote(str(folder.absolute()))}`.")
         yield mailbox
 
 

@@ -1,0 +1,1 @@
+"""A waiting run, offered to any MCP client as an outside player."""
