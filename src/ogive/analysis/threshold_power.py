@@ -67,7 +67,7 @@ def is_search(pilot: Sequence[Path], where: Sequence[str] = ()) -> bool:
     if not pilot or not all((path / STORE_FILE).is_file() for path in pilot):
         return False
     conditions = [row.condition for row in _rows(pilot, where)]
-    return any(each.design.curve and each.schedule != "sweep" for each in conditions)
+    return any(each.design.curve and each.schedule in ("adaptive", "staircase") for each in conditions)
 
 
 def _pilot_basis(pilot: Sequence[Path], where: Sequence[str]) -> Basis:

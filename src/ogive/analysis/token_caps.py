@@ -45,7 +45,7 @@ def smaller_caps(
     """
     if wanted is not None and not wanted:
         return None
-    if curve is None and condition.schedule != "sweep":
+    if condition.schedule == "bank" or (curve is None and condition.schedule != "sweep"):
         return None
     if isinstance(curve, CurveWithLosses) and curve.losses_matter:
         return None

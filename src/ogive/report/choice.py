@@ -157,16 +157,13 @@ def _about_the_chosen(choice: Choice, chosen: Candidate) -> Iterator[str]:
 def _about_costs(choice: Choice) -> Iterator[str]:
     if choice.unit != "usd":
         yield (
-            "No row has a cost above zero, so they are ranked by output tokens, "
+            "No row has a known cost above zero, so they are ranked by output tokens, "
             "which cost more from a larger model. Run with --price to rank by dollars."
         )
     like = ", and not at the levels that each row happened to play"
     searched = any(level is not None for level in choice.cost_levels.values())
     yield f"Costs are the mean for {_work(choice)}{like if searched else ''}."
-    if (
-        any(each.row.source.condition.schedule != "sweep" for each in choice.candidates if each.cost)
-        and not searched
-    ):
+    if any(each.row.source.condition.schedule == "bank" for each in choice.candidates) and not searched:
         yield "A bank picks other questions for each row, so those costs are not on quite the same work."
     if far := [each for each in choice.candidates if each.cost and each.cost.extrapolated]:
         yield f"For {_names(far)}, that is extrapolated from other levels."

@@ -34,7 +34,7 @@ def evidence_for(need: Need, rows: list[Row]) -> list[Evidence]:
 
 def _of_threshold(row: Row, need: Need) -> Evidence:
     if row.fit is None:
-        return Evidence(row, UNKNOWN, None, "it has no scored trial")
+        return Evidence(row, UNKNOWN, None, "it has no threshold" if row.trials else "it has no scored trial")
     threshold, chance = row.fit.threshold, threshold_chance(row.fit.curve, need.bar)
     if chance is not None:
         return Evidence(row, threshold, chance, _doubt(row, _DOUBTS_OF_A_THRESHOLD))
