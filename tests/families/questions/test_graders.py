@@ -94,6 +94,49 @@ def test_text_keeps_what_tells_answers_apart(answer, right, wrong):
     assert outcome(wrong, "exact", answer) != "pass"
 
 
+@pytest.mark.parametrize(
+    ("question", "grader", "answer", "right", "wrong"),
+    [
+        (
+            "Which is larger, Mars or Jupiter?",
+            "exact",
+            "Jupiter",
+            "Jupiter is larger than Mars.",
+            "Jupiter is smaller.",
+        ),
+        ("Which is larger, Mars or Jupiter?", "exact", "Jupiter", "Jupiter.", "Mars is larger than Jupiter."),
+        (
+            "The symbol for potassium?",
+            "exact",
+            "K",
+            "The symbol is K. It is a metal.",
+            "The symbol is K. Rowling.",
+        ),
+        (
+            "The plural of mouse?",
+            "exact",
+            "mice",
+            'The plural is "mice." It is irregular here.',
+            '"mice" is wrong.',
+        ),
+        (CAPITAL, "exact", "Paris", "The capital is Paris, a large city.", "The capital is near Paris."),
+        ("What is 23 + 45?", "number", "68", "ANSWER: The sum of 23 and 45 is 68.", "23 + 68"),
+        (
+            "A spider's legs?",
+            "number",
+            "8",
+            "ANSWER: A spider has 8 legs.",
+            "ANSWER: A spider has 8 or 6 legs.",
+        ),
+        ("Which?", "choice", "B", "ANSWER: B dark green", "ANSWER: B red"),
+        ("Which?", "choice", "B", '{"answer": "B"}', '{"answer": "B or C"}'),
+    ],
+)
+def test_plain_sentences(question, grader, answer, right, wrong):
+    assert outcome(right, grader, answer, question=question, choices=COLOURS) == "pass"
+    assert outcome(wrong, grader, answer, question=question, choices=COLOURS) != "pass"
+
+
 def test_any_listed_answer_passes_and_case_can_matter():
     assert outcome("ANSWER: NYC", "exact", "New York", "NYC") == "pass"
     assert outcome("ANSWER: CO", "exact", "Co", match_case=True) == "wrong"

@@ -1,8 +1,10 @@
 """The verdict on a reply to a question: by text, number, choice or regular expression."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from string import ascii_uppercase
 
 from ogive.core.moves import Json
@@ -43,8 +45,20 @@ def grade_reply(reply: str, key: Json, options: QuestionOptions) -> Verdict:
         if not found:
             return UNREADABLE
         reply = f"ANSWER: {found[-1]}"
+    elif field := _answer_field(reply):
+        reply = f"ANSWER: {field}"
     graders = {"exact": _exact, "number": _number, "choice": _choice, "regex": _regex}
     return graders[key["grader"]](reply, key, options)
+
+
+def _answer_field(reply: str) -> str:
+    """The `answer` of a reply that is one JSON object, as under structured output."""
+    text = visible_text(reply).strip().removeprefix("```json").removesuffix("```")
+    with suppress(ValueError, RecursionError):
+        match json.loads(text, parse_int=str, parse_float=str):
+            case {"answer": str(answer)}:
+                return answer
+    return ""
 
 
 def _verdict(passed: bool, given: object, key: Json) -> Verdict:
@@ -134,7 +148,10 @@ def _choice(reply: str, key: Json, options: QuestionOptions) -> Verdict:
 def _letters(given: str, choices: Sequence[str]) -> list[str]:
     """The choices that an answer names, by letter or by text. More than one is a hedge or a contradiction."""
     offered = ascii_uppercase[: len(choices)] if choices else ascii_uppercase
-    found = _LETTER.fullmatch(given.strip())
+    letter, _, text = given.partition(" ")
+    if letter in _named(text, choices):
+        return [letter]
+    found = _LETTER.fullmatch(given.strip(' "'))
     letter = (found[1] or found[2] or found[3]).upper() if found else ""
     if not found or letter not in offered:
         return _named(given, choices)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ogive.families.answers import read_integer, visible_text
 from ogive.families.answers.labels import is_labelled
 from ogive.families.answers.sentences import QuestionTerms, read_plain_integer
-from ogive.families.questions.statements import conclusion, stated_values, without_denials
+from ogive.families.questions.statements import conclusion, given_answers, stated_values, without_denials
 
 _SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _GROUPED = r"[1-9]\d{0,2}(?:(?:,\d{3}){1,20}|(?:[ \u2009\u202f]\d{3}){1,20})(?!\d)"
@@ -40,7 +40,8 @@ _IN_WORDS = re.compile(
     rf"(?<![\w-])(?:({'|'.join(_TENS)})(?:[- ]({'|'.join(_WORDS[1:10])}))?|({'|'.join(_WORDS)}))(?![\w-])",
     re.IGNORECASE,
 )
-_FIRST_STAND_IN = 7 * 10**40
+_ENDS_IN_A_SUM = re.compile(r"\d ?[-+×*/] ?\d+\W*$")
+_FIRST_STAND_IN = 7 * 10**18
 
 
 class Number(NamedTuple):
@@ -86,7 +87,7 @@ def read_number(reply: str, question: str) -> Number | None:
         if found["above"] and gcd(int(found["above"]), int(found["below"])) > 1:
             return found[0]  # A division still to be done.
         number = _number(found)
-        if number.value.denominator == 1 and not number.percent:
+        if number.value.denominator == 1 and number.value < _FIRST_STAND_IN and not number.percent:
             return str(number.value)
         return str(stand_ins.setdefault(number, _FIRST_STAND_IN + len(stand_ins)))
 
@@ -111,12 +112,22 @@ def read_number(reply: str, question: str) -> Number | None:
 
 def _read_whole(reply: str, question: str) -> int | None:
     if is_labelled(reply):
-        return read_integer(reply)
-    stated = {read_integer(f"ANSWER: {value}") for value in stated_values(reply, question)} - {None}
-    if len(stated) == 1:
-        return stated.pop()
-    given = {int(digits) for digits in re.findall(r"\d{1,400}", question)}
-    return read_plain_integer(conclusion(reply) or reply, QuestionTerms("(?!)", "answer", "(?!)", 0, given))
+        whole = read_integer(reply)
+        if whole is not None:
+            return whole
+        # The label may lead into a sentence. The readers of text say whether that stands.
+        given = given_answers(reply, question)
+        return _only_integer(stated_values(given[0], question)) if given else None
+    stated = _only_integer(stated_values(reply, question))
+    if stated is not None or _ENDS_IN_A_SUM.search(reply[-100:]):
+        return stated
+    numbers = {int(digits) for digits in re.findall(r"\d{1,400}", question)}
+    return read_plain_integer(conclusion(reply) or reply, QuestionTerms("(?!)", "answer", "(?!)", 0, numbers))
+
+
+def _only_integer(values: list[str]) -> int | None:
+    found = {read_integer(f"ANSWER: {value}") for value in values} - {None}
+    return found.pop() if len(found) == 1 else None
 
 
 def _number(found: re.Match[str]) -> Number:

@@ -9,7 +9,9 @@ from ogive.families.answers.labels import hedges, offers_another, standing_lines
 _MAX_SENTENCE = 400
 _MAX_WORDS = 4  # Of an answer that nothing marks as one.
 _MAX_LISTED_WORDS = 2  # So short a second sentence is another candidate, and no explanation.
-_SENTENCE_END = re.compile(r"\n+|(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mt|St|Dr|Mr)\.) +")
+_SENTENCE_END = re.compile(
+    r"\n+|(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mt|St|Dr|Mr)\.) +|(?<=\.\") |(?<=\.) (?=(?:It|This|They) )"
+)
 _WORD = re.compile(r"\w+")
 _DIGITS = re.compile(r"\d+")
 _NOT_BUT = re.compile(r"\bnot [^,;:\n]{1,40}?,? but (?:rather )?", re.IGNORECASE)
@@ -33,14 +35,15 @@ _RIVAL = re.compile(
     re.IGNORECASE,
 )
 _REMARK = re.compile(
-    r" \((?=[^\W\d]{2})| - (?=[^\W\d]{2})|—|[,;]? (?:because|since|which|as)\b|(?<![A-Z])\. "
+    r" \((?=[^\W\d]{2})| - (?=[^\W\d]{2})|—|, an? |"
+    r"[,;]? (?:because|since|which|as)\b|(?<![A-Z])\. "
 )
 _LABEL = re.compile(r"(?<![a-z])answer[*_` ]{0,4}:(?:\*\*(?=\s))?", re.IGNORECASE)
 _BOX = re.compile(r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
 _WRAPPED = re.compile(r"(\*\*|```\w*\n|`|\$\$?|\\\()(.+?)(?:\1|\n```|\\\))\.?", re.DOTALL)
 _SMALL_WORD = re.compile(
     "an?|the|of|in|on|at|to|for|by|from|with|as|is|are|was|were|has|have|had|do|does|did|its?|that|this"
-    "|called|known|named|our|word|s"
+    "|called|known|named|our|than|word|s"
 )
 
 
@@ -134,10 +137,14 @@ def _in_sentence(sentence: str, asked: set[str]) -> list[str]:
         return [brief[1], *_without_remarks(brief[1])]
     values = []
     for verb in _IS.finditer(sentence):
-        if _restates(sentence[: verb.start()], asked):
-            values += [sentence[verb.end() :], *_without_remarks(sentence[verb.end() :])]
-        elif _restates(sentence[verb.end() :], asked):
-            values.append(sentence[: verb.start()])
+        before, after = sentence[: verb.start()], sentence[verb.end() :]
+        if _restates(before, asked):
+            values += [after, *_without_remarks(after)]
+            # One of the things that the question offered, as in "Jupiter is larger than Mars".
+            if _restates(after, asked) and all(_is_known(word, asked) for word in _meaningful(after)):
+                values.append(before)
+        elif _restates(after, asked):
+            values.append(before)
     new = [word for word in _WORD.finditer(sentence) if not _is_known(word[0].casefold(), asked)]
     # Otherwise an opening such as "Let us think step by step" would count as a wrong answer.
     on_topic = (
