@@ -14,7 +14,7 @@ from ogive.analysis.importers.formats import table_from_records
 from ogive.core.errors import UsageError
 from tests.analysis.running import json_of, means, refusal, saved, text_of
 
-FILES = Path(__file__).with_name("files")
+FILES = Path(__file__).with_name("fixtures")
 CASES = json.loads((FILES / "expected.json").read_text())
 BIRCH = "example/birch (terminus-2)"
 
