@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ogive._api import Card, load, run
+    from ogive._bank import Bank
     from ogive.adapters.rl.curriculum import Curriculum
     from ogive.adapters.rl.environment import Environment, make
     from ogive.adapters.rl.rewards import reward, sample
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ogive.stats.search import Search
 
 __all__ = [
+    "Bank",
     "Card",
     "Curriculum",
     "Dial",
@@ -50,6 +52,7 @@ __all__ = [
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
     "_api": ("Card", "load", "run"),
+    "_bank": ("Bank",),
     "adapters.rl.curriculum": ("Curriculum",),
     "adapters.rl.environment": ("Environment", "make"),
     "adapters.rl.rewards": ("reward", "sample"),

@@ -20,11 +20,12 @@ from ogive.analysis.study import Study, StudyRow
 from ogive.analysis.summary import contrasts, summary
 from ogive.analysis.token_caps import smaller_caps
 from ogive.core.caveats import Caveat
-from ogive.core.findings import Findings, Quantity, Section
+from ogive.core.findings import Estimate, Findings, Quantity, Section
 from ogive.core.plugin_exits import exits_refused
 from ogive.core.study_records import Condition
 from ogive.core.transcripts import Outcome, Trial
 from ogive.families.registry import latest_version, with_version
+from ogive.stats.bank.differences import ESTIMATED_SCORE
 from ogive.stats.curve import NO_THRESHOLD, Curve
 from ogive.stats.trial_means import mean_of_trials
 from ogive.store.records import total_usage
@@ -126,7 +127,7 @@ def _row(source: StudyRow, curve: Curve | None, caps: Sequence[int] | None) -> R
     fit = _fit(source, scored, curve) if curve else None
     headline = findings.headline or usual_headline(source.condition, scored, curve)
     by_score = headline.label == "mean score"
-    return Row(
+    row = Row(
         source=source,
         trials=len(scored),
         outcomes=_outcome_counts(source.trials),
@@ -139,6 +140,23 @@ def _row(source: StudyRow, curve: Curve | None, caps: Sequence[int] | None) -> R
         measures=findings.measures,
         smaller_caps=smaller_caps(source.condition, scored, None if by_score else curve, caps),
         caveats=[*row_caveats(source, scored, fit, lenient, limit), *findings.caveats],
+    )
+    return _with_bank_score(row) if source.condition.schedule == "bank" else row
+
+
+def _with_bank_score(row: Row) -> Row:
+    """The share passed of questions that were chosen to be passed half the time is no one's score."""
+    bank, unknown = row.source.bank, Estimate(None, None, None)
+    score = bank.score if bank else unknown
+    untruncated = bank.untruncated if bank else None
+    return replace(
+        row,
+        headline=Quantity(ESTIMATED_SCORE, score, share=True),
+        untruncated=Quantity(ESTIMATED_SCORE, untruncated, share=True) if untruncated else None,
+        levels=[replace(level, pass_rate=unknown) for level in row.levels],
+        measures={**row.measures, "score": score},
+        smaller_caps=(),  # Under another cap the bank would have asked other questions.
+        caveats=[*(bank.caveats if bank else ()), *row.caveats],
     )
 
 

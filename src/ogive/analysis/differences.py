@@ -6,12 +6,13 @@ from itertools import combinations
 
 from ogive.analysis.curve_results import threshold_label
 from ogive.core.family import Family, Played
-from ogive.core.findings import Difference, Quantity
+from ogive.core.findings import Difference, Estimate, Quantity
 from ogive.core.plugin_exits import exits_refused
+from ogive.stats.bank.differences import estimate_differences
 from ogive.stats.curve import Curve
 from ogive.stats.curve_comparison import threshold_difference
 from ogive.stats.paired import holm_resolved
-from ogive.stats.trial_means import paired_differences
+from ogive.stats.trial_means import mean_of_trials, paired_differences
 
 _MIN_SHARED = 0.5  # Of the cases of the player with fewer. Unrelated runs may share a few by chance.
 
@@ -26,6 +27,8 @@ def player_differences(
     empty for a family with no dial. `cluster` is the tag whose trials are not independent.
     """
     players = [played for played in players if played.trials]
+    if any(played.schedule == "bank" for played in players):
+        return _with_bank_runs(players, curves, family, cluster)
     thresholds = _threshold_differences(curves)
     found = _own_differences(family, players)
     if not found and _compare_on_thresholds(players, thresholds):
@@ -34,6 +37,30 @@ def player_differences(
         found = paired_differences({played.player: played.trials for played in players}, cluster)
     gaps = {(each.a, each.b): each.quantity.estimate for each in thresholds}
     return tuple(replace(each, threshold_diff=gaps.get((each.a, each.b))) for each in found)
+
+
+def _with_bank_runs(
+    players: Sequence[Played], curves: Mapping[str, Curve], family: Family | None, cluster: str | None
+) -> tuple[Difference, ...]:
+    """A run whose questions a bank chose is compared by its estimate. The other pairs are as ever."""
+    others = {played.player: played for played in players if played.schedule != "bank"}
+    estimates = {}
+    for played in players:
+        if played.estimated_score:
+            estimates[played.player] = played.estimated_score
+        elif played.schedule == "sweep":
+            estimates[played.player] = _score_on_list(played, cluster)
+    size = min((played.listed for played in players if played.listed), default=1)
+    estimated = [
+        each for each in estimate_differences(estimates, size) if not {each.a, each.b} <= others.keys()
+    ]
+    return holm_resolved([*player_differences(list(others.values()), curves, family, cluster), *estimated])
+
+
+def _score_on_list(played: Played, cluster: str | None) -> Estimate:
+    mean = mean_of_trials(played.trials, cluster)
+    asked_all = len({trial.case for trial in played.trials}) == played.listed
+    return Estimate(mean.value, mean.value, mean.value) if asked_all and not cluster else mean
 
 
 def _own_differences(family: Family | None, players: Sequence[Played]) -> tuple[Difference, ...]:

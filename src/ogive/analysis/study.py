@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ogive.core.duel_records import StoredDuel
 from ogive.core.family import Family, Played
@@ -17,6 +18,9 @@ from ogive.store.duels import stored_duels
 from ogive.store.folder import reading
 from ogive.store.reader import StoreReader
 from ogive.store.records import StoredPlan
+
+if TYPE_CHECKING:
+    from ogive.analysis.bank.row_scores import BankScore
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class StudyRow:
     qualifiers: Mapping[str, str] = field(default_factory=dict)  # What its label adds, by setting.
     meta: Meta = field(default_factory=dict)
     listed: int | None = None  # How many cases it could be given, where its family lists them.
+    bank: "BankScore | None" = None  # Where a bank chose among them.
 
     @property
     def repeatable(self) -> bool:
@@ -53,7 +58,10 @@ class StudyRow:
 
     def played(self) -> Played:
         scored = [trial for trial in self.trials if trial.outcome.scored]
-        return Played(self.label, self.condition.schedule, scored, listed=self.listed)
+        estimated = self.bank.score if self.bank else None
+        return Played(
+            self.label, self.condition.schedule, scored, listed=self.listed, estimated_score=estimated
+        )
 
 
 @dataclass(frozen=True)
@@ -132,7 +140,19 @@ def _read_row(store: StoreReader, folder: Path, row: str, condition: Condition) 
         qualifiers=grid_names,
         meta=plan.meta or {},
         listed=len(store.listed(row) or ()) or None,
+        bank=_bank_score(store, row, condition, trials),
     )
+
+
+def _bank_score(
+    store: StoreReader, row: str, condition: Condition, trials: Sequence[Trial]
+) -> "BankScore | None":
+    listed = store.listed(row) if condition.schedule == "bank" else None
+    if not listed:
+        return None
+    from ogive.analysis.bank.row_scores import row_score  # It imports scipy.
+
+    return row_score(store.bank(condition.facts["bank"]), listed.values(), trials, store.origin()[0])
 
 
 def _unknown(spending: Spending) -> Spending:

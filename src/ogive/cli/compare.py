@@ -55,7 +55,7 @@ def compare(
 
     if (cheap or strong) and not (cheap and strong and by):
         raise UsageError("Routing needs --cheap, --strong and a column to route by, as in --by tier.")
-    _check_outputs(sources, [path for path in (html, csv) if path])
+    options.check_outputs(sources, [path for path in (html, csv) if path])
     columns = Columns(player, item, score, cluster, list(dict.fromkeys(by or ())), cost, _names(players))
     request = CompareRequest(
         options.import_options(where, decimal, pass_words, json=json),
@@ -85,11 +85,3 @@ def _names(given: list[str] | None) -> list[str]:
     if len(names) == 1:
         names = names[0].split(",")
     return [name.strip() for name in names if name.strip()]
-
-
-def _check_outputs(sources: list[Path], outputs: list[Path]) -> None:
-    taken = {source.resolve() for source in sources}
-    for output in outputs:
-        if output.resolve() in taken or (output.exists() and output.suffix in (".sqlite", ".eval", ".jsonl")):
-            raise UsageError(f"Writing {output} would replace results. Choose another name.")
-        taken.add(output.resolve())

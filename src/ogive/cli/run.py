@@ -33,7 +33,7 @@ def run(
         int | None, typer.Option(metavar="N", help="Scored trials for each player and family.")
     ] = None,
     precision: Annotated[
-        float | None, typer.Option(metavar="W", help="Stop once the threshold's interval is this wide.")
+        float | None, typer.Option(metavar="W", help="Stop once the interval is this wide.")
     ] = None,
     schedule: Annotated[
         str | None, typer.Option(metavar="adaptive|sweep|staircase", help="How levels are chosen.")
@@ -43,6 +43,10 @@ def run(
         typer.Option(
             metavar="A,B,C", help="Play only these; a sweep unless --schedule says. Repeats are weights."
         ),
+    ] = None,
+    bank: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Ask only the questions that tell, and estimate the score on all."),
     ] = None,
     repeats: Annotated[int | None, typer.Option(metavar="K", help="Play each case this many times.")] = None,
     against: Annotated[
@@ -119,6 +123,7 @@ def run(
         "precision": precision,
         "schedule": schedule,
         "levels": options.numbers("--levels", levels, "2,3,4"),
+        "bank": bank,
         "repeats": repeats,
         "against": old_side(against, old_setting or []),
         "until_decided": until_decided or None,

@@ -2,6 +2,7 @@
 
 import math
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -103,3 +104,11 @@ def parse_amount(text: str, option: str) -> float:
     if not 0 <= number < math.inf:
         raise UsageError(f"Cannot use {text!r} for {option}. Give a number from 0 up, as in 0.05 or 5%.")
     return number / 100 if "%" in text else number
+
+
+def check_outputs(sources: list[Path], outputs: list[Path]) -> None:
+    taken = {source.resolve() for source in sources}
+    for output in outputs:
+        if output.resolve() in taken or (output.exists() and output.suffix in (".sqlite", ".eval", ".jsonl")):
+            raise UsageError(f"Writing {output} would replace results. Choose another name.")
+        taken.add(output.resolve())

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from ogive.core.errors import UsageError
 from ogive.core.files import decode
+from ogive.core.json_encoding import fingerprint
 from ogive.core.text import clip
 
 FORMAT = "ogive-bank"
@@ -53,6 +54,15 @@ class Checkpoint(_Record):
     widening: _Factor
     subset_widening: _Factor
 
+    @property
+    def saving(self) -> float | None:
+        """The squared error of random items over that of the bank's."""
+        return (self.random_error / self.error) ** 2 if self.error else None
+
+    @property
+    def random_margin(self) -> float:
+        return 1.96 * self.random_error
+
 
 class BankRecord(_Record):
     format: Literal["ogive-bank"]
@@ -67,6 +77,10 @@ class BankRecord(_Record):
     @cached_property
     def ids(self) -> tuple[str, ...]:
         return tuple(item.id for item in self.items)
+
+    @cached_property
+    def digest(self) -> str:
+        return fingerprint(self.model_dump(mode="json"))
 
     @model_validator(mode="after")
     def _check_parts_agree(self) -> Self:
@@ -86,9 +100,8 @@ class BankRecord(_Record):
         return self
 
     def with_items(self, items: list[BankItem]) -> "BankRecord":
-        return BankRecord(
-            **{name: getattr(self, name) for name in BankRecord.model_fields} | {"items": items}
-        )
+        fields = {name: getattr(self, name) for name in BankRecord.model_fields}
+        return BankRecord.model_validate({**fields, "items": items})
 
     def to_text(self) -> str:
         """JSON, with a line for each checkpoint, player and item."""

@@ -11,12 +11,14 @@ from typing import Any, ClassVar, Literal, Protocol, TypeAlias
 from pydantic import BaseModel, ConfigDict
 
 from ogive.core.cases import Brief, Case, Dial, Draw, Item
-from ogive.core.findings import Difference, Findings, Section, Threshold
+from ogive.core.findings import Difference, Estimate, Findings, Section, Threshold
 from ogive.core.moves import Json, Move, Observation
 from ogive.core.text_moves import read_text_move, typing_help
 from ogive.core.transcripts import Ending, Outcome, Step, Transcript, Trial, Turn, Verdict
 
 ScheduleName: TypeAlias = Literal["adaptive", "sweep", "staircase"]
+# How a row's cases were chosen: by a schedule, or by an item bank.
+RowSchedule: TypeAlias = Literal["adaptive", "sweep", "staircase", "bank"]
 
 Script: TypeAlias = Generator[Move, Observation, None]
 """A scripted play: `observation = yield move`. Once it returns, the player makes empty moves."""
@@ -96,10 +98,11 @@ class Played:
     """One player's scored trials on a family."""
 
     player: str
-    schedule: ScheduleName
+    schedule: RowSchedule
     trials: Sequence[Trial]
     threshold: Threshold | None = None  # Given to `measure`, where the family has a curve.
     listed: int | None = None  # How many cases it could have been given, where the family lists them.
+    estimated_score: Estimate | None = None  # On all of those, where a bank chose among them.
 
 
 class Family(ABC):

@@ -30,6 +30,7 @@ class Settings(BaseModel):
     precision: float | None = Field(None, gt=0)
     schedule: ScheduleName | None = None
     levels: tuple[float, ...] | None = Field(None, min_length=1)
+    bank: str | None = Field(None, min_length=1)  # The path of an item bank.
     repeats: int = Field(1, ge=1, le=10_000)
     minutes: float | None = Field(None, gt=0, le=10**6)
     episode_tokens: int | None = Field(None, ge=1, le=10**12)

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from ogive.core.cases import Dial
 from ogive.core.caveats import Caveat
-from ogive.core.family import Design, ScheduleName
+from ogive.core.family import Design, RowSchedule
 from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json, Move, Usage
 from ogive.core.player import PlayerKind
@@ -26,7 +26,7 @@ class Condition:
     family_version: int
     options: Json
     facts: Json  # From the family's `prepare`, such as the sandbox image.
-    schedule: ScheduleName
+    schedule: RowSchedule
     levels: tuple[float, ...] | None  # Only where the user chose them.
     minutes: float | None
     episode_tokens: int | None

@@ -18,7 +18,7 @@ class ItemChooser(Protocol):
     def choose(self, unasked: Sequence[Item], in_flight: Sequence[Item]) -> Item | None:
         """One of `unasked`, which is in playing order and not empty. None waits for those in flight."""
 
-    def tell(self, item: Item, passed: bool) -> None:
+    def tell(self, item: Item, score: float) -> None:
         """The result of an item's first scored play. Its repeats are not told."""
 
     def max_in_flight(self, scored: int) -> float: ...

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ogive.core.errors import UsageError
 from ogive.core.user_code import import_extra
+from ogive.engine.bank_rows import with_banks
 from ogive.engine.changed_cases import check_stored_cases, with_family_stamps
 from ogive.engine.changed_functions import check_function_states
 from ogive.engine.duel.planning import with_duels
@@ -21,7 +22,7 @@ from ogive.store.folder import holds_study, reading
 async def planned(spec: StudySpec) -> AsyncIterator[StudyPlan]:
     seed, budget = _seed_and_budget(spec)
     async with _rows(with_stored_versions(spec)) as rows:
-        plan = StudyPlan(spec.folder, seed, budget, with_family_stamps(rows))
+        plan = StudyPlan(spec.folder, seed, budget, with_banks(with_family_stamps(rows)))
         plan = await with_duels(plan, spec)
         _check_prices(plan)
         if holds_study(plan.folder):

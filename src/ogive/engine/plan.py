@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from ogive.core.bank_file import BankRecord
 from ogive.core.cases import Case, Draw, Item
 from ogive.core.duel_records import DuelPlan
 from ogive.core.errors import UsageError
@@ -58,6 +59,8 @@ class RowPlan:
     family_stamp: str = field(default="", kw_only=True)  # A hash of a plugin's code, values and files.
     catalogue: Sequence[Item] = field(default=(), kw_only=True)  # `items`, and those at other levels.
     chooser: Callable[[str], ItemChooser] | None = field(default=None, kw_only=True)  # Given the seed.
+    bank: BankRecord | None = field(default=None, kw_only=True)
+    usual_trials: int | None = field(default=None, kw_only=True)  # A chooser's, where the user set none.
 
     @property
     def target(self) -> int:
@@ -67,9 +70,11 @@ class RowPlan:
         if self.items is None:
             return wanted
         whole_list = len(self.items) * repeats
+        if self.chooser:
+            return min(self.settings.trials or self.usual_trials or whole_list, whole_list)
         if self.condition.schedule != "sweep":
             return min(wanted, whole_list)
-        if self.chooser or self.family.design.shuffled:
+        if self.family.design.shuffled:
             return min(self.settings.trials or whole_list, whole_list)
         return self.settings.trials or whole_list
 
@@ -297,7 +302,8 @@ def _check_pairing(player: Player, family: Family, settings: Settings) -> None:
             f"{player.name} needs a terminal, and the family {family.name} has none. "
             "Choose a family that has one with -f: `ogive families` lists them."
         )
-    if not family.design.curve and (settings.precision or settings.schedule == "adaptive"):
+    searches = settings.precision or settings.schedule == "adaptive"
+    if searches and not (family.design.curve or settings.bank):
         raise UsageError(
             f"The family {family.name} has no threshold to search for. "
             "Leave out --precision and --schedule adaptive, and set --trials."

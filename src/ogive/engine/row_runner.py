@@ -54,7 +54,8 @@ def resumed_queue(plan: RowPlan, store: StoreReader) -> tuple[TrialQueue, Mappin
     too_long = {entry.slot for entry in entries if entry.too_long}
     faults = [entry for entry in entries if entry.outcome is Outcome.FAULT]
     given_up = {entry.slot for entry in faults if store.transcript(entry.id).fault_will_recur}
-    queue = TrialQueue(plan, history, too_long, given_up, seed=store.origin()[0])
+    scores = {entry.slot: entry.score for entry in entries if entry.score is not None}
+    queue = TrialQueue(plan, history, too_long, given_up, seed=store.origin()[0], scores=scores)
     return queue, {entry.slot: entry.id for entry in entries if entry.outcome is None}
 
 
@@ -227,7 +228,7 @@ class RowRunner:
             self._unscored += 1
             self._last_refusal = verdict.reason
             return
-        given_up = self.queue.settle(slot, verdict.outcome, transcript.fault_will_recur)
+        given_up = self.queue.settle(slot, verdict.outcome, transcript.fault_will_recur, verdict.score)
         if verdict.outcome.scored:
             self._last_scored, self._silent_slots = time.monotonic(), 0
             del self._first_played[slot]

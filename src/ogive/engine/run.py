@@ -69,6 +69,8 @@ class Run:
         self._callers: dict[Player, Caller] = {}
         self._preflights: dict[tuple[Player, bool], asyncio.Task[None]] = {}
         for row in plan.rows:
+            if row.bank:
+                store.add_bank(row.bank)
             if row.player.state or row.family_stamp:
                 store.add_row_state(row.player.name, _row_state(row))
         for change in update_listings(store, plan.rows):

@@ -104,7 +104,7 @@ class _Adaptive:
 
 def search_for(plan: RowPlan) -> Search | None:
     dial, design = plan.family.dial, plan.family.design
-    if not design.curve:
+    if not design.curve or plan.chooser:
         return None
     levels = plan.condition.levels or _listed_levels(plan) or dial.levels()
     return Search(dial.low, dial.high, log=dial.log, guess=design.guess, levels=levels)

@@ -35,6 +35,9 @@ def read_values(given: Json, folder: Path | None = None) -> dict[str, Any]:
             values[name] = _from_file(values[name], name, folder)
     if "extra_body" in values:
         values["extra_body"] = _json_object(values["extra_body"])
+    if isinstance(values.get("bank"), str | os.PathLike):
+        beside = folder and os.path.isfile(folder / values["bank"])
+        values["bank"] = os.fspath(folder / values["bank"] if beside else values["bank"])
     if "headers" in values:
         values["headers"] = read_headers(values["headers"])
     if "meta" in values:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, deque
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from ogive.core.cases import Item
 from ogive.core.findings import Threshold
@@ -27,11 +27,13 @@ class TrialQueue:
         given_up: Collection[Slot] = (),
         *,
         seed: str,
+        scores: Mapping[Slot, float] | None = None,
     ) -> None:
         """`history` has the stored trials in the order that they ended, and None for an open one.
 
         `too_long` holds the slots whose prompts were refused. Each run finds the server's limit afresh,
         since it may have been raised. `given_up` holds those that one play showed to be unplayable.
+        `scores` holds those of the scored slots, which a chooser needs where there is partial credit.
         """
         self._plan = plan
         self._search = search_for(plan)
@@ -39,7 +41,7 @@ class TrialQueue:
         self._fixed = plan.family.design.dealt or self._search is None or plan.items is not None
         self._limit = LengthLimit(plan)
         self._schedule = schedule_for(plan, self._search)
-        self._searching = plan.condition.schedule != "sweep"
+        self._searching = plan.condition.schedule in ("adaptive", "staircase")
         self._chooser = plan.chooser(seed) if plan.chooser else None
         self._items = {item.index: item for item in in_playing_order(plan.family, plan.items or (), seed)}
         # Whether the slots are all known from the start, and no result has a say in them.
@@ -56,7 +58,7 @@ class TrialQueue:
         self.abandoned = 0
         self._hardest_scored = -math.inf
         self._earlier_faults: Counter[Slot] = Counter()
-        filled = self._replay(history)
+        filled = self._replay(history, scores or {})
         self._earlier_faults.update(dict.fromkeys(given_up, MAX_PLAYS))
         unfilled = [slot for slot in self._slots_so_far() if slot not in filled]
         if not self._fixed and self._searching:
@@ -89,7 +91,7 @@ class TrialQueue:
     def take(self) -> Slot | None:
         """The slot to play now. None means wait, or with nothing in flight, that the row is over."""
         wanted = self.remaining - len(self._in_flight) - len(self._postponed)
-        if self._fixed:
+        if self._fixed and not self._chooser:
             wanted -= self.abandoned
         if wanted <= 0 or len(self._in_flight) >= (self._chooser or self._schedule).max_in_flight(
             self.scored
@@ -106,12 +108,14 @@ class TrialQueue:
         self._in_flight.add(slot)
         return slot
 
-    def settle(self, slot: Slot, outcome: Outcome, will_recur: bool = False) -> bool:
+    def settle(
+        self, slot: Slot, outcome: Outcome, will_recur: bool = False, score: float | None = None
+    ) -> bool:
         """Record a trial's outcome. Returns whether its slot is now given up for this run."""
         self._in_flight.remove(slot)
         if outcome.scored:
             self._plays.pop(slot, None)
-            self._score(slot, outcome)
+            self._score(slot, outcome, score)
             self._judge_precision()
             # The server is back, if it was ever away.
             self._waiting.extendleft(self._postponed)
@@ -167,7 +171,9 @@ class TrialQueue:
     def _lost_before(self, slot: Slot) -> bool:
         return self._earlier_faults[slot] >= MAX_PLAYS
 
-    def _replay(self, history: Iterable[tuple[Slot, Outcome | None]]) -> set[Slot]:
+    def _replay(
+        self, history: Iterable[tuple[Slot, Outcome | None]], scores: Mapping[Slot, float]
+    ) -> set[Slot]:
         filled = set()
         for slot, outcome in history:
             self._note_case(slot.level, slot.number)
@@ -175,7 +181,7 @@ class TrialQueue:
                 self._earlier_faults[slot] += 1
             elif outcome and outcome.scored and slot not in filled:
                 filled.add(slot)
-                self._score(slot, outcome)
+                self._score(slot, outcome, scores.get(slot))
         return filled
 
     def _slots_so_far(self) -> list[Slot]:
@@ -228,7 +234,7 @@ class TrialQueue:
             self._cases[level, number] = None
             self._cases_at[level] += 1
 
-    def _score(self, slot: Slot, outcome: Outcome) -> None:
+    def _score(self, slot: Slot, outcome: Outcome, score: float | None) -> None:
         self.scored += 1
         self._hardest_scored = max(self._hardest_scored, slot.level)
         self._limit.accepted(slot.level)
@@ -238,7 +244,9 @@ class TrialQueue:
         if self._search and slot.repeat == 0:
             self._search.tell(slot.level, outcome is Outcome.PASS)
         if self._chooser and slot.repeat == 0:
-            self._chooser.tell(self._items[slot.number], outcome is Outcome.PASS)
+            self._chooser.tell(
+                self._items[slot.number], float(outcome is Outcome.PASS) if score is None else score
+            )
 
     def _judge_precision(self) -> None:
         settings = self._plan.settings

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter
 
+from ogive.core.bank_file import BankRecord
 from ogive.core.cases import Brief, Case, Item, content_id
 from ogive.core.caveats import Caveat
 from ogive.core.duel_records import Deal, DuelTerms
@@ -21,6 +22,7 @@ from ogive.core.transcripts import Ending, Outcome, Transcript, Trial, Turn, Ver
 from ogive.store.database import Database
 from ogive.store.records import Attempt, Listing, RowState, StoredPlan, StoredSlot, Unmeasured
 from ogive.store.schema import (
+    BANK,
     CALL_COLUMNS,
     DEAL,
     DUEL,
@@ -126,6 +128,11 @@ class StoreReader:
         items = listings[found.cases_id].items
         return {item.name: item for item in items if not found.levels or item.level in found.levels}
 
+    def bank(self, digest: str) -> BankRecord:
+        with self._db.decoding():
+            (text,) = self._db.one("SELECT text FROM notices WHERE kind = ? AND player = ?", BANK, digest)
+            return BankRecord.model_validate_json(text)
+
     def row_states(self) -> list[RowState]:
         """The oldest first."""
         rows = self._db.rows("SELECT text FROM notices WHERE kind = ? ORDER BY rowid", ROW_STATE)
@@ -150,7 +157,7 @@ class StoreReader:
     def notices(self) -> list[Notice]:
         """Those for the user, except the stops and unmeasured levels that a later run has put behind it."""
         rows = self._db.rows(
-            """SELECT player, kind, text FROM notices n WHERE kind NOT IN (?, ?, ?, ?, ?, ?) AND (
+            """SELECT player, kind, text FROM notices n WHERE kind NOT IN (?, ?, ?, ?, ?, ?, ?) AND (
                 kind != 'stopped' OR NOT EXISTS (
                     SELECT 1 FROM plans p JOIN conditions c ON c.id = p.condition
                     WHERE p.run > n.run AND (json_extract(c.body, '$.player') = n.player OR c.id IN (
@@ -161,6 +168,7 @@ class StoreReader:
             UNMEASURED,
             ROW_STATE,
             LISTING,
+            BANK,
             DUEL,
             DEAL,
         )
@@ -191,7 +199,7 @@ class StoreReader:
 
     def entries(self, condition: str) -> Iterator[StoredSlot]:
         """Finished trials in the order that they ended, then the open ones."""
-        sql = f"""SELECT t.*, e.ending, v.outcome, l.why {_TRIALS} WHERE t.condition = ?
+        sql = f"""SELECT t.*, e.ending, v.outcome, v.score, l.why {_TRIALS} WHERE t.condition = ?
             ORDER BY e.id IS NULL, e.id, t.id"""
         with self._db.decoding():
             for row in self._db.rows(sql, condition):
@@ -199,7 +207,10 @@ class StoreReader:
                 outcome = Outcome.INVALID if labelled else row["outcome"] and Outcome(row["outcome"])
                 slot = Slot(row["level"], row["number"], row["repeat"])
                 too_long = row["ending"] == Ending.PROMPT_TOO_LONG
-                yield StoredSlot(row["id"], row["draw"], slot, row["item"], outcome, labelled, too_long)
+                score = None if labelled else row["score"]
+                yield StoredSlot(
+                    row["id"], row["draw"], slot, row["item"], outcome, labelled, too_long, score
+                )
 
     def trials(self, condition: str) -> Iterator[Trial]:
         """The finished trials, in the order that they ended."""

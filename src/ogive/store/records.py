@@ -22,6 +22,7 @@ class StoredSlot:
     outcome: Outcome | None  # None while it is open.
     labelled: bool
     too_long: bool  # Whether the server refused its prompt.
+    score: float | None = None
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ PLAN_EXTRAS = ("row_name", "grid", "meta")
 # The kinds of notice whose text is JSON: a trial and its turn, an `Unmeasured`, a `RowState`, a `Listing`.
 POSTPONED, UNMEASURED, ROW_STATE, LISTING = "postponed", "unmeasured", "row-state", "listing"
 DUEL, DEAL = "duel", "deal"  # Likewise: a `DuelTerms`; a duel's id, a number and a `Deal`.
+BANK = "bank"  # A notice that holds an item bank, with its digest in place of a player.
 _INDEXES_1 = (("trials", "condition"), ("calls", "trial"), ("verdicts", "trial"), ("labels", "trial"))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from ogive.core.bank_file import BankRecord
 from ogive.core.cases import Case
 from ogive.core.duel_records import Deal, DuelTerms
 from ogive.core.json_encoding import to_json
@@ -11,6 +12,7 @@ from ogive.core.transcripts import Transcript, Turn, Verdict
 from ogive.store.reader import StoreReader
 from ogive.store.records import Digest, Listing, RowState, StoredPlan, Unmeasured
 from ogive.store.schema import (
+    BANK,
     CALL_COLUMNS,
     DEAL,
     DUEL,
@@ -60,6 +62,12 @@ class StoreWriter(StoreReader):
         self._db.insert(
             "notices", run=self._run, player=listing.cases_id, kind=LISTING, text=to_json(listing)
         )
+
+    def add_bank(self, bank: BankRecord) -> None:
+        if not self._db.one("SELECT 1 FROM notices WHERE kind = ? AND player = ?", BANK, bank.digest):
+            self._db.insert(
+                "notices", run=self._run, player=bank.digest, kind=BANK, text=bank.model_dump_json()
+            )
 
     def add_postponement(self, player: str, trial: int, turn: int) -> None:
         self._db.insert("notices", run=self._run, player=player, kind=POSTPONED, text=to_json([trial, turn]))

@@ -29,12 +29,14 @@ _TIERS = ("trivial", "easy", "simple", "low", "medium", "high", "hard", "advance
 _NO_CLUSTERS = "none"
 
 
-def align(family: str, entries: Sequence[ScoredRun], request: CompareRequest) -> ScoreMatrix:
+def align(
+    family: str, entries: Sequence[ScoredRun], request: CompareRequest, max_players: int = MAX_PLAYERS
+) -> ScoreMatrix:
     named = request.columns
     if not named.item:
         groupings = [*named.descriptions, *filter(None, [_family_cluster(entries)])]
         entries = with_identical_prompts_merged(entries, groupings)
-    index = _ItemIndex(entries)
+    index = _ItemIndex(entries, max_players)
     raw = [_scores(entry, request.out_of) for entry in entries]
     values = index.averaged(raw)
     by = [index.grouping(name, "--by") for name in named.by]
@@ -113,17 +115,17 @@ def _family_cluster(entries: Sequence[ScoredRun]) -> str | None:
 class _ItemIndex:
     """Where each row belongs. Items are sorted, so that the order of a file's rows changes nothing."""
 
-    def __init__(self, entries: Sequence[ScoredRun]) -> None:
+    def __init__(self, entries: Sequence[ScoredRun], max_players: int) -> None:
         self.entries = entries
         self.players = list(dict.fromkeys(entry.run.player for entry in entries))
         listed = [entry.items for entry in entries]
         if len({entry.run.family for entry in entries} - {""}) > 1:
             listed = [[f"{entry.run.family}/{item}" for item in entry.items] for entry in entries]
         self.items = sorted({item for items in listed for item in items}, key=_natural_key)
-        if len(self.players) > MAX_PLAYERS or len(self.players) * len(self.items) > _MAX_CELLS:
+        if len(self.players) > max_players or len(self.players) * len(self.items) > _MAX_CELLS:
             raise UsageError(
                 f"There are {counted(len(self.players), 'player')} and {counted(len(self.items), 'item')}. "
-                f"The limit is {MAX_PLAYERS} players, and {_MAX_CELLS:,} of players times items. "
+                f"The limit is {max_players} players, and {_MAX_CELLS:,} of players times items. "
                 "Choose some with --players or --where."
             )
         places = {item: place for place, item in enumerate(self.items)}

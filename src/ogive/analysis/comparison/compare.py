@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ogive.analysis.comparison.align import align
+from ogive.analysis.comparison.bank_runs import bank_caveats, check_bank_runs, with_bank_scores
 from ogive.analysis.comparison.breakdown import break_down, within_pair_limit
 from ogive.analysis.comparison.item_quality import item_quality
 from ogive.analysis.comparison.loading import CompareRequest, by_family, load_entries
@@ -55,7 +56,8 @@ def scored_families(families: Sequence[ScoreMatrix]) -> list[ScoreMatrix]:
 
 
 def compare(scores: ScoreMatrix, routes: RoutingOptions, *, wald: bool = False) -> Comparison:
-    players = player_results(scores, wald=wald)
+    check_bank_runs(scores)
+    players = with_bank_scores(scores, player_results(scores, wald=wald))
     pairs = holm_corrected([paired(scores, a, b, wald=wald) for a, b in combinations(range(len(players)), 2)])
     own = own_trials(scores)
     if own:
@@ -63,6 +65,7 @@ def compare(scores: ScoreMatrix, routes: RoutingOptions, *, wald: bool = False) 
         players = list(map(_with_threshold, players, own))
     curves = [each.curve for each in own if each.curve]
     on_thresholds = bool(curves) and (scores.adaptive or any(pair.on == "threshold" for pair in pairs))
+    on_thresholds = on_thresholds and not scores.by_bank
     players = _with_ranks(players, pairs)
     sign = 1 if scores.lower_is_better else -1
     values = [_ranking_value(player, on_thresholds) for player in players]
@@ -132,7 +135,9 @@ def _player_caveats(scores: ScoreMatrix, own: Sequence[OwnTrials]) -> Iterator[C
 
 
 def _measure_caveats(scores: ScoreMatrix, pairs: Sequence[Pair]) -> Iterator[Caveat]:
-    if any(pair.on == "measure" for pair in pairs):
+    if scores.by_bank and not scores.spending:
+        yield from bank_caveats(scores)
+    elif any(pair.on == "measure" for pair in pairs):
         sentence = f"As on its card, {scores.family} compares players by a measure of its own."
         yield Caveat("own-measure", sentence, "To compare mean scores alone, add --score score.")
     if any(pair.on == "threshold" for pair in pairs) and not all(run.design for run in scores.runs):
@@ -143,6 +148,8 @@ def _measure_caveats(scores: ScoreMatrix, pairs: Sequence[Pair]) -> Iterator[Cav
 
 
 def _overlap_caveats(scores: ScoreMatrix, pairs: Sequence[Pair], on_thresholds: bool) -> Iterator[Caveat]:
+    if scores.by_bank and not scores.spending:
+        return
     if on_thresholds and not scores.adaptive:
         yield Caveat(
             "thresholds-only", "The players did not meet the same cases, so thresholds are compared."

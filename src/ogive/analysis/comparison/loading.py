@@ -11,6 +11,7 @@ from ogive.analysis.importers.column_layout import Columns, ScoredRun, scored_ru
 from ogive.analysis.importers.pass_words import check_pass_words
 from ogive.analysis.importers.player_runs import with_unique_names
 from ogive.analysis.importers.sources import ImportOptions, read_sources
+from ogive.analysis.importers.table import SourceTable
 from ogive.analysis.importers.what_was_read import Reading, announce
 from ogive.core.errors import UsageError
 
@@ -38,15 +39,14 @@ def load_entries(sources: Sequence[Path], request: CompareRequest) -> list[Score
 
 def load_sides(sides: Sequence[Sequence[Path]], request: CompareRequest) -> list[list[ScoredRun]]:
     """The entries of each group of sources. A player has its own name in each."""
-    loaded = [_entries(sources, request) for sources in sides]
+    loaded = [entries_of(read_sources(sources, request.import_options), request) for sources in sides]
     check_pass_words(entry.run.table for entries in loaded for entry in entries)
     readings = [Reading(e.run, e.items, None if e.wide else e.score) for entries in loaded for e in entries]
     announce(readings, request.import_options)
     return loaded
 
 
-def _entries(sources: Sequence[Path], request: CompareRequest) -> list[ScoredRun]:
-    tables = read_sources(sources, request.import_options)
+def entries_of(tables: Sequence[SourceTable], request: CompareRequest) -> list[ScoredRun]:
     entries = [entry for table in tables for entry in scored_runs(table, request.columns)]
     if not request.columns.item:
         entries = with_item_ids(entries)

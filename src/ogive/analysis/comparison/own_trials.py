@@ -14,7 +14,8 @@ from ogive.analysis.importers.table import Origin
 from ogive.analysis.table_curves import FitOptions, fit_run
 from ogive.core.errors import UsageError
 from ogive.core.family import Played, ScheduleName
-from ogive.core.findings import Difference, Estimate
+from ogive.core.findings import Difference, Estimate, Quantity
+from ogive.stats.bank.differences import ESTIMATED_SCORE
 from ogive.stats.curve import Curve
 
 
@@ -33,6 +34,10 @@ def _own_trials(run: PlayerRun) -> OwnTrials:
     trials = trials_of(run)
     schedule: ScheduleName = "adaptive" if run.adaptive else "sweep"
     played = Played(run.player, schedule, [trial for trial in trials if trial.outcome.scored])
+    if run.study_row:
+        played = replace(played, listed=run.study_row.listed)
+    if run.by_bank and run.study_row:
+        played = replace(played, schedule="bank", estimated_score=run.study_row.played().estimated_score)
     has_dial = run.design.curve if run.design else run.adaptive
     return OwnTrials(played, fit_run(run, FitOptions()) if has_dial and played.trials else None)
 
@@ -48,10 +53,15 @@ def card_pairs(scores: ScoreMatrix, own: Sequence[OwnTrials], pairs: Sequence[Pa
     by_pair = defaultdict(list)
     for each in differences:
         by_pair[each.a, each.b].append(each)
+    by_bank = {run.player for run in scores.runs if run.by_bank}
     found = []
     for pair in pairs:
         decided = [_with_difference(pair, each) for each in by_pair[pair.a, pair.b]]
-        found += decided or [_untested(pair, differences[0]) if differences else pair]
+        if by_bank & {pair.a, pair.b}:
+            like = Difference(pair.a, pair.b, Quantity(ESTIMATED_SCORE, pair.diff, share=True))
+            found += [replace(each, score_diff=each.diff) for each in decided or [_untested(pair, like)]]
+        else:
+            found += decided or [_untested(pair, differences[0]) if differences else pair]
     return found
 
 

@@ -15,6 +15,7 @@ from ogive.analysis.importers.column_layout import ScoredRun
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 from ogive.core.findings import Estimate, negated
+from ogive.stats.bank.differences import BY_BANK
 from ogive.stats.paired import holm, significant
 from ogive.stats.standard_errors import Z95, MeanError
 
@@ -81,7 +82,7 @@ def check_sources(old: Path, new: Path, request: CompareRequest, margin: Margin)
             comparison = compare(scores, RoutingOptions(), wald=request.wald)
             checks += [_check_change(player, comparison, change, margin) for change in _changes(comparison)]
     checks = _corrected(checks)
-    if not any(check.change.n or check.change.on == "threshold" for check in checks):
+    if not any(check.change.n or _is_unpaired(check.change) for check in checks):
         why = " ".join(caveat.text for caveat in _caveats(checks[:1])) if checks else "Check --score."
         raise UsageError(f"{old} and {new} have no scores on the same items. {why}")
     findings, caveats = {check.finding for check in checks}, _caveats(checks)
@@ -90,6 +91,10 @@ def check_sources(old: Path, new: Path, request: CompareRequest, margin: Margin)
         sentence = f"{new} has no results for {', '.join(lost)}, so nothing is known of that."
         caveats.insert(0, Caveat("missing-players", sentence))
     return RegressionCheck(next(finding for finding in CheckOutcome if finding in findings), checks, caveats)
+
+
+def _is_unpaired(change: Pair) -> bool:
+    return change.on == "threshold" or change.method == BY_BANK
 
 
 def _caveats(checks: Sequence[PlayerCheck]) -> list[Caveat]:
@@ -133,7 +138,7 @@ def _check_change(player: str, comparison: Comparison, change: Pair, margin: Mar
         gain = negated(gain)
     worse = change.resolved and change.better_first().a == change.b
     # A loss could hide among the old items that the new results lack.
-    incomplete = change.on != "threshold" and change.only_b > _MAX_MISSING_SHARE * (change.n + change.only_b)
+    incomplete = not _is_unpaired(change) and change.only_b > _MAX_MISSING_SHARE * (change.n + change.only_b)
     finding, needed, loss_p = CheckOutcome.INCONCLUSIVE, None, None
     if gain.high is not None and gain.high < -size and change.better_first().a == change.b:
         loss_p = max(change.p_holm or 0, _p_beyond(gain, size))

@@ -47,6 +47,10 @@ class ScoreMatrix:
     def adaptive(self) -> bool:
         return any(run.adaptive for run in self.runs)
 
+    @property
+    def by_bank(self) -> bool:
+        return any(run.by_bank for run in self.runs)
+
     @cached_property
     def present(self) -> Mask:
         return ~np.isnan(self.values)

@@ -95,6 +95,11 @@ class PlayerRun:
         return self.known_family.design if self.known_family else None
 
     @cached_property
+    def by_bank(self) -> bool:
+        """Whether an item bank chose its questions."""
+        return self.table.origin is Origin.OGIVE and self.labels(self.table.find("schedule"))[0] == "bank"
+
+    @cached_property
     def adaptive(self) -> bool:
         """Whether its levels followed its own results, which makes its mean score meaningless."""
         if self.table.origin is not Origin.OGIVE:

@@ -16,6 +16,8 @@ _BLANK = "(none)"
 
 def findings(played: Played, design: Design) -> Findings:
     asked = len({trial.case for trial in played.trials})
+    if played.schedule == "bank":  # The card estimates the score.
+        return Findings(measures={"questions": asked})
     caveats = []
     score = mean_of_trials(played.trials, design.cluster)
     if not _is_fair_sample(played):

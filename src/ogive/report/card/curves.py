@@ -70,7 +70,8 @@ def pass_rates(family: FamilyCard, styles: RowStyles) -> Figure | None:
 def scores(family: FamilyCard, styles: RowStyles) -> Figure | None:
     """Score by level, for rows that are judged by their scores, or have no curve."""
     rows = [row for row in family.rows if (row.headline.share or not row.fit) and len(row.levels) > 1]
-    series = {row.source.label: _means(row, "score") for row in rows if row.trials}
+    # Within a level too, a bank's questions are no fair sample.
+    series = {row.source.label: _means(row, "score") for row in rows if row.trials and not row.source.bank}
     if not series:
         return None
 

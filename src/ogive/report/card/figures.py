@@ -1,5 +1,6 @@
 """Every figure of a family: those that all families have, and those that it describes itself."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,6 +11,7 @@ from ogive.core.findings import Bars, Difference, Point, Scatter
 from ogive.core.number_format import estimate_text
 from ogive.core.transcripts import Outcome
 from ogive.report import phrases
+from ogive.report.bank.figures import Measured, bank_figures
 from ogive.report.card import curves, tradeoffs
 from ogive.report.card.duels import evidence_figure
 from ogive.report.card.row_styles import RowStyles
@@ -35,6 +37,7 @@ def family_figures(family: FamilyCard, styles: RowStyles) -> list[Figure]:
     figures = [*headlines, *leading, fitted] if headlines else [fitted, *leading]
     figures += [
         *(figure for rows in measured for figure in tradeoffs.against_meta(family, rows, styles)),
+        *_banks(family, styles),
         curves.scores(family, styles),
         curves.tokens(family, styles),
         *(tradeoffs.token_caps(family, rows, styles) for rows in measured),
@@ -60,6 +63,18 @@ def outcomes(family: FamilyCard, row: Row, styles: RowStyles) -> Figure | None:
     kinds = [outcome for outcome in Outcome if row.outcomes.get(outcome)]
     draw = partial(stacked_bars, stacks=stacks, headings=(family.dial.name, "passed/scored"), kinds=kinds)
     return Figure(f"Outcomes by level for {row.source.label}", "", draw)
+
+
+def _banks(family: FamilyCard, styles: RowStyles) -> list[Figure]:
+    banks, measured = {}, defaultdict(list)
+    for row in family.ranked_rows:
+        if row.source.bank and row.trials:
+            label, result = row.source.label, row.source.bank
+            banks[result.bank.digest] = result.bank
+            measured[result.bank.digest].append(
+                Measured(label, row.trials, result.score, styles.style(label))
+            )
+    return [figure for digest, bank in banks.items() for figure in bank_figures(bank, measured[digest])]
 
 
 def _headlines(rows: Sequence[Row], styles: RowStyles) -> Figure:

@@ -10,6 +10,7 @@ from ogive.core.bank_file import BankRecord
 from ogive.core.findings import Estimate
 from ogive.stats.bank.estimator import Estimator, Outside
 from ogive.stats.bank.model import ItemModel, Places
+from ogive.stats.bank.sampling import Interval
 from ogive.stats.bank.selection import fixed_order
 from ogive.stats.standard_errors import Z95, Floats
 
@@ -50,6 +51,11 @@ class AdaptiveTest:
     def outside(self) -> Outside | None:
         return self.estimator.outside
 
+    @property
+    def by_sample(self) -> bool:
+        """Whether the interval rests on items drawn at random."""
+        return self.estimator.by_sample() is not None
+
     def has_result(self, item: str) -> bool:
         return bool(self.estimator.posterior.seen[self.places[item]])
 
@@ -69,9 +75,12 @@ class AdaptiveTest:
         """The player's chance of a pass on each of the bank's items."""
         return self.estimator.posterior.prediction.chances
 
+    def interval(self) -> Interval:
+        return self.estimator.estimate(self._widening())
+
     def estimate(self) -> Estimate:
         """The mean score over all the bank's items."""
-        found = self.estimator.estimate(self._widening())
+        found = self.interval()
         return Estimate(found.value, found.low, found.high)
 
     def _places_of(self, items: Iterable[str]) -> Places:
@@ -97,4 +106,5 @@ def _uniforms(ids: Sequence[str], seed: int | str) -> Floats:
     """Two for each item, which stay the same when other items are added or removed."""
     texts = (f"{seed}/{item}".encode(errors="backslashreplace") for item in ids)
     digests = b"".join(hashlib.blake2b(text, digest_size=8).digest() for text in texts)
-    return (np.frombuffer(digests, dtype="<u4").reshape(-1, 2).T + 0.5) / 2**32
+    uniforms: Floats = (np.frombuffer(digests, dtype="<u4").reshape(-1, 2).T + 0.5) / 2**32
+    return uniforms

@@ -71,7 +71,7 @@ def _rounds(values: Floats) -> int:
 
 def _scores(values: Floats, predictions: Floats) -> Floats:
     totals: Floats = np.where(np.isnan(values), predictions, values).sum(axis=1)
-    return (totals + 0.5) / (values.shape[1] + 1.0)
+    return (totals + 0.5) / float(values.shape[1] + 1)
 
 
 def _predictions(chances: Floats, passes: Floats, failures: Floats) -> Floats:

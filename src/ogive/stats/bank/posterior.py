@@ -89,7 +89,7 @@ class Posterior:
     def extrapolation(self) -> float:
         """The root mean square of how far its score lies beyond those of the bank's players."""
         nearest = ABILITIES.clip(self.model.weakest, self.model.strongest)
-        return float(self._weights.sum(axis=0) @ (expit(ABILITIES) - expit(nearest)) ** 2) ** 0.5
+        return float(np.sqrt(self._weights.sum(axis=0) @ (expit(ABILITIES) - expit(nearest)) ** 2))
 
     @property
     def prediction(self) -> Prediction:

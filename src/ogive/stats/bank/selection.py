@@ -42,7 +42,7 @@ def next_items(
     for item in pending[:_MAX_UPDATES].tolist():
         gains.ask(item)
     asked = int(seen.sum()) + len(pending)
-    chosen = []
+    chosen: list[int] = []
     for done in range(count):
         if done <= _MAX_UPDATES:
             if chosen:

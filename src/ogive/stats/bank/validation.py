@@ -134,7 +134,7 @@ def _checkpoints(counts: list[int], adaptive: _Errors, fixed: _Errors, random: F
             error=round(np.nanmean(adaptive.errors[:, place] ** 2) ** 0.5, 6),
             subset_error=round(np.nanmean(fixed.errors[:, place] ** 2) ** 0.5, 6),
             random_error=round(np.nanmean(random[:, place]) ** 0.5, 6),
-            margin=round(min(np.nanmean(margins[:, place]), 0.5), 6),
+            margin=round(min(float(np.nanmean(margins[:, place])), 0.5), 6),
             widening=round(widenings[place], 3),
             subset_widening=round(subset_widenings[place], 3),
         )

@@ -1,0 +1,1 @@
+"""Item banks, and the scores estimated by them, as text, JSON and pictures."""
