@@ -155,7 +155,7 @@ def _with_bank_score(row: Row) -> Row:
         untruncated=Quantity(ESTIMATED_SCORE, untruncated, share=True) if untruncated else None,
         levels=[replace(level, pass_rate=unknown) for level in row.levels],
         measures={**row.measures, "score": score},
-        smaller_caps=(),  # Under another cap the bank would have asked other questions.
+        smaller_caps=None,  # Under another cap the bank would have asked other questions.
         caveats=[*(bank.caveats if bank else ()), *row.caveats],
     )
 

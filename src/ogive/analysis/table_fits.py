@@ -48,6 +48,12 @@ def fit_sources(
     if len(runs) > _MAX_CURVES:
         problem = f"That is {len(runs):,} curves, and the limit is {_MAX_CURVES}."
         raise UsageError(f"{problem} Choose with --where.")
+    for run in runs:
+        if run.by_bank:
+            raise UsageError(
+                f"A bank chose the questions of {run.player}, so they do not show a level's pass rate. "
+                "For a threshold, run without --bank."
+            )
     fits = [_summarise(run, options) for run in runs]
     if not any(fit.trials for fit in fits):
         raise UsageError(f"{tables[0].path} has no scored trials. {FORMS}")

@@ -72,7 +72,7 @@ def _facts(row: Row, width: int) -> list[tuple[str, str]]:
         facts.append(("trials", f"{row.trials:,} scored: {phrases.outcomes_text(row.outcomes, scored=True)}"))
     facts.append(("not scored", phrases.outcomes_text(row.outcomes, scored=False)))
     facts += [
-        *(_by_level(row, width) if dial.low < dial.high else ()),
+        *(_by_level(row, width) if dial.low < dial.high and not row.source.bank else ()),
         *phrases.configuration(row),
         *phrases.expenses(row),
         ("flags", ", ".join(row.flags)),

@@ -1,6 +1,7 @@
 """What a bank knows of its items, as arrays. A player's ability is the log-odds of its score."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -57,6 +58,11 @@ class ItemModel:
             np.array([player.weight for player in record.players]),
             record.dispersion,
         )
+
+    @cached_property
+    def by_item(self) -> NDArray[np.float32]:
+        """`chances` with a row for each item, in the form that is fastest to compute with."""
+        return np.ascontiguousarray(self.chances.T, dtype=np.float32)
 
     @property
     def size(self) -> int:

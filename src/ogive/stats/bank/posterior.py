@@ -7,6 +7,7 @@ on top of it. Neither depends on the order of the results.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from ogive.stats.bank.model import ABILITIES, VARIANCE_FLOOR, ItemModel, Places
@@ -31,6 +32,7 @@ _FLOORS, _LAPSES, _WAY_PRIOR = np.array(
 _SCALES = 1 - _FLOORS - _LAPSES
 # The ability, floor and lapse of each point on the grid.
 _POINTS = np.stack(np.broadcast_arrays(ABILITIES, _FLOORS[:, None], _LAPSES[:, None])).reshape(3, -1)
+_SUREST = 1e-6
 _GRID_VARIANCE = np.diag([(ABILITIES[1] - ABILITIES[0]) ** 2 / 12, 1e-9, 1e-9])
 
 
@@ -62,12 +64,12 @@ class Posterior:
         self.results[items], self.seen[items] = results, True
         if ((results > 0) & (results < 1)).any():
             self._dispersion = self.model.dispersion
-        chances = _FLOORS[:, None, None] + _SCALES[:, None, None] * self.model.chances[:, items]
+        chances = self.model.by_item[items]
         passed, failed = results > 0, results < 1
-        self._log_likelihood += np.log(chances[..., passed]) @ results[passed]
-        self._log_likelihood += np.log(1 - chances[..., failed]) @ (1 - results[failed])
+        self._log_likelihood += _log_sum(chances[passed], _FLOORS, results[passed])
+        self._log_likelihood += _log_sum(1 - chances[failed], _LAPSES, 1 - results[failed])
         log_weights = self._log_prior + self._log_likelihood / self._dispersion
-        weights = np.exp(np.maximum(log_weights - log_weights.max(), -100))
+        weights = np.exp(np.maximum(log_weights - log_weights.max(), -40))
         self._weights = weights / weights.sum()
         self._prediction = None
 
@@ -105,8 +107,8 @@ class Posterior:
         terms = np.vstack([weights, np.linalg.inv(root) @ (centred * weights)]).reshape(
             4, *self._weights.shape
         )
-        moments = (_SCALES @ terms) @ self.model.chances + (_FLOORS @ terms).sum(axis=1, keepdims=True)
-        return moments[0], moments[1:].T
+        moments = self.model.by_item @ (_SCALES @ terms).T.astype(np.float32) + (_FLOORS @ terms).sum(axis=1)
+        return moments[:, 0].clip(_SUREST, 1 - _SUREST), moments[:, 1:]
 
     def _with_skills(self, chances: Floats, effects: Floats) -> Prediction:
         variances = chances * (1 - chances)
@@ -121,3 +123,11 @@ class Posterior:
         skills = axes.T @ (precise.T @ (self.results - chances)[seen])
         shifted = (chances + skill_effects @ skills).clip(chances / 4, 1 - (1 - chances) / 4)
         return Prediction(shifted, variances * self._dispersion, np.hstack([effects, skill_effects]))
+
+
+def _log_sum(chances: NDArray[np.float32], least: Floats, weights: Floats) -> NDArray[np.float32]:
+    """The weighted sum over items of the log of an outcome's chance, at each point of the grid."""
+    grid = _SCALES.astype(np.float32)[:, None, None] * chances
+    grid += np.maximum(least, _SUREST).astype(np.float32)[:, None, None]
+    total: NDArray[np.float32] = weights.astype(np.float32) @ np.log(grid, out=grid)
+    return total

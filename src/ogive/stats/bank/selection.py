@@ -1,5 +1,7 @@
 """Chooses the items that most lower the variance of the score: for one player, or for all at once."""
 
+import math
+
 import numpy as np
 
 from ogive.stats.bank.model import VARIANCE_FLOOR, ItemModel, Places
@@ -10,28 +12,31 @@ from ogive.stats.standard_errors import Floats, Mask
 CHECK_EVERY = 10
 _FIRST_CHECK = 4
 _MAX_UPDATES = 16  # Of the items in flight, this many are allowed for. That bounds the time of a choice.
-_STAND_INS = 9  # A fixed subset is chosen for this many abilities, spread over the prior.
+_STAND_INS = 7  # A fixed subset is chosen for this many abilities, spread over the prior.
 _LOCAL_WIDTH = 5  # In steps of the grid.
-_CHOSEN_SINGLY = 300  # Later items of a fixed order are ranked all at once.
+_CHOSEN_SINGLY = 120  # Later items of a fixed order are ranked all at once.
 
 
 class Gains:
     """What asking each item would take off the variance of the total. Results are not needed for that."""
 
     def __init__(self, effects: Floats, noise: Floats, unseen: Mask) -> None:
-        self._effects, self._noise, self.unseen = effects.copy(), noise, unseen.copy()
+        self._effects, self._noise = effects, noise
+        self._covariance = np.eye(effects.shape[1])  # Of the unknowns.
+        self._on_total = unseen @ effects
+        self._variances = noise + np.einsum("ij,ij->i", effects, effects)
 
     def of_each(self) -> Floats:
-        covariance = self._effects @ (self.unseen @ self._effects) + self._noise
-        gains: Floats = covariance**2 / (self._noise + np.einsum("ij,ij->i", self._effects, self._effects))
+        with_total = self._effects @ (self._covariance @ self._on_total) + self._noise
+        gains: Floats = with_total**2 / self._variances
         return gains
 
     def ask(self, item: int) -> None:
-        own = self._effects[item].copy()
-        total = self._noise[item] + own @ own
-        shrink = 1 / (total + np.sqrt(total * self._noise[item]))
-        self._effects -= np.outer(self._effects @ own, shrink * own)
-        self.unseen[item] = False
+        own = self._effects[item]
+        learnt = self._covariance @ own / math.sqrt(self._variances[item])
+        self._covariance -= learnt[:, None] * learnt
+        self._variances -= (self._effects @ learnt) ** 2
+        self._on_total -= own
 
 
 def next_items(
@@ -43,14 +48,13 @@ def next_items(
         gains.ask(item)
     asked = int(seen.sum()) + len(pending)
     chosen: list[int] = []
-    for done in range(count):
-        if done <= _MAX_UPDATES:
-            if chosen:
-                gains.ask(chosen[-1])
-            merits = gains.of_each() * ties
-        item = _best(asked + done, merits, prediction.chances, offered, ties)
-        chosen.append(item)
-        offered[item] = False
+    for done in range(min(count, _MAX_UPDATES)):
+        if chosen:
+            gains.ask(chosen[-1])
+        chosen.append(_best(asked + done, gains.of_each() * ties, prediction.chances, offered, ties))
+        offered[chosen[-1]] = False
+    if count > _MAX_UPDATES:
+        chosen += _ranked(gains.of_each() * ties, offered)[: count - _MAX_UPDATES]
     return chosen
 
 
@@ -67,21 +71,21 @@ def fixed_order(model: ItemModel, count: int) -> Places:
         rise = model.chances[centre + _LOCAL_WIDTH] - model.chances[centre - _LOCAL_WIDTH]
         skills = model.loadings * (noise / np.sqrt(noise + VARIANCE_FLOOR))[:, None]
         stand_ins.append(Gains(np.column_stack([rise, skills]), noise, offered))
-    chances, ties = model.prior @ model.chances, _ties(model.size)
+    chances, ties = model.prior @ model.chances, 1 + 1e-6 * np.random.default_rng(0).random(model.size)
     order: list[int] = []
-    for asked in range(count):
-        if asked < _CHOSEN_SINGLY and asked % (1 + asked // 25) == 0:
-            merits = sum(gains.of_each() for gains in stand_ins) * ties
+    for asked in range(min(count, _CHOSEN_SINGLY)):
+        merits = sum(gains.of_each() for gains in stand_ins) * ties
         order.append(_best(asked, merits, chances, offered, ties))
         offered[order[-1]] = False
-        if asked < _CHOSEN_SINGLY:
-            for gains in stand_ins:
-                gains.ask(order[-1])
-    return np.array(order, dtype=np.intp)
+        for gains in stand_ins:
+            gains.ask(order[-1])
+    return np.array([*order, *_ranked(merits, offered)][:count], dtype=np.intp)
 
 
-def _ties(size: int) -> Floats:
-    return 1 + 1e-6 * np.random.default_rng(0).random(size)
+def _ranked(merits: Floats, offered: Mask) -> list[int]:
+    order = np.argsort(-merits)
+    items: list[int] = order[offered[order]].tolist()
+    return items
 
 
 def _best(asked: int, merits: Floats, chances: Floats, offered: Mask, ties: Floats) -> int:

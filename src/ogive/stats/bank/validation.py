@@ -16,7 +16,7 @@ from ogive.stats.standard_errors import Z95, Floats
 _FOLDS = 10
 _MAX_HELD_OUT = 200
 # Items are asked in batches up to each of these, much as with several in flight.
-_COUNTS = (1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 25, 30, 35, 40, 50, 60, 75, 100, 125, 150, 200, 300, 500, 750)
+_COUNTS = (1, 2, 4, 7, 10, 14, 19, 25, 32, 40, 50, 70, 100, 140, 200, 300, 500)
 _POOLED_WITHIN = 2  # A widening is set by the errors at up to this many times more or fewer items.
 _MIN_WIDENING = 1.5
 _NONE = np.array([], dtype=np.intp)

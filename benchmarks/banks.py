@@ -1,0 +1,127 @@
+"""Item banks on real results, with players held out: OGIVE_DATA=FOLDER python -m benchmarks banks
+
+FOLDER holds crux_items.csv (model, item, correct) and zebra_items.csv (item, level, and a column for each
+model), from ZeroEval's public results.
+"""
+
+import csv
+import os
+import re
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.bank_ideas import idea_errors
+from ogive.stats.bank.adaptive import AdaptiveTest, subset
+from ogive.stats.bank.model import ItemModel
+from ogive.stats.bank.validation import random_variance
+from testkit.banks import bank_of, covers, play
+
+SEEDS = 2
+COUNTS = (25, 50, 100)
+PRECISION = 0.12
+_MAKERS = {
+    "llama": "meta",
+    "athene": "meta",
+    "gem": "google",
+    "gpt": "openai",
+    "o1": "openai",
+    "mix": "mistral",
+}
+
+
+def crux(folder):
+    results = defaultdict(dict)
+    for row in csv.DictReader((folder / "crux_items.csv").read_text().splitlines()):
+        results[row["model"]][row["item"]] = float(row["correct"])
+    items = list(next(iter(results.values())))
+    return list(results), np.array([[own[item] for item in items] for own in results.values()])
+
+
+def zebra(folder):
+    rows = list(csv.DictReader((folder / "zebra_items.csv").read_text().splitlines()))
+    names = list(rows[0])[2:]
+    return names, np.array([[float(row[name] or "nan") for row in rows] for name in names])
+
+
+def maker(name):
+    known = [owner for word, owner in _MAKERS.items() if word in name.lower()]
+    return known[0] if known else re.match("[a-z]+", name.lower())[0]
+
+
+def splits(names, values):
+    """Each way of holding out, with a mask of those held out for each bank."""
+    makers, ranks = np.array(list(map(maker, names))), np.nanmean(values, axis=1).argsort().argsort()
+    yield "each maker", [makers == each for each in np.unique(makers)]
+    yield "the strongest 30%", [ranks >= round(0.7 * len(names))]
+    yield "each player", list(np.eye(len(names), dtype=bool))
+
+
+def measure(values, held_out):
+    """By name, a figure for each held-out player and seed. Its score is over the items that it has."""
+    whole, found = bank_of(values[~held_out]), defaultdict(list)
+    for player in np.flatnonzero(held_out):
+        results = values[player]
+        present = ~np.isnan(results)
+        bank = whole.with_items([item for item, has in zip(whole.items, present, strict=True) if has])
+        model, truth = ItemModel.of(bank), results[present].mean()
+        for seed in range(SEEDS):
+            test, stopped = AdaptiveTest(bank, f"{player}/{seed}", model), None
+            for count in range(20, COUNTS[-1] + 1):
+                estimate = play(test, results, count)
+                if estimate.high - estimate.low <= PRECISION:
+                    stopped = stopped or estimate
+                if count in COUNTS:
+                    found["error", count].append((estimate.value - truth) ** 2)
+                    found["random", count].append(random_variance(results[present], count))
+                    found["covered", count].append(covers(estimate, truth))
+                    found["flagged", count].append(bool(test.outside))
+            found["covered", "stopped"].append(covers(stopped or estimate, truth))
+        fixed = AdaptiveTest.from_subset(bank, {item: results[int(item)] for item in subset(bank, 50)}, model)
+        found["error", "subset"].append((fixed.estimate().value - truth) ** 2)
+        found["covered", "subset"].append(covers(fixed.estimate(), truth))
+        for idea, error in idea_errors(
+            model, values[~held_out][:, present], results[present], player
+        ).items():
+            found["idea", idea].append(error**2)
+    return found
+
+
+def main():
+    folder, lines, ideas = Path(os.environ["OGIVE_DATA"]), [], defaultdict(list)
+    with ProcessPoolExecutor() as pool:
+        for data, (names, values) in {"CRUX": crux(folder), "ZebraLogic": zebra(folder)}.items():
+            for split, masks in splits(names, values):
+                parts = list(pool.map(measure, [values] * len(masks), masks))
+                mean = {key: np.mean([each for part in parts for each in part[key]]) for key in parts[0]}
+                savings = " / ".join(f"{mean['random', n] / mean['error', n]:.1f}" for n in COUNTS)
+                coverage = " / ".join(f"{mean['covered', n]:.1%}" for n in COUNTS)
+                fixed = f"{mean['random', 50] / mean['error', 'subset']:.1f}, {mean['covered', 'subset']:.0%}"
+                others = f"{mean['flagged', 50]:.0%} | {mean['covered', 'stopped']:.0%} | {fixed}"
+                lines.append(f"| {data}, {split} | {savings} | {coverage} | {others} |")
+                for kind, idea in mean:
+                    if kind == "idea":
+                        ideas[idea].append(f"{mean['random', 50] / mean[kind, idea]:.1f}")
+    print(f"""## Item banks on real results
+
+ZeroEval's public results, which are not in this repository: 51 models on CRUX's 800 items, and 39 on
+ZebraLogic's 1,000. Each bank is calibrated, with its cross-validation, without the players held out, and each
+of those is then replayed with {SEEDS} seeds. The *saving* is the exact squared error of as many random items,
+drawn without replacement, over the bank's. At 50 items the targets are a saving of 4 with coverage of 92% to
+98%, and for the strongest 30%, a saving of 1 with 90%. The method was developed on these data. With so few
+players, a saving is good to about a fifth of itself.
+
+| Data, and who is held out | Saving at 25 / 50 / 100 | Coverage | `outside-bank` by 50 | Coverage at \
+`--precision {PRECISION}` | A fixed 50: saving, coverage |
+|---|---|---|---|---|---|""")
+    print("\n".join(lines))
+    print("\nThe saving at 50 items with one part changed, on one seed, in the order of the rows above.\n")
+    print("| Method | CRUX | ZebraLogic |\n|---|---|---|")
+    for idea, savings in ideas.items():
+        print(f"| {idea} | {' / '.join(savings[:3])} | {' / '.join(savings[3:])} |")
+
+
+if __name__ == "__main__":
+    main()
