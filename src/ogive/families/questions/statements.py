@@ -39,7 +39,7 @@ _REMARK = re.compile(
     r"[,;]? (?:because|since|which|as)\b|(?<![A-Z])\. "
 )
 _LABEL = re.compile(r"(?<![a-z])answer[*_` ]{0,4}:(?:\*\*(?=\s))?", re.IGNORECASE)
-_BOX = re.compile(r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
+_BOX = re.compile(r"\\boxed\{((?>(?:[^{}]|\{(?>(?:[^{}]|\{[^{}]*+\})*)\})*))\}")
 _WRAPPED = re.compile(r"(\*\*|```\w*\n|`|\$\$?|\\\()(.+?)(?:\1|\n```|\\\))\.?", re.DOTALL)
 _SMALL_WORD = re.compile(
     "an?|the|of|in|on|at|to|for|by|from|with|as|is|are|was|were|has|have|had|do|does|did|its?|that|this"
