@@ -9,10 +9,12 @@ from pathlib import Path
 
 PAGE = Path(__file__).parents[1] / "docs" / "figures.md"
 TOPICS = (
+    "bank_simulations",
     *("search", "curve", "throughput", "durability", "comparison", "choosing", "puzzles"),
     *("shell", "sandbox", "clone", "clone_rule_files", "inventory", "inventory_estate", "card"),
 )
-_ORDER = ("validity", "replay", *TOPICS)
+DATA_TOPICS = ("banks",)  # These need public results, in the folder that OGIVE_DATA names.
+_ORDER = ("validity", "replay", *DATA_TOPICS, *TOPICS)
 _SECTION = re.compile(r"<!-- (\w+) -->\n(.*?)(?=\n<!-- |\Z)", re.DOTALL)
 _INTRODUCTION = """\
 # Figures
@@ -32,16 +34,19 @@ def hardware():
 
 def write_section(topic, markdown, command=None):
     sections = dict(_SECTION.findall(PAGE.read_text())) if PAGE.exists() else {}
-    command = command or f"make bench ARGS={topic}"
+    data = " OGIVE_DATA=FOLDER" if topic in DATA_TOPICS else ""
+    command = command or f"make bench ARGS={topic}{data}"
     sections[topic] = f"{markdown.strip()}\n\n`{command}`, on {hardware()}.\n"
     parts = [f"<!-- {name} -->\n{sections[name].strip()}\n" for name in _ORDER if name in sections]
     PAGE.write_text("\n".join([_INTRODUCTION, *parts]))
 
 
 def main():
-    if unknown := set(sys.argv[1:]) - set(TOPICS):
-        sys.exit(f"Unknown benchmarks: {', '.join(sorted(unknown))}. Choose from: {', '.join(TOPICS)}.")
-    for topic in sys.argv[1:] or TOPICS:
+    topics = (*TOPICS, *DATA_TOPICS) if os.environ.get("OGIVE_DATA") else TOPICS
+    if unknown := set(sys.argv[1:]) - set(topics):
+        choices = f"Choose from: {', '.join(TOPICS)}; or with OGIVE_DATA set, {', '.join(DATA_TOPICS)}."
+        sys.exit(f"Unknown benchmarks: {', '.join(sorted(unknown))}. {choices}")
+    for topic in sys.argv[1:] or topics:
         print(f"Measuring {topic}", file=sys.stderr)
         command = [sys.executable, "-m", f"benchmarks.{topic}"]
         write_section(topic, subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout)

@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
 from resource import RUSAGE_SELF, getrusage
 
@@ -13,11 +14,13 @@ import ogive
 from ogive.stats.bank.adaptive import AdaptiveTest, subset
 from ogive.stats.bank.model import ItemModel
 from ogive.stats.bank.validation import random_variance
-from testkit.banks import World, bank_of, covers, play
+from testkit.banks import World, bank_of, covers
 
 ITEMS, BANKS, PLAYERS = 300, 5, 24
 COUNTS = (10, 50, 150, 280)
+BATCHES = (2, 4, 7, 10, 15, 20, 26, 34, 42, 50, 60, 75, 90, 110, 130, 150, 190, 230, 280)
 PRECISION = 0.12
+_NONE = np.array([], dtype=np.intp)
 # The world, the players in its bank, and the share of their results that is missing.
 WORLDS = {
     "One ability": ({}, 45, 0),
@@ -39,16 +42,27 @@ ODD_PLAYERS = {
 }
 
 
-def measure(name, seed):
-    options, size, missing = WORLDS.get(name, WORLDS["One ability"])
+@cache
+def calibrated(name, seed):
+    options, size, missing = WORLDS[name]
     world = World(ITEMS, seed, **options)
-    bank = bank_of(np.where(world.coins(size, missing), np.nan, world.players(size)))
+    return world, bank_of(np.where(world.coins(size, missing), np.nan, world.players(size)))
+
+
+def measure_all(seed):
+    return {name: measure(name, seed) for name in (*WORLDS, *ODD_PLAYERS)}
+
+
+def measure(name, seed):
+    world, bank = calibrated(name if name in WORLDS else "One ability", seed)
     model, fixed, found = ItemModel.of(bank), subset(bank, 50), defaultdict(list)
     players = ODD_PLAYERS[name](world) if name in ODD_PLAYERS else world.players(3 * PLAYERS)[::3]
     for number, results in enumerate(players):
         test, truth, stopped = AdaptiveTest(bank, f"{seed}/{number}", model), results.mean(), None
-        for count in sorted({*COUNTS, *range(20, 100, 5), *range(100, 280, 20)}):
-            estimate = play(test, results, count, in_flight=2 + test.told // 2 if count < 20 else 8)
+        for count in BATCHES:
+            items = np.array(test.estimator.choose(~test.estimator.posterior.seen, _NONE, count - test.told))
+            test.estimator.tell(items, results[items])
+            estimate = test.estimate()
             if count >= 20 and estimate.high - estimate.low <= PRECISION:
                 stopped = stopped or estimate
             found[count].append(covers(estimate, truth))
@@ -65,19 +79,19 @@ def measure(name, seed):
 def validity():
     print(f"""## Item banks on simulated players
 
-Each line has {BANKS} banks of {ITEMS} items, and {PLAYERS} new players for each, with up to 8 items in
-flight. A coverage near 95% is good to about 4 points.
+Each line has {BANKS} banks of {ITEMS} items, and {PLAYERS} new players for each, asked in batches
+of growing size. A coverage near 95% is good to about 4 points.
 
 | Case | Saving at 50 | Coverage at {" / ".join(map(str, COUNTS))} | `outside-bank` by 50 | Coverage at \
 `--precision {PRECISION}` | On a fixed 50 |
 |---|---|---|---|---|---|""")
     with ProcessPoolExecutor() as pool:
-        for name in (*WORLDS, *ODD_PLAYERS):
-            parts = list(pool.map(measure, [name] * BANKS, range(BANKS)))
-            mean = {key: np.mean([part[key] for part in parts]) for key in parts[0]}
-            coverage = " / ".join(f"{mean[count]:.0%}" for count in COUNTS)
-            shares = " | ".join(f"{mean[key]:.0%}" for key in ("flagged", "stopped", "subset"))
-            print(f"| {name} | {mean['random'] / mean['error']:.1f} | {coverage} | {shares} |", flush=True)
+        runs = list(pool.map(measure_all, range(BANKS)))
+    for name in runs[0]:
+        mean = {key: np.mean([run[name][key] for run in runs]) for key in runs[0][name]}
+        coverage = " / ".join(f"{mean[count]:.0%}" for count in COUNTS)
+        shares = " | ".join(f"{mean[key]:.0%}" for key in ("flagged", "stopped", "subset"))
+        print(f"| {name} | {mean['random'] / mean['error']:.1f} | {coverage} | {shares} |", flush=True)
 
 
 def timed(players, items):

@@ -7,6 +7,7 @@ model), from ZeroEval's public results.
 import csv
 import os
 import re
+import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -101,6 +102,7 @@ def main():
                 fixed = f"{mean['random', 50] / mean['error', 'subset']:.1f}, {mean['covered', 'subset']:.0%}"
                 others = f"{mean['flagged', 50]:.0%} | {mean['covered', 'stopped']:.0%} | {fixed}"
                 lines.append(f"| {data}, {split} | {savings} | {coverage} | {others} |")
+                print(lines[-1], file=sys.stderr)
                 for kind, idea in mean:
                     if kind == "idea":
                         ideas[idea].append(f"{mean['random', 50] / mean[kind, idea]:.1f}")

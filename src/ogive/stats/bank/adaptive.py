@@ -81,7 +81,7 @@ class AdaptiveTest:
     def estimate(self) -> Estimate:
         """The mean score over all the bank's items."""
         found = self.interval()
-        return Estimate(found.value, found.low, found.high)
+        return Estimate(float(found.value), float(found.low), float(found.high))
 
     def _places_of(self, items: Iterable[str]) -> Places:
         return np.array([self.places[item] for item in items], dtype=np.intp)

@@ -1,5 +1,6 @@
 """One player's score on a whole bank, from some of its items: by the model, or else by random sampling."""
 
+import math
 from typing import Literal, TypeAlias
 
 from ogive.stats.bank.model import ItemModel, Places
@@ -75,7 +76,7 @@ class Estimator:
         size = self.posterior.model.size
         value, deviation = self.by_model()
         if self.random_order is None:
-            reach = max(widening * deviation, 1 / size)
+            reach = math.hypot(widening * deviation, 1 / size)  # A score moves in whole items.
             low, high = value - reach, value + reach
         else:
             # With no model to trust and no sample, the items asked may as well be typical as chosen.

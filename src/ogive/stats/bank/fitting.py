@@ -133,7 +133,7 @@ def _loadings(residuals: Floats, weights: Floats) -> Floats:
     else:
         squares, vectors = np.linalg.eigh(weighted.T @ weighted)
         directions = vectors[:, -_MAX_SKILLS:]
-    noise, shape = float((weighted**2).sum()) / players, players / items
+    noise, shape = max(float((weighted**2).sum()) / players, 1e-12), players / items
     sizes = squares[-_MAX_SKILLS:] / noise
     real = sizes > (1 + np.sqrt(shape)) ** 2
     excess = sizes[real] - 1 - shape

@@ -59,7 +59,10 @@ class RandomOrder:
         # A sample without a surprise does not show that there are none: allow for half of one.
         variance += 0.5 * unseen * (unseen + len(sample)) / len(sample) ** 2
         share = score_interval(total / unseen, variance / unseen**2, float(stdtrit(degrees, 0.975)))
-        return Interval(unseen * share.value, unseen * share.low, unseen * share.high)
+        # With no failure in the sample, there may be none at all, whatever the model says. Likewise passes.
+        low = share.low if results[sample].any() else 0.0
+        high = share.high if (results[sample] < 1).any() else 1.0
+        return Interval(unseen * share.value, unseen * low, unseen * high)
 
     def _drawn(self, seen: Mask) -> int:
         """The length of the start of the order that has been answered, but for a few gaps."""
