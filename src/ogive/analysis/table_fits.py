@@ -1,7 +1,7 @@
 """What `ogive fit` finds in tables: a curve for each player, with its caveats."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,13 @@ import numpy as np
 from ogive.analysis.curve_results import CurveResults, curve_caveats, curve_results
 from ogive.analysis.importers import cell_values, column_names
 from ogive.analysis.importers.pass_words import check_pass_words, with_verdicts
-from ogive.analysis.importers.player_runs import PlayerRun, player_column, split_runs, with_unique_names
+from ogive.analysis.importers.player_runs import (
+    PlayerRun,
+    player_column,
+    similar_names,
+    split_runs,
+    with_unique_names,
+)
 from ogive.analysis.importers.sources import ImportOptions, read_sources
 from ogive.analysis.importers.table import Origin
 from ogive.analysis.importers.what_was_read import Reading, announce
@@ -58,6 +64,7 @@ def fit_sources(
     if not any(fit.trials for fit in fits):
         raise UsageError(f"{tables[0].path} has no scored trials. {FORMS}")
     announce([_reading(run, options) for run in runs], import_options)
+    fits[0] = replace(fits[0], caveats=[*fits[0].caveats, *similar_names([run.player for run in runs])])
     return fits
 
 

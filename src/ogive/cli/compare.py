@@ -15,7 +15,8 @@ def compare(
         list[Path],
         typer.Argument(
             metavar="SOURCE",
-            help="Studies; CSV, TSV or JSON Lines; Inspect or lm-evaluation-harness logs. "
+            help="Studies; CSV, TSV, JSON Lines, Parquet or workbooks; results of Inspect, "
+            "lm-evaluation-harness, HELM, Terminal-Bench, Harbor, promptfoo or py-irt. "
             "At most 256 MiB a file.",
         ),
     ],

@@ -111,3 +111,8 @@ def test_wald_is_plain_even_where_the_family_has_clusters(tmp_path):
     assert json_of("compare", path)["families"][0]["cluster"] == "template"
     mean = json_of("compare", path, "--interval", "wald")["players"][0]["mean"]
     assert mean["high"] == approx(0.5 + 1.96 * (0.25 / 15) ** 0.5, abs=1e-5)
+
+
+def test_fit_points_out_two_spellings_of_a_player(tmp_path):
+    path = table(tmp_path / "t.csv", "player,level,passed", ["a,1,1", "A,2,0"])
+    assert "a and A are taken as different players" in notes(json_of("fit", path)["rows"][0])

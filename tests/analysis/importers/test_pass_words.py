@@ -2,7 +2,7 @@ import pytest
 
 from tests.analysis.running import json_of, means, refusal, saved
 
-LONG = "model,id,status\na,1,Resolved\na,2,open\na,3,\nb,1,open\nb,2,timeout\nb,3,resolved\n"
+LONG = "model,id,status\na,1,Ｒesolved.\na,2,open\na,3,\nb,1,open\nb,2,timeout\nb,3,resolved\n"
 
 
 def test_other_words_fail_and_are_listed_and_a_blank_is_missing(tmp_path):
@@ -38,6 +38,12 @@ def test_new_results_with_no_pass_are_a_regression(tmp_path):
         for word in ("resolved", "open")
     )
     assert json_of("check", old, new, "--pass", "resolved", status=1)["result"] == "regression"
+
+
+def test_the_word_in_another_column_does_not_make_it_the_score(tmp_path):
+    old = saved(tmp_path / "old.csv", "id,correct,cached\n1,yes,yes\n")
+    new = saved(tmp_path / "new.csv", "id,correct,cached\n1,no,yes\n")
+    assert means(json_of("compare", old, new, "--pass", "yes")) == {"old": 1, "new": 0}
 
 
 def test_fit_takes_the_word_in_the_results_alone(tmp_path):

@@ -1,7 +1,6 @@
 """Aligns runs by item: averages repeats, and gives each item its groups."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -14,6 +13,7 @@ from ogive.analysis.comparison.loading import CompareRequest
 from ogive.analysis.comparison.score_matrix import Grouping, ScoreMatrix
 from ogive.analysis.importers import cell_values, column_names
 from ogive.analysis.importers.column_layout import ScoredRun
+from ogive.analysis.importers.player_runs import similar_names
 from ogive.analysis.importers.table import Origin
 from ogive.analysis.importers.unanswered import unanswered_rows
 from ogive.core.caveats import Caveat
@@ -218,11 +218,7 @@ def _row_caveats(index: _ItemIndex, scores: Sequence[Floats]) -> Iterator[Caveat
             if count > 1:
                 sentence = f"The items come from {count} values of {name}."
                 yield Caveat("several-datasets", sentence, f"To see each, add --by {name}.")
-    for spelling, count in Counter(map(cell_values.key, index.players)).items():
-        if count > 1 and spelling:
-            alike = " and ".join(player for player in index.players if cell_values.key(player) == spelling)
-            sentence = f"{alike} are taken as different players."
-            yield Caveat("similar-names", sentence, "If they are one, spell them alike.")
+    yield from similar_names(index.players)
     baselines = [player for player in index.players if player.startswith("baseline/")]
     if baselines:
         yield Caveat("baselines", f"Baselines, not models: {', '.join(baselines)}.")

@@ -58,6 +58,11 @@ def group_key(name: str) -> str:
     return re.sub(r"(?<=\d),(?=\d)", ".", _normalized(name)).removesuffix(".0")
 
 
+def word_key(word: str) -> str:
+    """A key that is equal for two spellings of a verdict. Signs count, since A+ is not A-."""
+    return _normalized(word).removesuffix(".")
+
+
 def is_missing(value: Value) -> bool:
     return value is None or (isinstance(value, str) and _normalized(value) in _MISSING)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ogive.analysis.importers import cell_values
+from ogive.analysis.importers import cell_values, column_names
 from ogive.analysis.importers.table import SourceTable
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
@@ -19,9 +19,14 @@ def verdict_columns(table: SourceTable) -> list[int]:
         return []
     words = [_words(table, column) for column in range(len(table.columns))]
     known = {word for found in words if not found.isdisjoint(table.pass_words) for word in found}
-    if not known:  # Every result in this table may be a failure.
-        return [column for column, key in enumerate(table.keys) if key in _USUAL_HEADERS]
-    return [column for column, found in enumerate(words) if not found.isdisjoint(known)]
+    # Every result may be a failure, and then only its header shows the column.
+    headers = column_names.SCORE if known else (*column_names.SCORE, *_USUAL_HEADERS)
+    columns = []
+    for column, found in enumerate(words):
+        is_named = table.keys[column] in headers and any(word[:1].isalpha() for word in found)
+        if is_named or not found.isdisjoint(known):
+            columns.append(column)
+    return columns
 
 
 def with_verdicts(table: SourceTable, columns: Sequence[int]) -> SourceTable:
@@ -32,7 +37,7 @@ def with_verdicts(table: SourceTable, columns: Sequence[int]) -> SourceTable:
     failures: Counter[str] = Counter()
     for column in columns:
         cells = zip(table.labels(column), table.numbers(column).tolist(), strict=True)
-        failures.update(word.casefold() for word, score in cells if score == 0)
+        failures.update(cell_values.word_key(word) for word, score in cells if score == 0)
     if len(failures) < 2:
         return table
     listed = listed_briefly(f"{word} ({count:,})" for word, count in failures.most_common())
@@ -49,8 +54,8 @@ def check_pass_words(tables: Iterable[SourceTable]) -> None:
     for table in dict.fromkeys(tables):
         wanted |= table.pass_words
         for column in table.verdicts:
-            found |= _words(table, column) | (set(map(str.casefold, table.labels(column))) & table.pass_words)
-    if wanted - found:
+            found |= _words(table, column)
+    if found and wanted - found:
         raise UsageError(
             f"No result is {min(wanted - found)!r}. The results are: {listed_briefly(sorted(found))}. "
             "Give --pass one of them, or name another column."
@@ -58,4 +63,5 @@ def check_pass_words(tables: Iterable[SourceTable]) -> None:
 
 
 def _words(table: SourceTable, column: int) -> set[str]:
-    return {word.casefold() for word in set(table.labels(column)) if not cell_values.is_missing(word)}
+    words = set(map(cell_values.word_key, set(table.labels(column))))
+    return {word for word in words if word in table.pass_words or not cell_values.is_missing(word)}

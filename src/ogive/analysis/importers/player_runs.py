@@ -1,7 +1,7 @@
 """The rows of a table that belong together: one player on one family, under one condition."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ import numpy as np
 
 from ogive.analysis.importers import cell_values, column_names
 from ogive.analysis.importers.table import Origin, SourceTable
+from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 from ogive.core.family import Design, Family
 from ogive.families.registry import is_question_file, load_family, with_version
@@ -138,6 +139,16 @@ def split_runs(table: SourceTable, player: int | None, descriptions: Collection[
     for row, run in enumerate(zip(players, families, conditions, strict=True)):
         rows[run].append(row)
     return [PlayerRun(table, kept, *run) for run, kept in rows.items()]
+
+
+def similar_names(players: Sequence[str]) -> Iterator[Caveat]:
+    spellings = defaultdict(list)
+    for player in dict.fromkeys(players):
+        spellings[cell_values.key(player)].append(player)
+    for spelling, alike in spellings.items():
+        if len(alike) > 1 and spelling:
+            sentence = f"{' and '.join(alike)} are taken as different players."
+            yield Caveat("similar-names", sentence, "If they are one, spell them alike.")
 
 
 def with_unique_names(runs: Sequence[PlayerRun]) -> list[PlayerRun]:

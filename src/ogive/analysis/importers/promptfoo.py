@@ -79,7 +79,7 @@ def _summary(record: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _column(result: Mapping[str, Any], prompts: Sequence[Mapping[str, Any]]) -> _Column:
-    place, prompt = result.get("promptIdx", -1), result.get("prompt") or {}
+    place, prompt = int(result.get("promptIdx", -1)), result.get("prompt") or {}
     provider = result["provider"].get("label") or result["provider"]["id"]
     if 0 <= place < len(prompts):
         return _Column(place, prompts[place].get("provider") or provider, prompts[place]["label"])

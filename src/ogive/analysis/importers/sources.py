@@ -55,7 +55,7 @@ def read_sources(sources: Sequence[Path], options: ImportOptions) -> list[Source
 
 def with_options(tables: list[SourceTable], options: ImportOptions) -> list[SourceTable]:
     """The tables as the user asked for them to be read, and only the rows asked for."""
-    words = frozenset(cell_values.label(word).casefold() for word in options.pass_words)
+    words = frozenset(cell_values.word_key(cell_values.label(word)) for word in options.pass_words)
     tables = [replace(table, decimal=options.decimal, pass_words=words) for table in tables]
     for table in tables:
         if not table.lines or not table.columns:
@@ -101,6 +101,7 @@ def _read_file(path: Path) -> SourceTable | _TrialFile:
     first = list(islice(records, 2))
     run = run_file(path, first[0][1]) if len(first) == 1 else None
     if run:
+        table_from_records(path, first)  # So that an error names this file, and not the run's.
         return _TrialFile(run, first[0][1])
     return table_from_records(path, chain(first, records)).with_caveats(*caveats)
 

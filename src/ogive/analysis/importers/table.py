@@ -40,7 +40,7 @@ class SourceTable:
     unit: str = "line"  # What those numbers count.
     delimiter: str = ""
     decimal: DecimalMark | None = None  # As the user stated it.
-    pass_words: frozenset[str] = frozenset()  # As the user stated them, in small letters.
+    pass_words: frozenset[str] = frozenset()  # The user's, as `word_key` spells them.
     verdicts: frozenset[int] = frozenset()  # The columns in which those are 1, and other words 0.
     origin: Origin = Origin.USER
     format: str = "tabular"  # Or the program that wrote it.
@@ -144,7 +144,7 @@ class SourceTable:
         return {self.headers[column], *self.columns[column]}
 
     def _verdict(self, word: str) -> float:
-        if word.casefold() in self.pass_words:
+        if cell_values.word_key(word) in self.pass_words:
             return 1.0
         return math.nan if cell_values.is_missing(word) else 0.0
 
@@ -155,7 +155,7 @@ class SourceTable:
         read = cell_values.number(value, self.decimal or cell_values.decimal_mark(value) or mark or ".")
         if read is None:
             cure = "Write a number, a percentage, or pass or fail; leave it empty if it is missing."
-            if str(value)[:1].isalpha():
+            if not any(label[:1].isdigit() for label in set(self.labels(column))):
                 cure += " If the scores are words, name the one that passes with --pass."
             raise self._error_at(column, value, f"is not a number. {cure}")
         return read

@@ -46,13 +46,13 @@ def run_file(trial_file: Path) -> Path:
 
 def read_results(path: Path, records: Iterable[tuple[int, Mapping[str, Any]]]) -> SourceTable:
     metadata = next(iter(read_beside(path, "run_metadata.json")), {})
-    trials: dict[object, Mapping[str, Any]] = {}  # A trial may be given twice.
+    rows: list[Result] = []
     reported = []
     for _, record in records:
         reported.append(record.get("accuracy"))
-        for trial in record.get("results", [record]):
-            trials[trial.get("trial_name"), trial.get("id") or len(trials)] = trial
-    rows = [_row(path, trial, metadata) for trial in trials.values()]
+        trials = record.get("results", [record])
+        run = _run_fields(path, trials[0], metadata)
+        rows += [{**run, **_row(trial)} for trial in trials]
     caveats = counted_errors(TOOL, rows)
     if len(reported) == len(by_run(rows)) == 1:
         why = "It averages trials, and here every task has the same weight."
@@ -61,11 +61,10 @@ def read_results(path: Path, records: Iterable[tuple[int, Mapping[str, Any]]]) -
     return replace(table, unit="trial").with_caveats(*caveats)
 
 
-def _row(path: Path, trial: Mapping[str, Any], metadata: Mapping[str, Any]) -> Result:
+def _row(trial: Mapping[str, Any]) -> Result:
     mode, resolved = trial["failure_mode"], trial.get(_SCORE)
     errored = not resolved and (mode in _ERRORS or (resolved is None and mode in _NO_MODE))
     return {
-        **_run_fields(path, trial, metadata),
         "item": trial["task_id"],
         _SCORE: False if resolved is None else resolved,
         column_for(_SCORE): mode in _NO_ANSWER,
