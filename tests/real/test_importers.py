@@ -116,4 +116,4 @@ def test_promptfoo(promptfoo_logs, form):
 
 
 def test_promptfoos_csv_is_not_guessed_at(promptfoo_logs):
-    assert "Its columns are" in refusal("compare", promptfoo_logs / "promptfoo.csv")
+    assert "promptfoo's CSV" in refusal("compare", promptfoo_logs / "promptfoo.csv")

@@ -45,12 +45,12 @@ def _unlike_logs(entries: Sequence[ScoredRun]) -> Iterator[Caveat]:
         if table.origin is Origin.HARNESS:
             scores[f"{table.format} {entry.run.family}"][table.headers[entry.score]] = None
             for item, version in zip(entry.items, entry.run.labels(table.find("item_version")), strict=True):
-                versions[entry.run.family, item].add(version)
+                versions[table.format, entry.run.family, item].add(version)
     for names in scores.values():
         if len(names) > 1:
             sentence = f"Warning: these runs are scored in different ways: {listed_briefly(names, '; ')}."
             yield Caveat("unlike-scores", sentence, "Name one for all with --score.")
-    changed = [item for (_, item), found in versions.items() if len(found - {""}) > 1]
+    changed = [item for (*_, item), found in versions.items() if len(found - {""}) > 1]
     if changed:
         sentence = (
             f"Warning: the runs had different versions of {counted(len(changed), 'task')}, paired by name "

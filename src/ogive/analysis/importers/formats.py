@@ -64,6 +64,8 @@ def plain_table(table: SourceTable) -> SourceTable:
     """A table that no harness wrote is one of ogive's exports, or else a user's own."""
     if set(table.keys) >= _EXPORTED:
         return replace(table, origin=Origin.OGIVE)
+    if promptfoo.is_csv(table.headers):
+        raise UsageError(f"{table.path} is promptfoo's CSV, which ogive does not read. Have it write JSON.")
     return without_footers(table)
 
 

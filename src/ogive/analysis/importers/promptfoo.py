@@ -42,6 +42,11 @@ def is_results(record: Mapping[str, Any]) -> bool:
     return is_summary or {"promptIdx", "testIdx", "success"} <= record.keys()
 
 
+def is_csv(headers: Sequence[str]) -> bool:
+    """Each provider has a `[provider] prompt` column there, and then a set of columns with the same names."""
+    return "Grader Reason" in headers and any(header.startswith("[") for header in headers)
+
+
 def read_results(path: Path, records: Iterable[tuple[int, Mapping[str, Any]]]) -> SourceTable:
     rows: list[Result] = []
     lines, caveats = [], []
