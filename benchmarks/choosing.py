@@ -27,7 +27,7 @@ def searches(count):
     """Each an observer, its trials and their fit."""
     runs = []
     for observer, random in replace(LOG_DIAL, midpoints=(math.log(50), math.log(500))).draw(
-        count, "choosing"
+        count, "figures"
     ):
         played = adaptive(DIAL, observer, random, TRIALS, IN_FLIGHT)
         runs.append((observer, played, fit_curve(played, **DIAL)))
@@ -181,9 +181,9 @@ class Guesser(Observer):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=400)
-    parser.add_argument("--studies", type=int, default=2000)
-    parser.add_argument("--pairs", type=int, default=100)
+    parser.add_argument("--runs", type=int, default=240)
+    parser.add_argument("--studies", type=int, default=1000)
+    parser.add_argument("--pairs", type=int, default=60)
     given = parser.parse_args()
     runs = searches(given.runs)
     print(
