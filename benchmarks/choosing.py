@@ -26,9 +26,7 @@ ROWS, TRIALS, IN_FLIGHT, ITEMS, SURE = 12, 60, 8, 100, 0.8
 def searches(count):
     """Each an observer, its trials and their fit."""
     runs = []
-    for observer, random in replace(LOG_DIAL, midpoints=(math.log(50), math.log(500))).draw(
-        count, "figures"
-    ):
+    for observer, random in replace(LOG_DIAL, midpoints=(math.log(50), math.log(500))).draw(count, "figures"):
         played = adaptive(DIAL, observer, random, TRIALS, IN_FLIGHT)
         runs.append((observer, played, fit_curve(played, **DIAL)))
     return runs

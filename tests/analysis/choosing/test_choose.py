@@ -1,6 +1,8 @@
 """`ogive choose`, on stored studies whose true thresholds and costs are known."""
 
+import json
 import math
+import re
 from dataclasses import replace
 from random import Random
 
@@ -13,9 +15,10 @@ from ogive.core.transcripts import Outcome
 from ogive.stats.bar_chances import among_many, score_chance
 from ogive.stats.cost_curve import cost_at
 from ogive.stats.means import mean_interval
+from testkit.banks import World
 from testkit.simulated import answer, level_of
 from testkit.studies import Simulated, logistic, write_study
-from tests.analysis.running import json_of, refusal, text_of
+from tests.analysis.running import json_of, long_table, refusal, saved, text_of
 
 
 @pytest.fixture(scope="module")
@@ -129,3 +132,31 @@ def test_any_costs_give_a_finite_ordered_estimate():
         costs = [random.choice((0, 1, random.lognormvariate(0, 4))) for _ in range(count)]
         estimate = cost_at(random.random(), positions, costs)
         assert np.isfinite(estimate.high) and 0 <= estimate.low <= estimate.value <= estimate.high
+
+
+def test_a_row_that_a_bank_chose_is_judged_by_its_estimated_score(tmp_path):
+    world = World(60)
+    questions = "".join(
+        json.dumps({"id": f"q{n}", "prompt": f"Say {n}.", "answer": "x"}) + "\n" for n in range(60)
+    )
+    results = long_table(tmp_path / "results.csv", dict(enumerate(world.players(12))))
+    ogive.Bank.fit(results).save(tmp_path / "bank.json")
+
+    def player(label, ability, tokens):
+        (results,) = world.players(1, ability)
+
+        def reply(prompt):
+            passed = results[int(re.search(r"Say (\d+)", prompt)[1])]
+            return ogive.Reply("ANSWER: x" if passed else "ANSWER: y", output_tokens=tokens)
+
+        return {"name": reply, "label": label}
+
+    players = [player("weak", -1.5, 10), player("strong", 1.8, 50)]
+    family, out = saved(tmp_path / "questions.jsonl", questions), tmp_path / "study"
+    card = ogive.run(
+        players, family, out=out, bank=tmp_path / "bank.json", trials=20, seed="a", concurrency=1
+    )
+    result = chosen(out, "score>=0.45")
+    assert (result["choice"]["label"], result["cost_unit"]) == ("strong", "output_tokens")
+    assert [row["needs"][0]["estimate"] for row in result["rows"]] == [row["score"] for row in card.rows]
+    assert [row["smaller_caps"] for row in card.rows] == [None, None]
