@@ -25,6 +25,8 @@ def threshold_plan_lines(plans: Sequence[ThresholdPlan]) -> Iterator[str]:
     if len(plans) == 1 and first.if_shallow and first.if_sharp:
         yield f"At the low end of its interval: {_brief(first.if_shallow)}."
         yield f"At the high end: {_brief(first.if_sharp)}."
+    if basis.guess:
+        yield "Guessing earns passes here, which makes this answer somewhat optimistic."
     yield "Both thresholds must lie well inside the dial."
 
 
