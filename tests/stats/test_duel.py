@@ -86,8 +86,16 @@ def test_the_random_sample_must_agree_with_the_chosen_cases():
     sample = [ScoreGap(-1, -1, rank=0)]
     chosen = [ScoreGap(1, 1, rank=1000 + number) for number in range(30)]
     assert after(sample + chosen, chosen=True).verdict is None
-    more = [ScoreGap(1, 1, rank=rank) for rank in range(1, 9)]
-    assert after(sample + chosen + more, chosen=True).verdict == "better"
+
+    def random_pairs(gap, count, **options):
+        gaps = [gap] * count + [0] * 20
+        more = [ScoreGap(each, each, rank=rank, **options) for rank, each in enumerate(gaps, 1)]
+        return after(sample + chosen + more, chosen=True).verdict
+
+    assert (random_pairs(1, 1), random_pairs(1, 2)) == (None, "better")
+    assert random_pairs(1, 4, unlike_bank=True) is None
+    assert random_pairs(1, 12, unlike_bank=True) == "better"
+    assert (random_pairs(-1, 4), random_pairs(-1, 7)) == (None, "worse")
 
 
 def test_the_interval_agrees_with_the_verdict():

@@ -144,10 +144,10 @@ def _cure(decision: Decision) -> str:
 
 
 def _scope(decision: Decision) -> Iterator[str]:
-    if decision.order == "bank":
+    if decision.order == "bank" and decision.verdict in ("better", "worse"):
         yield (
-            "A bank chose the cases. Where the two are within a few points, "
-            "the one that is ahead on those may be behind on the whole set."
+            "A bank chose most of the cases, and the side that is ahead on those can be behind on the "
+            "whole set. For a verdict that assumes nothing, leave out --bank."
         )
     if decision.difference.value is None:
         return

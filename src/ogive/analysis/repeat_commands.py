@@ -16,16 +16,47 @@ from ogive.providers.presets import PRESETS
 def repeat_commands(study: Study) -> list[str]:
     """As few commands as play every row again: on the same cases, unless the seed is withheld."""
     families: defaultdict[tuple[tuple[str, ...], str], list[str]] = defaultdict(list)
+    in_duels = {condition for duel in study.duels for condition in duel.terms.played}
     for row in study.rows:
-        if row.repeatable:
+        if row.repeatable and row.id not in in_duels:
             families[tuple(_flags(row)), row.condition.played_by].append(_family_argument(row))
     players = defaultdict(list)
     for (flags, player), played in families.items():
         players[flags, tuple(dict.fromkeys(played))].append(player)
-    return [
+    commands = [
         shell_command(["ogive", "run", *names, *_each("-f", played), *flags, *_study_flags(study)])
         for (flags, played), names in players.items()
     ]
+    return [*commands, *_duel_commands(study)]
+
+
+def _duel_commands(study: Study) -> Iterator[str]:
+    rows = {row.id: row for row in study.rows if row.repeatable}
+    families = defaultdict(list)
+    for terms in (duel.terms for duel in study.duels):
+        if not all(condition in rows for condition in terms.played):
+            continue
+        new = rows[terms.new]
+        against = ["OLD_STUDY"] if terms.stored_old else _old_side(new, rows[terms.old])
+        margin = ["--margin", setting_text(terms.margin)] if terms.margin else []
+        flags = *_flags(new), "--against", *against, "--until-decided", *margin
+        families[new.condition.played_by, flags].append(_family_argument(new))
+    for (player, flags), played in families.items():
+        yield shell_command(["ogive", "run", player, *_each("-f", played), *flags, *_study_flags(study)])
+
+
+def _old_side(new: StudyRow, old: StudyRow) -> list[str]:
+    ours, theirs = _single_flags(new), _single_flags(old)
+    ours.pop("label", None)  # That flag names the new side alone.
+    differing = [name for name in {**ours, **theirs} if ours.get(name) != theirs.get(name)]
+    settings = [f"{name}={theirs.get(name, '')}" for name in differing]
+    return [old.condition.played_by, *_each("--old-setting", settings)]
+
+
+def _single_flags(row: StudyRow) -> dict[str, str]:
+    words = list(_flags(row))
+    pairs = zip(words[::2], words[1::2], strict=True)
+    return {flag.removeprefix("--"): text for flag, text in pairs if flag not in ("--header", "--meta")}
 
 
 def own_address(row: StudyRow) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ogive.core.duel_records import StoredDuel
+from ogive.core.duel_records import IN_A_DUEL, StoredDuel
 from ogive.core.family import Family, Played
 from ogive.core.row_meta import Meta
 from ogive.core.row_names import own_settings, with_own_settings
@@ -152,7 +152,8 @@ def _bank_score(
         return None
     from ogive.analysis.bank.row_scores import row_score  # It imports scipy.
 
-    return row_score(store.bank(condition.facts["bank"]), listed.values(), trials, store.origin()[0])
+    bank, chosen_here = store.bank(condition.facts["bank"]), IN_A_DUEL not in condition.facts
+    return row_score(bank, listed.values(), trials, store.origin()[0], chosen_here)
 
 
 def _unknown(spending: Spending) -> Spending:

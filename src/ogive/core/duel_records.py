@@ -10,6 +10,8 @@ DuelVerdict: TypeAlias = Literal["better", "worse", "equivalent"]
 # How the cases are found: at random, near the thresholds, or by a bank.
 DuelOrder: TypeAlias = Literal["random", "dial", "bank"]
 
+IN_A_DUEL = "duel"  # The fact that marks a row whose questions a bank chose for a pair of players.
+
 
 @dataclass(frozen=True)
 class DuelTerms:
@@ -42,6 +44,9 @@ class SlotResult:
     too_long: bool = False  # Whether the server refused the prompt.
 
 
+PairedResults: TypeAlias = Sequence[tuple[SlotResult, SlotResult]]  # New and old, on each slot of a deal.
+
+
 @dataclass(frozen=True)
 class Deal:
     """Slots that both sides play, and that count as one observation: a case's repeats, or a cluster."""
@@ -50,6 +55,7 @@ class Deal:
     weight: float = 1.0  # Its number of cases, over that of the largest cluster.
     rank: int | None = None  # Its place in a random order of the whole set, where a bank chooses.
     stored_old: tuple[SlotResult, ...] | None = None  # Copied, so that the study can be read alone.
+    unlike_bank: bool = False  # Whether a side had been seen to answer unlike the bank's players.
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,7 @@ class ScoreGap:
     weight: float = 1.0
     pairs: int = 1  # Those with both scores.
     rank: int | None = None
+    unlike_bank: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,7 +91,7 @@ class StoredDuel:
 
 def paired_results(
     deal: Deal, new: Mapping[Slot, SlotResult], old: Mapping[Slot, SlotResult]
-) -> list[tuple[SlotResult, SlotResult]] | None:
+) -> PairedResults | None:
     """Both sides' results on each of a deal's slots, or None while one is awaited."""
     if deal.stored_old is not None:
         old = dict(zip(deal.slots, deal.stored_old, strict=True))
@@ -104,15 +111,15 @@ def gaps_so_far(
         yield score_gap(deal, results)
 
 
-def score_gap(deal: Deal, results: Sequence[tuple[SlotResult, SlotResult]]) -> ScoreGap:
+def score_gap(deal: Deal, results: PairedResults) -> ScoreGap:
     # A prompt that is too long for both says nothing of either.
     kept = [(new, old) for new, old in results if not (new.too_long and old.too_long)]
     if not kept:
-        return ScoreGap(0.0, 0.0, weight=0.0, pairs=0, rank=deal.rank)
+        return ScoreGap(0.0, 0.0, weight=0.0, pairs=0, rank=deal.rank, unlike_bank=deal.unlike_bank)
     low = sum(_lowest(new) - _highest(old) for new, old in kept) / len(kept)
     high = sum(_highest(new) - _lowest(old) for new, old in kept) / len(kept)
     pairs = sum(new.score is not None and old.score is not None for new, old in kept)
-    return ScoreGap(low, high, deal.weight * len(kept) / len(results), pairs, deal.rank)
+    return ScoreGap(low, high, deal.weight * len(kept) / len(results), pairs, deal.rank, deal.unlike_bank)
 
 
 def _lowest(result: SlotResult) -> float:

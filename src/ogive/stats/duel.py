@@ -5,8 +5,10 @@ pair, averaged over the shares. If the claim is false, that ever reaches 40 in a
 difference makes more than two of the three verdicts wrong, so the total error is at most 5%.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from numbers import Real
 from typing import NamedTuple
 
@@ -20,6 +22,8 @@ from ogive.stats.dial_range import Floats
 # A uniform prior on the share staked, on a grid that is finest at the small shares that small gaps need.
 _ROOTS = (np.arange(48) + 0.5) / 48
 _STAKES, _LOG_PRIOR = _ROOTS**2, np.log(_ROOTS / _ROOTS.sum())
+_MIN_SAMPLE = 20  # Enough for a side that is unlike a bank to show it.
+_ONES = np.ones_like(_STAKES)
 _BISECTIONS = 20
 _MAX_LOG = 700.0  # Its exponential is still a float.
 
@@ -69,23 +73,23 @@ class Duel:
 class SequentialTest:
     """`families` is how many such tests share the 5%.
 
-    Where a bank has `chosen` the cases, those that a random order would have played are the sample. It alone
-    speaks for the whole set: it decides the margin, and must agree with "better" or "worse".
+    Where a bank has `chosen` the cases, those that a random order would have played so far are the sample.
+    It alone speaks for the whole set: it decides the margin, and has to confirm "better" or "worse".
     """
 
     def __init__(self, margin: float | None, families: int = 1, chosen: bool = False) -> None:
         self.bar = 2 * families / ALPHA
         self.verdict: DuelVerdict | None = None
+        self.unconfirmed: DuelVerdict | None = None  # What the chosen cases have shown.
         self.pairs = 0
         self.sampled = 0  # The pairs in the sample.
-        self._margin = margin
         self._chosen = chosen
-        self._all = _Bets(0.0)
-        self._margin_bets = _Bets(margin) if margin else None
+        self._on_all = _Bets(0.0)
+        self._on_sample = _Bets(0.0)
+        self._on_margin = _Bets(margin) if margin else None
         self._sample: Counter[tuple[float, float, float]] = Counter()
         self._ahead_of_turn: dict[int, ScoreGap] = {}
         self._next_rank = 0
-        self._ranked = False
 
     @classmethod
     def of(cls, terms: DuelTerms) -> "SequentialTest":
@@ -95,16 +99,17 @@ class SequentialTest:
         if self.verdict:
             return
         self.pairs += gap.pairs
-        self._all.add(gap)
+        self._on_all.add(gap)
         if not self._chosen:
             self._add_to_sample(gap)
         elif gap.rank is not None:
-            self._ranked = True
             self._ahead_of_turn[gap.rank] = gap
             while self._next_rank in self._ahead_of_turn:
-                self._add_to_sample(self._ahead_of_turn.pop(self._next_rank))
+                sampled = self._ahead_of_turn.pop(self._next_rank)
+                self._add_to_sample(sampled)
+                self._on_sample.add(sampled)
                 self._next_rank += 1
-        self.verdict = self._verdict()
+        self._decide(gap)
 
     def after(self, gaps: Iterable[ScoreGap]) -> "SequentialTest":
         for gap in gaps:
@@ -113,8 +118,8 @@ class SequentialTest:
 
     @property
     def evidence(self) -> Evidence:
-        better, worse = self._all.wealth()
-        return Evidence(better, worse, min(self._margin_bets.wealth()) if self._margin_bets else None)
+        better, worse = self._on_all.wealth()
+        return Evidence(better, worse, min(self._on_margin.wealth()) if self._on_margin else None)
 
     def difference(self) -> Estimate:
         """The sample's mean, with an interval that holds wherever the duel stops."""
@@ -129,24 +134,30 @@ class SequentialTest:
     def _add_to_sample(self, gap: ScoreGap) -> None:
         self.sampled += gap.pairs
         self._sample[gap.low, gap.high, gap.weight] += 1
-        if self._margin_bets:
-            self._margin_bets.add(gap)
+        if self._on_margin:
+            self._on_margin.add(gap)
 
-    def _verdict(self) -> DuelVerdict | None:
+    def _decide(self, latest: ScoreGap) -> None:
         better, worse, equivalent = self.evidence
+        if self.unconfirmed is None and max(better, worse) >= self.bar:
+            self.unconfirmed = "better" if better > worse else "worse"
         if equivalent is not None and equivalent >= self.bar:
-            return "equivalent"
-        if better >= self.bar and self._sample_agrees(1):
-            return "better"
-        if worse >= self.bar and self._sample_agrees(-1):
-            return "worse"
-        return None
+            self.verdict = "equivalent"
+        elif self.unconfirmed and self._chosen:
+            self.verdict = self._confirmed(latest.unlike_bank)
+        else:
+            self.verdict = self.unconfirmed
 
-    def _sample_agrees(self, sign: int) -> bool:
-        if not self._ranked:
-            return True
-        gaps = self._sample.items()
-        return sum(min(sign * low, sign * high) * weight * count for (low, high, weight), count in gaps) > 0
+    def _confirmed(self, unlike_bank: bool) -> DuelVerdict | None:
+        """The sample need only lean the same way as a bank that fits. Otherwise it has to decide alone."""
+        better, worse = self._on_sample.wealth()
+        leaning: DuelVerdict = "better" if better > worse else "worse"
+        if max(better, worse) >= self.bar:
+            return leaning
+        trusted = self.sampled >= _MIN_SAMPLE and not unlike_bank
+        if trusted and leaning == self.unconfirmed and not math.isclose(better, worse):
+            return leaning
+        return None
 
 
 class _Bets:
@@ -157,13 +168,18 @@ class _Bets:
         self._log_wealth = np.stack([_LOG_PRIOR, _LOG_PRIOR])
 
     def add(self, gap: ScoreGap) -> None:
-        # A missing score counts as whatever is worst for each bet.
-        gains = _gain(np.array([gap.low, -gap.high]), gap.weight, -self._slack)
-        self._log_wealth += np.log1p(gains[:, None] * _STAKES)
+        self._log_wealth += _log_factors(gap.low, gap.high, gap.weight, self._slack)
 
     def wealth(self) -> tuple[float, float]:
-        above, below = np.exp(np.minimum(self._log_wealth, _MAX_LOG)).sum(axis=1)
-        return float(above), float(below)
+        above, below = (np.exp(np.minimum(self._log_wealth, _MAX_LOG)) @ _ONES).tolist()
+        return above, below
+
+
+@lru_cache(maxsize=256)
+def _log_factors(low: float, high: float, weight: float, slack: float) -> Floats:
+    # A missing score counts as whatever is worst for each bet.
+    gains = _gain(np.array([low, -high]), weight, -slack)
+    return np.log1p(gains[:, None] * _STAKES)
 
 
 def _gain(gaps: Floats, weights: Floats | float, bound: float) -> Floats:

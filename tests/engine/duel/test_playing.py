@@ -198,3 +198,11 @@ def test_a_duel_that_makes_no_sense_is_refused(players, settings, cure):
     with pytest.raises(ogive.UsageError, match=cure):
         ogive.run(players, "sat", **{"against": "baseline/strong", "until_decided": True, **settings})
     assert not Path("runs").exists()
+
+
+def test_a_search_on_a_file_stays_near_the_thresholds(tmp_path):
+    questions = question_file(tmp_path / "q.jsonl", 200, level=lambda n: 1 + n // 20)
+    sides = player("new", lambda n: n < 100), player("old", lambda n: n < 140)
+    decision = duel(*sides, questions, schedule="adaptive")["decision"]
+    assert decision["verdict"] == "worse"
+    assert decision["pairs"] < 25  # In random order, one pair in five would tell.

@@ -7,23 +7,21 @@ from random import Random
 from typing import Protocol
 
 from ogive.core.cases import keyed_seed
-from ogive.core.duel_records import Deal, DuelPlan, SlotResult
-from ogive.engine.duel.listing import sweep_case, with_repeats
+from ogive.core.duel_records import Deal, DuelPlan, PairedResults
+from ogive.engine.duel.listing import as_listed_now, sweep_case, with_repeats
 from ogive.engine.item_chooser import in_playing_order
 from ogive.engine.plan import RowPlan
 from ogive.engine.schedules import levels_on_offer
 from ogive.stats.duel_choices import PairSearch
 
-Results = Sequence[tuple[SlotResult, SlotResult]]
-
 
 class Dealer(Protocol):
     deals: list[Deal]  # So far, in order. The caller appends to it.
 
-    def choose(self, awaited: Sequence[Deal]) -> Deal | None:
-        """The next, or None if there are no more."""
+    def choose(self, confirming: bool) -> Deal | None:
+        """The next, or None if there are no more. `confirming` asks for one that is drawn at random."""
 
-    def tell(self, deal: Deal, results: Results) -> None: ...
+    def tell(self, deal: Deal, results: PairedResults) -> None: ...
 
 
 def dealer_for(plan: DuelPlan, row: RowPlan, seed: str, earlier: Sequence[Deal]) -> Dealer:
@@ -33,6 +31,10 @@ def dealer_for(plan: DuelPlan, row: RowPlan, seed: str, earlier: Sequence[Deal])
     if plan.in_given_order:
         return _InOrder(plan.listed, earlier)
     shuffled = _shuffled(plan.listed, row, seed)
+    if order == "bank":
+        from ogive.engine.duel.bank_dealer import BankDealer  # It imports scipy.
+
+        return BankDealer(row, shuffled, earlier, has_margin=plan.terms.margin is not None)
     return _ListedOnDial(row, shuffled, earlier) if order == "dial" else _InOrder(shuffled, earlier)
 
 
@@ -42,7 +44,7 @@ class _OnDial:
         dial, guess = row.family.dial, row.family.design.guess
         self._search = PairSearch(dial.low, dial.high, log=dial.log, guess=guess, levels=levels_on_offer(row))
 
-    def tell(self, deal: Deal, results: Results) -> None:
+    def tell(self, deal: Deal, results: PairedResults) -> None:
         for slot, pair in zip(deal.slots, results, strict=True):
             if slot.repeat > 0:
                 continue
@@ -50,9 +52,8 @@ class _OnDial:
                 # Here alone a lost trial counts as failed, to steer away from levels that cannot be played.
                 self._search.tell(slot.level, (result.score or 0) >= 0.5)
 
-    def _level(self, awaited: Sequence[Deal]) -> float:
-        levels = [deal.slots[0].level for deal in awaited if deal.slots]
-        return self._row.family.dial.snap(self._search.propose(levels))
+    def _level(self) -> float:
+        return self._row.family.dial.snap(self._search.propose())
 
 
 class _DrawnOnDial(_OnDial):
@@ -61,8 +62,8 @@ class _DrawnOnDial(_OnDial):
         self.deals = list(earlier)
         self._cases_at = Counter(deal.slots[0].level for deal in earlier)
 
-    def choose(self, awaited: Sequence[Deal]) -> Deal:
-        level = self._level(awaited)
+    def choose(self, confirming: bool) -> Deal:
+        level = self._level()
         number = len(self.deals) if self._row.family.design.dealt else self._cases_at[level]
         self._cases_at[level] += 1
         return Deal(with_repeats(self._row, level, number))
@@ -71,17 +72,17 @@ class _DrawnOnDial(_OnDial):
 class _ListedOnDial(_OnDial):
     def __init__(self, row: RowPlan, listed: Sequence[Deal], earlier: Sequence[Deal]) -> None:
         super().__init__(row)
-        self.deals, left = _as_listed_now(earlier, listed)
+        self.deals, left = as_listed_now(earlier, listed)
         self._left_at: defaultdict[float, deque[Deal]] = defaultdict(deque)
         for deal in left:
             self._left_at[deal.slots[0].level].append(deal)
 
-    def choose(self, awaited: Sequence[Deal]) -> Deal | None:
+    def choose(self, confirming: bool) -> Deal | None:
         levels = [level for level, left in self._left_at.items() if left]
         if not levels:
             return None
         scale = math.log if self._row.family.dial.log else float
-        wanted = scale(self._level(awaited))
+        wanted = scale(self._level())
         return self._left_at[min(levels, key=lambda level: abs(scale(level) - wanted))].popleft()
 
 
@@ -93,25 +94,25 @@ class _Sweep:
         self._row = row
         self._seed = seed
 
-    def choose(self, awaited: Sequence[Deal]) -> Deal:
+    def choose(self, confirming: bool) -> Deal:
         size = len(levels_on_offer(self._row))
         rounds, place = divmod(len(self.deals), size)
         order = Random(keyed_seed(self._seed, "duel", rounds)).sample(range(size), size)
         return Deal(with_repeats(self._row, *sweep_case(self._row, rounds * size + order[place])))
 
-    def tell(self, deal: Deal, results: Results) -> None:
+    def tell(self, deal: Deal, results: PairedResults) -> None:
         pass
 
 
 class _InOrder:
     def __init__(self, listed: Sequence[Deal], earlier: Sequence[Deal]) -> None:
-        self.deals, left = _as_listed_now(earlier, listed)
+        self.deals, left = as_listed_now(earlier, listed)
         self._left = deque(left)
 
-    def choose(self, awaited: Sequence[Deal]) -> Deal | None:
+    def choose(self, confirming: bool) -> Deal | None:
         return self._left.popleft() if self._left else None
 
-    def tell(self, deal: Deal, results: Results) -> None:
+    def tell(self, deal: Deal, results: PairedResults) -> None:
         pass
 
 
@@ -122,14 +123,3 @@ def _shuffled(listed: Sequence[Deal], row: RowPlan, seed: str) -> list[Deal]:
         places = {item.index: place for place, item in enumerate(order)}
         return sorted(listed, key=lambda deal: places[min(deal.slots).number])
     return sorted(listed, key=lambda deal: keyed_seed(seed, "duel", *map(float, min(deal.slots))))
-
-
-def _as_listed_now(earlier: Sequence[Deal], listed: Sequence[Deal]) -> tuple[list[Deal], list[Deal]]:
-    """The earlier deals after any edit to the cases or to the stored study, and the deals that are left."""
-    places = {slot: place for place, deal in enumerate(listed) for slot in deal.slots}
-    left = dict(enumerate(listed))
-    updated = []
-    for deal in earlier:
-        found = [places[slot] for slot in deal.slots if places.get(slot) in left]
-        updated.append(left.pop(found[0]) if found else Deal(()))
-    return updated, list(left.values())

@@ -1,7 +1,7 @@
 """Groups a row's cases into deals, so that repeats and clusters count as one observation each."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ogive.core.cases import Draw
 from ogive.core.duel_records import Deal
@@ -51,3 +51,14 @@ async def _group(row: RowPlan, level: float, number: int, seed: str) -> str:
         return f"cluster {case.tags[cluster]}"
     # A question that is listed twice is one question, played twice.
     return f"content {case.content()}"
+
+
+def as_listed_now(earlier: Sequence[Deal], listed: Sequence[Deal]) -> tuple[list[Deal], list[Deal]]:
+    """The earlier deals after any edit to the cases or to the stored study, and the deals that are left."""
+    places = {slot: place for place, deal in enumerate(listed) for slot in deal.slots}
+    left = dict(enumerate(listed))
+    updated = []
+    for deal in earlier:
+        found = [places[slot] for slot in deal.slots if places.get(slot) in left]
+        updated.append(left.pop(found[0]) if found else Deal(()))
+    return updated, list(left.values())

@@ -10,6 +10,7 @@ from ogive.core.study_records import Slot
 from ogive.engine.duel.dealers import dealer_for
 from ogive.engine.plan import RowPlan
 from ogive.stats.duel import SequentialTest
+from ogive.stats.duel_choices import max_awaited
 from ogive.store.duels import slot_results
 from ogive.store.writer import StoreWriter
 
@@ -79,7 +80,7 @@ class Match:
     def _deal_next(self) -> bool:
         if self._no_more or self._dealt - self._counted_slots >= self._max_awaited():
             return False
-        deal = self._dealer.choose(self._deals[self._counted :])
+        deal = self._dealer.choose(confirming=self._test.unconfirmed is not None)
         if deal is None or self._dealt + len(deal.slots) > self.terms.max_pairs:
             self._no_more = True
             return False
@@ -96,11 +97,9 @@ class Match:
             side.scored += len(deal.slots) - len(unplayed)
 
     def _max_awaited(self) -> int:
-        """How far play may run ahead of the count. What is ahead at the verdict was paid for in vain."""
         if all(row.player.kind == "baseline" for row in self._rows):
             return 1  # They gain nothing from waiting in parallel, and one at a time a run repeats exactly.
-        concurrency = max(row.settings.concurrency for row in self._rows)
-        return min(2 * concurrency, 2 + self._counted_slots // 2)
+        return max_awaited(self._counted_slots, max(row.settings.concurrency for row in self._rows))
 
 
 def _scored_only(results: dict[Slot, SlotResult]) -> dict[Slot, SlotResult]:

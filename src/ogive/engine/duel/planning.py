@@ -4,7 +4,7 @@ import logging
 import secrets
 from dataclasses import replace
 
-from ogive.core.duel_records import Deal, DuelOrder, DuelPlan, DuelTerms
+from ogive.core.duel_records import IN_A_DUEL, Deal, DuelOrder, DuelPlan, DuelTerms
 from ogive.core.errors import UsageError
 from ogive.core.family import Host
 from ogive.core.json_encoding import fingerprint
@@ -55,6 +55,10 @@ def _check_settings(row: RowPlan) -> None:
 
 def _on_whole_list(row: RowPlan) -> RowPlan:
     """A duel on listed cases is about them all, unless a search among their levels was asked for."""
+    if row.bank:
+        # The bank's own way of asking is another condition, whose interval rests on that way.
+        condition = replace(row.condition, facts={**row.condition.facts, IN_A_DUEL: True})
+        return replace(row, condition=condition, chooser=None)
     if row.items is None or row.settings.schedule:
         return row
     return replace(row, condition=replace(row.condition, schedule="sweep"))
@@ -79,6 +83,7 @@ def _pairs(rows: list[RowPlan], opponent: Opponent) -> list[tuple[RowPlan, RowPl
 
 def _shared_terms(row: RowPlan) -> dict[str, object]:
     return {
+        "bank": row.condition.facts.get("bank"),
         "levels": row.condition.levels,
         "schedule": row.condition.schedule,
         "repeats": row.settings.repeats,
@@ -89,7 +94,10 @@ def _shared_terms(row: RowPlan) -> dict[str, object]:
 
 def _scheduled_like(new: RowPlan, stored: StoredSide) -> RowPlan:
     """The new row meets the old one's levels, so it has to be analysed as that schedule is."""
-    condition = replace(new.condition, schedule=stored.condition.schedule, levels=stored.condition.levels)
+    if new.bank:
+        return new
+    schedule = "sweep" if stored.condition.schedule == "bank" else stored.condition.schedule
+    condition = replace(new.condition, schedule=schedule, levels=stored.condition.levels)
     items = new.items
     if items is not None and condition.levels:
         items = [item for item in items if item.level in condition.levels]
@@ -147,6 +155,8 @@ def _terms(
 def _order(new: RowPlan, stored: StoredSide | None) -> DuelOrder:
     if stored and stored.chosen_by:
         return stored.chosen_by
+    if new.bank and new.bank.helps:
+        return "bank"
     searches = new.condition.schedule == "adaptive" and new.family.design.curve
     return "dial" if searches and not stored else "random"
 

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ogive.core.duel_records import DuelOrder, SlotResult
+from ogive.core.duel_records import IN_A_DUEL, DuelOrder, SlotResult
 from ogive.core.errors import UsageError
+from ogive.core.json_encoding import as_stored
 from ogive.core.row_names import own_settings
 from ogive.core.study_records import Condition, Slot
 from ogive.engine.changed_cases import check_stored_cases
@@ -45,6 +46,13 @@ async def stored_side(folder: Path, name: str | None, new: RowPlan, vouched: boo
             )
         complete = new.items is not None and len({slot.number for slot in begun}) == len(new.items)
         chosen_by = None if complete else _chosen_by(store, condition)
+        if chosen_by and condition.schedule == "bank":
+            raise UsageError(
+                f"A bank chose the questions in {folder} by that player's results, so they cannot speak for "
+                "the whole file. Run it without --bank, or give --against the player itself."
+            )
+        if chosen_by and new.bank:
+            raise UsageError(f"The duel has to follow the order of the trials in {folder}. Leave out --bank.")
         return StoredSide(condition, store.origin()[1], results, chosen_by)
 
 
@@ -86,9 +94,10 @@ def _check_alike(store: StoreReader, folder: Path, old: Condition, new: RowPlan)
             f"{folder} played version {old.family_version} of {old.family}, and this is version "
             f"{new.condition.family_version}. {cure}"
         )
-    if old.cases_id != new.condition.cases_id:
-        ours = new.condition.facts
-        changed = sorted(name for name in {*old.facts, *ours} if old.facts.get(name) != ours.get(name))
+    ours = as_stored(new.condition.facts)
+    about_cases = {*old.facts, *ours} - {"bank", IN_A_DUEL}
+    changed = sorted(name for name in about_cases if old.facts.get(name) != ours.get(name))
+    if changed:
         raise UsageError(f"{folder} played {old.family} with another {', '.join(changed)}. {cure}")
     if set(store.grader_versions(old.id)) - {new.family.grader_version}:
         raise UsageError(

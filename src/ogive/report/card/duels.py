@@ -31,7 +31,7 @@ def evidence_figure(decision: Decision) -> Figure | None:
     )
     if decision.order == "bank":
         caption = (
-            f"The duel stops when a line is at {level_text(decision.bar)} or above and the pairs drawn at "
+            f"The duel stops once a line has reached {level_text(decision.bar)} and the pairs drawn at "
             "random agree. Evidence of 1 is none."
         )
     return Figure(f"Evidence on {decision.new} against {decision.old}", caption, partial(_draw, decision))
