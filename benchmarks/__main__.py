@@ -10,10 +10,11 @@ from pathlib import Path
 PAGE = Path(__file__).parents[1] / "docs" / "figures.md"
 TOPICS = (
     "bank_simulations",
-    *("search", "curve", "throughput", "durability", "comparison", "choosing", "puzzles"),
+    *("search", "curve", "throughput", "durability", "comparison", "choosing", "duels", "puzzles"),
     *("shell", "sandbox", "clone", "clone_rule_files", "inventory", "inventory_estate", "card"),
 )
-DATA_TOPICS = ("banks",)  # These need public results, in the folder that OGIVE_DATA names.
+# These need public results, in the folder that OGIVE_DATA names.
+DATA_TOPICS = ("banks", "duels_replayed")
 _ORDER = ("validity", "replay", *DATA_TOPICS, *TOPICS)
 _SECTION = re.compile(r"<!-- (\w+) -->\n(.*?)(?=\n<!-- |\Z)", re.DOTALL)
 _INTRODUCTION = """\
