@@ -16,6 +16,7 @@ from ogive.core.text import clip
 
 FORMAT = "ogive-bank"
 VERSION = 1
+TRIALS_BEFORE_STOPPING = 20  # Fewer hold too few checks to show a player that does not fit its bank.
 _CURE = "Make one with `ogive calibrate`."
 
 _Share = Annotated[float, Field(ge=0, le=1)]

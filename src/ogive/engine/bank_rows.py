@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from ogive.core.bank_file import BankRecord, read_bank
+from ogive.core.bank_file import TRIALS_BEFORE_STOPPING, BankRecord, read_bank
 from ogive.core.cases import Item
 from ogive.core.errors import UsageError
 from ogive.core.text import clip, counted
@@ -15,7 +15,6 @@ from ogive.families.registry import is_question_file
 from ogive.stats.search import useful_in_flight
 
 _USUAL_TRIALS = 50
-_TRIALS_BEFORE_STOPPING = 20  # Fewer hold too few checks to show a player that does not fit.
 
 _log = logging.getLogger(__name__)
 
@@ -110,7 +109,7 @@ class _BankChooser:
 
     @property
     def done(self) -> bool:
-        enough = _TRIALS_BEFORE_STOPPING + len(self._test.unknown)
+        enough = TRIALS_BEFORE_STOPPING + len(self._test.unknown)
         if self._precision is None or self._test.told < enough:
             return False
         estimate = self._test.estimate()

@@ -10,7 +10,7 @@ from ogive.analysis.bank.summary import BankSummary
 from ogive.analysis.bank_tables.results import bank_scores, question_digests, reading_caveats
 from ogive.analysis.comparison.loading import CompareRequest
 from ogive.analysis.importers.column_layout import ScoredRun
-from ogive.core.bank_file import BankRecord
+from ogive.core.bank_file import TRIALS_BEFORE_STOPPING, BankRecord
 from ogive.core.caveats import Caveat, WithCaveats
 from ogive.core.errors import UsageError
 from ogive.core.text import counted
@@ -19,7 +19,7 @@ from ogive.stats.bank.suspects import Suspect, suspect_items
 from ogive.stats.standard_errors import Z95
 
 _MIN_ITEMS = 5
-_WIDTHS = (0.3, 0.2, 0.15, 0.1, 0.06, 0.04, 0.02)
+_WIDTHS = (0.2, 0.15, 0.1, 0.06, 0.04, 0.02)
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,6 @@ def _needs(record: BankRecord) -> Iterator[Need]:
     margins = np.maximum.accumulate([0, *(each.margin for each in reversed(record.validation))])
     spread = record.validation[0].random_error ** 2  # Of one item.
     for width in _WIDTHS:
-        items = np.interp(width / 2, margins, counts[::-1])
+        items = max(float(np.interp(width / 2, margins, counts[::-1])), min(TRIALS_BEFORE_STOPPING, size))
         unlimited = spread * (2 * Z95 / width) ** 2
         yield Need(width, int(np.ceil(items)), int(np.ceil(unlimited * size / (size - 1 + unlimited))))

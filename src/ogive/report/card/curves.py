@@ -70,7 +70,6 @@ def pass_rates(family: FamilyCard, styles: RowStyles) -> Figure | None:
 def scores(family: FamilyCard, styles: RowStyles) -> Figure | None:
     """Score by level, for rows that are judged by their scores, or have no curve."""
     rows = [row for row in family.rows if (row.headline.share or not row.fit) and len(row.levels) > 1]
-    # Within a level too, a bank's questions are no fair sample.
     series = {row.source.label: _means(row, "score") for row in rows if row.trials and not row.source.bank}
     if not series:
         return None
@@ -159,6 +158,8 @@ def _scored_bins(row: Row) -> list[Bin]:
 
 
 def _means(row: Row, name: str) -> Series:
+    if row.source.bank and name == "score":  # Within a level too, a bank's questions are no fair sample.
+        return []
     means = [(each.centre, getattr(each, name)) for each in _scored_bins(row)]
     return [(level, Estimate(mean, None, None)) for level, mean in means if mean is not None]
 
