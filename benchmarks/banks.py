@@ -112,8 +112,9 @@ ZeroEval's public results, which are not in this repository: 51 models on CRUX's
 ZebraLogic's 1,000. Each bank is calibrated, with its cross-validation, without the players held out, and each
 of those is then replayed with {SEEDS} seeds. The *saving* is the exact squared error of as many random items,
 drawn without replacement, over the bank's. At 50 items the targets are a saving of 4 with coverage of 92% to
-98%, and for the strongest 30%, a saving of 1 with 90%. The method was developed on these data. With so few
-players, a saving is good to about a fifth of itself.
+98%, and for the strongest 30%, a saving of 1 with 90%. The method was developed on these data, and two of its
+constants were set on CRUX by maker, where nearby values gave savings from 3.1 to 4.9. With so few players, a
+saving is good to about a fifth of itself.
 
 | Data, and who is held out | Saving at 25 / 50 / 100 | Coverage | `outside-bank` by 50 | Coverage at \
 `--precision {PRECISION}` | A fixed 50: saving, coverage |

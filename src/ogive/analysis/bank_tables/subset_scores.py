@@ -36,7 +36,7 @@ def subset_scores(record: BankRecord, entries: Sequence[ScoredRun], request: Com
     known = {
         each.id for each in record.items if each.case is None or digests.get(each.id) in (None, each.case)
     }
-    asked = [scores.items[place] for place in np.flatnonzero(scores.present.any(axis=0))]
+    asked = [scores.items[place] for place in np.flatnonzero(scores.present.any(axis=0)).tolist()]
     strangers = [item for item in asked if item not in known]
     if len(strangers) == len(asked):
         raise UsageError(

@@ -12,7 +12,7 @@ from ogive.stats.standard_errors import Z95, Floats, Mask
 Outside: TypeAlias = Literal["above", "below", "misfit"]
 
 # The posterior is looked at after every result, and a false alarm costs most of the saving.
-_SURELY_OUTSIDE = 0.98
+_SURELY_OUTSIDE = 0.998
 _SURELY_MISFIT = 0.8
 _EXTRAPOLATION_ERROR = 0.5  # How far a player lies beyond the bank is known only to this share of it.
 _TIE = 0.05  # Items whose merits are this close are tied.

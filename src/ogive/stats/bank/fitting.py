@@ -17,6 +17,9 @@ _SLOPE_PRIOR = np.array([0.02, 0.05, 0.1, 0.17, 0.2, 0.2, 0.14, 0.08, 0.04])
 _INTERCEPTS = 25  # For each slope.
 _PRIOR_ITEMS = 20  # The starting prior counts as this many items.
 _PRIOR_ROUNDS = 15
+# What one result counts for. Models share makers and training data, and the items that are asked are those
+# whose curves look best, partly by luck.
+_EVIDENCE = 0.6
 _NEVER_SURE = 0.002
 _MAX_SKILLS = 12
 _MIN_DISPERSION = 0.1
@@ -49,7 +52,7 @@ def fit_items(values: Floats, weights: Floats | None = None) -> Fit:
     dispersion = 1.0
     # Missing results and the dispersion are found from the curves, and the curves from them.
     for rounds_left in reversed(range(_rounds(values))):
-        curves = _Curves(logit(scores), passes, failures, weights / dispersion)
+        curves = _Curves(logit(scores), passes, failures, _EVIDENCE * weights / dispersion)
         expected = curves.at(logit(scores))
         residuals = present * (passes - expected)
         if rounds_left:
