@@ -15,6 +15,7 @@ from ogive.stats.bank.selection import fixed_order
 from ogive.stats.standard_errors import Z95, Floats
 
 _SUBSET_SEED = "subset"
+_SURE_AT_ONE_LOOK = 0.95  # That a player is outside the bank. A false alarm here only widens the interval.
 _LOST_FROM_SUBSET = 0.1  # The share of a random subset that may lack results.
 
 
@@ -41,6 +42,7 @@ class AdaptiveTest:
         )
         test._all_chosen_here = False
         test.estimator.tell(items, np.array(list(results.values())), chosen_here=is_sample)
+        test.estimator.check_fit(_SURE_AT_ONE_LOOK)
         return test
 
     @property

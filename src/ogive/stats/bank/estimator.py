@@ -37,9 +37,12 @@ class Estimator:
         self.posterior.tell(items, results)
         if self.random_order and not chosen_here:
             self.random_order.discard(items)
+        self.check_fit()
+
+    def check_fit(self, sure: float = _SURELY_OUTSIDE) -> None:
         # It never goes back: to stop sampling when the sample looks usual would bias it.
         if self.random_order is None:
-            self.outside = self.why_outside()
+            self.outside = self.why_outside(sure)
             if self.outside:
                 self.fall_back()
 
@@ -85,11 +88,11 @@ class Estimator:
             low, high = min(value - reach, plain.low), max(value + reach, plain.high)
         return Interval(value, max(low, known / size), min(high, (known + (size - seen)) / size))
 
-    def why_outside(self) -> Outside | None:
+    def why_outside(self, sure: float = _SURELY_OUTSIDE) -> Outside | None:
         misfit, above, below = self.posterior.misfit, self.posterior.above, self.posterior.below
         if misfit > _SURELY_MISFIT:
             return "misfit"
-        if misfit + above + below < _SURELY_OUTSIDE:
+        if misfit + above + below < sure:
             return None
         return "above" if above > below else "below"
 
