@@ -1,5 +1,6 @@
 """`ogive serve`: offer a waiting run to an MCP client."""
 
+import signal
 import sys
 from typing import Annotated
 
@@ -37,5 +38,7 @@ def serve(
     if not session.has_begun():
         tell(f"Waiting for a run. Start one with: ogive run outside/NAME --out {folder.absolute()}")
     if sys.stdin.isatty():
-        tell("This command is for an MCP client to start. To play by hand, use `ogive next`. Ctrl-D ends it.")
+        tell("This command is for an MCP client to start. To play by hand, use `ogive next`.")
+    # The SDK reads in a thread, which Ctrl-C would wait for. There is nothing to save.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     asyncio.run(serve_on_stdio(session))

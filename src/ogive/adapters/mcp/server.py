@@ -43,8 +43,11 @@ async def serve_on_stdio(session: OutsideSession) -> None:
         on_call_tool=call_tool,
     )
     options = server.create_initialization_options(NotificationOptions(tools_changed=True))
-    async with stdio_server() as (requests, responses):
-        await server.run(requests, responses, options)
+    try:
+        async with stdio_server() as (requests, responses):
+            await server.run(requests, responses, options)
+    except* BrokenPipeError:
+        pass  # The client died with a call in flight. Its move is in the mailbox.
 
 
 def _result(text: str, *, is_error: bool) -> types.CallToolResult:
