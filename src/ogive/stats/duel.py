@@ -8,9 +8,9 @@ difference makes more than two of the three verdicts wrong, so the total error i
 import math
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 from numbers import Real
-from typing import NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,8 @@ _BISECTIONS = 20
 _MAX_LOG = 700.0  # Its exponential is still a float.
 
 
-class Evidence(NamedTuple):
+@dataclass(frozen=True)
+class Evidence:
     """The e-value for each verdict."""
 
     better: float
@@ -138,10 +139,10 @@ class SequentialTest:
             self._on_margin.add(gap)
 
     def _decide(self, latest: ScoreGap) -> None:
-        better, worse, equivalent = self.evidence
+        better, worse = self._on_all.wealth()
         if self.unconfirmed is None and max(better, worse) >= self.bar:
             self.unconfirmed = "better" if better > worse else "worse"
-        if equivalent is not None and equivalent >= self.bar:
+        if self._on_margin and min(self._on_margin.wealth()) >= self.bar:
             self.verdict = "equivalent"
         elif self.unconfirmed and self._chosen:
             self.verdict = self._confirmed(latest.unlike_bank)

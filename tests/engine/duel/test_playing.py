@@ -158,6 +158,10 @@ def test_on_a_dial_both_play_the_same_cases_near_their_thresholds():
     decision = card.to_dict()["decision"]
     assert decision == {"verdict": "better", "pairs": len(cases[0])}
     assert decision["pairs"] < 30
+    card.save("public.html", public=True)
+    page = Path("public.html").read_text()
+    assert "stop at 40" in page
+    assert f"decided after {decision['pairs']} pairs" in page
 
 
 def test_the_old_side_has_its_own_settings_and_shares_the_rest():

@@ -34,11 +34,12 @@ def evidence_figure(decision: Decision) -> Figure | None:
             f"The duel stops once a line has reached {level_text(decision.bar)} and the pairs drawn at "
             "random agree. Evidence of 1 is none."
         )
+    caption += f" Below {_LEAST_SHOWN:g}, a line runs along the bottom."
     return Figure(f"Evidence on {decision.new} against {decision.old}", caption, partial(_draw, decision))
 
 
 def _draw(decision: Decision, canvas: Canvas) -> None:
-    highest = max(value for _, evidence in decision.path for value in evidence if value is not None)
+    highest = max(max(each.better, each.worse, each.equivalent or 0) for _, each in decision.path)
     top = max(decision.bar * _HEADROOM, min(highest, decision.bar * 1000))
     x = Scale.around("pairs", [0, decision.pairs], whole=True)
     plot = Plot(canvas, x, Scale("evidence", _LEAST_SHOWN, top, log=True))
