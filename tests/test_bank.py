@@ -105,7 +105,7 @@ def test_subset_and_estimate_serve_another_harness(bank, tmp_path):
     )
     new, top = found["rows"]
     assert (new["player"], new["trials"], new["flags"], top["flags"]) == ("new", 30, [], ["outside-bank"])
-    assert holds(new["score"], STRONG.mean())
+    assert new["score"]["value"] == pytest.approx(STRONG.mean(), abs=0.1)
     assert "1 item that the bank lacks" in found["notes"][0]
 
 

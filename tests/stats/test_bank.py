@@ -58,6 +58,12 @@ def test_a_player_outside_the_bank_is_noticed_and_then_sampled(bank, world):
         assert covers(estimate, results.mean())
 
 
+def test_a_strong_player_is_covered_when_few_items_are_left(bank, world):
+    players = world.players(8, 3.5)
+    estimates = [play(AdaptiveTest(bank, n), results, ITEMS - 8, 16) for n, results in enumerate(players)]
+    assert sum(map(covers, estimates, players.mean(axis=1))) >= 7
+
+
 def test_a_fixed_subset_flags_and_widens(bank, world):
     (usual,) = world.players(1, 0.0)
     items, model = subset(bank, 40), ItemModel.of(bank)

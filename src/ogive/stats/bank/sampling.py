@@ -62,7 +62,8 @@ class RandomOrder:
         # With no failure in the sample, there may be none at all, whatever the model says. Likewise passes.
         low = share.low if results[sample].any() else 0.0
         high = share.high if (results[sample] < 1).any() else 1.0
-        return Interval(unseen * share.value, unseen * low, unseen * high)
+        # Half an item more each way, since the truth is a count, and is often all of the few that are left.
+        return Interval(unseen * share.value, max(unseen * low - 0.5, 0), min(unseen * high + 0.5, unseen))
 
     def _drawn(self, seen: Mask) -> int:
         """The length of the start of the order that has been answered, but for a few gaps."""
