@@ -12,6 +12,7 @@ TOPICS = (
     "bank_simulations",
     *("search", "curve", "throughput", "durability", "comparison", "choosing", "duels", "puzzles"),
     *("shell", "sandbox", "clone", "clone_rule_files", "inventory", "inventory_estate", "card"),
+    "card_browsing",
 )
 # These need public results, in the folder that OGIVE_DATA names.
 DATA_TOPICS = ("banks", "duels_replayed")

@@ -1,6 +1,7 @@
-"""Real Chromium, with no way to the network."""
+"""Real browsers, with no way to the network."""
 
 import shutil
+import socket
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
@@ -29,6 +30,9 @@ _LAYOUT_FAULTS = """() => {
   for (const cell of document.querySelectorAll("td, th, dd, dt, h1, h2, h3")) {
     if (cell.scrollWidth > cell.clientWidth + 1) faults.push(`spills: ${cell.textContent}`);
   }
+  for (const box of innerWidth < 500 ? document.querySelectorAll(".scroll") : []) {
+    if (box.scrollWidth > box.clientWidth + 1) faults.push(`scrolls sideways: ${box.ariaLabel}`);
+  }
   if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
   return faults;
 }"""
@@ -45,6 +49,30 @@ def chromium(loopback=False):
             yield browser
         finally:
             browser.close()
+
+
+@contextmanager
+def firefox():
+    """The system's own Firefox, driven by WebDriver BiDi. Its proxy is a loopback port that refuses."""
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    with socket.socket() as closed, sync_playwright() as playwright:
+        closed.bind(("127.0.0.1", 0))
+        proxy = {"server": f"http://127.0.0.1:{closed.getsockname()[1]}"}
+        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program, proxy=proxy)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+def serious_violations(page, rules=None):
+    """What axe finds serious or critical, as the rule and the first element that breaks it."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    options = {"resultTypes": ["violations"], **({"runOnly": rules} if rules else {})}
+    violations = Axe().run(page, options=options).response["violations"]
+    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+    return [(each["id"], each["nodes"][0]["html"][:200]) for each in serious]
 
 
 def layout_faults(page):

@@ -22,7 +22,8 @@ from ogive.engine.run import opened_run
 from ogive.engine.run_log import run_log
 from ogive.engine.study_spec import PlayerSpec, StudySpec, make_spec
 from ogive.engine.sync_bridge import LoopThread
-from ogive.report.html import CARD_FILE, card_html, write_card
+from ogive.report.card_files import is_public, refresh_cards, replaced_note
+from ogive.report.html import card_html, write_card
 from ogive.report.json import card_json
 from ogive.report.terminal import print_card
 
@@ -55,7 +56,10 @@ class Card:
 
     def save(self, path: str | os.PathLike[str], *, public: bool = False) -> None:
         """Write the card as one HTML file. A public card has no seed, key or transcript."""
+        was_public = not public and is_public(Path(path))
         write_card(self._data, Path(path), public=public)
+        if was_public:
+            _log.warning(replaced_note(Path(path)))
 
     def __repr__(self) -> str:
         text = io.StringIO()
@@ -93,7 +97,8 @@ def run(
     if spec.opponent and not stopped and overall_verdict(card._data.decisions) is None:
         card.stopped = [verdict_sentence(each) for each in card._data.decisions if each.verdict is None]
         warnings.warn(" ".join(card.stopped), RuntimeWarning, stacklevel=2)
-    card.save(spec.folder / CARD_FILE)
+    for note in refresh_cards(spec.folder, card._data):
+        _log.log(logging.WARNING if note.needs_attention else logging.INFO, note.text)
     return card
 
 

@@ -147,7 +147,7 @@ def test_a_transcript_shows_tool_calls_and_both_ends_of_a_long_episode(tmp_path)
     calls = tuple(ToolCall.of("bash", command=f"echo {n}\n{'x' * 900}") for n in range(1000))
     player = Simulated("simulated/busy", trials=1, move=lambda number: {"calls": calls})
     data = embedded(card_html(card_of(write_study(tmp_path, [player]))))
-    whole, passages = data["transcripts"][0]
+    whole, _, passages = data["transcripts"][0]
     shown = [[data["texts"][number] for number in passage] for passage in passages]
     kept = [text for kind, _, text in shown if kind == "call"]
     assert not whole

@@ -128,6 +128,10 @@ class FamilyCard(WithCaveats):
     decisions: Sequence[Decision] = ()
 
     @property
+    def has_levels(self) -> bool:
+        return self.dial.low < self.dial.high
+
+    @property
     def guess_rate(self) -> float:
         return self.rows[0].source.condition.design.guess
 

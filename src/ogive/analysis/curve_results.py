@@ -116,6 +116,12 @@ def _clusters(curve: Curve) -> Iterator[Caveat]:
     clusters = counted(curve.clusters, "cluster")
     if curve.too_few_clusters:
         note = f"The trials fall into {clusters}, and a threshold needs at least {MIN_CLUSTERS}."
-        yield Caveat("too-few-clusters", note, flagged=True, heading="The clusters are too few")
+        yield Caveat(
+            "too-few-clusters",
+            note,
+            "Add cases from other clusters.",
+            flagged=True,
+            heading="The clusters are too few",
+        )
     else:
         yield Caveat("few-clusters", f"The trials fall into only {clusters}, so the interval is rough.")

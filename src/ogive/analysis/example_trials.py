@@ -8,7 +8,6 @@ from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from ogive.analysis.card_parts import Row
-from ogive.core.cases import Case
 from ogive.core.moves import Finish, Json
 from ogive.core.text import counted, printable
 from ogive.core.transcripts import STATED_LIMITS, Outcome, Transcript, Trial, Turn
@@ -17,6 +16,8 @@ from ogive.store.folder import reading
 MAX_LISTED_REASON = 400  # The most characters of a reason that a list of trials holds.
 _GOLDEN = 0.6180339887  # Its multiples fall evenly between whole numbers, however many are taken.
 _PASSAGES = 6  # A long episode may take this many times the room of one passage.
+_MAX_LAST_MOVE = 3  # In passages, since one move may hold any number of calls.
+_LONG_FIELD = 200
 _HEADING_CHARS = 40  # What even an empty passage takes, for its heading.
 
 
@@ -26,13 +27,14 @@ class ListedTrial(NamedTuple):
 
 
 class Passage(NamedTuple):
-    kind: Literal["prompt", "reasoning", "reply", "call", "result", "record", "gap"]
+    kind: Literal["prompt", "reasoning", "reply", "call", "result", "key", "record", "gap"]
     heading: str
     text: str
 
 
 class TrialExcerpt(NamedTuple):
-    passages: Sequence[Passage]
+    lead: Sequence[Passage]  # The task, the player's last move and the key.
+    rest: Sequence[Passage]
     whole: bool
 
 
@@ -56,18 +58,29 @@ def excerpts(
         for entry in listed:
             store, trial = stores[rows[entry.row].source.folder], entry.trial
             case, transcript = store.case_of(trial.id), store.transcript(trial.id)
-            play = [each for pair in enumerate(transcript.turns, 1) for each in _turn(*pair, transcript)]
-            records = list(_records(case, transcript, trial))
+            turns = [list(_turn(*pair, transcript)) for pair in enumerate(transcript.turns, 1)]
+            last_move = [each for turn in turns[-1:] for each in turn if each.kind in ("reply", "call")]
+            last_move = last_move[-_MAX_LAST_MOVE:]
+            play = [each for turn in turns for each in turn]
+            # An episode keeps its last move in its place too. A lone reply needs no second showing.
+            if len(turns) == 1:
+                play = [each for each in play if each.kind != "reply" or each not in last_move]
+            records = list(_records(transcript, trial))
             if trial.outcome is Outcome.INVALID:
                 verdict, _ = store.verdict(trial.id)
                 if verdict.outcome.scored:
                     text = f"{verdict.outcome}: {verdict.reason}"
                     records.insert(0, Passage("record", "Verdict before the label", text))
             prompt = transcript.as_shown(case.brief).prompt
-            everything = [Passage("prompt", "Prompt", prompt), *play, *records]
-            kept = [everything[0], *_both_ends(play, room), *records]
-            whole = kept == everything and all(len(each.text) <= room for each in kept)
-            yield TrialExcerpt([_shortened(each, room) for each in kept], whole)
+            lead = [Passage("prompt", "Task", prompt), *last_move]
+            if case.key:
+                lead.append(Passage("key", "Key", _record_text(case.key)))
+            kept = _both_ends(play, room)
+            rest = [*kept, *records]
+            whole = kept == play and all(len(each.text) <= room for each in (*lead, *rest))
+            yield TrialExcerpt(
+                [_shortened(p, room) for p in lead], [_shortened(p, room) for p in rest], whole
+            )
 
 
 def _turn(number: int, turn: Turn, transcript: Transcript) -> Iterator[Passage]:
@@ -95,7 +108,7 @@ def _arguments(written: str) -> str:
     return f"{name}: {value}" if isinstance(value, str) else written
 
 
-def _records(case: Case, transcript: Transcript, trial: Trial) -> Iterator[Passage]:
+def _records(transcript: Transcript, trial: Trial) -> Iterator[Passage]:
     if len(trial.reason) > MAX_LISTED_REASON:
         yield Passage("record", "The reason in full", trial.reason)
     yield Passage("record", f"Ending: {transcript.ending}", transcript.why)
@@ -103,12 +116,16 @@ def _records(case: Case, transcript: Transcript, trial: Trial) -> Iterator[Passa
     records: dict[str, Json] = {
         "Measures": {**trial.tags, **trial.measures},
         "What the player left behind": left_behind,
-        "Key": case.key,
     }
     for heading, record in records.items():
         if record:
-            lines = (f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in record.items())
-            yield Passage("record", heading, "\n".join(lines))
+            yield Passage("record", heading, _record_text(record))
+
+
+def _record_text(record: Json) -> str:
+    """A line for each field, the long ones last: an answer is short, and what backs it is long."""
+    lines = (f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in record.items())
+    return "\n".join(sorted(lines, key=lambda line: len(line) > _LONG_FIELD))
 
 
 def _both_ends(play: Sequence[Passage], room: int) -> Sequence[Passage]:

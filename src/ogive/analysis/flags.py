@@ -92,7 +92,10 @@ def _context(limit: ContextLimit) -> Caveat:
     note = f"The server refused {prompts} as too long, from level {level} up."
     if limit.longest_input_tokens:
         note += f" The longest that it took was {limit.longest_input_tokens:,} tokens."
-    return context_limited(f"{note} That is the server's limit, and counts as no wrong answer.")
+    return context_limited(
+        f"{note} That is the server's limit, and counts as no wrong answer.",
+        "To measure harder levels, give the server a larger context.",
+    )
 
 
 def _coverage(row: StudyRow) -> Iterator[Caveat]:
@@ -103,10 +106,11 @@ def _coverage(row: StudyRow) -> Iterator[Caveat]:
     lost = f"{faults.total():,} of {played.total():,} trials ended in a fault and have no score"
     span = _fault_cluster(played, faults)
     low_coverage = partial(_flag, "low-coverage", "Too many trials went unscored")
+    cure = "`ogive show` gives the cause of each. Remove it, and run the same command again."
     if span:
-        yield low_coverage(f"{lost}. They gather at {span}, where the result may be biased.")
+        yield low_coverage(f"{lost}. They gather at {span}, where the result may be biased.", cure)
     elif faults.total() > _MANY_FAULTS * played.total():
-        yield low_coverage(f"{lost}.", "`ogive show` gives the cause of each.")
+        yield low_coverage(f"{lost}.", cure)
     elif failed > 0:
         note = f"{failed:,} of {row.spending.calls:,} calls failed. None of them was scored."
         yield Caveat("failed-calls", note)
@@ -131,17 +135,22 @@ def _fault_cluster(played: Counter[float], faults: Counter[float]) -> str | None
 
 
 def _server(row: StudyRow) -> Iterator[Caveat]:
-    changes = (("model-changed", "models", row.models), ("upstream-changed", "hosts", row.upstreams))
-    for code, noun, seen in changes:
+    changes = (
+        ("model-changed", "models", row.models, "a dated snapshot of the model"),
+        ("upstream-changed", "hosts", row.upstreams, "one host with --upstream"),
+    )
+    for code, noun, seen, fixed in changes:
         if len(seen) > 1:
             names = clip(", ".join(seen), 200)
             note = f"Replies came from {len(seen):,} {noun} ({names}), so this row mixes them."
-            yield _flag(code, f"Replies came from several {noun}", note)
+            cure = f"Name {fixed}, and measure again in a new folder."
+            yield _flag(code, f"Replies came from several {noun}", note, cure)
     for anomaly in row.anomalies:
-        # Each of these sentences ends with its own cure, which names the server's option.
         code = FLAG_OF.get(anomaly, "server-anomaly")
+        # The sentence of each other flag ends with its own cure, which names the server's option.
+        cure = "" if anomaly in FLAG_OF else "Check the server's settings; `ogive doctor PLAYER` tests it."
         heading, next_step = _ANOMALY_FLAGS[code]
-        yield _flag(code, heading, anomaly, next_step=next_step)
+        yield _flag(code, heading, anomaly, cure, next_step)
 
 
 def _shape(fit: Fit) -> Iterator[Caveat]:
@@ -153,7 +162,8 @@ def _shape(fit: Fit) -> Iterator[Caveat]:
         yield _flag("poor-fit", "The trials do not follow the curve", note, cure)
     if drifted(fit.curve, fit.plays):
         heading = "Early and late trials disagree"
-        yield _flag("drift", heading, f"{heading}: the player may have changed during the run.")
+        note = f"{heading}: the player may have changed during the run."
+        yield _flag("drift", heading, note, "Measure again in a new folder, and compare the two.")
 
 
 def _off_the_dial(row: StudyRow, curve: Curve, limit: ContextLimit | None) -> Iterator[Caveat]:

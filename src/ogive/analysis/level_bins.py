@@ -3,12 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from math import log
 from statistics import fmean
 
 from ogive.analysis.study import StudyRow
+from ogive.core.findings import Estimate
 from ogive.core.transcripts import Outcome, Trial
+from ogive.stats.means import mean_interval
+from ogive.stats.trial_means import mean_of_trials
+
+_MIN_FOR_TOKENS = 3  # Fewer say next to nothing about the spread of something with no upper bound.
 
 
 @dataclass(frozen=True)
@@ -16,11 +22,35 @@ class Bin:
     low: float
     high: float
     centre: float  # The mean level of its trials.
-    trials: int  # Scored.
+    scored: Sequence[Trial]
     outcomes: Mapping[Outcome, int]
-    # Means over the scored trials that reported them.
-    score: float | None
-    output_tokens: float | None
+    cluster: str | None  # The tag by which its trials are clustered.
+
+    @property
+    def trials(self) -> int:
+        return len(self.scored)
+
+    @property
+    def output_tokens(self) -> float | None:
+        """The mean over the scored trials that reported them."""
+        return mean_of_known(trial.usage.output_tokens for trial in self.scored)
+
+    @cached_property
+    def tokens(self) -> Estimate:
+        """That mean with its interval, which it lacks where the trials are too few."""
+        counts = [t.usage.output_tokens for t in self.scored if t.usage.output_tokens is not None]
+        if len(counts) < _MIN_FOR_TOKENS:
+            return Estimate(self.output_tokens, None, None)
+        return mean_interval(counts, bounded=False)
+
+    @cached_property
+    def score(self) -> Estimate:
+        return mean_of_trials(self.scored, self.cluster)
+
+    @cached_property
+    def passing(self) -> Estimate:
+        """The pass rate with its interval, in which repeats of a case count as one."""
+        return mean_of_trials(self.scored, self.cluster, measure=lambda trial: float(trial.passed))
 
     @property
     def passes(self) -> int:
@@ -45,19 +75,18 @@ def level_bins(row: StudyRow, max_bins: int) -> list[Bin]:
     while len(groups) > max_bins:
         index = min(range(len(groups) - 1), key=merge_cost)
         groups[index] += groups.pop(index + 1)
-    return [_bin(group) for group in groups]
+    return [_bin(group, row.condition.design.cluster) for group in groups]
 
 
-def _bin(trials: Sequence[Trial]) -> Bin:
+def _bin(trials: Sequence[Trial], cluster: str | None) -> Bin:
     scored = [trial for trial in trials if trial.outcome.scored]
     return Bin(
         low=trials[0].level,
         high=trials[-1].level,
         centre=fmean(trial.level for trial in scored or trials),
-        trials=len(scored),
+        scored=scored,
         outcomes=Counter(trial.outcome for trial in trials),
-        score=mean_of_known(trial.score for trial in scored),
-        output_tokens=mean_of_known(trial.usage.output_tokens for trial in scored),
+        cluster=cluster,
     )
 
 

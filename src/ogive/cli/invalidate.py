@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ogive.cli import options
-from ogive.cli.output import JsonFlag, print_json
+from ogive.cli.output import JsonFlag, print_json, tell
 from ogive.core.errors import UsageError
 
 
@@ -16,6 +16,7 @@ def invalidate(
     json: JsonFlag = False,
 ) -> None:
     """Label a trial invalid. It is kept and shown, has no score, and the next run plays its case again."""
+    from ogive.report.card_files import refresh_cards
     from ogive.store.folder import amending
 
     if not why.strip():
@@ -27,3 +28,5 @@ def invalidate(
         print_json({"trial": trial, "outcome": "invalid", "was": found.outcome, "why": why})
     else:
         print(f"Trial {trial} ({found.outcome}) is labelled invalid. The next run plays its case again.")
+    for note in refresh_cards(folder):
+        tell(note.text)

@@ -36,8 +36,10 @@ def report(
     from ogive.analysis.card import build_card
     from ogive.analysis.public_card import public_card
     from ogive.analysis.study import load_studies
+    from ogive.report.card_files import is_public, replaced_note, written_note
     from ogive.report.figure_files import card_figures, save_figures
-    from ogive.report.html import write_card
+    from ogive.report.files import write_whole
+    from ogive.report.html import card_html, write_card
     from ogive.report.json import card_json
     from ogive.report.markdown import card_markdown
     from ogive.report.terminal import print_card
@@ -60,8 +62,13 @@ def report(
             f"Saved {len(named)} figures in {figures}" if named else "There are no figures to save yet."
         )
     try:
-        write_card(card, page, public=public)
-        notes.append(f"Wrote {page}")
+        was_public = not public and is_public(page)
+        if was_public and not out:
+            write_whole(page, card_html(card, public=True))
+            notes.append(written_note(page, public=True).text)
+        else:
+            write_card(card, page, public=public)
+            notes.append(replaced_note(page) if was_public else f"Wrote {page}")
     except OSError as error:
         if out:
             raise
@@ -85,12 +92,10 @@ def _token_caps(text: str | None) -> list[int] | None:
 
 
 def _page(out: Path | None, folder: Path, *, several: bool, public: bool, at: float | None) -> Path:
-    """Each kind of card has a name of its own, so that none is taken for another."""
-    from ogive.report.html import CARD_FILE
+    from ogive.report.card_files import card_name
 
     if out is None:
-        rate = "" if at is None else f"-at-{at * 100:g}"
-        return folder / CARD_FILE.replace(".", f"{'-combined' * several}{'-public' * public}{rate}.")
+        return folder / card_name(several=several, public=public, at=at)
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise UsageError(
             f"The card is a web page, and {out} is not. Give --out a file name that ends in .html."

@@ -27,8 +27,8 @@ from ogive.engine.run import Run, opened_run
 from ogive.engine.run_log import RunLog, run_log
 from ogive.engine.study_spec import StudySpec
 from ogive.providers.endpoint import without_secrets
+from ogive.report.card_files import refresh_cards
 from ogive.report.cost_forecast import forecast_text
-from ogive.report.html import CARD_FILE, write_card
 from ogive.report.json import card_json
 from ogive.report.progress import progress_display
 from ogive.report.terminal import print_card
@@ -168,13 +168,8 @@ def _print_card(folder: Path, json: bool) -> CardData:
         print_json(card_json(card))
     else:
         print_card(card, Console())
-    try:
-        write_card(card, folder / CARD_FILE)
-        tell(f"Wrote {folder / CARD_FILE}")
-    except OSError as error:
-        tell(
-            f"Could not write the card ({error.strerror}). The study is stored: try `ogive report {folder}`."
-        )
+    for note in refresh_cards(folder, card):
+        tell(note.text)
     return card
 
 

@@ -19,7 +19,7 @@ from ogive.report.card.tradeoffs import Mark, against_cost
 from ogive.report.charts.canvas import Figure
 from ogive.report.console import titled_table, wrapped
 from ogive.report.markup import tag
-from ogive.report.page import document, figures_html, notes_html, slug, table_html
+from ogive.report.page import document, figures_html, finding_html, notes_html, slug, table_html
 
 CHOICE_FILE = "choice.html"
 _IN_DOUBT = 0.2  # A chance that more trials might well raise.
@@ -52,7 +52,7 @@ def choice_json(choice: Choice) -> dict[str, Any]:
 
 def choice_html(choice: Choice, card: CardData) -> str:
     columns, cells = _table(choice)
-    header = tag("header", tag("h1", "The cheapest row that meets the bar"), tag("p", _verdict(choice)))
+    header = tag("header", tag("h1", "The cheapest row that meets the bar"), finding_html(_verdict(choice)))
     main = tag(
         "main",
         figures_html(list(choice_figures(choice, card).values())),

@@ -7,12 +7,14 @@ from ogive.analysis.card import CardData
 from ogive.core.errors import UsageError
 from ogive.report.card.figures import family_figures, outcomes
 from ogive.report.card.row_styles import RowStyles
-from ogive.report.charts.canvas import Canvas, Figure
+from ogive.report.charts.canvas import NARROW, WIDE, Canvas, Figure
+from ogive.report.charts.text_width import wrapped
 from ogive.report.files import write_whole
 from ogive.report.markup import tag
 from ogive.report.page import asset, slug
 
 _MARGIN = 10
+_TITLE_SCALE = 1.18  # How much wider a title's letters are.
 _ZOOM = 3  # About 300 dots to the inch.
 
 
@@ -25,13 +27,13 @@ def card_figures(card: CardData) -> dict[str, Figure]:
         while name in named:
             copy += 1
             name = f"{stem}-{copy}"
-        named[name] = figure
+        named[name] = figure.about(topic)
     return named
 
 
 def save_figures(figures: Mapping[str, Figure], folder: Path) -> None:
     """Write NAME.svg and NAME.png for each, dark on white."""
-    drawings = {name: _standalone(figure.canvases()[0], figure.title) for name, figure in figures.items()}
+    drawings = {name: _standalone(_titled(figure), figure.title) for name, figure in figures.items()}
     for name, svg in drawings.items():
         write_whole(folder / f"{name}.svg", svg)
     if drawings and not _has_font():
@@ -41,6 +43,18 @@ def save_figures(figures: Mapping[str, Figure], folder: Path) -> None:
         )
     for name, svg in drawings.items():
         write_whole(folder / f"{name}.png", _png(svg))
+
+
+def _titled(figure: Figure) -> Canvas:
+    """The chart with its title above and its caption below, so that it can stand alone."""
+    canvas = Canvas(WIDE if figure.wide else NARROW)
+    for line in wrapped(figure.title, canvas.width / _TITLE_SCALE):
+        canvas.paragraph(line, kind="title")
+    canvas.bottom += 8
+    figure.draw(canvas)
+    canvas.bottom += 8
+    canvas.paragraph(figure.caption.replace("`", ""), kind="soft")
+    return canvas
 
 
 def _standalone(canvas: Canvas, title: str) -> str:

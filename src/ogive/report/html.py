@@ -12,7 +12,7 @@ from ogive.report.card.families import family_section
 from ogive.report.card.methods import methods_section
 from ogive.report.card.overview import anchor, overview
 from ogive.report.card.row_styles import RowStyles
-from ogive.report.card.trials import trials_section
+from ogive.report.card.trials import transcript_dialog, trials_section
 from ogive.report.files import write_whole
 from ogive.report.markdown import card_markdown
 from ogive.report.markup import tag, tag_pieces
@@ -20,6 +20,8 @@ from ogive.report.page import document
 from ogive.store.folder import STORE_FILE
 
 CARD_FILE = "card.html"
+# Every release has written it so, and no text from a study can: it is how a public card is recognised.
+PUBLIC_BADGE = tag("span", "public card", class_="badge")
 
 
 def write_card(card: CardData, path: Path, *, public: bool = False) -> None:
@@ -35,7 +37,7 @@ def card_html(card: CardData, *, public: bool = False) -> str:
     if public:
         card = public_card(card)
     styles = RowStyles(card)
-    trials = trials_section(card, public=public)
+    trials = trials_section(card, styles, public=public)
     main = tag_pieces(
         "main",
         overview(card, styles),
@@ -44,7 +46,8 @@ def card_html(card: CardData, *, public: bool = False) -> str:
         methods_section(card, styles),
     )
     header = _header(card, public=public, trials=trials is not None)
-    return document(f"ogive: {phrases.title(card)}", header, main, styles=["card.css"], scripts=["trials.js"])
+    title, scripts = f"ogive: {phrases.title(card)}", ["trials.js", "transcript.js"]
+    return document(title, header, main, transcript_dialog(), styles=["card.css"], scripts=scripts)
 
 
 def _header(card: CardData, *, public: bool, trials: bool) -> Markup:
@@ -61,8 +64,8 @@ def _header(card: CardData, *, public: bool, trials: bool) -> Markup:
         hidden=True,
         data_needs_script=True,
     )
-    privacy = "public card" if public else "private card: it holds the seed and the keys"
-    badge = tag("span", privacy, class_="badge")
+    private = tag("span", "private card: it holds the seed and the keys", class_="badge")
+    badge = PUBLIC_BADGE if public else private
     about = tag("p", f"{phrases.scope(card)}. Measured with ogive. ", badge, class_="soft")
     contents = tag("nav", links, save, aria_label="Contents")
     return tag("header", tag("h1", phrases.title(card)), about, contents)

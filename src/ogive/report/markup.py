@@ -1,5 +1,6 @@
 """HTML and SVG elements. Whatever is not itself an element goes in as text."""
 
+import json
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
@@ -26,6 +27,11 @@ def tag_pieces(name: str, /, *content: Content, **attributes: str | float | None
     )
     opening = Markup(f"<{name}{pairs}>")
     return [opening] if name in _VOID else [opening, *_pieces(content), Markup(f"</{name}>")]
+
+
+def embedded_json(value: object) -> Markup:
+    """JSON that nothing in it can end or escape from, inside a script element."""
+    return Markup(json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
 
 
 def _attribute(value: str | float) -> str:

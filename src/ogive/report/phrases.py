@@ -37,6 +37,10 @@ def is_baseline(row: Row) -> bool:
     return row.source.condition.kind == "baseline"
 
 
+def is_failure(outcome: Outcome) -> bool:
+    return outcome.scored and outcome is not Outcome.PASS
+
+
 def levels_tried(row: Row, quantity: Quantity) -> tuple[float, float] | None:
     """The levels that the quantity's open ends refer to, if it is a threshold."""
     return row.fit.tried if row.fit and isinstance(quantity.estimate, Threshold) else None
@@ -248,7 +252,8 @@ def title(card: CardData) -> str:
     names = list(players(card.families))
     if not names:
         return "A study with no trials"
+    question, verb = ("Where", "break") if any(f.has_levels for f in card.families) else ("How", "score")
     if len(names) == 1:
-        return f"Where {names[0]} breaks"
+        return f"{question} {names[0]} {verb}s"
     noun = "baselines" if all(map(is_baseline, card.rows)) else "players"
-    return f"Where {len(names)} {noun} break"
+    return f"{question} {len(names)} {noun} {verb}"

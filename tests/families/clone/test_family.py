@@ -88,7 +88,9 @@ def test_a_baseline_discovers_the_rules_and_the_card_shows_its_probes(family):
     (point,) = blocks["Score against probes used"].points
     assert (point.x.value, point.y.value) == (measures["probes"], 1)
     probes = (measures["probes"], len(case.key["probes"]), case.world["budget"])
-    assert blocks["Score and probes, by level"].rows == (("p", 2, "1 of 1", 1, *probes),)
+    ((*place, score, used, reference, budget),) = blocks["Score and probes, by level"].rows
+    assert (*place, used, reference, budget) == ("p", 2, "1 of 1", *probes)
+    assert score.low < score.value == 1
 
 
 def test_a_resumed_episode_has_used_the_probes_that_it_had(family, case):

@@ -11,14 +11,16 @@ from typing import Literal
 from ogive.analysis.comparison.align import align
 from ogive.analysis.comparison.bank_runs import bank_caveats, check_bank_runs, with_bank_scores
 from ogive.analysis.comparison.breakdown import break_down, within_pair_limit
+from ogive.analysis.comparison.chosen_players import with_choice_caveats
 from ogive.analysis.comparison.item_quality import item_quality
-from ogive.analysis.comparison.loading import CompareRequest, by_family, load_entries
+from ogive.analysis.comparison.loading import CompareRequest, by_family, checked_entries
 from ogive.analysis.comparison.own_trials import OwnTrials, card_pairs, own_trials
 from ogive.analysis.comparison.pairs import holm_corrected, paired, player_results
 from ogive.analysis.comparison.results import Breakdown, Comparison, LengthEffect, Pair, PlayerResult
 from ogive.analysis.comparison.routing import RoutingOptions, routing_of
 from ogive.analysis.comparison.score_matrix import ScoreMatrix
 from ogive.analysis.comparison.unanswered import unanswered_losses
+from ogive.analysis.importers.sources import read_sources
 from ogive.analysis.importers.table import Origin
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
@@ -34,11 +36,14 @@ FOLLOWS_LENGTH = "follows-length"
 def compare_sources(
     sources: Sequence[Path], request: CompareRequest, routes: RoutingOptions
 ) -> list[Comparison]:
-    entries = load_entries(sources, request)
+    tables = read_sources(sources, request.import_options)
+    (entries,) = checked_entries([tables], request)
     if request.pool and any(entry.run.adaptive for entry in entries):
         raise UsageError("Adaptive runs cannot be pooled, since everyone scores about half. Drop --pool.")
     families = [align(family, runs, request) for family, runs in by_family(entries, request).items()]
     compared = [compare(scores, routes, wald=request.wald) for scores in scored_families(families)]
+    if request.columns.players:
+        compared = with_choice_caveats(compared, tables, request)
     if len(compared) > 1 and compared[-1].pairs:
         sentence = f"Holm's correction is within each family, and not across all {len(compared):,}."
         caveats = [*compared[-1].caveats, Caveat("holm-per-family", sentence)]

@@ -41,6 +41,24 @@ def item_map(comparison: Comparison, max_columns: int) -> ItemMap:
     return ItemMap(items, shades, low, high)
 
 
+def differing_scores(comparison: Comparison) -> tuple[list[str], list[list[float | None]]]:
+    """The items on which some two players differ, and each ranked player's scores on them, or None."""
+    values = comparison.scores.values[list(comparison.ranking)]
+    differing = np.flatnonzero(np.fmax.reduce(values) > np.fmin.reduce(values))
+    distinct, places = np.unique(values[:, differing], return_inverse=True)
+    plain = [_plain(value) for value in distinct.tolist()]
+    rows = places.reshape(len(values), len(differing)).tolist()
+    items = [comparison.scores.items[place] for place in differing.tolist()]
+    return items, [[plain[place] for place in row] for row in rows]
+
+
+def _plain(score: float) -> float | None:
+    """Without rounding error, which the test of a pair also counts as a tie."""
+    if np.isnan(score):
+        return None
+    return int(score) if score.is_integer() else float(f"{score:.12g}")
+
+
 def _row_means(values: Floats) -> Floats:
     counts = (~np.isnan(values)).sum(axis=1)
     return np.where(counts > 0, np.nansum(values, axis=1) / np.maximum(counts, 1), np.nan)

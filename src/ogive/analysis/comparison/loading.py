@@ -39,7 +39,12 @@ def load_entries(sources: Sequence[Path], request: CompareRequest) -> list[Score
 
 def load_sides(sides: Sequence[Sequence[Path]], request: CompareRequest) -> list[list[ScoredRun]]:
     """The entries of each group of sources. A player has its own name in each."""
-    loaded = [entries_of(read_sources(sources, request.import_options), request) for sources in sides]
+    return checked_entries([read_sources(sources, request.import_options) for sources in sides], request)
+
+
+def checked_entries(sides: Sequence[Sequence[SourceTable]], request: CompareRequest) -> list[list[ScoredRun]]:
+    """The entries of each group of tables, of which the user is told how they were read."""
+    loaded = [entries_of(tables, request) for tables in sides]
     check_pass_words(entry.run.table for entries in loaded for entry in entries)
     readings = [Reading(e.run, e.items, None if e.wide else e.score) for entries in loaded for e in entries]
     announce(readings, request.import_options)

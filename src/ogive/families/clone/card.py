@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import fmean, median
+from statistics import median
 
 from ogive.core.caveats import Caveat
 from ogive.core.family import Played
@@ -158,6 +158,8 @@ def _score_against_probes(players: Sequence[Played]) -> Scatter:
 
 
 def _by_level(players: Sequence[Played]) -> Table:
+    from ogive.stats.trial_means import mean_of_trials
+
     runs: defaultdict[tuple[float, str], list[Trial]] = defaultdict(list)
     for player, trial in _every_run(players):
         runs[trial.level, player].append(trial)
@@ -166,7 +168,7 @@ def _by_level(players: Sequence[Played]) -> Table:
             player,
             level,
             f"{sum(trial.passed for trial in trials)} of {len(trials)}",
-            fmean(trial.score or 0 for trial in trials),
+            mean_of_trials(trials),
             _median(trials, "probes"),
             _median(trials, "reference_probes"),
             trials[0].measures["probe_budget"],

@@ -37,7 +37,7 @@ def findings(played: Played, judge: str | None) -> Findings:
             caveats.append(Caveat("unjudged", note))
         if share_a_maker(played.player, judge):
             note = "The judge shares a maker with this player, and may favour it. The score uses no judge."
-            caveats.append(Caveat("same-maker-judge", note, flagged=True))
+            caveats.append(Caveat("same-maker-judge", note, "Name another maker's judge.", flagged=True))
     unfiltered = sum(bool(trial.measures.get("gave_unfiltered")) for trial in trials)
     if unfiltered:
         note = f"It gave the unfiltered total, where a filtered one was asked, {counted(unfiltered, 'time')}."
@@ -113,7 +113,7 @@ def _effort(players: Sequence[Played]) -> Table:
 
     def row(played: Played) -> tuple[Cell, ...]:
         own = _by(played.trials, "tier")
-        calls = (_mean(own.get(tier, ()), "calls", bounded=False).value for tier in tiers)
+        calls = (_mean(own.get(tier, ()), "calls", bounded=False) for tier in tiers)
         overall = _mean(played.trials, "calls", bounded=False)
         return (played.player, *calls, overall, _mean(played.trials, "within_budget"))
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from ogive.core.caveats import Caveat
 from ogive.core.findings import Bars, Block, Cell, Point, Scatter, Section, Table
+from ogive.core.text import counted
 from ogive.families.puzzles.scores import WEIGHTS, Scores, composite, rate
 
 
@@ -127,12 +128,14 @@ def _composite(players: Sequence[Scores]) -> Table:
     parts = {s.played.player: s.components for s in players if s.components}
     if parts:
         parts["Ceiling"] = {name: max(each[name] for each in parts.values()) for name in WEIGHTS}
+    fewest = min((len(s.trials) for s in players if s.components), default=0)
+    few = f" A row rests on as few as {counted(fewest, 'puzzle')}." if fewest else ""
     shares = tuple(f"{name.capitalize()} ({weight})" for name, weight in WEIGHTS.items())
     return Table(
         "Composite (descriptive)",
         ("Player", "Composite", *shares),
         tuple((name, round(composite(each), 1), *each.values()) for name, each in parts.items()),
         "A weighted sum from 0 to 100. Its weights are a convention and it has no interval, so rank by d'. "
-        "The ceiling takes each component's best observed value.",
+        f"The ceiling takes each component's best observed value.{few}",
         shares,
     )

@@ -1,115 +1,80 @@
-// The trial list and the transcript view. Everything from the study goes in as text, never as markup.
+// The list of trials, and its filters.
 const PAGE = 25;
-const FOLDED = new Set(["prompt", "record"]);
-const byId = (id) => document.getElementById(id);
+const trialList = { data: null, trials: [], matching: [] };
 
-function element(name, className, ...children) {
-  const made = document.createElement(name);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
+function readTrials() {
+  const data = byId("trial-data") && JSON.parse(byId("trial-data").textContent);
+  trialList.data = data;
+  trialList.trials = (data?.trials ?? [])
+    .map(([row, id, level, outcome, score, tokens, cost, reason, item], place) => {
+      const { player, family, study, folder } = data.rows[row];
+      return {
+        player, family, study, folder, place, id, level, item, score, tokens, cost,
+        outcome: data.outcomes[outcome],
+        reason: data.reasons[reason] ?? "(left out to save room)",
+      };
+    })
+    .sort((a, b) => a.id - b.id || a.study - b.study);
 }
 
-function trialBrowser(data) {
-  const trials = data.trials
-    .map(([row, id, level, outcome, score, tokens, cost, reason], place) => ({
-      ...data.rows[row], row, id, level, score, tokens, cost,
-      outcome: data.outcomes[outcome],
-      reason: data.reasons[reason] ?? "(left out to save room)",
-      transcript: data.transcripts[place],
-    }))
-    .sort((a, b) => a.id - b.id || a.row - b.row);
-  const form = byId("filters");
-  const filters = form.elements;
-  let start = 0;
-
-  function offer(select, values) {
-    const chosen = select.value;
-    select.replaceChildren(new Option("any", ""), ...[...new Set(values)].map((value) => new Option(value, value)));
-    select.value = chosen;
-    if (select.selectedIndex < 0) select.value = "";
+function offer(menu, values, chosen, labels = new Map()) {
+  const offered = ["", ...values.map(String)];
+  if (menu.length !== offered.length || offered.some((value, at) => menu[at].value !== value)) {
+    menu.replaceChildren(...offered.map((value) => new Option(labels.get(value) ?? (value || "any"), value)));
   }
+  menu.value = offered.includes(String(chosen)) ? chosen : "";
+  return menu.value;
+}
 
-  function offerLevels() {
-    const inFamily = trials.filter((trial) => !filters.family.value || trial.family === filters.family.value);
-    const levels = [...new Set(inFamily.map((trial) => trial.level))].sort((a, b) => a - b);
-    offer(filters.low, levels);
-    offer(filters.high, levels);
+// Sets the menus from the view, and returns the trials that they let through.
+function filtered(settings) {
+  const { data } = trialList;
+  const menus = byId("filters").elements;
+  let found = trialList.trials;
+  for (const name of ["player", "family"]) {
+    const chosen = offer(menus[name], [...new Set(data.rows.map((row) => row[name]))], settings.get(name));
+    if (chosen) found = found.filter((trial) => trial[name] === chosen);
   }
+  // Only the levels that these trials have. A bound that is not among them moves inwards to one that is.
+  const levels = [...new Set(found.map(({ level }) => level))].filter((level) => level !== null).sort((a, b) => a - b);
+  const bound = (name) => Number(settings.get(name) || NaN);
+  const low = offer(menus.low, levels, levels.find((level) => level >= bound("low")));
+  const high = offer(menus.high, levels, levels.findLast((level) => level <= bound("high")));
+  for (const menu of [menus.low, menus.high]) menu.closest("label").hidden = !levels.length;
+  if (low) found = found.filter(({ level }) => level !== null && level >= Number(low));
+  if (high) found = found.filter(({ level }) => level !== null && level <= Number(high));
 
-  function matching() {
-    const named = ["player", "family", "outcome"].map((name) => [name, filters[name].value]).filter(([, value]) => value);
-    const [low, high] = [Number(filters.low.value || -Infinity), Number(filters.high.value || Infinity)];
-    return trials.filter((trial) =>
-      trial.level >= low && trial.level <= high && named.every(([name, value]) => trial[name] === value));
-  }
+  const labels = new Map([["failed", "any failure"], ["unscored", "no score"]]);
+  const outcome = offer(menus.outcome, [...Object.keys(data.groups), ...data.outcomes], settings.get("outcome"), labels);
+  const wanted = data.groups[outcome] ?? [outcome];
+  return outcome ? found.filter((trial) => wanted.includes(trial.outcome)) : found;
+}
 
-  function line(trial) {
-    const opener = element("button", trial.transcript ? "plain" : "plain bare", String(trial.id));
-    opener.setAttribute("aria-label", `Open trial ${trial.id}`);
-    opener.addEventListener("click", () => open(trial));
-    const outcome = element("span", "", element("i", trial.outcome), trial.outcome);
-    const cells = [
-      data.public ? String(trial.id) : opener, trial.player, trial.family, String(trial.level), outcome,
-      scoreText(trial), trial.tokens?.toLocaleString("en") ?? "–", trial.cost,
-    ];
-    if (!data.public) cells.push(opening(trial.reason));
-    return element("tr", "", ...cells.map((cell) => element("td", "", cell)));
-  }
+function trialSettings(trial) {
+  return { trial: String(trial.id), study: trial.study > 1 ? String(trial.study) : "" };
+}
 
-  function show(from) {
-    const found = matching();
-    const page = found.slice(from, from + PAGE);
-    const count = (number) => number.toLocaleString("en");
-    start = from;
-    byId("list").tBodies[0].replaceChildren(...page.map(line));
-    byId("matches").textContent = found.length
-      ? `${count(from + 1)} to ${count(from + page.length)} of ${count(found.length)} matching.`
-      : "No trial matches.";
-    byId("previous").disabled = from === 0;
-    byId("next").disabled = from + PAGE >= found.length;
-  }
-
-  function open(trial) {
-    const [whole, passages] = trial.transcript ?? [false, []];
-    const lack = trial.transcript ? "This transcript is shortened." : "This transcript is not on the card.";
-    const command = element("code", "", `ogive show ${trial.folder} ${trial.id}`);
-    const score = trial.score === null ? "no score" : `score ${scoreText(trial)}`;
-    byId("transcript-title").textContent = `Trial ${trial.id}: ${trial.player} on ${trial.family}, level ${trial.level}`;
-    byId("passages").replaceChildren(
-      element("p", "verdict", element("i", trial.outcome), element("b", "", trial.outcome), `, ${score}. ${trial.reason}`),
-      whole ? "" : element("p", "soft", `${lack} For all of it, run `, command),
-      ...passages.map((numbers) => passage(...numbers.map((number) => data.texts[number]))),
-    );
-    byId("transcript").showModal();
-    byId("transcript").scrollTop = 0;
-  }
-
-  function follow(query) {
-    const row = data.rows[query.get("row")];
-    if (!row) return;
-    const trial = trials.find((each) => `${each.row} ${each.id}` === `${query.get("row")} ${query.get("trial")}`);
-    filters.player.value = row.player;
-    filters.family.value = row.family;
-    filters.outcome.value = query.get("outcome") ?? "";
-    offerLevels();
-    for (const end of ["low", "high"]) filters[end].value = query.has(end) ? String(Number(query.get(end))) : "";
-    show(0);
-    if (trial && !data.public) open(trial);
-  }
-
-  offer(filters.player, data.rows.map((row) => row.player));
-  offer(filters.family, data.rows.map((row) => row.family));
-  offer(filters.outcome, data.outcomes);
-  offerLevels();
-  show(0);
-  const refresh = () => { offerLevels(); show(0); };
-  form.addEventListener("change", refresh);
-  form.addEventListener("reset", () => setTimeout(refresh));
-  byId("previous").addEventListener("click", () => show(start - PAGE));
-  byId("next").addEventListener("click", () => show(start + PAGE));
-  byId("close").addEventListener("click", () => byId("transcript").close());
-  return follow;
+function trialLine(trial, columns) {
+  const opener = element("button", "plain", String(trial.id));
+  opener.setAttribute("aria-label", `Open trial ${trial.id}`);
+  opener.addEventListener("click", () => change(trialSettings(trial), { section: "trials", state: { opened: true } }));
+  const cells = {
+    trial: trialList.data.public ? String(trial.id) : opener,
+    player: trial.player,
+    family: trial.family,
+    level: String(trial.level ?? "–"),
+    item: trial.item ?? "–",
+    outcome: element("span", "", element("i", trial.outcome), trial.outcome),
+    score: scoreText(trial),
+    tokens: trial.tokens === null ? "–" : count(trial.tokens),
+    cost: trial.cost,
+    reason: opening(trial.reason),
+  };
+  return element("tr", "", ...columns.map((heading) => {
+    const cell = element("td", heading.className, cells[heading.dataset.field]);
+    cell.dataset.label = heading.textContent;
+    return cell;
+  }));
 }
 
 function opening(reason) {
@@ -122,33 +87,33 @@ function scoreText({ score }) {
   return String(Math.floor(score * 1000 + 1e-6) / 1000); // Rounded down, so that only full marks read as 1.
 }
 
-function passage(kind, heading, text) {
-  if (!text && kind !== "reply") return element("p", "soft", heading);
-  const body = text ? element("pre", "", text) : element("p", "soft", "(blank)");
-  const part = element("details", kind, element("summary", "", heading), body);
-  part.open = !FOLDED.has(kind) || text.length < 300;
-  return part;
-}
-
-const followQuery = byId("trial-data") && trialBrowser(JSON.parse(byId("trial-data").textContent));
-
-function go(address) {
-  const [name, query] = address.slice(1).split("?");
-  const section = byId(name);
-  if (!section) return;
-  section.tabIndex = -1;
-  section.focus({ preventScroll: true });
-  section.scrollIntoView();
-  if (query) followQuery?.(new URLSearchParams(query));
-}
-
-// In a notebook's frame a link would load the notebook's own address, so there it is followed here alone.
-document.addEventListener("click", (event) => {
-  const address = event.target.closest("a")?.getAttribute("href");
-  if (address && (window !== window.top || address === location.hash)) {
-    event.preventDefault();
-    go(address);
+function showTrials(settings) {
+  if (!trialList.data) return;
+  const found = (trialList.matching = filtered(settings));
+  const pages = Math.max(Math.ceil(found.length / PAGE), 1);
+  const page = Math.min(Math.max(parseInt(settings.get("page")) || 1, 1), pages);
+  const from = (page - 1) * PAGE;
+  const shown = found.slice(from, from + PAGE);
+  const list = byId("list");
+  // Lines that stay are left alone, so that focus returns to the one from which a transcript was opened.
+  const places = shown.map(({ place }) => place).join();
+  if (list.dataset.places !== places) {
+    list.tBodies[0].replaceChildren(...shown.map((trial) => trialLine(trial, all("th", list))));
+    list.dataset.places = places;
   }
-});
-addEventListener("hashchange", () => go(location.hash));
-go(location.hash);
+  byId("matches").textContent = found.length
+    ? `${count(from + 1)} to ${count(from + shown.length)} of ${count(found.length)} matching.`
+    : "No trial matches.";
+  for (const [button, to] of [[byId("previous"), page - 1], [byId("next"), page + 1]]) {
+    arm(button, to >= 1 && to <= pages && (() => change({ page: to > 1 ? String(to) : "" }, { section: "trials" })));
+  }
+  arm(byId("clear"), () => change(cleared(byId("trials")), { section: "trials" }));
+}
+
+// A button with nothing to do is not disabled, which would lose the keyboard's place.
+function arm(button, action) {
+  button.onclick = action || null;
+  button.setAttribute("aria-disabled", String(!action));
+}
+
+parts.push({ load: readTrials, show: showTrials });

@@ -14,7 +14,7 @@ from ogive.report import phrases
 from ogive.report.bank.figures import bank_figures
 from ogive.report.console import titled_table, wrapped
 from ogive.report.markup import tag
-from ogive.report.page import document, figures_html, notes_html, table_html
+from ogive.report.page import document, figures_html, finding_html, notes_html, table_html
 
 _SHOWN_COUNTS = (10, 25, 50, 100, 200, 500)
 _SUSPECTS_ON_A_TERMINAL = 15
@@ -62,7 +62,7 @@ def calibration_html(calibration: Calibration) -> str:
     )
     section = tag(
         "section",
-        tag("p", tag("b", _finding(calibration)), class_="prose"),
+        finding_html(_finding(calibration)),
         notes_html(calibration.notes),
         figures_html(bank_figures(calibration.summary), "bank"),
         tables,

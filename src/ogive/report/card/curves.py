@@ -1,7 +1,7 @@
 """The figures that have a family's dial for an axis."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
 
@@ -19,7 +19,8 @@ from ogive.report.charts.scales import Scale, spanned
 from ogive.report.charts.series_style import SeriesStyle, points, segment
 from ogive.report.markup import Content, tag
 
-_MAX_UNCROWDED = 4  # With more players than this, bands and points fade so that the lines can be followed.
+_MAX_UNCROWDED = 4  # With more players than this, bands fade and points wait to be picked out.
+_MAX_DODGE = 12
 _SPARK_WIDTH, _SPARK_HEIGHT = 84, 34
 
 
@@ -30,34 +31,37 @@ def pass_rates(family: FamilyCard, styles: RowStyles) -> Figure | None:
     sizes = [each.trials for _, _, bins in fits for each in bins]
     largest = max(sizes)
     crowded = len(fits) > _MAX_UNCROWDED
+    if not any(fit.band for _, fit, _ in fits):
+        return _observed_rates(family, styles)
 
     def draw(canvas: Canvas) -> None:
         height, radius = 300, min(5 * math.sqrt(largest / min(sizes)), 9)
         if canvas.width <= NARROW:
             height, radius = 190, radius * 0.8
-        if crowded:
-            radius *= 0.6
         plot = Plot(canvas, _dial_scale(family), Scale.of_shares("pass rate"), height)
         canvas.add(plot.rule(family.threshold_rate))
         for row, fit, _ in fits:
             band = plot.band(fit.band, "haze" if crowded else "band")
             canvas.add(styles.style(row.source.label).group(band))
-        for row, fit, bins in fits:
+        for place, (row, fit, bins) in enumerate(fits):
             style = styles.style(row.source.label)
-            dots = [
-                _dot(plot, style, row, each, radius * math.sqrt(each.trials / largest), crowded)
-                for each in bins
-            ]
-            canvas.add(
-                style.group(dots, plot.line(style, fit.band), _drop_line(plot, fit, family.threshold_rate))
+            dots = [_dot(plot, style, row, each, radius * math.sqrt(each.trials / largest)) for each in bins]
+            observed = (
+                tag("g", dots, class_="when-picked")
+                if crowded and fit.band
+                else _dodged(dots, place, len(fits))
             )
+            drop = _drop_line(plot, fit, family.threshold_rate)
+            canvas.add(style.group(observed, plot.line(style, fit.band), drop))
         canvas.bottom += 4
         entries = [entry for row, fit, _ in fits for entry in _thresholds(row, fit, styles)]
         labelled_intervals(plot.x, entries)
 
     caption = (
-        "Each line is a fitted pass rate, with its 95% band. A point pools neighbouring levels, and its area "
-        f"shows its trials, up to {largest:,}. Below the axis are the thresholds, at which the lines cross "
+        "Each line is a fitted pass rate, with its 95% band. "
+        f"{'A picked-out player has points: each' if crowded else 'A point'} pools neighbouring levels, "
+        f"with a bar for its interval and an area for its trials, up to {largest:,}. "
+        "Below the axis are the thresholds, at which the lines cross "
         f"{number_text(family.threshold_rate, share=True)}, with 95% intervals."
     )
     if family.guess_rate:
@@ -67,29 +71,48 @@ def pass_rates(family: FamilyCard, styles: RowStyles) -> Figure | None:
     return Figure("Where each player breaks", caption, draw, wide=True)
 
 
+def _observed_rates(family: FamilyCard, styles: RowStyles) -> Figure | None:
+    """What there is to show where no player has a curve."""
+    rows = [row for row in family.rows if row.fit]
+    every_row = {r.source.label: _with_intervals((b.centre, b.passing) for b in r.bins) for r in rows}
+    series = {label: rates for label, rates in every_row.items() if rates}
+    if len({level for rates in series.values() for level, _ in rates}) < 2:
+        return None
+
+    def draw(canvas: Canvas) -> None:
+        _lines(canvas, Plot(canvas, _dial_scale(family), Scale.of_shares("pass rate")), series, styles)
+
+    return Figure("Pass rate by level", "With 95% intervals. These trials support no curve.", draw)
+
+
 def scores(family: FamilyCard, styles: RowStyles) -> Figure | None:
     """Score by level, for rows that are judged by their scores, or have no curve."""
     rows = [row for row in family.rows if (row.headline.share or not row.fit) and len(row.levels) > 1]
-    series = {row.source.label: _means(row, "score") for row in rows if row.trials and not row.source.bank}
+    every_row = {row.source.label: _scores(row) for row in rows}
+    series = {label: means for label, means in every_row.items() if means}
     if not series:
         return None
 
     def draw(canvas: Canvas) -> None:
         _lines(canvas, Plot(canvas, _dial_scale(family), Scale.of_shares("mean score")), series, styles)
 
-    return Figure("Score by level", "Means, with any partial credit.", draw)
+    return Figure("Score by level", "Means, with any partial credit, and 95% intervals.", draw)
 
 
 def tokens(family: FamilyCard, styles: RowStyles) -> Figure | None:
-    every_row = {row.source.label: _means(row, "output_tokens") for row in family.rows}
+    every_row = {
+        row.source.label: _with_intervals((b.centre, b.tokens) for b in row.bins) for row in family.rows
+    }
     series = {label: means for label, means in every_row.items() if means}
-    if not series:
+    if not series or not family.has_levels:
         return None
     highest = max(mean.value or 0 for means in series.values() for _, mean in means)
     # A cap holds for one reply, so it bounds a trial only where that is all that a trial has.
     limits = {r.source.condition.max_tokens for r in family.rows if not r.source.condition.design.multi_turn}
     caps = sorted(cap for cap in limits if cap and cap <= highest * 2)
-    scale = Scale.around("mean output tokens in a trial", [0, highest, *caps], whole=True, text=tokens_text)
+    scale = Scale.around(
+        "mean output tokens in a trial", [0, highest * 1.15, *caps], whole=True, text=tokens_text
+    )
 
     def draw(canvas: Canvas) -> None:
         plot = Plot(canvas, _dial_scale(family), scale)
@@ -97,7 +120,10 @@ def tokens(family: FamilyCard, styles: RowStyles) -> Figure | None:
         _lines(canvas, plot, series, styles)
 
     marked = f" Dashed: the token cap of {' or '.join(f'{cap:,}' for cap in caps)}." if caps else ""
-    return Figure("Tokens by level", f"Reasoning is included.{marked}", draw)
+    caption = f"Means, with reasoning included, and 95% intervals.{marked}"
+    if any(b.output_tokens is not None and b.tokens.low is None for row in family.rows for b in row.bins):
+        caption += " Levels with too few trials for an interval are left out."
+    return Figure("Tokens by level", caption, draw)
 
 
 def narrowing(family: FamilyCard, styles: RowStyles) -> Figure | None:
@@ -123,28 +149,44 @@ def narrowing(family: FamilyCard, styles: RowStyles) -> Figure | None:
     return Figure("How the interval narrowed", caption, draw)
 
 
-def sparkline(family: FamilyCard, row: Row, style: SeriesStyle) -> Markup:
-    """A row's curve, or its score by level, on the scale that its family shares."""
+def sparkline(family: FamilyCard, row: Row, style: SeriesStyle) -> Markup | None:
+    """A row's curve, or its score by level, with its band, on the scale that its family shares."""
     scale = _dial_scale(family)
 
     def at(level: float, rate: float) -> tuple[float, float]:
         return 3 + scale.position(level) * (_SPARK_WIDTH - 6), 3 + (1 - rate) * (_SPARK_HEIGHT - 7)
 
     fit = None if row.headline.share else row.fit
-    curve = fit.band if fit else []
-    places = [at(level, each.value or 0) for level, each in curve or _means(row, "score")]
+    curve = (fit and fit.band) or _scores(row)
+    if len(curve) < 2:
+        return _share_bar(row.headline.estimate, style) if row.headline.share else None
     edges = [(x, each.low) for x, each in curve] + [(x, each.high) for x, each in curve[::-1]]
     marks: list[Content] = [
         tag("polygon", points=points(at(x, y or 0) for x, y in edges), class_="band"),
-        tag("polyline", points=points(places), class_="line"),
+        tag("polyline", points=points(at(level, each.value or 0) for level, each in curve), class_="line"),
     ]
     if fit and fit.threshold.value is not None:
         marks.append(style.marker(*at(fit.threshold.value, family.threshold_rate), 3.2))
-    elif len(curve) < 2:
-        marks += [style.marker(*place, 2) for place in places]
-    floor = segment(0, _SPARK_HEIGHT - 1, _SPARK_WIDTH, _SPARK_HEIGHT - 1, "grid")
-    box = f"0 0 {_SPARK_WIDTH} {_SPARK_HEIGHT}"
-    return tag("svg", floor, style.group(marks), viewBox=box, class_="spark", aria_hidden="true")
+    return _spark(segment(0, _SPARK_HEIGHT - 1, _SPARK_WIDTH, _SPARK_HEIGHT - 1, "grid"), style.group(marks))
+
+
+def _share_bar(share: Estimate, style: SeriesStyle) -> Markup | None:
+    """A score and its interval, on a track from nothing to full marks."""
+    if share.value is None or share.low is None or share.high is None:
+        return None
+    start, low, value, high, end = (
+        4 + each * (_SPARK_WIDTH - 8) for each in (0, share.low, share.value, share.high, 1)
+    )
+    y = _SPARK_HEIGHT / 2
+    ends = [segment(x, y - 4, x, y + 4, "axis") for x in (start, end)]
+    marks = style.group(segment(low, y, high, y, "interval"), style.marker(value, y, 3.2))
+    return _spark(segment(start, y, end, y, "grid"), ends, marks)
+
+
+def _spark(*marks: Content) -> Markup:
+    return tag(
+        "svg", marks, viewBox=f"0 0 {_SPARK_WIDTH} {_SPARK_HEIGHT}", class_="spark", aria_hidden="true"
+    )
 
 
 def _dial_scale(family: FamilyCard) -> Scale:
@@ -157,20 +199,23 @@ def _scored_bins(row: Row) -> list[Bin]:
     return [each for each in row.bins if each.trials]
 
 
-def _means(row: Row, name: str) -> Series:
-    if row.source.bank and name == "score":  # Within a level too, a bank's questions are no fair sample.
+def _scores(row: Row) -> Series:
+    if row.source.bank:  # Within a level too, a bank's questions are no fair sample.
         return []
-    means = [(each.centre, getattr(each, name)) for each in _scored_bins(row)]
-    return [(level, Estimate(mean, None, None)) for level, mean in means if mean is not None]
+    return _with_intervals((each.centre, each.score) for each in row.bins)
 
 
-def _dot(plot: Plot, style: SeriesStyle, row: Row, each: Bin, radius: float, crowded: bool) -> Markup:
-    rate = each.pass_rate or 0
-    passed = f"{number_text(rate, share=True)} of {counted(each.trials, 'trial')}"
+def _with_intervals(means: Iterable[tuple[float, Estimate]]) -> Series:
+    """Those that can be drawn: a mean with no interval would look exact."""
+    return [(level, mean) for level, mean in means if mean.low is not None and mean.high is not None]
+
+
+def _dot(plot: Plot, style: SeriesStyle, row: Row, each: Bin, radius: float) -> Content:
+    passed = f"{estimate_text(each.passing, share=True)} of {counted(each.trials, 'trial')}"
     tip = f"{row.source.label} at {phrases.bin_text(each)}: {passed}"
-    return style.marker(
-        *plot.at(each.centre, rate), max(radius, 1.2), kind="speck" if crowded else "dot", tip=tip
-    )
+    place = plot.at(each.centre, each.passing.value or 0)
+    dot = style.marker(*place, max(radius, 1.6), kind="dot", tip=tip)
+    return [plot.whisker(each.centre, each.passing, "spread"), dot]
 
 
 def _drop_line(plot: Plot, fit: Fit, rate: float) -> Markup | None:
@@ -191,9 +236,16 @@ def _thresholds(row: Row, fit: Fit, styles: RowStyles) -> Sequence[ForestRow]:
     ]
 
 
+def _dodged(marks: Content, place: int, count: int) -> Markup:
+    """A series' marks, moved a little aside so that its intervals do not hide the others' at one level."""
+    shift = (place - (count - 1) / 2) * min(3, _MAX_DODGE / count)
+    return tag("g", marks, transform=f"translate({shift:.1f})" if shift else None)
+
+
 def _lines(canvas: Canvas, plot: Plot, series: dict[str, Series], styles: RowStyles) -> None:
-    for label, means in series.items():
+    for place, (label, means) in enumerate(series.items()):
         style = styles.style(label)
         markers = [style.marker(*plot.at(level, mean.value or 0), 3) for level, mean in means]
-        canvas.add(style.group(plot.line(style, means), markers))
+        whiskers = [plot.whisker(level, mean, "spread") for level, mean in means]
+        canvas.add(style.group(_dodged([whiskers, plot.line(style, means), markers], place, len(series))))
     canvas.legend({label: styles.style(label) for label in series}, lines=True)

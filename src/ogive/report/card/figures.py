@@ -50,19 +50,22 @@ def family_figures(family: FamilyCard, styles: RowStyles) -> list[Figure]:
 
 def outcomes(family: FamilyCard, row: Row, styles: RowStyles) -> Figure | None:
     def stack(each: Bin) -> Stack:
+        levels = {"low": each.low, "high": each.high} if family.has_levels else {}
         pieces = [
-            Piece(kind, each.outcomes[kind], styles.address(row, outcome=kind, low=each.low, high=each.high))
+            Piece(kind, each.outcomes[kind], styles.address(row, outcome=kind, **levels))
             for kind in Outcome
             if each.outcomes.get(kind)
         ]
-        return Stack(phrases.bin_text(each), pieces, f"{each.passes:,}/{each.trials:,}")
+        label = phrases.bin_text(each) if family.has_levels else "all"
+        return Stack(label, pieces, f"{each.passes:,}/{each.trials:,}")
 
     if not row.source.trials:
         return None
     stacks = [stack(each) for each in row.bins]
     kinds = [outcome for outcome in Outcome if row.outcomes.get(outcome)]
-    draw = partial(stacked_bars, stacks=stacks, headings=(family.dial.name, "passed/scored"), kinds=kinds)
-    return Figure(f"Outcomes by level for {row.source.label}", "", draw)
+    heading, title = (family.dial.name, "Outcomes by level") if family.has_levels else ("trials", "Outcomes")
+    draw = partial(stacked_bars, stacks=stacks, headings=(heading, "passed/scored"), kinds=kinds)
+    return Figure(f"{title} for {row.source.label}", "", draw)
 
 
 def _banks(family: FamilyCard, styles: RowStyles) -> list[Figure]:
@@ -149,7 +152,9 @@ def _draw_points(
         canvas.add(segment(*plot.at(0, y_scale.low), *plot.at(0, y_scale.high), "guide"))
     for point in points:
         tip = f"{point.player}: {estimate_text(point.x)}, {estimate_text(point.y)}"
-        canvas.add(plot.cross(styles.style(point.player), point.x, point.y, tip))
+        # A family gives a single run's figures with no ends at all.
+        one_run = all(end is None for each in (point.x, point.y) for end in (each.low, each.high))
+        canvas.add(plot.cross(styles.style(point.player), point.x, point.y, tip, exact=one_run))
     canvas.legend({point.player: styles.style(point.player) for point in points})
 
 

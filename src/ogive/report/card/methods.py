@@ -13,9 +13,10 @@ from ogive.core.row_names import setting_text
 from ogive.core.sampling import PRIVATE_SETTINGS
 from ogive.core.text import clip, counted
 from ogive.report import phrases
+from ogive.report.card.findings import methods_finding
 from ogive.report.card.row_styles import RowStyles
 from ogive.report.markup import Content, tag
-from ogive.report.page import facts_html, notes_html, table_html
+from ogive.report.page import facts_html, finding_html, notes_html, table_html
 
 _MAX_REASONS = 5  # For one row.
 _PARAGRAPHS = (
@@ -37,7 +38,14 @@ _PARAGRAPHS = (
 def methods_section(card: CardData, styles: RowStyles) -> Markup:
     paragraphs = (tag("p", paragraph, class_="prose") for paragraph in _PARAGRAPHS)
     studies = (_study(study, card, styles) for study in card.studies)
-    return tag("section", tag("h2", "Methods"), paragraphs, studies, id="methods")
+    return tag(
+        "section",
+        tag("h2", "Methods"),
+        finding_html(methods_finding(card)),
+        paragraphs,
+        studies,
+        id="methods",
+    )
 
 
 def _study(study: Study, card: CardData, styles: RowStyles) -> Iterator[Content]:

@@ -9,9 +9,10 @@ from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.report import phrases
 from ogive.report.card.curves import sparkline
-from ogive.report.card.row_styles import RowStyles, flag_badges, kind_badge
+from ogive.report.card.row_styles import RowStyles, kind_badge
 from ogive.report.markup import Content, tag
 from ogive.report.page import facts_html, prose
+from ogive.report.terms import Term, explained
 
 _MAX_COLUMNS = 4
 
@@ -22,12 +23,15 @@ def overview(card: CardData, styles: RowStyles) -> Content:
     matrices = [
         _matrix(card, card.families[at : at + size], styles) for at in range(0, len(card.families), size)
     ]
-    legend = (
-        "Brackets hold 95% intervals. Curves show success from easy to hard. "
-        "An underlined number leads to its trials."
+    curves = "Curves show success from easy to hard. " if any(f.has_levels for f in card.families) else ""
+    legend = prose(
+        f"Brackets hold 95% intervals. {curves}An underlined number leads to its trials. "
+        "Press a dotted word or a flag for what it means."
     )
+    seen: set[Term] = set()
     sentences = (
-        (heading, [tag("p", prose(line)) for line in lines]) for heading, lines in card.summary.items()
+        (heading, [tag("p", prose(line, seen=seen)) for line in lines])
+        for heading, lines in card.summary.items()
     )
     return tag(
         "div",
@@ -46,7 +50,7 @@ def _matrix(card: CardData, families: Sequence[FamilyCard], styles: RowStyles) -
         tag(
             "th",
             tag("a", family.family, href=f"#{anchor(card, family)}"),
-            tag("small", phrases.measure_text(family)),
+            tag("small", explained(phrases.measure_text(family), family.family)),
             scope="col",
         )
         for family in families
@@ -68,7 +72,8 @@ def _cell(family: FamilyCard, player: str, styles: RowStyles) -> Markup:
     if not rows:
         return tag("td", "not run", class_="soft absent")
     # A phone has no room for a row of headings, so there each cell carries its own.
-    heading = tag("small", tag("b", family.family), f" {phrases.measure_text(family)}", class_="own-heading")
+    measure = explained(phrases.measure_text(family), family.family)
+    heading = tag("small", tag("b", family.family), " ", measure, class_="own-heading")
     return tag("td", heading, (_result(family, row, styles) for row in rows))
 
 
@@ -80,7 +85,7 @@ def _result(family: FamilyCard, row: Row, styles: RowStyles) -> Markup:
         " ",
         tag("span", interval, class_="soft range"),
         tag("small", ", ".join(phrases.headline_basis(family, row))),
-        tag("div", flag_badges(row)) if row.flags else None,
+        tag("div", styles.flag_badges(row)) if row.flags else None,
     )
     curve = sparkline(family, row, styles.style(row.source.label)) if row.trials else None
     return tag("div", curve, words, class_="reading")

@@ -107,6 +107,8 @@ def token_caps(family: FamilyCard, alike: Sequence[Row], styles: RowStyles) -> F
             style = styles.style(label)
             placed = [(m.x.value or 0, m.y.estimate) for m in marks if m.y.estimate.value is not None]
             band = plot.band(placed, "band" if len(series) <= _MAX_BANDS else "haze")
+            if len(placed) == 1:  # A band of one point has no width.
+                band = plot.whisker(*placed[0])
             markers = [_marker(plot, style, mark, 3) for mark in marks]
             canvas.add(style.group(band, plot.line(style, placed), markers))
         canvas.legend({label: styles.style(label) for label in series}, lines=True)

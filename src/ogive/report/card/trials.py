@@ -1,6 +1,5 @@
 """The list of trials and their transcripts, as data that the page's script shows."""
 
-import json
 from collections.abc import Sequence
 from contextlib import closing
 from shlex import quote
@@ -9,11 +8,16 @@ from markupsafe import Markup
 
 from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import Row
-from ogive.analysis.example_trials import MAX_LISTED_REASON, ListedTrial, excerpts
+from ogive.analysis.example_trials import MAX_LISTED_REASON, ListedTrial, Passage, excerpts
 from ogive.core.number_format import dollars_text
 from ogive.core.text import clip, counted, printable
 from ogive.core.transcripts import Outcome
-from ogive.report.markup import Content, tag, tag_pieces
+from ogive.report import phrases
+from ogive.report.card.findings import trials_finding
+from ogive.report.card.row_styles import RowStyles
+from ogive.report.markup import Content, embedded_json, tag, tag_pieces
+from ogive.report.page import finding_html
+from ogive.report.terms import explained
 
 # Together these keep a card of any study small enough to send by mail.
 _MAX_LISTED = 50_000
@@ -23,7 +27,24 @@ _MAX_TRANSCRIPTS = 2_000
 _MIN_PASSAGE_CHARS, _MAX_PASSAGE_CHARS = 4_000, 60_000  # Fewer trials get more each.
 
 _OUTCOMES = list(Outcome)
-_COLUMNS = ("Trial", "Player", "Family", "Level", "Outcome", "Score", "Tokens out", "Cost")
+_GROUPS = {
+    "failed": [outcome for outcome in Outcome if phrases.is_failure(outcome)],
+    "unscored": [outcome for outcome in Outcome if not outcome.scored],
+}
+# Each column's name in the script, its heading, and its class.
+_COLUMNS = (
+    ("trial", "Trial", None),
+    ("player", "Player", "name"),
+    ("family", "Family", "name"),
+    ("level", "Level", "number"),
+    ("item", "Item", "name"),
+    ("outcome", "Outcome", "outcome"),
+    ("score", "Score", "number"),
+    ("tokens", "Tokens out", "number"),
+    ("cost", "Cost", "number"),
+    ("reason", "Reason", "long"),
+)
+_MAX_ITEM_CHARS = 60
 
 
 class _StringTable:
@@ -36,16 +57,21 @@ class _StringTable:
     def number(self, text: str) -> int:
         if text not in self.numbers:
             self.numbers[text] = len(self.numbers)
-            self.size += len(_embedded(text).encode())
+            self.size += len(embedded_json(text).encode())
         return self.numbers[text]
 
+    def passages(self, passages: Sequence[Passage]) -> list[list[int]]:
+        return [[self.number(part) for part in passage] for passage in passages]
 
-def trials_section(card: CardData, *, public: bool) -> list[str] | None:
+
+def trials_section(card: CardData, styles: RowStyles, *, public: bool) -> list[str] | None:
     entries = card.listed_trials
     if not entries:
         return None
     listed, reasons, texts = entries[:_MAX_LISTED], _StringTable(), _StringTable()
-    trials = [_listing(entry, reasons) for entry in listed]
+    has_levels = [family.has_levels for family in card.families for _ in family.rows]
+    trials = [_listing(entry, reasons, has_level=has_levels[entry.row]) for entry in listed]
+    shown = {"level": any(has_levels), "item": any(trial[-1] for trial in trials), "reason": not public}
     transcripts: list[object] = []
     if public:
         omissions = _public_note(len(entries), len(listed))
@@ -53,8 +79,9 @@ def trials_section(card: CardData, *, public: bool) -> list[str] | None:
         transcripts, cut = _transcripts(card.rows, listed, texts)
         omissions = _omissions(len(entries), len(listed), len(transcripts), cut, reasons.size > _REASON_BYTES)
     data = {
-        "rows": [_row(row) for row in card.rows],
+        "rows": [_row(row, styles) for row in card.rows],
         "outcomes": _OUTCOMES,
+        "groups": _GROUPS,
         "trials": trials,
         "reasons": list(reasons.numbers),
         "transcripts": transcripts,  # Of the first so many trials.
@@ -64,38 +91,35 @@ def trials_section(card: CardData, *, public: bool) -> list[str] | None:
     return tag_pieces(
         "section",
         tag("h2", "Trials"),
-        tag("p", omissions, class_="prose", id="omissions"),
+        finding_html(trials_finding(card)),
+        tag("p", omissions, class_="prose soft", id="omissions"),
         tag("noscript", tag("p", "The list needs JavaScript. Without it, use ogive export.")),
-        _viewer(_COLUMNS if public else (*_COLUMNS, "Reason")),
-        tag_pieces("script", _embedded(data), type="application/json", id="trial-data"),
+        _viewer([column for column in _COLUMNS if shown.get(column[0], True)]),
+        tag_pieces("script", embedded_json(data), type="application/json", id="trial-data"),
         id="trials",
     )
 
 
-def _embedded(value: object) -> Markup:
-    """JSON that nothing in it can end or escape from, inside a script element."""
-    return Markup(json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
+def _row(row: Row, styles: RowStyles) -> dict[str, object]:
+    folder = printable(quote(str(row.source.folder)))
+    return {**styles.names(row), "study": styles.study_number(row), "folder": folder}
 
 
-def _row(row: Row) -> dict[str, str]:
-    source = row.source
-    names = {"player": source.label, "family": source.condition.family, "folder": quote(str(source.folder))}
-    return {key: printable(name) for key, name in names.items()}
-
-
-def _listing(entry: ListedTrial, reasons: _StringTable) -> tuple[object, ...]:
+def _listing(entry: ListedTrial, reasons: _StringTable, *, has_level: bool) -> tuple[object, ...]:
     trial = entry.trial
     reason = printable(clip(trial.reason, MAX_LISTED_REASON))
+    item = trial.tags.get("item")
     kept = reasons.size <= _REASON_BYTES or reason in reasons.numbers
     return (
         entry.row,
         trial.id,
-        trial.level,
+        trial.level if has_level else None,
         _OUTCOMES.index(trial.outcome),
         trial.score and round(trial.score, 6),
         trial.usage.output_tokens,
         dollars_text(trial.cost_usd),
         reasons.number(reason) if kept else None,
+        None if item is None else printable(clip(str(item), _MAX_ITEM_CHARS)),
     )
 
 
@@ -108,11 +132,10 @@ def _transcripts(
     cut = overhead = 0
     with closing(excerpts(rows, entries[:_MAX_TRANSCRIPTS], room)) as found:
         for excerpt in found:
-            passages = [[texts.number(part) for part in passage] for passage in excerpt.passages]
-            transcripts.append([excerpt.whole, passages])
+            transcripts.append([excerpt.whole, texts.passages(excerpt.lead), texts.passages(excerpt.rest)])
             if not excerpt.whole:
                 cut += 1
-            overhead += len(_embedded(transcripts[-1]))
+            overhead += len(embedded_json(transcripts[-1]))
             if texts.size + overhead > _TRANSCRIPT_BYTES:
                 break
     return transcripts, cut
@@ -146,8 +169,8 @@ def _public_note(total: int, listed: int) -> Content:
     return note
 
 
-def _viewer(columns: Sequence[str]) -> Markup:
-    """The empty filters, table and transcript view, which the script fills."""
+def _viewer(columns: Sequence[tuple[str, str, str | None]]) -> Markup:
+    """The empty filters and table, which the script fills."""
     names = {
         "player": "Player",
         "family": "Family",
@@ -156,16 +179,31 @@ def _viewer(columns: Sequence[str]) -> Markup:
         "outcome": "Outcome",
     }
     filters = [tag("label", tag("span", label), tag("select", name=name)) for name, label in names.items()]
-    head = tag("thead", tag("tr", (tag("th", column, scope="col") for column in columns)))
+    clear = tag("button", "Clear", type="button", id="clear")
+    headings = (
+        tag("th", explained(heading), scope="col", class_=kind, data_field=name)
+        for name, heading, kind in columns
+    )
+    table = tag("table", tag("thead", tag("tr", headings)), tag("tbody"), id="list", class_="stacked")
     pager = [tag("button", label, id=label.lower()) for label in ("Previous", "Next")]
-    bar = tag("header", tag("h3", id="transcript-title"), tag("button", "Close", id="close"))
     return tag(
         "div",
-        tag("form", filters, tag("button", "Clear", type="reset"), id="filters", class_="controls"),
+        tag("form", filters, clear, id="filters", class_="controls filters"),
         tag("p", id="matches", role="status"),
-        tag("div", tag("table", head, tag("tbody"), id="list"), class_="scroll"),
+        tag("div", table, class_="scroll", role="group", aria_label="Trials", tabindex=0),
         tag("p", pager, class_="controls pager"),
-        tag("dialog", bar, tag("div", id="passages"), id="transcript", aria_labelledby="transcript-title"),
         hidden=True,
         data_needs_script=True,
     )
+
+
+def transcript_dialog() -> Markup:
+    """It stands outside the page's content, so that it stays open when that is replaced."""
+    buttons = (
+        tag("button", "←", id="earlier", aria_label="The trial before"),
+        tag("button", "→", id="later", aria_label="The trial after"),
+        tag("button", "Close", id="close"),
+    )
+    bar = tag("div", tag("h3", id="transcript-title"), tag("div", buttons), class_="bar")
+    passages = tag("div", id="passages", tabindex=0, role="group", aria_label="Transcript")
+    return tag("dialog", bar, passages, id="transcript", aria_labelledby="transcript-title")

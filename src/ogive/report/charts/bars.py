@@ -32,7 +32,7 @@ class Stack:
 
 
 def grouped_bars(canvas: Canvas, bars: Bars, series_styles: Mapping[str, SeriesStyle]) -> None:
-    """Under each category, a bar for each series, tipped with its marker."""
+    """Under each category, a bar for each series, tipped with its marker. Empty categories are only named."""
     values = [value for series in bars.series.values() for value in series]
     share, numbered = bars.unit == "share", len(values) <= _MAX_NUMBERED
     whole = all(float(value).is_integer() for value in values)
@@ -45,7 +45,11 @@ def grouped_bars(canvas: Canvas, bars: Bars, series_styles: Mapping[str, SeriesS
         right -= max((text_width(number_text(value, share=share)) for value in values), default=0) + 10
         pitch, radius = LINE - 1, 3.8
     axis = Axis(canvas, scale, 0, right)
+    empty = []
     for index, category in enumerate(bars.categories):
+        if not any(series[index] for series in bars.series.values()):
+            empty.append(category)
+            continue
         canvas.paragraph(category)
         for name, series in bars.series.items():
             style, x, y = series_styles[name], axis(series[index]), canvas.bottom + pitch / 2 + 1
@@ -58,6 +62,9 @@ def grouped_bars(canvas: Canvas, bars: Bars, series_styles: Mapping[str, SeriesS
         canvas.bottom += 7
     axis.draw()
     canvas.legend({name: series_styles[name] for name in bars.series})
+    if empty:
+        canvas.bottom += 4
+        canvas.paragraph(f"None at all: {'; '.join(empty)}.", kind="soft")
 
 
 def stacked_bars(
@@ -79,7 +86,7 @@ def stacked_bars(
         canvas.write(stack.text, canvas.width - 1, y, "end")
         for piece in stack.pieces:
             block = _block(piece.kind, piece.count * unit, x, y, f"{piece.count:,} {piece.kind}")
-            canvas.add(tag("a", block, href=piece.link, tabindex=-1))
+            canvas.add(tag("g", block, data_href=piece.link))
             x += piece.count * unit
         canvas.bottom += LINE + 2
     canvas.key([(kind, partial(_block, kind, 12)) for kind in kinds], 16)

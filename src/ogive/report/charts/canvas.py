@@ -1,7 +1,7 @@
 """A chart's surface, which grows downwards as parts are added so that none can overlap."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from markupsafe import Markup
@@ -114,6 +114,10 @@ class Figure:
     caption: str
     draw: Callable[[Canvas], None]
     wide: bool = False  # Whether it takes two columns where a page has them.
+
+    def about(self, topic: str) -> "Figure":
+        """The figure with a title that names its family, for use away from the page."""
+        return replace(self, title=f"{topic}: {self.title}") if topic else self
 
     def canvases(self) -> list[Canvas]:
         """The chart at its best width, and a wide one again for phones, so that its text keeps its size."""

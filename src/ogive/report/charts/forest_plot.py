@@ -73,9 +73,9 @@ def _interval(axis: Axis, entry: ForestRow, y: float) -> Markup:
     estimate, style = entry.estimate, entry.style
     low, high = _extent(axis, entry)
     beyond = isinstance(estimate, Threshold) and estimate.beyond
-    unbounded = entry.tried and estimate.value is not None
     marks = []
-    if beyond or unbounded or estimate.low is not None or estimate.high is not None:
+    # A value with no ends gets an arrow each way, since a bare point would look exact.
+    if beyond or (estimate.value, estimate.low, estimate.high) != (None, None, None):
         marks.append(segment(low, y, high, y, "interval"))
         if estimate.low is None:
             marks.append(tag("path", d=f"M{low + 5:.1f} {y - 4:.1f}l-5 4l5 4", class_="interval"))

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from ogive.core.findings import Estimate, Threshold
+from ogive.core.findings import Estimate
 from ogive.report.charts.canvas import Axis, Canvas
 from ogive.report.charts.scales import Scale
 from ogive.report.charts.series_style import SeriesStyle, points, segment
@@ -53,16 +53,23 @@ class Plot:
         upper = [self.at(x, high) for x, (_, high) in reversed(ends)]
         return tag("polygon", points=points(lower + upper), class_=kind)
 
-    def cross(self, style: SeriesStyle, x: Estimate, y: Estimate, tip: str) -> Content:
-        """A point, with a bar each way in which it has an interval."""
+    def whisker(self, x: float, y: Estimate, kind: str = "whisker") -> Markup:
+        low, high = self.y_scale.ends(y)
+        return segment(*self.at(x, low), *self.at(x, high), kind)
+
+    def cross(
+        self, style: SeriesStyle, x: Estimate, y: Estimate, tip: str, *, exact: bool = False
+    ) -> Content:
+        """A point, with a bar each way in which it has an interval.
+
+        A height with no ends gets a bar from edge to edge, unless it is `exact`: observed, and not estimated.
+        """
         if x.value is None or y.value is None:
             return None
         bars = []
         if x.low is not None or x.high is not None:
             low, high = self.x.scale.ends(x)
             bars.append(segment(*self.at(low, y.value), *self.at(high, y.value), "whisker"))
-        # A threshold always has an interval, though both its ends may be open.
-        if y.low is not None or y.high is not None or isinstance(y, Threshold):
-            low, high = self.y_scale.ends(y)
-            bars.append(segment(*self.at(x.value, low), *self.at(x.value, high), "whisker"))
+        if y.low is not None or y.high is not None or not exact:
+            bars.append(self.whisker(x.value, y))
         return style.group(bars, style.marker(*self.at(x.value, y.value), 4.4, tip=tip))

@@ -12,10 +12,11 @@ from ogive.core.number_format import number_text
 from ogive.report.charts.canvas import Canvas
 from ogive.report.charts.text_width import LINE, text_width, wrapped
 from ogive.report.comparison.amounts import difference_text, p_text
+from ogive.report.comparison.pair_lookup import pair_address
 from ogive.report.comparison.sentences import listed
 from ogive.report.markup import tag
 
-_OPACITIES = (0.08, 0.28, 0.46, 0.66, 1.0)
+_OPACITIES = (0.14, 0.32, 0.5, 0.68, 1.0)
 _MIN_COLUMN_WIDTH = 2.5
 _MIN_SPACED_WIDTH = 5  # Narrower columns run together, and are too hard to point at.
 _SWATCH = 12
@@ -52,7 +53,7 @@ def draw_items(comparison: Comparison, canvas: Canvas) -> None:
     _legend(canvas, {name: shade for name, shade in key.items() if shade in drawn})
 
 
-def draw_pairs(comparison: Comparison, canvas: Canvas) -> None:
+def draw_pairs(comparison: Comparison, number: int, canvas: Canvas) -> None:
     """Draws which pairs are resolved, above the diagonal only: the rest would say the same."""
     names = [f"{place + 1}. {each.player}" for place, each in enumerate(comparison.ranked)]
     left, rows = _names(canvas, names)
@@ -64,7 +65,8 @@ def draw_pairs(comparison: Comparison, canvas: Canvas) -> None:
         holm = p_text(pair.p_holm, significant=pair.resolved)
         tip = f"{pair.a} minus {pair.b}: {difference_text(pair)}, Holm's p {holm}"
         top, height = rows[a]
-        canvas.add(tag("g", tag("title", tip), _cell(shade, left + b * width, top, width * 0.9, height - 1)))
+        cell = _cell(shade, left + b * width, top, width * 0.9, height - 1)
+        canvas.add(tag("g", tag("title", tip), cell, data_href=pair_address(number, pair.a, pair.b)))
     step = 5 if len(names) <= 60 and width > 4 else 25
     for place in range(step, len(names), step):
         x = min(left + (place - 0.5) * width, canvas.width - text_width(str(place)) / 2)

@@ -10,8 +10,9 @@ from ogive.core.text import counted
 from ogive.report.charts.canvas import Figure
 from ogive.report.charts.forest_plot import ForestRow, forest
 from ogive.report.comparison import amounts, heatmaps, sentences, tables
+from ogive.report.comparison.pair_lookup import pair_lookup
 from ogive.report.markup import tag
-from ogive.report.page import document, facts_html, figure_html, notes_html, table_html
+from ogive.report.page import document, facts_html, figure_html, finding_html, notes_html, prose, table_html
 
 _MAX_IN_PAIR_MAP = 100
 
@@ -19,25 +20,34 @@ _MAX_IN_PAIR_MAP = 100
 def comparisons_html(comparisons: Sequence[Comparison], *, all_pairs: bool = False) -> str:
     players = {player for each in comparisons for player in each.scores.players}
     title = f"Comparison of {counted(len(players), 'player')}"
-    return document(title, tag("h1", title), tag("main", (_section(each, all_pairs) for each in comparisons)))
+    sections = [_section(each, number, all_pairs) for number, each in enumerate(comparisons, 1)]
+    legend = prose("Brackets hold 95% intervals. Press a dotted word for what it means.")
+    header = tag("header", tag("h1", title), tag("p", legend, class_="soft"))
+    return document(title, header, tag("main", sections), scripts=["pairs.js"])
 
 
-def _section(comparison: Comparison, all_pairs: bool) -> Markup:
+def _section(comparison: Comparison, number: int, all_pairs: bool) -> Markup:
     scores = comparison.scores
     all_tables = tables.all_tables(comparison, all_pairs=all_pairs)
+    topic = scores.family or sentences.heading(comparison)
     facts = list(sentences.item_facts(comparison))
     return tag(
         "section",
         tag("h2", sentences.heading(comparison)),
-        tag("p", tag("b", sentences.verdict(comparison)), class_="prose"),
+        finding_html(sentences.verdict(comparison), scores.family),
         notes_html([caveat.text for caveat in comparison.caveats]),
-        (tag("div", figure_html(each, scores.family), class_="figures") for each in _figures(comparison)),
+        pair_lookup(comparison, number),
+        (tag("div", figure_html(each, topic), class_="figures") for each in _figures(comparison, number)),
         [tag("h3", "The items"), tag("div", facts_html(facts), class_="prose")] if facts else None,
-        (table_html(t.title, t.columns, t.rows, numeric=t.numeric, caption=t.caption) for t in all_tables),
+        (
+            table_html(t.title, t.columns, t.rows, numeric=t.numeric, caption=t.caption, topic=topic)
+            for t in all_tables
+        ),
+        id=f"comparison-{number}",
     )
 
 
-def _figures(comparison: Comparison) -> Iterator[Figure]:
+def _figures(comparison: Comparison, number: int) -> Iterator[Figure]:
     players = list(_player_entries(comparison))
     if players:
         label, share = amounts.ranking_unit(comparison)
@@ -48,8 +58,10 @@ def _figures(comparison: Comparison) -> Iterator[Figure]:
         for measure in comparison.measures:
             yield from _differences(comparison, measure)
     elif len(comparison.players) <= _MAX_IN_PAIR_MAP and len(comparison.measures) == 1:
-        caption = "Each row's player against those ranked below it. Point at a cell for its figures."
-        yield Figure("Which pairs differ", caption, partial(heatmaps.draw_pairs, comparison), wide=True)
+        caption = "Each row's player against those ranked below it, after Holm's correction."
+        yield Figure(
+            "Which pairs differ", caption, partial(heatmaps.draw_pairs, comparison, number), wide=True
+        )
     if comparison.on == "score":
         caption = "An item that is the same from top to bottom says nothing about these players."
         yield Figure("Items by player", caption, partial(heatmaps.draw_items, comparison), wide=True)

@@ -1,7 +1,6 @@
 """The planted bugs' part of the card: how far players got at each level, passed or not."""
 
 from collections.abc import Sequence
-from statistics import fmean
 
 from ogive.core.family import Played
 from ogive.core.findings import Cell, Findings, Section, Table
@@ -54,5 +53,5 @@ def _row(player: str, level: float, trials: Sequence[Trial]) -> tuple[Cell, ...]
         f"{sum(trial.passed for trial in trials)} of {len(trials)}",
         mean_interval(shares, bounded=True) if shares else None,
         _passed_only_the_shown(trials),
-        round(fmean(trial.seconds for trial in trials)),
+        mean_interval([trial.seconds for trial in trials], bounded=False),
     )
