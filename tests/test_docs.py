@@ -56,9 +56,11 @@ def test_shown_output_must_be_printed_whole_and_in_order():
     assert first_missing("60 trials\nbreaks", printed) == "breaks"
 
 
-@pytest.mark.parametrize(
-    "name", [name for name, page in PAGES.items() if RUNNERS.keys() & dict(blocks(page))]
-)
+WITH_EXAMPLES = {name for name, page in PAGES.items() if RUNNERS.keys() & dict(blocks(page))}
+RUN_ELSEWHERE = {"docs/families/codebase.md"}  # By its family's tests, which go on to play the pack.
+
+
+@pytest.mark.parametrize("name", sorted(WITH_EXAMPLES - RUN_ELSEWHERE))
 def test_a_pages_examples_run_in_order_and_print_what_it_shows(name, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     env = environment(PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
