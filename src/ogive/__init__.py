@@ -9,6 +9,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ogive._api import Card, load, run
     from ogive._bank import Bank
+    from ogive._statistics.comparing import compare
+    from ogive._statistics.detection import sdt
+    from ogive._statistics.fitting import fit
+    from ogive._statistics.planning import power
     from ogive.adapters.rl.curriculum import Curriculum
     from ogive.adapters.rl.environment import Environment, make
     from ogive.adapters.rl.rewards import reward, sample
@@ -38,14 +42,18 @@ __all__ = [
     "Threshold",
     "ToolFamily",
     "UsageError",
+    "compare",
     "final_answer",
+    "fit",
     "load",
     "make",
+    "power",
     "read_assignment",
     "read_integer",
     "reward",
     "run",
     "sample",
+    "sdt",
     "tool",
 ]
 
@@ -53,6 +61,10 @@ __all__ = [
 _HOMES = {
     "_api": ("Card", "load", "run"),
     "_bank": ("Bank",),
+    "_statistics.comparing": ("compare",),
+    "_statistics.detection": ("sdt",),
+    "_statistics.fitting": ("fit",),
+    "_statistics.planning": ("power",),
     "adapters.rl.curriculum": ("Curriculum",),
     "adapters.rl.environment": ("Environment", "make"),
     "adapters.rl.rewards": ("reward", "sample"),

@@ -5,7 +5,6 @@ import logging
 import os
 import warnings
 from collections.abc import Sequence
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +24,7 @@ from ogive.engine.sync_bridge import LoopThread
 from ogive.report.card_files import is_public, refresh_cards, replaced_note
 from ogive.report.html import card_html, write_card
 from ogive.report.json import card_json
+from ogive.report.notebook import embedded_page
 from ogive.report.terminal import print_card
 
 _log = logging.getLogger("ogive")
@@ -35,6 +35,7 @@ class Card:
 
     def __init__(self, folders: Sequence[Path], stopped: Sequence[str] = ()) -> None:
         self._data = build_card(load_studies(folders))
+        self._folders = [folder.absolute() for folder in folders]
         self.stopped = list(stopped)
         """Why the run that made this card stopped early, if it did."""
 
@@ -67,9 +68,10 @@ class Card:
         return text.getvalue().strip()
 
     def _repr_html_(self) -> str:
-        page = escape(card_html(self._data))
-        frame = 'sandbox="allow-scripts allow-downloads" style="width:100%;height:48em;border:0"'
-        return f'<iframe title="ogive card" {frame} srcdoc="{page}"></iframe>'
+        return embedded_page("ogive card", card_html(self._data))
+
+    def _study_folders(self) -> list[Path]:
+        return self._folders
 
 
 def run(

@@ -1,18 +1,23 @@
 """Item banks from Python."""
 
+import inspect
+import logging
 import os
-import warnings
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
+from ogive._statistics.for_python import reworded_errors, warn, with_argument_names
+from ogive._statistics.reading import Names, Where, import_options, name_of
 from ogive.analysis.bank.flags import OUTSIDE_BANK
 from ogive.analysis.bank_tables.calibration import calibrate_entries
-from ogive.analysis.comparison.loading import CompareRequest, entries_of
+from ogive.analysis.comparison.loading import CompareRequest, load_entries
 from ogive.analysis.importers.column_layout import Columns
-from ogive.analysis.importers.in_memory import tables_of
+from ogive.analysis.importers.in_memory import sources_of
+from ogive.core.arguments import full_marks
 from ogive.core.bank_file import BankRecord, read_bank
 from ogive.core.errors import UsageError
 from ogive.core.findings import Estimate
@@ -20,6 +25,8 @@ from ogive.core.text import counted
 from ogive.report.files import write_whole
 from ogive.stats.bank.adaptive import AdaptiveTest
 from ogive.stats.bank.model import ItemModel
+
+_log = logging.getLogger("ogive")
 
 
 class Bank:
@@ -42,14 +49,25 @@ class Bank:
 
     @classmethod
     def fit(
-        cls, results: Any, *, player: str | None = None, item: str | None = None, score: str | None = None
+        cls,
+        *results: Any,
+        player: str | None = None,
+        item: str | None = None,
+        score: str | None = None,
+        where: Where = None,
+        pool: bool = False,
+        out_of: float | None = None,
+        pass_: Names = None,
+        decimal: str | None = None,
     ) -> Self:
-        """As `ogive calibrate`, from paths, a data frame or dicts. The keywords name unusual columns."""
-        request = CompareRequest(columns=Columns(player, item, score))
-        calibration = calibrate_entries(entries_of(tables_of(results), request), request)
-        for caveat in calibration.caveats:
-            if caveat.flagged:
-                warnings.warn(caveat.text, RuntimeWarning, stacklevel=2)
+        """As `ogive calibrate`, with its flags as keywords, from whatever `ogive.compare` takes."""
+        reworded = partial(with_argument_names, arguments=inspect.signature(cls.fit).parameters)
+        with reworded_errors(reworded):
+            reading = import_options(_log.info, where, decimal, pass_)
+            columns = Columns(name_of(player), name_of(item), name_of(score))
+            request = CompareRequest(reading, columns, full_marks(out_of), pool)
+            calibration = calibrate_entries(load_entries(sources_of(results), request), request)
+        warn(calibration.caveats, reworded)
         return cls(calibration.record)
 
     @classmethod

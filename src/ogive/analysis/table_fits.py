@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from ogive.analysis.importers.player_runs import (
     split_runs,
     with_unique_names,
 )
-from ogive.analysis.importers.sources import ImportOptions, read_sources
+from ogive.analysis.importers.sources import ImportOptions, Source, read_sources
 from ogive.analysis.importers.table import Origin
 from ogive.analysis.importers.what_was_read import Reading, announce
 from ogive.analysis.table_curves import FORMS, FitOptions, counts_of, fit_run, group_column, results_column
@@ -43,7 +42,7 @@ class TableFit:
 
 
 def fit_sources(
-    sources: Sequence[Path], import_options: ImportOptions, options: FitOptions
+    sources: Sequence[Source], import_options: ImportOptions, options: FitOptions
 ) -> list[TableFit]:
     tables = read_sources(sources, import_options)
     tables = [with_verdicts(table, [results_column(table, options)]) for table in tables]

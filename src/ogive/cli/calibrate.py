@@ -7,6 +7,7 @@ import typer
 
 from ogive.cli import table_options as options
 from ogive.cli.output import JsonFlag, print_json, tell
+from ogive.core.arguments import check_outputs, full_marks
 from ogive.core.errors import UsageError
 
 
@@ -35,10 +36,10 @@ def calibrate(
     from ogive.report.bank.calibration import calibration_html, calibration_json, print_calibration
     from ogive.report.files import write_whole
 
-    options.check_outputs(sources, [path for path in (out, html) if path])
+    check_outputs(sources, [path for path in (out, html) if path])
     _check_replaceable(out)
     reading = options.import_options(where, decimal, pass_words, json=json)
-    request = CompareRequest(reading, Columns(player, item, score), options.full_marks(out_of), pool)
+    request = CompareRequest(reading, Columns(player, item, score), full_marks(out_of), pool)
     calibration = calibrate_entries(load_entries(sources, request), request)
     write_whole(out, calibration.record.to_text())
     if html:

@@ -7,6 +7,7 @@ import typer
 
 from ogive.cli import table_options as options
 from ogive.cli.output import JsonFlag, Status, print_json
+from ogive.core.arguments import full_marks, parse_amount
 from ogive.core.text import printable
 
 
@@ -43,11 +44,11 @@ def check(
     request = CompareRequest(
         options.import_options(where, decimal, pass_words, json=json),
         columns,
-        options.full_marks(out_of),
+        full_marks(out_of),
         pool,
         lower_is_better,
     )
-    result = check_sources(old, new, request, Margin(options.parse_amount(margin, "--margin"), "%" in margin))
+    result = check_sources(old, new, request, Margin(parse_amount(margin, "--margin"), "%" in margin))
     ok = result.finding is CheckOutcome.NO_REGRESSION or (
         result.finding is CheckOutcome.INCONCLUSIVE and not strict
     )

@@ -7,6 +7,7 @@ import typer
 
 from ogive.cli import table_options
 from ogive.cli.output import JsonFlag, Status, print_json, tell
+from ogive.core.arguments import parse_amount, pass_rate
 from ogive.core.errors import UsageError
 
 
@@ -41,12 +42,12 @@ def choose(
     from ogive.report.figure_files import save_figures
     from ogive.report.files import write_whole
 
-    min_chance = table_options.parse_amount(chance, "--chance")
+    min_chance = parse_amount(chance, "--chance")
     if not 0 < min_chance <= 0.99:
         raise UsageError(f"--chance is {chance}. Give a chance above 0 and at most 0.99, as in 0.95 or 95%.")
     if figures and figures.exists() and not figures.is_dir():
         raise UsageError(f"{figures} is a file. Give --figures a folder.")
-    card = build_card(load_studies(folders), table_options.pass_rate(at), caps=())
+    card = build_card(load_studies(folders), pass_rate(at), caps=())
     choice = choosing.choose(read_needs(need, card.families, family), min_chance)
     if figures:
         save_figures(choice_figures(choice, card), figures)

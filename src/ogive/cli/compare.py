@@ -7,7 +7,6 @@ import typer
 
 from ogive.cli import table_options as options
 from ogive.cli.output import JsonFlag, print_json, tell
-from ogive.core.errors import UsageError
 
 
 def compare(
@@ -45,44 +44,36 @@ def compare(
     """Say whether players really differ, and what the items can resolve."""
     from rich.console import Console
 
-    from ogive.analysis.comparison.compare import compare_sources
-    from ogive.analysis.comparison.loading import CompareRequest
-    from ogive.analysis.comparison.routing import RoutingOptions
-    from ogive.analysis.importers.column_layout import Columns
-    from ogive.report.comparison.html import comparisons_html
-    from ogive.report.comparison.json_and_csv import comparisons_json, pairs_csv
-    from ogive.report.comparison.terminal import print_comparisons
-    from ogive.report.files import write_whole
+    from ogive._statistics.comparing import compare_results
 
-    if (cheap or strong) and not (cheap and strong and by):
-        raise UsageError("Routing needs --cheap, --strong and a column to route by, as in --by tier.")
-    options.check_outputs(sources, [path for path in (html, csv) if path])
-    columns = Columns(player, item, score, cluster, list(dict.fromkeys(by or ())), cost, _names(players))
-    request = CompareRequest(
-        options.import_options(where, decimal, pass_words, json=json),
-        columns,
-        options.full_marks(out_of),
-        pool,
-        lower_is_better,
-        wald=interval is options.Interval.WALD,
+    result = compare_results(
+        options.on_read(json),
+        *sources,
+        score=score,
+        cluster=cluster,
+        by=by,
+        interval=interval.value,
+        player=player,
+        item=item,
+        # Given once, it is a list. Given for each player, a name may hold commas.
+        players=players[0] if players and len(players) == 1 else players,
+        where=where,
+        pool=pool,
+        out_of=out_of,
+        lower_is_better=lower_is_better,
+        pass_=pass_words,
+        decimal=decimal,
+        cheap=cheap,
+        strong=strong,
+        cost=cost,
+        tolerance=tolerance,
+        all_pairs=all_pairs,
+        html=html,
+        csv=csv,
     )
-    routes = RoutingOptions(cheap, strong, options.parse_amount(tolerance, "--tolerance"))
-    comparisons = compare_sources(sources, request, routes)
-    if html:
-        write_whole(html, comparisons_html(comparisons, all_pairs=all_pairs))
-        tell(f"Wrote {html}")
-    if csv:
-        write_whole(csv, pairs_csv(comparisons))
-        tell(f"Wrote {csv}")
+    for path in filter(None, (html, csv)):
+        tell(f"Wrote {path}")
     if json:
-        print_json(comparisons_json(comparisons))
+        print_json(result.to_dict())
     else:
-        print_comparisons(comparisons, Console(), all_pairs=all_pairs)
-
-
-def _names(given: list[str] | None) -> list[str]:
-    """The names in --players. Given once, it is a list; given for each player, a name may hold commas."""
-    names = given or []
-    if len(names) == 1:
-        names = names[0].split(",")
-    return [name.strip() for name in names if name.strip()]
+        result._print(Console())

@@ -7,6 +7,7 @@ import typer
 
 from ogive.cli import table_options as options
 from ogive.cli.output import JsonFlag, print_json
+from ogive.core.arguments import full_marks
 
 
 def estimate(
@@ -35,7 +36,7 @@ def estimate(
 
     record = read_bank(bank)
     reading = options.import_options(where, decimal, pass_words, json=json)
-    request = CompareRequest(reading, Columns(player, item, score), options.full_marks(out_of), pool)
+    request = CompareRequest(reading, Columns(player, item, score), full_marks(out_of), pool)
     scores = subset_scores(record, load_entries(sources, request), request)
     if json:
         print_json(scores_json(scores))

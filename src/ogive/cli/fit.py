@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from ogive.cli import table_options as options
-from ogive.cli.output import JsonFlag, print_json
-from ogive.core.text import printable
+from ogive.cli.output import JsonFlag, print_result
 
 
 def fit(
@@ -35,14 +34,21 @@ def fit(
     json: JsonFlag = False,
 ) -> None:
     """Find where the pass rate falls to one half, for each player in a table."""
-    from ogive.analysis.table_curves import FitOptions
-    from ogive.analysis.table_fits import fit_sources
-    from ogive.report.comparison.fits import fit_lines, fits_json
+    from ogive._statistics.fitting import fit_results
 
-    guess_rate = None if guess is None else options.parse_amount(guess, "--guess")
-    fit_options = FitOptions(log, guess_rate, options.pass_rate(at), level, passed, player, item, cluster)
-    fits = fit_sources(files, options.import_options(where, decimal, pass_words, json=json), fit_options)
-    if json:
-        print_json(fits_json(fits))
-    else:
-        print(printable("\n".join(fit_lines(fits))))
+    result = fit_results(
+        options.on_read(json),
+        *files,
+        log=log,
+        guess=guess,
+        at=at,
+        level=level,
+        passed=passed,
+        player=player,
+        item=item,
+        cluster=cluster,
+        where=where,
+        pass_=pass_words,
+        decimal=decimal,
+    )
+    print_result(result, json)

@@ -2,12 +2,15 @@
 
 import sys
 from enum import IntEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ogive.core.json_encoding import to_json
 from ogive.core.text import printable
+
+if TYPE_CHECKING:
+    from ogive._statistics.result import Result
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
 
@@ -22,6 +25,13 @@ class Status(IntEnum):
 
 def print_json(value: object, *, indent: int | None = 2) -> None:
     print(to_json(value, indent=indent))
+
+
+def print_result(result: "Result", json: bool) -> None:
+    if json:
+        print_json(result.to_dict())
+    else:
+        print(result)
 
 
 def tell(message: str) -> None:

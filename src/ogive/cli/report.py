@@ -7,6 +7,7 @@ import typer
 
 from ogive.cli import options, table_options
 from ogive.cli.output import JsonFlag, print_json, tell
+from ogive.core.arguments import pass_rate
 from ogive.core.errors import UsageError
 
 
@@ -48,7 +49,7 @@ def report(
         raise UsageError("--json and --markdown both want standard output. Give one of them.")
     if figures and figures.exists() and not figures.is_dir():
         raise UsageError(f"{figures} is a file. Give --figures a folder.")
-    rate = table_options.pass_rate(at)
+    rate = pass_rate(at)
     studies = load_studies(folders)
     page = _page(out, folders[0], several=len(studies) > 1, public=public, at=rate)
     card = build_card(studies, rate, _token_caps(caps))

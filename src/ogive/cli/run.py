@@ -8,7 +8,7 @@ import typer
 from ogive.cli import options
 from ogive.cli.old_side import old_side
 from ogive.cli.output import JsonFlag
-from ogive.cli.table_options import parse_amount
+from ogive.core.arguments import parse_amount
 
 
 @options.with_sampling_flags

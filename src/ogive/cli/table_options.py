@@ -1,14 +1,12 @@
 """The options of the commands that read results."""
 
-import math
+from collections.abc import Callable
 from enum import StrEnum
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ogive.cli.output import tell
-from ogive.core.errors import UsageError
 from ogive.core.text import printable
 
 if TYPE_CHECKING:
@@ -18,9 +16,6 @@ if TYPE_CHECKING:
 class MarkName(StrEnum):
     POINT = "point"
     COMMA = "comma"
-
-
-_DECIMAL_MARKS: dict[MarkName | None, Literal[".", ","]] = {MarkName.POINT: ".", MarkName.COMMA: ","}
 
 
 class Interval(StrEnum):
@@ -68,47 +63,15 @@ def import_options(
     *,
     json: bool = True,
 ) -> "ImportOptions":
-    """With `json`, the line that says what was read goes to standard error."""
-    from ogive.analysis.importers.sources import ImportOptions
+    from ogive._statistics import reading
 
-    if not all(word.strip() for word in pass_words or ()):
-        raise UsageError("--pass is empty. Give the word that means a pass, as in --pass resolved.")
-    return ImportOptions(where or (), _DECIMAL_MARKS.get(decimal), pass_words or (), tell if json else _show)
+    return reading.import_options(on_read(json), where, decimal, pass_words)
+
+
+def on_read(json: bool) -> Callable[[str], None]:
+    """With `json`, the line that says what was read goes to standard error."""
+    return tell if json else _show
 
 
 def _show(line: str) -> None:
     print(printable(line))
-
-
-def full_marks(out_of: float | None) -> float | None:
-    if out_of is not None and not 0 < out_of < math.inf:
-        raise UsageError(f"--out-of is {out_of:g}. Give the full marks: a number above 0.")
-    return out_of
-
-
-def pass_rate(at: str | None) -> float | None:
-    if at is None:
-        return None
-    rate = parse_amount(at, "--at")
-    if not 0 < rate < 1:
-        raise UsageError(f"Cannot use {at!r} for --at. Give a pass rate between 0 and 1, as in 0.8 or 80%.")
-    return rate
-
-
-def parse_amount(text: str, option: str) -> float:
-    """A number from 0 up, as in 0.05 or 5%."""
-    try:
-        number = float(text.strip().removesuffix("%"))
-    except ValueError:
-        number = math.nan
-    if not 0 <= number < math.inf:
-        raise UsageError(f"Cannot use {text!r} for {option}. Give a number from 0 up, as in 0.05 or 5%.")
-    return number / 100 if "%" in text else number
-
-
-def check_outputs(sources: list[Path], outputs: list[Path]) -> None:
-    taken = {source.resolve() for source in sources}
-    for output in outputs:
-        if output.resolve() in taken or (output.exists() and output.suffix in (".sqlite", ".eval", ".jsonl")):
-            raise UsageError(f"Writing {output} would replace results. Choose another name.")
-        taken.add(output.resolve())

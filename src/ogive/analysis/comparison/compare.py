@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
-from pathlib import Path
 from typing import Literal
 
 from ogive.analysis.comparison.align import align
@@ -20,7 +19,7 @@ from ogive.analysis.comparison.results import Breakdown, Comparison, LengthEffec
 from ogive.analysis.comparison.routing import RoutingOptions, routing_of
 from ogive.analysis.comparison.score_matrix import ScoreMatrix
 from ogive.analysis.comparison.unanswered import unanswered_losses
-from ogive.analysis.importers.sources import read_sources
+from ogive.analysis.importers.sources import Source, read_sources
 from ogive.analysis.importers.table import Origin
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
@@ -34,7 +33,7 @@ FOLLOWS_LENGTH = "follows-length"
 
 
 def compare_sources(
-    sources: Sequence[Path], request: CompareRequest, routes: RoutingOptions
+    sources: Sequence[Source], request: CompareRequest, routes: RoutingOptions
 ) -> list[Comparison]:
     tables = read_sources(sources, request.import_options)
     (entries,) = checked_entries([tables], request)

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from ogive.analysis.comparison.listed_items import with_item_ids
 from ogive.analysis.importers import cell_values
 from ogive.analysis.importers.column_layout import Columns, ScoredRun, scored_runs
 from ogive.analysis.importers.pass_words import check_pass_words
 from ogive.analysis.importers.player_runs import with_unique_names
-from ogive.analysis.importers.sources import ImportOptions, read_sources
+from ogive.analysis.importers.sources import ImportOptions, Source, read_sources
 from ogive.analysis.importers.table import SourceTable
 from ogive.analysis.importers.what_was_read import Reading, announce
 from ogive.core.errors import UsageError
@@ -33,11 +32,11 @@ class CompareRequest:
         return not (any(choices) or self.import_options.pass_words or self.pool or self.wald)
 
 
-def load_entries(sources: Sequence[Path], request: CompareRequest) -> list[ScoredRun]:
+def load_entries(sources: Sequence[Source], request: CompareRequest) -> list[ScoredRun]:
     return load_sides([sources], request)[0]
 
 
-def load_sides(sides: Sequence[Sequence[Path]], request: CompareRequest) -> list[list[ScoredRun]]:
+def load_sides(sides: Sequence[Sequence[Source]], request: CompareRequest) -> list[list[ScoredRun]]:
     """The entries of each group of sources. A player has its own name in each."""
     return checked_entries([read_sources(sources, request.import_options) for sources in sides], request)
 

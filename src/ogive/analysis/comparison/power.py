@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from pathlib import Path
 
 from ogive.analysis.comparison.align import align
 from ogive.analysis.comparison.item_quality import pilot_test
 from ogive.analysis.comparison.loading import CompareRequest, by_family, load_entries
+from ogive.analysis.importers.sources import Source
 from ogive.core.errors import UsageError
 from ogive.stats.power import PairedTest
 from ogive.stats.standard_errors import MIN_CLUSTERS
@@ -36,7 +36,7 @@ def plan(test: PairedTest, items: int | None, effect: float | None) -> PowerPlan
     return PowerPlan(test, items, test.detectable(items or 0), test.power)
 
 
-def median_pilot_test(sources: Sequence[Path], request: CompareRequest) -> PairedTest:
+def median_pilot_test(sources: Sequence[Source], request: CompareRequest) -> PairedTest:
     """The test of the pilot's median pair, by how much its players disagree."""
     (family, entries), *others = by_family(load_entries(sources, request), request).items()
     if others:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from ogive.analysis.importers import cell_values
 from ogive.analysis.importers.cell_values import DecimalMark
@@ -21,6 +21,8 @@ from ogive.core.tables.parquet import PARQUET_SUFFIXES, read_parquet
 from ogive.core.tables.spreadsheets import SPREADSHEET_SUFFIXES
 from ogive.core.tables.text import STANDARD_INPUT, read_text
 from ogive.store.folder import STORE_FILE
+
+Source: TypeAlias = Path | SourceTable  # A table is one that a Python caller gave.
 
 
 class _TrialFile(NamedTuple):
@@ -40,17 +42,27 @@ class ImportOptions:
     on_read: Callable[[str], None] | None = None  # Is given the line that says how foreign files were read.
 
 
-def read_sources(sources: Sequence[Path], options: ImportOptions) -> list[SourceTable]:
-    found = (path for source in sources for path in _expand(source))
-    paths = list({path.resolve(): path for path in found}.values())
+def read_sources(sources: Sequence[Source], options: ImportOptions) -> list[SourceTable]:
+    found: dict[Source, Source] = {}  # Each file once, however it was named.
+    for source in sources:
+        if isinstance(source, Path):
+            found |= {path.resolve(): path for path in _expand(source)}
+        else:
+            found[source] = source
+    paths = [source for source in found.values() if isinstance(source, Path)]
     studies = {}
     folders = [path for path in paths if path.is_dir()]
     if folders:
         from ogive.analysis.importers.studies import read_studies
 
         studies = read_studies(folders)
-    tables = _with_trials_joined({path: studies.get(path) or _read_file(path) for path in paths})
-    return with_options(tables, options)
+    read: dict[Source, SourceTable | _TrialFile] = {}
+    for source in found.values():
+        if isinstance(source, Path):
+            read[source] = studies.get(source) or _read_file(source)
+        else:
+            read[source] = source
+    return with_options(_with_trials_joined(read), options)
 
 
 def with_options(tables: list[SourceTable], options: ImportOptions) -> list[SourceTable]:
@@ -106,8 +118,9 @@ def _read_file(path: Path) -> SourceTable | _TrialFile:
     return table_from_records(path, chain(first, records)).with_caveats(*caveats)
 
 
-def _with_trials_joined(files: Mapping[Path, SourceTable | _TrialFile]) -> list[SourceTable]:
-    whole = {path.resolve() for path, file in files.items() if isinstance(file, SourceTable)}
+def _with_trials_joined(files: Mapping[Source, SourceTable | _TrialFile]) -> list[SourceTable]:
+    paths = (source for source in files if isinstance(source, Path))
+    whole = {path.resolve() for path in paths if isinstance(files[path], SourceTable)}
     runs = defaultdict(list)
     for file in files.values():
         if isinstance(file, _TrialFile) and file.run not in whole:
