@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ogive._api import Card, load, run
+    from ogive._api import Card, load, run, run_async
     from ogive._bank import Bank
     from ogive._statistics.comparing import compare
     from ogive._statistics.detection import sdt
@@ -52,6 +52,7 @@ __all__ = [
     "read_integer",
     "reward",
     "run",
+    "run_async",
     "sample",
     "sdt",
     "tool",
@@ -59,7 +60,7 @@ __all__ = [
 
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
-    "_api": ("Card", "load", "run"),
+    "_api": ("Card", "load", "run", "run_async"),
     "_bank": ("Bank",),
     "_statistics.comparing": ("compare",),
     "_statistics.detection": ("sdt",),

@@ -15,8 +15,12 @@ COLUMNS = (
 
 
 def trial_records(study: Study) -> Iterator[dict[str, Any]]:
+    return (trial_record(*pair) for pair in in_order(study))
+
+
+def in_order(study: Study) -> list[tuple[StudyRow, Trial]]:
     pairs = [(row, trial) for row in study.rows for trial in row.trials]
-    return (trial_record(*pair) for pair in sorted(pairs, key=lambda pair: pair[1].id))
+    return sorted(pairs, key=lambda pair: pair[1].id)
 
 
 def trial_record(row: StudyRow, trial: Trial) -> dict[str, Any]:
@@ -43,7 +47,7 @@ def flat_record(condition: Condition, condition_id: str, label: str, trial: Tria
         "condition": condition_id,
         "schedule": condition.schedule,
         "repeat": trial.repeat,
-        "seconds": round(trial.seconds, 3),
+        "seconds": None if condition.kind == "imported" else round(trial.seconds, 3),
         "turns": trial.turns,
         "tool_calls": trial.tool_calls,
         "reply_chars": trial.reply_chars,

@@ -33,9 +33,14 @@ def export(
         Path | None,
         typer.Option(metavar="DIR", help="Where Inspect's logs go. By default the study's logs/."),
     ] = None,
+    transcripts: Annotated[
+        bool, typer.Option("--transcripts", help="Each trial's chat messages, in OpenAI's form.")
+    ] = False,
+    key: Annotated[bool, typer.Option("--key", help="With --transcripts: add each case's key.")] = False,
     json: JsonFlag = False,
 ) -> None:
     """Print one row for each trial, or write logs for `inspect view`."""
+    from ogive.analysis.chat_transcripts import chat_transcripts
     from ogive.analysis.export import COLUMNS, trial_records
     from ogive.analysis.study import load_study
 
@@ -43,6 +48,10 @@ def export(
         raise UsageError(f"--json and --format {format} disagree. Give one of them.")
     if out and format is not Format.EVAL:
         raise UsageError(f"--out is for --format eval. To keep {format} in a file, add: > {out}")
+    if transcripts and format is not Format.JSONL:
+        raise UsageError(f"--transcripts writes JSON Lines. Leave out --format {format}.")
+    if key and not transcripts:
+        raise UsageError("--key is for --transcripts. Add that, or leave it out.")
     study = load_study(folder)
     if format is Format.EVAL:
         _write_logs(study, (out or folder / "logs").expanduser(), json)
@@ -50,7 +59,7 @@ def export(
         columns = dict.fromkeys([*COLUMNS, *(name for record in trial_records(study) for name in record)])
         _print_csv(list(columns), trial_records(study))
     else:
-        for record in trial_records(study):
+        for record in chat_transcripts(study, key=key) if transcripts else trial_records(study):
             print_json(record, indent=None)
 
 

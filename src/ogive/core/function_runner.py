@@ -10,12 +10,16 @@ import threading
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, ClassVar
 
 _BLOCKED_SECONDS = 0.5  # An event loop that does not turn in this time is taken to be blocked.
+
+CALLERS_LOOP: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("callers_loop", default=None)
+"""Where async functions run, if a caller awaits the study: its clients and locks belong to that loop."""
 
 
 @dataclass(frozen=True)
@@ -91,17 +95,21 @@ class _SharedLoop:
 
     _current: "_SharedLoop | None" = None
     _lock = threading.Lock()
+    _awaited_by: ClassVar[dict[object, Awaitable[object]]] = {}  # By task.
 
-    def __init__(self) -> None:
-        self._loop = _new_loop()
-        self._awaited_by: dict[object, Awaitable[object]] = {}  # By task.
-        threading.Thread(target=self._loop.run_forever, name="ogive-functions", daemon=True).start()
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
 
     @classmethod
     def current(cls) -> "_SharedLoop":
+        callers = CALLERS_LOOP.get()
+        if callers:
+            return cls(callers)
         with cls._lock:
             if cls._current is None:
-                cls._current = cls()
+                loop = _new_loop()
+                threading.Thread(target=loop.run_forever, name="ogive-functions", daemon=True).start()
+                cls._current = cls(loop)
             return cls._current
 
     def submit(self, awaitable: Awaitable[object]) -> Future[Result]:

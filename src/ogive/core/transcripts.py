@@ -9,6 +9,7 @@ from ogive.core.moves import Json, Move, Observation, Usage
 TOO_LONG = "prompt_too_long"  # The measure that marks a trial whose prompt the server would not take.
 WILL_RECUR = "fault_will_recur"  # The evidence that marks a fault which another play would meet too.
 STATED_LIMITS = "stated_limits"  # The evidence that holds what the prompt said of the episode's limits.
+TYPING_HELP = "typing_help"  # The evidence that holds what a function was told of typing its calls.
 CHECKPOINT = "checkpoint"  # The fact that describes a world's state after a turn, to check a replay by.
 
 

@@ -1,9 +1,11 @@
 """The one bridge from blocking callers to the async engine."""
 
 import asyncio
+import signal
 import threading
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
 _Result = TypeVar("_Result")
@@ -25,7 +27,11 @@ class LoopThread:
         self._loop, self._closing = started.result()
 
     def wait(self, work: Coroutine[Any, Any, _Result]) -> _Result:
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+        with _interruptible():
+            return self.submit(work).result()
+
+    def submit(self, work: Coroutine[Any, Any, _Result]) -> Future[_Result]:
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     def close(self) -> None:
         """Cancel whatever still runs, as after Ctrl-C, and wait until it has cleaned up."""
@@ -38,3 +44,25 @@ class LoopThread:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def in_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """`asyncio.run` and notebooks leave Ctrl-C to their event loop, which cannot act while we block it."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not (callable(handler) and in_event_loop() and threading.current_thread() is threading.main_thread()):
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

@@ -15,7 +15,7 @@ from ogive.core.family import Family, Host, World
 from ogive.core.moves import Move
 from ogive.core.player import PaidCall, Player, PlayerContext, Request, View
 from ogive.core.study_records import Purpose
-from ogive.core.transcripts import WILL_RECUR, Ending, Transcript, Turn
+from ogive.core.transcripts import TYPING_HELP, WILL_RECUR, Ending, Transcript, Turn
 from ogive.engine.calls.caller import RETRYABLE
 from ogive.engine.episode import Episode, Limits, open_episode, play_out
 from ogive.engine.text_moves import text_move
@@ -145,6 +145,8 @@ async def _play(trial: TrialContext, job: TrialJob, episode: Episode) -> None:
     if not episode.ending:
         call = partial(_call_for_move, trial, job, episode)
         context = _player_context(trial.family, job, episode.brief, call, episode.world)
+        if trial.player.kind == "function" and context.typing_help:
+            episode.add_evidence({TYPING_HELP: context.typing_help})
         async with trial.player.join(context) as mover:
             await play_out(episode, mover, step)
 

@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -19,6 +20,13 @@ from ogive.core.user_code import import_user_code
 from ogive.players.function_identity import FunctionIdentity
 from ogive.players.function_reply import Reply as FunctionReply
 from ogive.players.function_reply import finish_of
+
+# What asyncio and aiohttp say when an object is used outside the event loop that it belongs to.
+_OTHER_LOOP = re.compile(r"different (event )?loop|should be used inside a task")
+_OTHER_LOOP_CURE = (
+    ". It uses something that belongs to another event loop. Make that inside the function, "
+    "or start the study from that loop with `await ogive.run_async(...)`."
+)
 
 _log = logging.getLogger(__name__)
 
@@ -104,7 +112,8 @@ class FunctionPlayer(Player):
             _log.warning(
                 "%s raised an error in trial %d.", self.row_name, context.trial, exc_info=result.error
             )
-            raise Fault(f"{self.name} raised {type(result.error).__name__}: {result.error}")
+            cure = _OTHER_LOOP_CURE if _OTHER_LOOP.search(str(result.error)) else ""
+            raise Fault(f"{self.name} raised {type(result.error).__name__}: {result.error}{cure}")
         given = FunctionReply(result.value) if isinstance(result.value, str) else result.value
         if not isinstance(given, FunctionReply):
             raise Fault(f"{self.name} returned {type(given).__name__}, not text or an ogive.Reply.")
