@@ -58,7 +58,7 @@ def test_sample_prints_the_cases_that_a_study_plays_and_no_key_unless_asked(stud
     assert {case["id"] for case in cases} == {
         t["case"] for t in library.load(study).trials if t["level"] == 5
     }
-    assert cases[0].keys() == {"id", "family", "family_version", "level", "prompt"}
+    assert cases[0].keys() == {"id", "family", "family_version", "level", "index", "prompt"}
     assert "key" in json.loads(ogive(*flags, "--key").stdout.splitlines()[0])
 
 

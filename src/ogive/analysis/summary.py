@@ -60,6 +60,12 @@ def _baselines(rows: Sequence[Row]) -> Iterator[str]:
 def _outside(rows: Sequence[Row]) -> Iterator[str]:
     if names := _players(rows, "outside"):
         yield f"ogive did not call {listed(names)}, and cannot vouch for who replied, or with what help."
+    imported = _players(rows, "imported")
+    if imported:
+        yield (
+            f"The replies of {listed(imported)} were made elsewhere and imported. ogive graded them, "
+            "and cannot vouch for what made them, or with what settings or help."
+        )
 
 
 def _by_family(families: Sequence[FamilyCard], findings: Callable[[FamilyCard], Iterable[str]]) -> list[str]:

@@ -31,6 +31,7 @@ COMMANDS = (
     "invalidate",
     "families",
     "sample",
+    "import_",
     "play",
     "audit",
     "doctor",
@@ -57,7 +58,7 @@ def build_app() -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name.removesuffix("_"))(command)
     refuse_repeated_flags(app)
     return app
 

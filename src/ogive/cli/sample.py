@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ogive.cli import options
-from ogive.cli.output import JsonFlag, print_json
+from ogive.cli.output import JsonFlag, print_json, tell
 
 
 def sample(
@@ -21,10 +21,13 @@ def sample(
     import asyncio
 
     from ogive.core.family import Host
-    from ogive.engine.case_sampling import sample_records
+    from ogive.engine.case_sampling import random_seed, sample_records
     from ogive.families.registry import load_family
 
     chosen = load_family(family)
     asyncio.run(chosen.prepare(Host(sandbox)))
-    for record in sample_records(chosen, seed, level, count, key=key):
+    drawn = None if seed or key else random_seed()
+    for record in sample_records(chosen, seed or drawn, level, count, key=key):
         print_json(record, indent=None)
+    if drawn and not chosen.design.multi_turn:
+        tell(f"To grade replies to these cases, `ogive import` will need: --seed {drawn}")

@@ -14,7 +14,7 @@ from ogive.core.moves import Json, Move, Usage
 from ogive.core.text import row_name
 from ogive.core.transcripts import Turn
 
-PlayerKind: TypeAlias = Literal["model", "baseline", "agent", "function", "person", "outside"]
+PlayerKind: TypeAlias = Literal["model", "baseline", "agent", "function", "person", "outside", "imported"]
 
 
 @dataclass(frozen=True)

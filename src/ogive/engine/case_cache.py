@@ -6,9 +6,13 @@ from ogive.core.cases import Case, Draw
 from ogive.core.exits import exits_as_errors
 from ogive.core.family import Family
 from ogive.core.json_encoding import fingerprint
-from ogive.core.study_records import Slot
+from ogive.core.study_records import Condition, Slot
 from ogive.engine.plan import RowPlan
 from ogive.store.writer import StoreWriter
+
+
+def case_key(draw: Draw, condition: Condition) -> str:
+    return fingerprint([draw.seed, condition.family, condition.facts])
 
 
 class CaseCache:
@@ -23,7 +27,7 @@ class CaseCache:
     async def case(self, plan: RowPlan, slot: Slot) -> tuple[str, Case]:
         """A slot's case, and the key that it is stored under."""
         draw = self.draw(plan.family, slot)
-        key = fingerprint([draw.seed, plan.condition.family, plan.condition.facts])
+        key = case_key(draw, plan.condition)
         stored = self._store.case(key)
         if stored:
             return key, stored

@@ -13,6 +13,10 @@ from ogive.engine.item_chooser import in_playing_order
 from ogive.families.registry import family_label
 
 
+def random_seed() -> str:
+    return secrets.token_hex(16)
+
+
 def draws(
     family: Family, seed: str | None, levels: Sequence[float] | None, count: int | None
 ) -> dict[str, Draw]:
@@ -20,7 +24,7 @@ def draws(
 
     Without a count: one for each level, or all the cases of a family that lists them.
     """
-    secret = seed or secrets.token_hex(16)
+    secret = seed or random_seed()
     levels = [family.dial.check(level) for level in levels or ()]
     items = _listed(family, levels, secret)
     if items is None:
@@ -50,7 +54,9 @@ def as_levels(level: float | None) -> list[float]:
 def sample_records(
     family: Family, seed: str | None, level: float | None, count: int, *, key: bool
 ) -> Iterator[dict[str, Any]]:
-    for draw in draws(family, seed, as_levels(level), count).values():
+    """With its keys, a case carries a seed that was drawn here, so that `ogive import` needs no other."""
+    secret, listed = seed or random_seed(), family.catalogue() is not None
+    for draw in draws(family, secret, as_levels(level), count).values():
         case = family.generate(draw)
         record: dict[str, Any] = {
             "id": case.identify(draw),
@@ -58,11 +64,15 @@ def sample_records(
             "family_version": family.version,
             "level": draw.level,
         }
+        if not listed:
+            record["index"] = draw.index
         record["prompt"] = Limits.of(family).stated_in(case.brief, family).prompt
         if case.brief.tools:
             record["tools"] = case.brief.tools
         if key:
             record |= {"key": case.key, "tags": case.tags}
+        if key and not seed:
+            record["seed"] = secret
         yield as_stored(record)
 
 

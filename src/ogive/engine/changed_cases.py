@@ -12,6 +12,7 @@ from ogive.core.cases import Case, Draw
 from ogive.core.errors import UsageError
 from ogive.core.exits import exits_as_errors
 from ogive.core.json_encoding import as_stored, fingerprint
+from ogive.engine.case_cache import case_key
 from ogive.engine.edited_cases import current_entries
 from ogive.engine.plan import RowPlan
 from ogive.families.plugin_stamp import plugin_stamp
@@ -61,6 +62,8 @@ async def _check(row: RowPlan, store: StoreReader, entries: Sequence[StoredSlot]
                 *(family.name, len(entries), seconds / done * (len(entries) - done)),
             )
         draw = Draw.of(secret, family.name, family.seed_version, entry.slot.level, entry.slot.number)
+        if entry.draw != case_key(draw, row.condition):  # It was imported, with a seed of its own.
+            continue
         case = store.case_of(entry.id)
         difference = await _difference(row, draw, case)
         if not difference and family.design.multi_turn:

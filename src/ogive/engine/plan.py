@@ -33,6 +33,7 @@ from ogive.engine.study_spec import Named, StudySpec
 from ogive.engine.trial import TrialContext, TrialJob, TrialRecorder, play_trial
 from ogive.families.registry import family_label, is_question_file, load_family, split_spec, unversioned
 from ogive.players.function import FunctionPlayer
+from ogive.players.imported.player import IMPORTED, cannot_be_played
 from ogive.players.registry import build_player
 from ogive.players.shared_keys import check_shared_key
 from ogive.players.unsent_settings import check_sent, without_unsent
@@ -186,6 +187,8 @@ class Planner:
         return self._built(named, settings.model_copy(update={"sampling": sampling}))
 
     def _built(self, named: Named, settings: Settings) -> Player:
+        if named.name.startswith(IMPORTED) and not self._spec.importing:
+            raise cannot_be_played(named.name)
         player = build_player(named.function or named.name, settings, self._spec.study.agents)
         self._stack.push_async_callback(player.close)
         if isinstance(player, FunctionPlayer):

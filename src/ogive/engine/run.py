@@ -53,12 +53,24 @@ def opened_run(plan: StudyPlan, tell: Callable[[str], None]) -> Iterator["Run"]:
         yield Run(plan, store, tell)
 
 
+def record_plan(plan: StudyPlan, store: StoreWriter, tell: Callable[[str], None]) -> None:
+    """Store what a run, or an import, asks for."""
+    store.begin_run(plan.budget, [(row.condition, _stored_plan(row)) for row in plan.rows])
+    for row in plan.rows:
+        if row.bank:
+            store.add_bank(row.bank)
+        if row.player.state or row.family_stamp:
+            store.add_row_state(row.player.name, _row_state(row))
+    for change in update_listings(store, plan.rows):
+        tell(change)
+
+
 class Run:
     """Plays a study's rows, and records every trial's calls and turns, wherever it is played."""
 
     def __init__(self, plan: StudyPlan, store: StoreWriter, tell: Callable[[str], None]) -> None:
         spent = spent_so_far(store, {p.name: p.tariff for p in plan.players}, capped=plan.budget is not None)
-        store.begin_run(plan.budget, [(row.condition, _stored_plan(row)) for row in plan.rows])
+        record_plan(plan, store, tell)
         self.plan = plan
         functions = {player.name for player in plan.players if player.kind == "function"}
         self.budget = Budget(store, plan.budget, spent, functions)
@@ -68,13 +80,6 @@ class Run:
         self._warned_of_cuts: set[Player] = set()
         self._callers: dict[Player, Caller] = {}
         self._preflights: dict[tuple[Player, bool], asyncio.Task[None]] = {}
-        for row in plan.rows:
-            if row.bank:
-                store.add_bank(row.bank)
-            if row.player.state or row.family_stamp:
-                store.add_row_state(row.player.name, _row_state(row))
-        for change in update_listings(store, plan.rows):
-            tell(change)
         cases = CaseCache(store)
         if plan.duels:
             self._rows = duel_runners(plan, store, cases)

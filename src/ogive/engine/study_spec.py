@@ -86,6 +86,7 @@ class StudySpec:
     function_rows: Sequence[Condition] = ()  # Stored rows that functions played.
     dry_run: bool = False  # Whether it is only to be planned.
     opponent: Opponent | None = None
+    importing: bool = False  # Whether its replies come from files.
 
     def settings(self, player: Named, family: Named | None = None) -> Settings:
         of_family = family.settings if family else {}

@@ -10,6 +10,7 @@ from ogive.core.player import Player
 from ogive.core.settings import Settings
 from ogive.core.user_code import import_extra
 from ogive.players.function import FunctionPlayer, load_function
+from ogive.players.imported.player import ImportedPlayer
 from ogive.players.outside.player import OutsidePlayer
 from ogive.players.scripted import Baseline
 from ogive.providers.presets import PRESETS
@@ -44,6 +45,8 @@ def _unlabelled(
         return FunctionPlayer(load_function(rest), settings.sampling)
     if provider == "outside":
         return OutsidePlayer(name, settings.sampling)
+    if provider == "imported":
+        return ImportedPlayer(name, settings)
     if provider == "agent":
         from ogive.players.agent.player import AgentPlayer
 

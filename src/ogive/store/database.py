@@ -97,6 +97,9 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
         """All or nothing; for a reader, one consistent view while a run goes on."""
+        if write and self._connection.in_transaction:  # It is part of a larger one.
+            yield
+            return
         if write:
             self._before_write()
         self.execute("BEGIN IMMEDIATE" if write else "BEGIN")

@@ -1,6 +1,7 @@
 """Everything that is added to a store. Each method is one transaction, and none changes what is there."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 
 from ogive.core.bank_file import BankRecord
@@ -32,6 +33,10 @@ class StoreWriter(StoreReader):
             self._db.upgrade()
             if not self._db.one("SELECT 1 FROM study"):
                 self._db.insert("study", secret=secret, created=_now())
+
+    def all_or_nothing(self) -> AbstractContextManager[None]:
+        """Makes one transaction of all that is added inside it."""
+        return self._db.transaction()
 
     def begin_run(self, budget: float | None, plans: Sequence[tuple[Condition, StoredPlan]]) -> None:
         version = plans[0][1].version

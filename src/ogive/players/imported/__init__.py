@@ -1,0 +1,1 @@
+"""A player whose replies were made elsewhere, and the files that hold them."""
