@@ -53,7 +53,7 @@ def import_(
     from ogive.analysis.card import build_card
     from ogive.analysis.study import load_studies
     from ogive.engine.imported.importing import ImportRequest, import_replies
-    from ogive.report.html import CARD_FILE, write_card
+    from ogive.report.card_files import refresh_cards
 
     settings = {
         "out": out,
@@ -68,7 +68,8 @@ def import_(
         print_json({"study": str(folder), **vars(tally)})
     else:
         print(printable("\n".join(_lines(tally))))
-    write_card(build_card(load_studies([folder])), folder / CARD_FILE)
+    for note in refresh_cards(folder, build_card(load_studies([folder]))):
+        tell(note.text)
     tell(f"For the results: ogive report {shlex.quote(str(folder))}")
 
 
