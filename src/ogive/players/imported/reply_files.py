@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ogive.core.errors import Fault, UsageError
 from ogive.core.moves import Finish, Move, Usage
@@ -107,7 +108,7 @@ def _plain_reply(record: JsonObject, cap: int | None) -> Reply:
     return Reply(Move(stated.text, (), reasoning, finish, usage, model=model), raw, stated.cost_usd)
 
 
-def _plain_value(value: object) -> object:
+def _plain_value(value: Any) -> Any:
     """A data frame writes a gap as NaN, and the whole numbers around it as 12.0."""
     if not isinstance(value, float):
         return value
