@@ -1,7 +1,6 @@
-"""Real browsers, with no way to the network."""
+"""Real Chromium, with no way to the network."""
 
 import shutil
-import socket
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
@@ -45,20 +44,6 @@ def chromium(loopback=False):
         rules = "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1" if loopback else "MAP * ~NOTFOUND"
         quiet = ["--disable-gpu", "--disable-quic", f"--host-resolver-rules={rules}"]
         browser = playwright.chromium.launch(executable_path=program, args=quiet)
-        try:
-            yield browser
-        finally:
-            browser.close()
-
-
-@contextmanager
-def firefox():
-    """The system's own Firefox, driven by WebDriver BiDi. Its proxy is a loopback port that refuses."""
-    program = shutil.which("firefox-esr") or shutil.which("firefox")
-    with socket.socket() as closed, sync_playwright() as playwright:
-        closed.bind(("127.0.0.1", 0))
-        proxy = {"server": f"http://127.0.0.1:{closed.getsockname()[1]}"}
-        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program, proxy=proxy)
         try:
             yield browser
         finally:

@@ -173,7 +173,14 @@ TERMS = (
         r"tiers?",
         "How much work a question takes: simple (one lookup), medium (one join or total), advanced (several "
         "hops) or expert (several of those at once, or a search of a graph).",
-        _INVENTORIES,
+        ("inventory",),
+    ),
+    Term(
+        "Tier",
+        r"tiers?",
+        "How many kinds of record must be joined to find which devices are in service, from simple to "
+        "expert. It is apart from the level, which sets the size.",
+        ("inventory-estate",),
     ),
     Term(
         "Island",

@@ -72,6 +72,7 @@ function trialLine(trial, columns) {
   };
   return element("tr", "", ...columns.map((heading) => {
     const cell = element("td", heading.className, cells[heading.dataset.field]);
+    cell.classList.toggle("absent", cell.textContent === "–");
     cell.dataset.label = heading.textContent;
     return cell;
   }));
