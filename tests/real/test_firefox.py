@@ -11,7 +11,7 @@ from ogive.report.html import card_html
 from testkit.studies import Simulated, card_of, write_study
 from tests.analysis.running import text_of
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.timeout(900)]
 
 ENTER, ESCAPE = "\ue007", "\ue00c"
 
@@ -51,6 +51,8 @@ class Reader:
 @pytest.fixture(scope="module")
 def reader():
     webdriver = pytest.importorskip("selenium.webdriver")
+    from selenium.webdriver.remote.client_config import ClientConfig
+
     program, driver = shutil.which("firefox-esr") or shutil.which("firefox"), shutil.which("geckodriver")
     if not (program and driver):
         pytest.skip("needs Firefox and geckodriver")
@@ -63,8 +65,15 @@ def reader():
         for scheme in ("http", "ssl"):
             options.set_preference(f"network.proxy.{scheme}", "127.0.0.1")
             options.set_preference(f"network.proxy.{scheme}_port", refusing.getsockname()[1])
-        with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as firefox:
-            yield Reader(firefox)
+        service = webdriver.FirefoxService(driver)
+        service.start()
+        # On a busy machine Firefox takes longer to start than the usual client waits.
+        patient = ClientConfig(service.service_url, timeout=600)
+        try:
+            with webdriver.Remote(service.service_url, options=options, client_config=patient) as firefox:
+                yield Reader(firefox)
+        finally:
+            service.stop()
 
 
 @pytest.fixture(scope="module")

@@ -106,7 +106,7 @@ def _coverage(row: StudyRow) -> Iterator[Caveat]:
     lost = f"{faults.total():,} of {played.total():,} trials ended in a fault and have no score"
     span = _fault_cluster(played, faults)
     low_coverage = partial(_flag, "low-coverage", "Too many trials went unscored")
-    cure = "`ogive show` gives the cause of each. Remove it, and run the same command again."
+    cure = "`ogive show` gives the cause of each. Fix that, and run the same command again."
     if span:
         yield low_coverage(f"{lost}. They gather at {span}, where the result may be biased.", cure)
     elif faults.total() > _MANY_FAULTS * played.total():

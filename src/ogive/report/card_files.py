@@ -56,11 +56,10 @@ def refresh_cards(folder: Path, card: CardData | None = None) -> list[Note]:
     Given the study's `card`, it writes card.html even where there was none.
     """
     paths = set(folder.glob("card*.html")) | ({folder / card_name()} if card else set())
-    cards = {None: card} if card else {}
     notes = []
     for page in _own_pages(sorted(paths, key=lambda path: (len(path.name), path))):
         try:
-            shown = cards.get(page.at) or build_card([load_study(folder)], page.at)
+            shown = card if card and page.at is None else build_card([load_study(folder)], page.at)
             write_whole(page.path, card_html(shown, public=page.public))
         except OSError as error:
             cure = f"The study is stored: try `ogive report {folder}`."

@@ -14,7 +14,7 @@ from ogive.report.markup import Content, tag, tag_pieces
 from ogive.report.phrases import sentence
 from ogive.report.terms import TERMS, Term, definitions, explained
 
-_CODE = re.compile(r"(`[^`]+`|(?<!\S)--[a-z][a-z-]+|(?<!\S)-f \S*[^\s.,;:)])")
+_CODE = re.compile(r"(`[^`]+`|(?<!\S)--[a-z][a-z-]+(?: \d+\b(?![.,]\d)| sweep\b)?|(?<!\S)-f \S*[^\s.,;:)])")
 _TAG = re.compile(r"<[^>]*>")
 _SCRIPTS = ("view.js", "terms.js", "figures.js")
 _PHONE_CHARS = 46  # About what a line of a table holds on a phone.

@@ -69,7 +69,9 @@ def _lines(record: TrialRecord) -> Iterator[str]:
     condition, trial, transcript = record.condition, record.trial, record.transcript
     kind = KIND_LABELS.get(condition.kind)
     player = f"{condition.player} ({kind})" if kind else condition.player
-    task = f"{condition.family}, level {level_text(trial.level)}"
+    task = condition.family
+    if condition.dial.low < condition.dial.high:
+        task += f", level {level_text(trial.level)}"
     yield f"Trial {trial.id}: {player} on {task}"
     for name in ("system", "template"):
         if condition.player_settings.get(name):

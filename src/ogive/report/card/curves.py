@@ -57,9 +57,10 @@ def pass_rates(family: FamilyCard, styles: RowStyles) -> Figure | None:
         entries = [entry for row, fit, _ in fits for entry in _thresholds(row, fit, styles)]
         labelled_intervals(plot.x, entries)
 
+    whose = "Only a player that is picked out, or has no curve, has points. " if crowded else ""
     caption = (
         "Each line is a fitted pass rate, with its 95% band. "
-        f"{'A picked-out player has points: each' if crowded else 'A point'} pools neighbouring levels, "
+        f"{whose}A point pools neighbouring levels, "
         f"with a bar for its interval and an area for its trials, up to {largest:,}. "
         "Below the axis are the thresholds, at which the lines cross "
         f"{number_text(family.threshold_rate, share=True)}, with 95% intervals."

@@ -28,7 +28,7 @@ def pair_lookup(comparison: Comparison, number: int) -> Markup | None:
     names = [each.player for each in comparison.ranked]
     places = {name: place for place, name in enumerate(names)}
     items, scores = differing_scores(comparison)
-    data = {
+    data: dict[str, object] = {
         "players": list(map(printable, names)),
         "verdicts": _VERDICTS,
         "pairs": [_pair(pair.higher_first(), places) for pair in comparison.pairs],
