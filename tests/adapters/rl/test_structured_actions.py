@@ -4,6 +4,7 @@ import pytest
 from pydantic import BaseModel
 
 import ogive
+from ogive.adapters.rl.actions import structured_move
 
 ARGUMENTS = {"x": 3}
 FLAT = {"id": "a", "name": "query", "arguments": json.dumps(ARGUMENTS)}
@@ -44,6 +45,8 @@ def env():
         {"role": "assistant", "type": "message", "content": ANTHROPIC},
         ANTHROPIC,
         RESPONSES,
+        {"role": "assistant", "content": None, "function_call": OPENAI["function"], "tool_calls": None},
+        {"type": "ai", "content": ANTHROPIC, "tool_calls": [{"name": "query", "args": ARGUMENTS}]},
     ],
 )
 def test_every_form_of_a_call_gets_the_same_answer(env, action):
@@ -66,13 +69,41 @@ def test_a_structured_learner_gets_the_api_prompt_and_its_text_is_a_reply(env):
 
 @pytest.mark.parametrize(
     "action",
-    [3, None, {}, {"name": "query", "params": ARGUMENTS}, [{"role": "user", "content": "Hi"}], ["query"]],
+    [
+        *(
+            3,
+            None,
+            {},
+            {"name": "query", "params": ARGUMENTS},
+            [{"role": "user", "content": "Hi"}],
+            ["query"],
+        ),
+        {"role": "assistant", "parts": [{"text": "Hi"}]},
+    ],
 )
 def test_an_unknown_form_is_refused_and_the_episode_goes_on(env, action):
     env.reset(seed=2)
     with pytest.raises(ogive.UsageError):
         env.step(action)
     assert env.step(FLAT)[0].startswith("f(3)")
+
+
+@pytest.mark.parametrize("written", [{}, {"name": 3}, {"x": 3}, {"name": "query", "parameters": ARGUMENTS}])
+def test_what_a_learner_writes_badly_is_answered_and_stops_no_training(env, written):
+    env.reset(seed=2)
+    message = {"role": "assistant", "content": "", "tool_calls": [{"type": "function", "function": written}]}
+    observation, _, terminated, *_ = env.step([message])
+    assert observation.startswith("Error") and not terminated
+
+
+def test_a_refusal_is_a_reply_and_two_messages_stay_apart(env):
+    def messages(*blocks):
+        return [{"type": "message", "role": "assistant", "content": [block]} for block in blocks]
+
+    env.reset(seed=2)
+    assert env.step(messages({"type": "refusal", "refusal": "No."}))[1:3] == (0.0, True)
+    texts = [{"type": "output_text", "text": text} for text in ("ANSWER: 1", "2")]
+    assert structured_move(messages(*texts)).text == "ANSWER: 1\n\n2"
 
 
 def test_a_built_in_family_lists_its_tools_before_any_reset():

@@ -10,17 +10,20 @@ from ogive.core.errors import UsageError
 from ogive.core.moves import Json, Move, ToolCall
 from ogive.core.text import clip
 
-_TEXTS = ("text", "output_text")
+_TEXT_FIELDS = {"text": "text", "output_text": "text", "refusal": "refusal"}  # By the type of their block.
 _REASONING = ("reasoning", "thinking", "redacted_thinking")
 _CALLS = (None, "function", "function_call", "tool_use", "tool_call")
 _ARGUMENTS = ("arguments", "input", "args")
+_LABELS = ("name", "id", "call_id", "type")
+_BREAK = "\n\n"  # Between messages, as in a run.
+_MESSAGE_FIELDS = ("role", "content", "tool_calls")
 
 
 def structured_move(action: object) -> Move:
-    """Broken arguments are the learner's, and the family answers them. An unknown form is the caller's."""
+    """A broken call is the learner's, and the family answers it. An unknown form is the caller's."""
     parts = list(_parts(action))
     calls = tuple(part for part in parts if isinstance(part, ToolCall))
-    return Move("".join(part for part in parts if isinstance(part, str)), calls)
+    return Move("".join(part for part in parts if isinstance(part, str)).removesuffix(_BREAK), calls)
 
 
 def _parts(given: object) -> Iterator[str | ToolCall]:
@@ -43,33 +46,47 @@ def _record_parts(record: Json) -> Iterator[str | ToolCall]:
         )
     if kind in _REASONING:
         return
-    if kind in _TEXTS and isinstance(record.get("text"), str):
-        yield record["text"]
-    elif record.keys() & {"role", "content", "tool_calls"}:
-        content = record.get("content") or ""
-        yield from [content] if isinstance(content, str) else _parts(content)
-        yield from _parts(record.get("tool_calls") or [])
+    if isinstance(kind, str) and isinstance(record.get(_TEXT_FIELDS.get(kind, "")), str):
+        yield record[_TEXT_FIELDS[kind]]
+    elif record.keys() & _MESSAGE_FIELDS:
+        yield from _message_parts(record)
     elif kind in _CALLS:
         yield _call(record)
     else:
         raise _unknown_form(record)
 
 
+def _message_parts(message: Json) -> Iterator[str | ToolCall]:
+    if message.get("parts"):  # Read as an empty reply, it would earn a reward of 0.
+        raise _unknown_form(message)
+    content = message.get("content") or ""
+    blocks = [content] if isinstance(content, str) else list(_parts(content))
+    text = "".join(block for block in blocks if isinstance(block, str))
+    if text:
+        yield text + _BREAK
+    # Some libraries give each call twice: as a block, and in `tool_calls`.
+    calls = message.get("tool_calls") or message.get("function_call")
+    yield from _parts(calls) if calls else (block for block in blocks if isinstance(block, ToolCall))
+
+
 def _call(record: Json) -> ToolCall:
     function: Any = record.get("function", record)
     if isinstance(function, BaseModel):
         function = function.model_dump()
-    if not (isinstance(function, Mapping) and isinstance(function.get("name"), str)):
+    if not isinstance(function, Mapping):
         raise _unknown_form(record)
-    given = [function[name] for name in _ARGUMENTS if function.get(name) is not None]
-    if not given and function.keys() - {"name", "id", "call_id", "type", *_ARGUMENTS}:
-        raise _unknown_form(record)  # Its arguments may be under a name that is not read.
-    arguments = given[0] if given else {}
+    name = function.get("name")
+    given = [function[field] for field in _ARGUMENTS if function.get(field) is not None]
+    unread = {field: value for field, value in function.items() if field not in (*_ARGUMENTS, *_LABELS)}
+    # Under `function`, TRL puts whatever object the learner wrote. Elsewhere an odd one is the caller's.
+    if function is record and (not isinstance(name, str) or (unread and not given)):
+        raise _unknown_form(record)
+    arguments = given[0] if given else unread
     try:
         text = arguments if isinstance(arguments, str) else json.dumps(arguments)
     except (TypeError, ValueError):
         raise _unknown_form(record) from None
-    return ToolCall(str(record.get("call_id") or record.get("id") or ""), function["name"], text)
+    return ToolCall(str(record.get("call_id") or record.get("id") or ""), str(name or ""), text)
 
 
 def _unknown_form(given: object) -> UsageError:
