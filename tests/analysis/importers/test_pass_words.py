@@ -50,3 +50,33 @@ def test_fit_takes_the_word_in_the_results_alone(tmp_path):
     path = saved(tmp_path / "t.csv", "level,verdict\n1,AC\n2,AC\n3,WA\n4,TLE\n")
     (row,) = json_of("fit", path, "--pass", "ac")["rows"]
     assert (row["outcomes"]["pass"], row["trials"]) == (2, 4)
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    ["model,id,score\nc,1,1\nc,3,0.5\n", "id,c\n1,1\n3,0.5\n", "id,ok\n1,true\n2,true\n3,true\n4,false\n"],
+)
+def test_a_source_scored_in_numbers_keeps_them_beside_one_in_words(tmp_path, numbers):
+    words, other = saved(tmp_path / "t.csv", LONG), saved(tmp_path / "c.csv", numbers)
+    assert sorted(means(json_of("compare", words, other, "--pass", "resolved")).values()) == [
+        1 / 3,
+        0.5,
+        0.75,
+    ]
+    assert "the scores are numbers" in refusal("compare", other, "--pass", "resolved")
+
+
+@pytest.mark.parametrize(("word", "other"), [("5", "1"), ("false", "true"), ("no", "1")])
+def test_a_word_that_is_itself_a_score_holds_for_every_source(tmp_path, word, other):
+    old, new = (saved(tmp_path / f"{cell}.csv", f"id,score\n1,{cell}\n") for cell in (word, other))
+    assert means(json_of("compare", old, new, "--pass", word)) == {word: 1, other: 0}
+
+
+@pytest.mark.parametrize(
+    ("header", "failure"), [("status", "invalid"), ("outcome", "invalid"), ("x", "none")]
+)
+def test_a_failure_may_be_a_word_that_elsewhere_means_missing(tmp_path, header, failure):
+    rows = f"model,id,{header}\na,1,valid\na,2,{failure}\na,3,N/A\na,4,fault\n"
+    result = json_of("compare", saved(tmp_path / "t.csv", rows), "--pass", "valid")
+    assert means(result) == {"a": 0.5}
+    assert f"taken as failures: {failure} (1)" in " ".join(result["notes"])

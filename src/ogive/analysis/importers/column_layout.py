@@ -64,7 +64,9 @@ def scored_runs(table: SourceTable, named: Columns) -> list[ScoredRun]:
         item = _problem_column(table, item, runs)
     items = _items(table, item, runs)
     spending = column_names.is_spending(table.headers[score]) or table.holds_money(score)
-    name = "score" if table.main_score and not named.score else table.keys[score]
+    name = table.keys[score]
+    if table.verdicts or (table.main_score and not named.score):
+        name = "score"
     return [ScoredRun(run, [items[row] for row in run.rows], score, name, spending) for run in runs]
 
 

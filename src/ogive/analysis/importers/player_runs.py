@@ -63,7 +63,11 @@ class PlayerRun:
 
     @cached_property
     def outcomes(self) -> list[str]:
-        return [outcome.casefold() for outcome in self.labels(self.table.find("outcome"))]
+        column = self.table.find("outcome")
+        outcomes = [outcome.casefold() for outcome in self.labels(column)]
+        if self.table.origin is Origin.USER and column in self.table.verdicts:
+            return ["wrong" if outcome == "invalid" else outcome for outcome in outcomes]
+        return outcomes
 
     @cached_property
     def _unscored(self) -> list[bool]:

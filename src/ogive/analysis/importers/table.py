@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ogive.analysis.study import StudyRow
 
 _MAX_LISTED = 20
+_ALSO_VERDICTS = ("invalid", "none")  # Elsewhere they mean missing. Beside `valid` or `full` they fail.
 
 
 class Origin(Enum):
@@ -146,6 +147,8 @@ class SourceTable:
     def _verdict(self, word: str) -> float:
         if cell_values.word_key(word) in self.pass_words:
             return 1.0
+        if self.origin is Origin.USER and cell_values.word_key(word) in _ALSO_VERDICTS:
+            return 0.0
         return math.nan if cell_values.is_missing(word) else 0.0
 
     def _number(self, column: int, value: Value, mark: DecimalMark | None) -> float:

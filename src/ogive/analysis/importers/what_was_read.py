@@ -51,6 +51,6 @@ def _count(items: set[tuple[str, str]]) -> int:
 def _score(reading: Reading) -> str:
     table = reading.run.table
     name = "each player's column" if reading.score is None else table.headers[reading.score]
-    if table.pass_words:
+    if table.verdicts:
         return f"{name} = {' or '.join(sorted(table.pass_words))}"
     return name
