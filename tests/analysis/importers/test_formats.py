@@ -107,6 +107,11 @@ def test_helm_is_scored_by_the_scenarios_headline(scenario, metric, tmp_path):
     assert means(json_of("compare", tmp_path)) == {"m": 1}
 
 
+def test_helm_ranks_by_a_jurys_accuracy_before_rouge(tmp_path):
+    helm_run(tmp_path, "aci_bench:model=m", [helm_record("id1", {"rouge_2": 0, "aci_bench_accuracy": 4})])
+    assert means(json_of("compare", tmp_path)) == {"m": 4}
+
+
 def test_helm_pairs_by_scenario_whatever_the_settings(tmp_path):
     for name in ("qa:set=x,model=a", "qa:set=x,model=b,stop=none", "qa:set=y,model=b"):
         helm_run(tmp_path, name, [helm_record("id1", {"harm": 0, "tone": 1})])
@@ -138,6 +143,7 @@ def test_terminal_bench_attempts_are_repeats_and_errors_fail_until_left_out(tmp_
     [
         ({"policy": {"has_valid_reward": False}}, {"reward": 0}, 2 / 5, "left out, as Harbor does"),
         ({}, None, 2 / 6, "counted as failed, as Harbor does"),
+        ({}, {"reward": 0}, 2 / 6, "in 2026-03-09__11-00-00 ended in an error (ApiRateLimitError): counted"),
     ],
 )
 def test_harbor_errors_count_as_in_the_version_that_wrote_them(policy, rewards, mean, note, tmp_path):
@@ -179,6 +185,20 @@ def test_promptfoo_prompts_are_players_and_repeats_are_not_items(tmp_path):
     assert means(json_of("compare", lines)) == approx({"openai:chat:alder": 5 / 6, "openai:chat:birch": 0.5})
 
 
+def test_promptfoos_cache_and_variables_change_no_number(tmp_path):
+    path = copied("promptfoo.json", tmp_path)
+    whole = means(json_of("compare", path))
+    with edited(path) as output:
+        for result in output["results"]["results"]:
+            result["latencyMs"], result["response"] = 2000, {"tokenUsage": {"completion": 30}}
+            if result["testIdx"] < 2:
+                result["latencyMs"], result["response"] = 5, {"cached": True, "tokenUsage": {"completion": 0}}
+                result["testCase"]["metadata"] = {"Family": "cats"}
+    assert means(json_of("compare", path)) == whole
+    assert set(means(json_of("compare", path, "--score", "seconds")).values()) == {2}
+    assert set(means(json_of("compare", path, "--score", "output_tokens")).values()) == {30}
+
+
 def test_promptfoo_version_2_tells_an_error_from_a_failed_assertion(tmp_path):
     results = [
         {"provider": {"id": "p"}, "prompt": {"display": "x"}, "vars": {"n": n}, "success": n == 0} | extra
@@ -204,6 +224,7 @@ def test_promptfoo_version_2_tells_an_error_from_a_failed_assertion(tmp_path):
         ),
         ('{"id": "x", "attempt": 0, "stats": [{}]}\n{"id": "y", "attempt": 0, "stats": [{}]}', "attempt"),
         ("name,q1,q2,q3\na,1,0,1\nb,0,0,1\n", "q3"),
+        ("id,q1,q2,q3\na,1,0,1\nb,0,0,1\n", "q3"),
         ("item,f1,exact_match\nx,0.5,0\ny,1,1\n", "f1"),
         ("question,reply,words\nx,yes sir,2\ny,not at all,3\n", "words"),
     ],
@@ -212,6 +233,24 @@ def test_an_unknown_shape_is_not_guessed(content, column, tmp_path):
     message = refusal("compare", saved(tmp_path / "t.txt", content))
     assert column in message.partition("Its columns are")[2]
     assert "--item and --score" in message
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("id,a,b,c\nx,1,0,1\ny,1,0,0\n", {"a": 1, "b": 0, "c": 0.5}),
+        ("id,m1,m2,m3\n1,1,0,1\n2,1,0,0\n", {"m1": 1, "m2": 0, "m3": 0.5}),
+        ("item,tier,big\nq1,easy,9\nq2,hard,4\n", {"big": 6.5}),
+        ('{"task_id": "x", "instruction": "Go", "failure_mode": "none", "score": 1}', {"t": 1}),
+        (
+            '{"model": "m", "task_id": "x", "instruction": "", "failure_mode": "", '
+            '"is_resolved": 1, "score": 1}',
+            {"m": 1},
+        ),
+    ],
+)
+def test_a_users_table_is_read_as_the_first_release_read_it(content, expected, tmp_path):
+    assert means(json_of("compare", saved(tmp_path / "t.txt", content))) == expected
 
 
 def test_the_flags_in_that_message_settle_it(tmp_path):

@@ -29,6 +29,7 @@ _CUT = (
     *("ContextWindowExceededError", "ContextLengthExceededError"),
     *("OutputTokenExceededError", "OutputLengthExceededError"),
 )
+_PLAYERS_OWN = (*_CUT, "AgentTimeoutError", "AgentSafetyRefusalError", "ContentPolicyViolationError")
 
 
 def is_results(record: Mapping[str, Any]) -> bool:
@@ -81,6 +82,8 @@ def _row(trial: Mapping[str, Any], names: Sequence[str]) -> Result:
     # Before errors had policies, Harbor gave a trial with no reward 0. Now it leaves that trial out.
     has_policies = "reward_valid" in trial or any("policy" in error for error in errors)
     left_out = not valid and (has_policies or not errors)
+    # The verifier still runs after an agent has crashed or lost its provider, and gives it 0.
+    crashed = not any(rewards.values()) and any(kind not in _PLAYERS_OWN for kind in kinds)
     timing = trial.get("agent_execution") or {}
     return {
         **{name: rewards.get(name, 0) for name in names},
@@ -89,7 +92,7 @@ def _row(trial: Mapping[str, Any], names: Sequence[str]) -> Result:
         "item": trial["task_name"],
         "item_version": trial.get("task_checksum"),
         "outcome": "fault" if left_out else None,
-        "errored": not valid,
+        "errored": crashed or not valid,
         "error": next(iter(kinds), None if valid else "no reward"),
         **_usage(trial, parts),
         "seconds": seconds_between(timing.get("started_at"), timing.get("finished_at")),

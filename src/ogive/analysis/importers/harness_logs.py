@@ -1,7 +1,7 @@
 """What the readers of other programs' logs share: the table, its notes, and the files beside a log."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Any, TypeAlias
 
 from ogive.analysis.importers import cell_values
-from ogive.analysis.importers.json_records import table_of
+from ogive.analysis.importers.json_records import scalars, table_of
 from ogive.analysis.importers.table import Origin, SourceTable
 from ogive.analysis.importers.unanswered import column_for
 from ogive.core.caveats import Caveat
@@ -22,6 +22,7 @@ Result: TypeAlias = dict[str, Any]  # With `player` and `item`, and optionally `
 
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
 _ROUNDING = 1e-4
+_RESERVED = ("outcome", "family", "condition")
 
 
 def harness_table(
@@ -85,7 +86,9 @@ def counted_errors(tool: str, rows: Sequence[Result]) -> list[Caveat]:
     kinds: defaultdict[tuple[str, bool], Counter[str]] = defaultdict(Counter)
     for row in rows:
         if row["errored"]:
-            kinds[row["player"], row.get("outcome") == "fault"][row["error"]] += 1
+            # Runs of one player may have the same count, and equal notes are shown once.
+            player = f"{row['player']} in {row['condition']}" if row.get("condition") else row["player"]
+            kinds[player, row.get("outcome") == "fault"][row["error"]] += 1
     caveats = []
     for (player, left_out), errors in kinds.items():
         found = (
@@ -98,6 +101,11 @@ def counted_errors(tool: str, rows: Sequence[Result]) -> list[Caveat]:
             cure = "If the fault was not the player's, add --where errored=false."
             caveats.append(Caveat("scored-errors", sentence, cure))
     return caveats
+
+
+def descriptions(fields: Mapping[str, Any]) -> Result:
+    """An item's own fields as columns, less those whose names would split runs or leave results out."""
+    return {name: value for name, value in scalars(fields).items() if cell_values.key(name) not in _RESERVED}
 
 
 def by_run(rows: Iterable[Result]) -> list[list[Result]]:

@@ -42,7 +42,7 @@ _SCENARIO_METRICS = {
     **dict.fromkeys(("babi_qa", "bbq", "boolq", "civil_comments", "imdb", "raft"), "quasi_exact_match"),
     **dict.fromkeys(("entity_data_imputation", "entity_matching", "wikifact"), "quasi_exact_match"),
     **dict.fromkeys(("legal_support", "legalbench", "lsat_qa", "med_qa"), "quasi_exact_match"),
-    "synthetic_reasoning": "quasi_exact_match",
+    **dict.fromkeys(("banking77", "synthetic_reasoning"), "quasi_exact_match"),
     "wmt_14": "bleu_4",
 }
 
@@ -101,10 +101,10 @@ def _run_fields(path: Path) -> dict[str, str]:
 
 def _main_metric(scenario: str, metrics: Collection[str]) -> str:
     accuracies = [name for name in metrics if name.endswith("_accuracy")]
-    likeliest = [_SCENARIO_METRICS.get(scenario, ""), *_SPECIFIC_METRICS]
+    likeliest = [_SCENARIO_METRICS.get(scenario, "")]
     if len(accuracies) == 1:
         likeliest += accuracies
-    likeliest += ["exact_match", "quasi_exact_match"]
+    likeliest += [*_SPECIFIC_METRICS, "exact_match", "quasi_exact_match"]
     if len(metrics) == 1:
         likeliest += metrics
     return next((name for name in likeliest if name in metrics), "")

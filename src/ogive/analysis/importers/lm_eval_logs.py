@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ogive.analysis.importers.harness_logs import differing_total, harness_table, read_beside
-from ogive.analysis.importers.json_records import scalars
+from ogive.analysis.importers.harness_logs import descriptions, differing_total, harness_table, read_beside
 from ogive.analysis.importers.table import SourceTable
 from ogive.analysis.importers.unanswered import column_for, is_no_answer
 from ogive.core.errors import UsageError
@@ -75,11 +74,11 @@ def _run_and_totals(path: Path) -> tuple[dict[str, str], Mapping[str, Any]]:
 def _item_fields(sample: Mapping[str, Any]) -> dict[str, Any]:
     reply = _only(sample.get("resps"))
     document = sample.get("doc")
-    fields = scalars(document) if isinstance(document, dict) else {}
+    fields = descriptions(document) if isinstance(document, dict) else {}
     # With its hash, so that runs on different data are never paired by position alone.
     item = f"{sample['doc_id']} {str(sample.get('doc_hash', ''))[:8]}"
     return {
-        **{name: value for name, value in fields.items() if name not in ("outcome", "family", "condition")},
+        **fields,
         "item": item,
         "reply_chars": len(reply) if isinstance(reply, str) else None,
     }

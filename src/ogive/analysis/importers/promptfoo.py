@@ -12,10 +12,10 @@ from ogive.analysis.importers.harness_logs import (
     Result,
     by_run,
     counted_errors,
+    descriptions,
     differing_total,
     harness_table,
 )
-from ogive.analysis.importers.json_records import scalars
 from ogive.analysis.importers.table import SourceTable
 from ogive.analysis.importers.unanswered import column_for
 from ogive.core.text import clip
@@ -25,7 +25,6 @@ TOOL = "promptfoo"
 _SCORE = "success"
 _ERROR = 2  # A `failureReason`. A failed assertion is 1.
 _MAX_NAME = 40
-_RESERVED = ("outcome", "family", "condition")
 
 
 class _Column(NamedTuple):
@@ -116,10 +115,11 @@ def _row(result: Mapping[str, Any]) -> Result:
     if "failureReason" not in result:
         errored = bool(result.get("error")) and not result.get("gradingResult")
     usage, output, latency = response.get("tokenUsage") or {}, response.get("output"), result.get("latencyMs")
-    described = scalars({**variables, **(test.get("metadata") or {})})
+    if response.get("cached"):  # Its tokens are written as 0, and its time may be that of the cache.
+        usage, latency = {name: count or None for name, count in usage.items()}, response.get("latencyMs")
     scores = {**(result.get("namedScores") or {}), _SCORE: result[_SCORE], "score": result.get("score")}
     return {
-        **{name: value for name, value in described.items() if name not in _RESERVED},
+        **descriptions({**variables, **(test.get("metadata") or {})}),
         **scores,
         **dict.fromkeys(map(column_for, scores), response.get("finishReason") == "length"),
         "item": f"test {result['testIdx']}" if is_stripped else _item(test, variables),

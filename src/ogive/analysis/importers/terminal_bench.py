@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
+from ogive.analysis.importers import cell_values, column_names
 from ogive.analysis.importers.agent_trials import agent_name, seconds_between
 from ogive.analysis.importers.harness_logs import (
     Result,
@@ -36,7 +37,11 @@ def is_results(record: Mapping[str, Any]) -> bool:
 
 
 def is_trial(record: Mapping[str, Any]) -> bool:
-    return {"task_id", "failure_mode", "instruction"} <= record.keys() and "player" not in record
+    """A record that names its player is a user's own, since Terminal-Bench's do not."""
+    names_player = any(cell_values.key(field) in column_names.PLAYER for field in record)
+    if names_player or not record.keys() & {_SCORE, "trial_name"}:
+        return False
+    return {"task_id", "failure_mode", "instruction"} <= record.keys()
 
 
 def run_file(trial_file: Path) -> Path:

@@ -1,5 +1,6 @@
 """Refuses the tables whose players or scores could only be guessed."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -29,19 +30,37 @@ def check_columns_are_players(
     headers = [table.headers[column] for column in columns]
     if not item_named and any(header in table.nested for header in headers):
         raise _unknown(table, "its numbers are in nested fields", CURE)
-    if not (item_named or _names_items(table)) and (len(columns) > len(table.lines) or len(table.lines) == 1):
+    if not (item_named or _names_items(table)) and _rows_may_be_players(table, headers):
         raise _unknown(table, "its rows could be either items or players", CURE)
     if spending:
         return
     if len(columns) > 1:
         doubtful = any(map(column_names.is_measure, headers))
     else:
-        is_unlike_scores = len(table.headers) > 2 and np.nanmax(table.numbers(columns[0]), initial=0) > 1
+        only = table.keys[columns[0]]
+        # Beside a column that may hold the results in words, large numbers are likelier to be counts.
+        unknown = [key for key in table.keys[1:] if key not in (*column_names.DESCRIPTIONS, only)]
+        is_unlike_scores = bool(unknown) and np.nanmax(table.numbers(columns[0]), initial=0) > 1
         doubtful = bool(is_unlike_scores or table.nested) or column_names.is_spending(headers[0])
     if doubtful:
         raise _unknown(
             table, "no column is named as a score, and its numbers do not look like players'", CURE
         )
+
+
+def _rows_may_be_players(table: SourceTable, headers: Sequence[str]) -> bool:
+    """Items usually outnumber players. An `id` is the item's, unless only the columns are numbered."""
+    if len(table.lines) == 1:
+        return True
+    if len(headers) <= len(table.lines):
+        return False
+    item = table.find("id")
+    return item is None or (_are_numbered(headers) and not _are_numbered(table.labels(item)))
+
+
+def _are_numbered(names: Sequence[str]) -> bool:
+    """As q1, q2 and q3 are."""
+    return len({re.sub(r"\d+", "#", name) for name in names}) == 1
 
 
 def _names_items(table: SourceTable) -> bool:
