@@ -78,6 +78,7 @@ def test_a_structured_learner_gets_the_api_prompt_and_its_text_is_a_reply(env):
             [{"role": "user", "content": "Hi"}],
             ["query"],
         ),
+        [],
         {"role": "assistant", "parts": [{"text": "Hi"}]},
     ],
 )

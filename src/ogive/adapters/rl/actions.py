@@ -21,6 +21,9 @@ _MESSAGE_FIELDS = ("role", "content", "tool_calls")
 
 def structured_move(action: object) -> Move:
     """A broken call is the learner's, and the family answers it. An unknown form is the caller's."""
+    if isinstance(action, list | tuple) and not action:
+        # Likely the `tool_calls` of a message whose text is the answer.
+        raise UsageError("The action is an empty list. Pass the learner's whole message, or its text.")
     parts = list(_parts(action))
     calls = tuple(part for part in parts if isinstance(part, ToolCall))
     return Move("".join(part for part in parts if isinstance(part, str)).removesuffix(_BREAK), calls)
