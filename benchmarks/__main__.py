@@ -11,7 +11,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "figures.md"
 TOPICS = (
     "bank_simulations",
     *("search", "curve", "throughput", "durability", "comparison", "choosing", "duels", "puzzles"),
-    *("shell", "sandbox", "clone", "clone_rule_files", "inventory", "inventory_estate", "card"),
+    *("shell", "sandbox", "clone", "clone_rule_files", "inventory", "inventory_estate", "codebase", "card"),
     "card_browsing",
 )
 # These need public results, in the folder that OGIVE_DATA names.

@@ -11,7 +11,7 @@ from ogive.families.codebase.planted.programs import GUEST, guest_command, guest
 from ogive.families.terminal import bash
 from ogive.sandbox import File
 
-_TRIES = {Strength.WEAK: 2, Strength.MEDIUM: 15, Strength.STRONG: 2000}
+_TRIES = {Strength.WEAK: 2, Strength.MEDIUM: 15, Strength.STRONG: 500}
 _MODULES = ("__init__", "live_code", "mutations", "repair", "source", "suite", "time_limit")
 
 

@@ -47,3 +47,4 @@ LEVELS = {
     20: Level(800, 40, 3, _ANY_DEPTH, SUBTLE, 1),
 }
 TOP = max(LEVELS)
+TOP_UNOBFUSCATED = max(number for number, level in LEVELS.items() if not level.is_dense)

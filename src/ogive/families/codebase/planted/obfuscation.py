@@ -7,6 +7,7 @@ from ogive.core.cases import keyed_seed
 from ogive.core.errors import UsageError
 from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
+from ogive.families.codebase.planted.levels import TOP_UNOBFUSCATED
 from ogive.families.codebase.planted.programs import Programs
 from ogive.families.codebase.planted.workspace import file_at
 from ogive.families.codebase.trees import Tree
@@ -14,6 +15,7 @@ from ogive.families.codebase.trees import Tree
 _RENAMING = ("name", "variable")
 _MAX_UNSAFE_STEPS = 40
 _COPIES_KEPT = 16
+_RECORDING_ALLOWANCE = 5  # Times the usual limit on a test.
 
 Step = Sequence[str]  # As `guest/obfuscate.py` describes.
 
@@ -56,28 +58,67 @@ async def safe_steps(
 ) -> Json:
     """The `files` to rewrite, and the `steps` with which every test passes at each share."""
     found = await programs.answer("obfuscation_steps", tree, {"files": files})
-    steps = list(found["steps"])
-    obfuscator = Obfuscator(programs, found["files"], steps)
-
-    async def failing(tried: Sequence[Step], tests: Sequence[str] | None = None) -> list[str]:
-        run = await programs.run_tests(await obfuscator.apply(tree, tried, "set-up"), tests)
-        return [test for test in tests or expected if run["scores"].get(test, 0) < expected[test]]
-
+    search = _Search(Obfuscator(programs, found["files"], found["steps"]), tree, expected)
+    failure = await search.failure(shares)
+    if failure:
+        await search.keep_looked_up_names()
+        failure = await search.failure(shares)
     for _ in range(_MAX_UNSAFE_STEPS):
-        for share in sorted(shares, reverse=True):
-            tried = obfuscator.up_to(share)
-            if failed := (await failing(tried))[:1]:
-                break
-        else:
-            return {"files": found["files"], "steps": steps}
-        if await failing([], failed):
+        if failure is None or not await search.drop_unsafe_step(*failure):
             break
-        passing, breaking = 0, len(tried)
-        while breaking - passing > 1:
-            middle = (passing + breaking) // 2
-            if await failing(tried[:middle], failed):
-                breaking = middle
+        failure = await search.failure(shares)
+    if failure:
+        raise UsageError(
+            f"{failure[0]} fails once the code is obfuscated. Leave that test out of plant.tests, "
+            f"or add the option top={TOP_UNOBFUSCATED}."
+        )
+    return {"files": found["files"], "steps": search.obfuscator.steps}
+
+
+@dataclass
+class _Search:
+    """Drops the steps that break tests."""
+
+    obfuscator: Obfuscator
+    tree: Tree
+    expected: Mapping[str, int]
+
+    async def failure(self, shares: Collection[float]) -> tuple[str, list[Step]] | None:
+        """A test that fails, and the steps that it fails with."""
+        for share in sorted(shares, reverse=True):
+            steps = self.obfuscator.up_to(share)
+            if failed := await self._failing(steps):
+                return failed[0], steps
+        return None
+
+    async def keep_looked_up_names(self) -> None:
+        """Code that computes its methods' names can have too many to find one by one."""
+        programs = self.obfuscator.programs
+        asked = {"paths": programs.plant.tests, "seconds": programs.plant.test_seconds * _RECORDING_ALLOWANCE}
+        self._drop(
+            [["name", name.strip("_")] for name in await programs.answer("looked_up", self.tree, asked)]
+        )
+
+    async def drop_unsafe_step(self, test: str, steps: Sequence[Step]) -> bool:
+        """Finds it by bisection. False if the test fails with no step at all."""
+        if await self._failing([], [test]):
+            return False
+        passing, failing = 0, len(steps)
+        while failing - passing > 1:
+            middle = (passing + failing) // 2
+            if await self._failing(steps[:middle], [test]):
+                failing = middle
             else:
                 passing = middle
-        steps.remove(tried[passing])
-    raise UsageError(f"{failed[0]} fails once the code is obfuscated. Leave that test out of plant.tests.")
+        self._drop([steps[passing]])
+        return True
+
+    def _drop(self, unsafe: Sequence[Step]) -> None:
+        dropped = set(map(tuple, unsafe))
+        steps = [step for step in self.obfuscator.steps if tuple(step) not in dropped]
+        self.obfuscator = replace(self.obfuscator, steps=steps)
+
+    async def _failing(self, steps: Sequence[Step], only: Sequence[str] | None = None) -> list[str]:
+        tree = await self.obfuscator.apply(self.tree, steps, "set-up")
+        scores = (await self.obfuscator.programs.run_tests(tree, only))["scores"]
+        return [test for test in only or self.expected if scores.get(test, 0) < self.expected[test]]
