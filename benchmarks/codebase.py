@@ -67,7 +67,7 @@ def baseline_row(strength):
 def main():
     print("## Codebase\n")
     print(
-        f"On rope, once it is set up. Generation uses {CASES} cases a level, and gives their means. "
+        f"On cgull, once it is set up. Generation uses {CASES} cases a level, and gives their means. "
         f"The baselines play the same {TRIALS // len(BASELINE_LEVELS)} cases at each of the levels "
         f"{', '.join(map(str, BASELINE_LEVELS))}, which are not those that they were tuned on.\n"
     )

@@ -1,4 +1,4 @@
-"""Planted bugs, in the real rope and in a pack made as a user would. Set-up needs pip's index."""
+"""Planted bugs, in the built-in packs and in a pack made as a user would. Set-up needs pip's index."""
 
 import asyncio
 import shutil
@@ -16,8 +16,9 @@ from testkit.play import prepared
 pytestmark = [pytest.mark.real, pytest.mark.timeout(3600)]
 
 
-def test_rope_passes_its_audit_across_the_dial():
-    audit = ogive_json("audit", "codebase")
+@pytest.mark.parametrize("pack", ["cgull", "rope"])
+def test_a_built_in_pack_passes_its_audit_across_the_dial(pack):
+    audit = ogive_json("audit", f"codebase:plant={pack}")
     assert audit["ok"] and audit["subjects"][-1]["name"].endswith(f"level {TOP}")
 
 

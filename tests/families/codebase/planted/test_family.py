@@ -60,7 +60,7 @@ def test_the_player_has_only_the_shown_tests_and_cannot_change_the_hidden_ones(f
         (f"plant={TINY}", r"Add a table \[plant\]"),
         (f"pack={CALCULATOR}", "Write codebase:plant="),
         (f"pack={TINY},top=3", "leave out plant and top"),
-        ("plant=nowhere", "or one of rope"),
+        ("plant=nowhere", "or one of cgull, rope"),
     ],
 )
 def test_a_wrong_option_is_named(spec, message):

@@ -30,7 +30,8 @@ from ogive.families.terminal import BASH
 from ogive.sandbox import File, describe
 
 # With fewer places to choose from for each bug, the cases of a level would be much alike.
-_PLACES_PER_BUG = 2
+_FUNCTIONS_PER_BUG = 2
+_LINES_PER_BUG = 1.2  # Obfuscated cases differ in their names and order too.
 # Times the limit on a test that the player is told of, so that a slower machine fails no sound repair.
 _GRADING_ALLOWANCE = 3
 
@@ -154,7 +155,7 @@ class PlantedBugs(Family):
         for number in numbers:
             pool, level = self._pool_at(number), LEVELS[number]
             places = len({place(bug, level) for bug in pool.bugs if bug.kind in level.kinds})
-            has_choice = places >= level.bugs * _PLACES_PER_BUG
+            has_choice = places >= level.bugs * (_LINES_PER_BUG if level.is_dense else _FUNCTIONS_PER_BUG)
             if not (has_choice and choose(pool.bugs, pool.tests, level, "specimen")):
                 where = counted(places, "line" if level.is_dense else "function")
                 given = pool.pack.given
