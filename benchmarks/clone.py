@@ -9,7 +9,7 @@ from ogive.core.number_format import estimate_text
 from testkit.cli import exported, ogive_json
 from testkit.play import case_of, prepared
 
-LEVELS, CASES = (1, 4, 16, 64), 10
+LEVELS, CASES = (1, 4, 16, 64, 128), 10
 BASELINE_LEVELS, TRIALS = (1, 2, 3, 5, 8), 20
 AUDITS = 4
 

@@ -30,7 +30,7 @@ class Clone(CloneBase):
     earlier_versions = (CloneV1,)
     summary = "Rebuild an invented file-skipping tool from a limited number of experiments."
     Options = CloneOptions
-    dial = Dial("hidden rules", 1, 64, log=True)
+    dial = Dial("hidden rules", 1, 128, log=True)
     design = replace(
         DESIGN,
         minutes=20,

@@ -16,12 +16,13 @@ from ogive.families.terminal import BASH
 
 _FEWEST_FILES = 6
 _SURVEY = 400
+_MAX_PROBES = 500
 _MIN_GRADED = 0.03  # The share of hidden trees that each rule must decide.
 _MAX_TRIVIAL = 0.02  # The share that may have nothing, or everything, skipped.
 
 
 def probe_budget(rules: int) -> int:
-    return 100 + 6 * rules
+    return min(100 + 6 * rules, _MAX_PROBES)
 
 
 def generate_case(draw: Draw, *, path_only: bool) -> Case:

@@ -91,7 +91,7 @@ def _idle_rules(program: Program, survey: Batch) -> list[int]:
     skips = survey.skips(program)
 
     def shows(edited: Program) -> bool:
-        return survey.differing(edited, skips).bit_count() >= MIN_SHOWN * len(survey.trees)
+        return survey.differs_often(edited, skips, MIN_SHOWN * len(survey.trees))
 
     return [place for place in range(len(program)) if not shows(without(program, place))] or [
         place

@@ -7,7 +7,7 @@ from ogive.families.clone.programs.disk import Tree
 from ogive.families.clone.programs.rule_tool import listing, parse_rules
 
 FILE_FACTS = tuple(next(listing({"a": ["", 0o644]}))[1])
-FLAGS = tuple("ABCDEFGHIJKLMNOP")
+FLAGS = tuple("ABCDEFGHIJKLMNOPQ")
 ACTIONS = ("set", "clear", "toggle")
 
 # A test is a number: twice the place of its name here, and one more for "not".
@@ -95,6 +95,15 @@ class Batch:
         for got, expected in zip(self.run(program), skips, strict=True):
             trees |= got ^ expected
         return trees
+
+    def differs_often(self, program: Program, skips: Skips, count: float) -> bool:
+        """Whether it gives another answer on at least this many trees. It stops as soon as that is known."""
+        trees = 0
+        for got, expected in zip(self.run(program), skips, strict=True):
+            trees |= got ^ expected
+            if trees.bit_count() >= count:
+                return True
+        return False
 
     def answers(self, skips: Skips) -> list[list[str]]:
         """For each tree, the paths skipped."""
