@@ -135,6 +135,7 @@ def test_warnings_point_at_the_caller_and_name_arguments():
         (lambda: ogive.compare(FRAME, interval="exact"), "Unknown interval"),
         (lambda: ogive.compare(FRAME, decimal=";"), "Choose from: point, comma"),
         (lambda: ogive.compare(FRAME, where={"tier": []}), "`where` has no value"),
+        (lambda: ogive.compare(FRAME, scroe="x"), "Did you mean 'score'"),
         (lambda: ogive.compare(), "There are no results"),
         (lambda: ogive.fit(FRAME, at=80), "Cannot use 80 for `at`"),
         (lambda: ogive.power(items=2.5), "`items` is 2.5"),

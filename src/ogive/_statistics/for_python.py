@@ -39,10 +39,14 @@ def for_python(
 ) -> Callable[_Arguments, _Result]:
     signature = inspect.signature(function)
     _, *parameters = signature.parameters.values()
-    reworded = partial(with_argument_names, arguments=[parameter.name for parameter in parameters])
+    names = [parameter.name for parameter in parameters if parameter.kind is not parameter.VAR_POSITIONAL]
+    reworded = partial(with_argument_names, arguments=names)
 
     @wraps(function)
     def public(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        for keyword in keywords:
+            if keyword not in names:
+                raise UsageError.unknown("keyword", keyword, names)
         read: list[str] = []
         with reworded_errors(reworded):
             result = function(read.append, *arguments, **keywords)

@@ -57,8 +57,9 @@ def in_event_loop() -> bool:
 @contextmanager
 def _interruptible() -> Iterator[None]:
     """`asyncio.run` and notebooks leave Ctrl-C to their event loop, which cannot act while we block it."""
-    handler = signal.getsignal(signal.SIGINT)
-    if not (callable(handler) and in_event_loop() and threading.current_thread() is threading.main_thread()):
+    blocks_main_loop = in_event_loop() and threading.current_thread() is threading.main_thread()
+    handler = signal.getsignal(signal.SIGINT) if blocks_main_loop else None
+    if not callable(handler):
         yield
         return
     signal.signal(signal.SIGINT, signal.default_int_handler)

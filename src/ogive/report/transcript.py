@@ -86,7 +86,8 @@ def _lines(record: TrialRecord) -> Iterator[str]:
     verdict = [f"{graded.outcome}, score {number_text(graded.score)}. {graded.reason}"]
     if trial.outcome is not graded.outcome:
         verdict.append(f"Labelled invalid, so it is not counted: {trial.reason}")
-    verdict.append(f"Ended: {transcript.ending} after {transcript.seconds:.1f} s. {transcript.why}".strip())
+    took = "" if condition.kind == "imported" else f" after {transcript.seconds:.1f} s"
+    verdict.append(f"Ended: {transcript.ending}{took}. {transcript.why}".strip())
     if condition.kind != "baseline":
         tokens = f"{number_text(trial.usage.input_tokens)} in, {number_text(trial.usage.output_tokens)} out"
         verdict.append(f"Tokens: {tokens}. Cost: {dollars_text(trial.cost_usd)}.")

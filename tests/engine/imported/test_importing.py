@@ -93,6 +93,7 @@ FORMS = {
         ("unreadable", lambda _: {"reply": "", "usage": {"input_tokens": 100, "output_tokens": 20}}),
         ("truncated", lambda text: {"reply": text, "finish_reason": "length", "usage": USAGE}),
         ("truncated", lambda _: {"reply": None, "stop_reason": "max_tokens", "usage": USAGE}),
+        ("truncated", lambda text: {"reply": text, "truncated": True, "usage": USAGE}),
         ("fault", lambda _: {"reply": None}),
         ("fault", lambda _: {"reply": "", "error": "Timed out"}),
         ("fault", lambda text: {"reply": text, "finish_reason": "error"}),

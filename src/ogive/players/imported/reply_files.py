@@ -19,7 +19,7 @@ from ogive.providers.json_fields import SHAPE_ERRORS, JsonObject, text_of
 from ogive.providers.response_reader import WIRE_FORMATS
 
 _FORMS = "Give lines with `id` and `reply`, or the results of an OpenAI or Anthropic batch."
-_FINISH_FIELDS = ("finish_reason", "stop_reason", "stop")
+_FINISH_FIELDS = ("finish_reason", "stop_reason", "done_reason", "finish", "stop")
 _ERROR_FINISHES = ("error", "abort", "aborted", "cancelled", "failed", "timeout")
 
 
@@ -90,7 +90,9 @@ def _plain_reply(record: JsonObject, cap: int | None) -> Reply:
     raw = json.dumps(record)
     fields = {name: _plain_value(value) for name, value in record.items()}
     # vLLM's `stop_reason` is a token, beside a `finish_reason`.
-    stop = next((fields[name] for name in _FINISH_FIELDS if fields.get(name)), None)
+    stop = next((str(fields[name]).strip() for name in _FINISH_FIELDS if fields.get(name)), None)
+    if fields.get("truncated") in (True, "true", "True"):
+        stop = "truncated"
     if fields.get("error") or str(stop).lower() in _ERROR_FINISHES:
         raise Fault(f"The request failed. {error_text(fields.get('error'))}".strip(), raw=raw)
     text, finish = fields.get("reply"), finish_of(stop)
