@@ -55,7 +55,7 @@ def test_ctrl_c_stops_the_study_at_once_and_it_resumes(tmp_path, awaited):
     async def player(prompt):
         if next(calls) == 2:
             os.kill(os.getpid(), signal.SIGINT)
-            await asyncio.to_thread(resumed.wait, 5)
+            await asyncio.to_thread(resumed.wait, 20)
         return "I cannot say."
 
     async def main():

@@ -4,11 +4,12 @@ import asyncio
 import signal
 import threading
 from collections.abc import Coroutine, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
 _Result = TypeVar("_Result")
+_SECONDS_BETWEEN_CHECKS = 0.1
 
 
 class LoopThread:
@@ -28,7 +29,11 @@ class LoopThread:
 
     def wait(self, work: Coroutine[Any, Any, _Result]) -> _Result:
         with _interruptible():
-            return self.submit(work).result()
+            future = self.submit(work)
+            # A wait with no end misses a Ctrl-C that comes as it begins, or that another thread receives.
+            while not future.done():
+                wait([future], timeout=_SECONDS_BETWEEN_CHECKS)
+            return future.result()
 
     def submit(self, work: Coroutine[Any, Any, _Result]) -> Future[_Result]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)

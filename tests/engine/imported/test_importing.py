@@ -145,12 +145,14 @@ def test_the_study_pairs_with_a_run_and_says_where_its_replies_came_from(command
     assert "ogive import" in refusal("run", "imported/m", "-f", "arithmetic", "--out", out)
 
 
-def test_a_seed_that_sample_drew_is_not_lost(command, capsys):
+def test_a_seed_that_sample_drew_is_not_lost(command, capsys, tmp_path):
     keyed, plain = sampled("digits", "--key"), sampled("digits")
     told = capsys.readouterr().err.split()[-2:]
     replies = [{"id": case["id"], "reply": "No."} for case in (*keyed, *plain)]
     assert "seed" not in plain[0]
     assert counts(json_of(*command(replies, cases=keyed + plain, seed=told))) == {"scored": 2}
+    duel = ("--against", tmp_path / "out", "--until-decided", "--out", tmp_path / "duel")
+    assert "not all sampled with the seed" in refusal("run", "baseline/weak", "-f", "digits", *duel)
 
 
 def test_cases_of_the_first_release_are_read(command):

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ogive.core.cases import Draw
 from ogive.core.duel_records import IN_A_DUEL, DuelOrder, SlotResult
 from ogive.core.errors import UsageError
 from ogive.core.json_encoding import as_stored
 from ogive.core.row_names import own_settings
 from ogive.core.study_records import Condition, Slot
+from ogive.engine.case_cache import case_key
 from ogive.engine.changed_cases import check_stored_cases
 from ogive.engine.edited_cases import current_entries
 from ogive.engine.plan import RowPlan
@@ -36,6 +38,8 @@ async def stored_side(folder: Path, name: str | None, new: RowPlan, vouched: boo
         await check_stored_cases([new], store, vouched)
         ended = slot_results(store, condition.id)
         entries = sorted(store.entries(condition.id), key=lambda entry: entry.id)
+        if condition.kind == "imported":
+            _check_one_seed(store, folder, condition, new)
         begun = [entry.slot for entry in current_entries(entries, new.items)]
         results = {slot: ended.get(slot, SlotResult(None)) for slot in begun}
         results = {slot: result for slot, result in results.items() if not result.too_long}
@@ -54,6 +58,18 @@ async def stored_side(folder: Path, name: str | None, new: RowPlan, vouched: boo
         if chosen_by and new.bank:
             raise UsageError(f"The duel has to follow the order of the trials in {folder}. Leave out --bank.")
         return StoredSide(condition, store.origin()[1], results, chosen_by)
+
+
+def _check_one_seed(store: StoreReader, folder: Path, old: Condition, new: RowPlan) -> None:
+    """A duel draws its cases from the study's seed, and imported cases may have others."""
+    family, (seed, _) = new.family, store.origin()
+    for entry in store.entries(old.id):
+        draw = Draw.of(seed, family.name, family.seed_version, entry.slot.level, entry.slot.number)
+        if entry.draw != case_key(draw, old):
+            raise UsageError(
+                f"The cases of {old.player} were not all sampled with the seed of {folder}, so a duel cannot "
+                "play them again. Import those of one seed into a folder of their own."
+            )
 
 
 def _chosen_by(store: StoreReader, condition: Condition) -> DuelOrder | None:
