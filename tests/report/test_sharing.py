@@ -3,17 +3,15 @@
 import json
 import re
 import shlex
-from dataclasses import replace
 
 import pytest
 from typer.testing import CliRunner
 
 import ogive
-from ogive.analysis.public_card import public_card
+from ogive.analysis.public.card import public_card
 from ogive.analysis.repeat_commands import repeat_commands
 from ogive.cli.app import build_app
 from ogive.core.errors import UsageError
-from ogive.core.findings import Table
 from ogive.core.moves import ToolCall
 from ogive.report.html import card_html
 from testkit.server import Server
@@ -71,16 +69,6 @@ def test_a_public_card_leaks_nothing_in_any_form(secretive, tmp_path):
     assert [secret for secret in (*secrets, "hush", "8443") for form in forms if secret in form] == []
     assert len({row["label"] for row in json.loads(forms[1])["rows"]}) == 3
     assert (secretive[0] / "card-combined.html").read_text() == private
-
-
-def test_a_public_card_drops_private_tables_and_worded_measures(troubled_card):
-    family = troubled_card.families[0]
-    tables = [Table(name, ("a",), ((1,),), private=name == "trees") for name in ("trees", "totals")]
-    row = replace(family.rows[0], measures={"count": 3, "quote": {"tree": ["a.txt"]}})
-    public = public_card(replace(troubled_card, families=[replace(family, blocks=tables, rows=[row])]))
-    assert [block.title for block in public.families[0].blocks] == ["totals"]
-    assert public.rows[0].measures == {"count": 3}
-    assert public.rows[0].headline == row.headline
 
 
 @pytest.mark.parametrize(
@@ -160,6 +148,6 @@ def test_studies_stay_apart_in_public_without_their_folders_names(tmp_path):
     card = card_of(*folders)
     assert [row.source.label for row in card.rows] == ["simulated/a [sat]", "simulated/a [acme]"]
     public = public_card(card)
-    assert [row.source.label for row in public.rows] == ["simulated/a [PRIVATE-1]", "simulated/a [PRIVATE-2]"]
+    assert [row.source.label for row in public.rows] == ["simulated/a [study-1]", "simulated/a [study-2]"]
     assert public.families[0].family == "sat"
     assert "acme" not in card_html(card, public=True)

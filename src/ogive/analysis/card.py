@@ -40,6 +40,9 @@ class CardData:
 
     studies: Sequence[Study]
     families: Sequence[FamilyCard]
+    # As given to `build_card`.
+    at: float | None = None
+    caps: Sequence[int] | None = None
 
     @property
     def rows(self) -> list[Row]:
@@ -82,7 +85,7 @@ def build_card(
         _family_card(with_version(name, version) if versions[name] > 1 else name, rows, at, caps)
         for (name, version), rows in by_family.items()
     ]
-    return CardData(studies, [with_decisions(card, studies) for card in cards])
+    return CardData(studies, [with_decisions(card, studies) for card in cards], at, caps)
 
 
 def _family_card(

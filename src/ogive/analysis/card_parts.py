@@ -44,7 +44,7 @@ class Fit(CurveResults):
     tried: tuple[float, float]  # The lowest and highest level played: what "below" and "above" refer to.
     band: Sequence[tuple[float, Estimate]]  # The fitted pass rate by level. Empty where it would mislead.
     curve: Curve
-    plays: Sequence[Play]  # The scored ones. A public card's trials no longer show which are repeats.
+    plays: Sequence[Play]  # The scored ones.
 
     @cached_property
     def narrowing(self) -> list[tuple[int, Threshold]]:

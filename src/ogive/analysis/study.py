@@ -74,6 +74,7 @@ class Study:
     notices: Sequence[Notice]
     rows: Sequence[StudyRow]
     duels: Sequence[StoredDuel] = ()
+    public: bool = False  # Whether all that is private has been left out.
 
 
 def load_study(folder: Path) -> Study:
@@ -82,7 +83,14 @@ def load_study(folder: Path) -> Study:
 
 def load_studies(folders: Sequence[Path]) -> list[Study]:
     """Several studies, in which no two rows of one family have the same label."""
-    studies = [_read(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
+    studies = []
+    for folder in {folder.resolve(): folder for folder in folders}.values():
+        with reading(folder) as store:
+            studies.append(read_study(store, folder))
+    return with_distinct_labels(studies)
+
+
+def with_distinct_labels(studies: Sequence[Study]) -> list[Study]:
     rows = [row for study in studies for row in study.rows]
     axes = {axis for row in rows for axis in row.qualifiers}
     namesakes = defaultdict(list)
@@ -95,19 +103,19 @@ def load_studies(folders: Sequence[Path]) -> list[Study]:
     return [replace(study, rows=[finished(row) for row in study.rows]) for study in studies]
 
 
-def _read(folder: Path) -> Study:
-    with reading(folder) as store:
-        # A mistyped model, or a setting that a preflight refused, leaves no row once it is put right.
-        abandoned = store.abandoned()
-        rows = [
-            _read_row(store, folder, *pair) for pair in store.conditions().items() if pair[0] not in abandoned
-        ]
-        players = {name for row in rows for name in (row.condition.player, row.plan.row_name)}
-        notices = [each for each in store.notices() if not each.stopped or each.player in players]
-        spending = store.spending()
-        if any(row.condition.kind == "function" and row.spending.cost_usd is None for row in rows):
-            spending = _unknown(spending)
-        return Study(folder, *store.origin(), store.budget(), spending, notices, rows, stored_duels(store))
+def read_study(store: StoreReader, folder: Path) -> Study:
+    """Its rows' labels are not yet distinct."""
+    # A mistyped model, or a setting that a preflight refused, leaves no row once it is put right.
+    abandoned = store.abandoned()
+    rows = [
+        _read_row(store, folder, *pair) for pair in store.conditions().items() if pair[0] not in abandoned
+    ]
+    players = {name for row in rows for name in (row.condition.player, row.plan.row_name)}
+    notices = [each for each in store.notices() if not each.stopped or each.player in players]
+    spending = store.spending()
+    if any(row.condition.kind == "function" and row.spending.cost_usd is None for row in rows):
+        spending = _unknown(spending)
+    return Study(folder, *store.origin(), store.budget(), spending, notices, rows, stored_duels(store))
 
 
 def _read_row(store: StoreReader, folder: Path, row: str, condition: Condition) -> StudyRow:

@@ -35,7 +35,7 @@ def report(
     from rich.console import Console
 
     from ogive.analysis.card import build_card
-    from ogive.analysis.public_card import public_card
+    from ogive.analysis.public.card import public_card
     from ogive.analysis.study import load_studies
     from ogive.report.card_files import is_public, replaced_note, written_note
     from ogive.report.figure_files import card_figures, save_figures
@@ -68,7 +68,7 @@ def report(
             write_whole(page, card_html(card, public=True))
             notes.append(written_note(page, public=True).text)
         else:
-            write_card(card, page, public=public)
+            write_card(shown, page, public=public)
             notes.append(replaced_note(page) if was_public else f"Wrote {page}")
     except OSError as error:
         if out:

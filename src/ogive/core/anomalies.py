@@ -1,4 +1,4 @@
-"""The anomalies that give a row a flag of its own. Studies store these sentences, so never reword one."""
+"""The anomalies that a reply can carry. Studies store these sentences, so never reword one."""
 
 from collections.abc import Mapping
 
@@ -20,6 +20,20 @@ CONTEXT_PASSED = (
     "Raise OLLAMA_CONTEXT_LENGTH."
 )
 OUTPUT_LIMIT_REACHED = "A reply was cut at the server's own output limit, which is below the token cap."
+STOPPED_SHORT = "The server cut replies well below the token cap: its own limit or its context is smaller."
+RAN_OVER = "The server let replies run past the token cap. They count as truncated."
+ONLY_REASONING = "Some finished replies held only reasoning. The server may be filing answers under it."
+PRICE_TOO_LOW = (
+    "The router charged more than the price used here, so costs are too low. Give its host's --price."
+)
+CRASHED = "The agent exited with an error in some episodes. They were graded as they stood."
+REFUSED = "Some of the agent's requests were refused, as their cost had no bound. The transcripts say why."
+
+# A public card shows no other.
+ANOMALIES = (
+    *(UNPARSED_TOOL_CALLS, CAP_LOWERED, CONTEXT_FULL, CONTEXT_PASSED, OUTPUT_LIMIT_REACHED),
+    *(STOPPED_SHORT, RAN_OVER, ONLY_REASONING, PRICE_TOO_LOW, CRASHED, REFUSED),
+)
 
 # A higher cap would not help these.
 CUT_BY_THE_SERVER = (CAP_LOWERED, CONTEXT_FULL, OUTPUT_LIMIT_REACHED)

@@ -9,6 +9,10 @@ from ogive.core.study_records import Condition
 from ogive.core.text import clip
 
 
+class Placeholder(str):
+    """What a public card has in place of a private value."""
+
+
 def own_settings(condition: Condition, namesakes: Sequence[Condition]) -> dict[str, str]:
     """The condition's settings that not all of its namesakes share, as a name shows them."""
     others = [other.distinctions() for other in namesakes]
@@ -28,8 +32,9 @@ def with_own_settings(grid_names: Mapping[str, str], settings: Mapping[str, str]
 
 
 def qualifier(name: str, value: object) -> str:
-    # Long prompts often begin alike, and a row's name is shown on public cards.
-    text = text_mark(value) if name in PRIVATE_SETTINGS else clip(setting_text(value), 40)
+    # Long prompts often begin alike.
+    by_mark = name in PRIVATE_SETTINGS and not isinstance(value, Placeholder)
+    text = text_mark(value) if by_mark else clip(setting_text(value), 40)
     return f"{name.replace('_', '-')}={text}"
 
 

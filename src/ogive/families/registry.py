@@ -171,11 +171,15 @@ def with_version(spec: str, version: int | str) -> str:
 
 def family_label(family: Family) -> str:
     """Its name with the options that differ from their defaults, as a user would type it."""
-    pairs = []
     options = family.options.model_dump(mode="json", exclude_defaults=True)
     if is_question_file(family.name) and "grader" in options:
         options["grader"] = Path(options["grader"]).name  # So that a project can move and keep its rows.
+    return with_options(family.name, options)
+
+
+def with_options(name: str, options: Json) -> str:
+    pairs = []
     for key, value in options.items():
         text = str(value).lower() if isinstance(value, bool) else value
         pairs.append(f"{key.replace('_', '-')}={text}")
-    return f"{family.name}:{','.join(pairs)}" if pairs else family.name
+    return f"{name}:{','.join(pairs)}" if pairs else name

@@ -7,7 +7,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequenc
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from ogive.core.anomalies import CAP_LOWERED, CONTEXT_PASSED, OUTPUT_LIMIT_REACHED, UNPARSED_TOOL_CALLS
+from ogive.core.anomalies import (
+    CAP_LOWERED,
+    CONTEXT_PASSED,
+    OUTPUT_LIMIT_REACHED,
+    PRICE_TOO_LOW,
+    UNPARSED_TOOL_CALLS,
+)
 from ogive.core.errors import Fault, FaultKind, UsageError
 from ogive.core.moves import Finish, Json, Move
 from ogive.core.player import Check, Mover, PaidCall, Player, PlayerContext, Reply, Request, View
@@ -38,10 +44,6 @@ _TEMPLATE_TOKENS = 512
 _TOOL_TEMPLATE_TOKENS = 1024
 ADDED_TOKENS = _TEMPLATE_TOKENS + _TOOL_TEMPLATE_TOKENS
 _MAX_CAP_REFUSALS = 80
-
-PRICE_TOO_LOW = (
-    "The router charged more than the price used here, so costs are too low. Give its host's --price."
-)
 
 
 class ModelPlayer(Player):

@@ -7,14 +7,13 @@ import re
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
 
-from ogive.core.anomalies import UNPARSED_TOOL_CALLS
+from ogive.core.anomalies import ONLY_REASONING, UNPARSED_TOOL_CALLS
 from ogive.core.errors import Fault, FaultKind
 from ogive.core.moves import Finish, Move, Observation, Tool
 from ogive.core.player import Check
 from ogive.core.transcripts import Turn
 from ogive.providers.cap_refusals import LOWERED
 from ogive.providers.conversation import Conversation, RequestOptions, history_of
-from ogive.providers.response_reader import ONLY_REASONING
 from ogive.providers.unparsed_text import holds_reasoning
 from ogive.providers.wire_format import COMMON_SETTINGS
 

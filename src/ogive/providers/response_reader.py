@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ogive.core.anomalies import CONTEXT_FULL
+from ogive.core.anomalies import CONTEXT_FULL, ONLY_REASONING, RAN_OVER, STOPPED_SHORT
 from ogive.core.errors import Fault, FaultKind
 from ogive.core.moves import Finish, Move, Usage
 from ogive.core.player import Reply
@@ -27,9 +27,6 @@ WIRE_FORMATS: Mapping[ProtocolName, WireFormat] = {
     "messages": AnthropicMessages(),
 }
 
-STOPPED_SHORT = "The server cut replies well below the token cap: its own limit or its context is smaller."
-RAN_OVER = "The server let replies run past the token cap. They count as truncated."
-ONLY_REASONING = "Some finished replies held only reasoning. The server may be filing answers under it."
 
 _TOO_LARGE = "The response was cut off: it was far too large for any reply."
 _DECODER = json.JSONDecoder(strict=False)

@@ -5,7 +5,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from ogive.analysis.card import CardData
-from ogive.analysis.public_card import public_card
+from ogive.analysis.public.card import public_card
 from ogive.core.errors import UsageError
 from ogive.report import phrases
 from ogive.report.card.families import family_section

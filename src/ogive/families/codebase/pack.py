@@ -56,6 +56,10 @@ def read_pack_to_plant(given: str) -> tuple[Pack, Plant]:
     return pack, pack.manifest.plant
 
 
+def built_in_names() -> set[str]:
+    return set(_packs_in(_BUILT_IN))
+
+
 def _packs_in(folder: Path) -> dict[str, Path]:
     return dict(sorted((file.parent.name, file.parent) for file in folder.glob(f"*/{INSTRUCTION}")))
 

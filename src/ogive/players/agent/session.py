@@ -4,6 +4,7 @@ import asyncio
 import time
 from dataclasses import replace
 
+from ogive.core.anomalies import CRASHED, REFUSED
 from ogive.core.errors import Fault, FaultKind
 from ogive.core.moves import Move, Observation, Usage
 from ogive.core.player import View
@@ -12,9 +13,6 @@ from ogive.players.agent.forwarder import Forwarder
 from ogive.players.agent.proxy import HttpResponse, PendingRequest, Proxy
 from ogive.players.agent.step_builder import StepBuilder
 from ogive.sandbox import Completed, Process
-
-CRASHED = "The agent exited with an error in some episodes. They were graded as they stood."
-REFUSED = "Some of the agent's requests were refused, as their cost had no bound. The transcripts say why."
 
 _START_SECONDS = 300
 _MAX_SILENT_SECONDS = 3600  # In an episode with no time limit.

@@ -1,0 +1,43 @@
+"""What stands for a private value. It is numbered, since a hash would let a reader check a guess."""
+
+import re
+from collections import defaultdict
+from typing import Any, TypeVar
+
+from ogive.core.json_encoding import to_json
+from ogive.core.row_names import Placeholder
+
+_Record = TypeVar("_Record")
+
+# A local server names its model by a file's path, as in compatible//srv/model.gguf.
+_LOCATION = re.compile(
+    r"[A-Za-z][\w+.-]*://.*|(?<![^/])(?:/|~|\.\.?/|[A-Za-z]:[\\/]|[^/]*\\).*",
+    re.DOTALL,
+)
+
+
+class Placeholders:
+    """Equal values get the same number throughout a card, and different ones never do."""
+
+    def __init__(self) -> None:
+        self._numbers: defaultdict[str, dict[str, int]] = defaultdict(dict)
+
+    def number(self, kind: str, value: object) -> int:
+        numbers = self._numbers[kind]
+        return numbers.setdefault(to_json(value), len(numbers) + 1)
+
+    def numbered(self, kind: str, value: object) -> str:
+        """As in "domain 2"."""
+        return f"{kind} {self.number(kind, value)}"
+
+    def hidden(self, value: object) -> Placeholder:
+        return Placeholder(f"PRIVATE-{self.number('', value)}")
+
+    def name(self, name: str) -> str:
+        """A player's or a model's name, up to where it becomes a path or an address."""
+        return _LOCATION.sub(lambda found: self.hidden(found[0]), name)
+
+
+def only(record: _Record, names: str, **others: Any) -> _Record:
+    """A record with the fields that `names` lists, and the `others`. Any further field has its default."""
+    return type(record)(**{name: getattr(record, name) for name in names.split()}, **others)
