@@ -12,7 +12,7 @@ TOPICS = (
     "bank_simulations",
     *("search", "curve", "throughput", "durability", "comparison", "choosing", "duels", "puzzles"),
     *("shell", "sandbox", "clone", "clone_rule_files", "inventory", "inventory_estate", "codebase", "card"),
-    "card_browsing",
+    *("card_browsing", "view"),
 )
 # These need public results, in the folder that OGIVE_DATA names.
 DATA_TOPICS = ("banks", "duels_replayed")

@@ -46,13 +46,13 @@ class Simulated:
 def write_study(folder, players, family="sat", tags=lambda number: {}):
     played = load_family(family)
     with running(folder, SEED) as store:
-        rows = [(player, _condition(player, played, family)) for player in players]
-        store.begin_run(None, [(condition, _plan(player)) for player, condition in rows])
+        rows = [(player, condition_of(player, played, family)) for player in players]
+        store.begin_run(None, [(condition, plan_of(player)) for player, condition in rows])
         for player, condition in rows:
             random = Random(player.name)
             for number in range(player.trials):
                 grader = player.grader or played.grader_version
-                _write_trial(store, player, condition, number, random, grader, tags(number))
+                write_trial(store, player, condition, number, random, grader, tags(number))
             if player.stopped:
                 store.add_notice(Notice(player.name, Caveat("stopped", player.stopped)))
     return folder
@@ -101,7 +101,7 @@ def troubled():
     ]
 
 
-def _condition(player, family, label):
+def condition_of(player, family, label):
     return Condition(
         player=player.name,
         kind="model",
@@ -121,12 +121,12 @@ def _condition(player, family, label):
     )
 
 
-def _plan(player):
+def plan_of(player):
     tariff = {"input": 0.0, "output": player.price, "source": "--price"}
     return StoredPlan({"trials": player.trials, "schedule": "sweep"}, tariff, "0.1.0")
 
 
-def _write_trial(store, player, condition, number, random, grader, tags):
+def write_trial(store, player, condition, number, random, grader, tags):
     level, draw = _LEVELS[number % len(_LEVELS)], f"{condition.family} {number}"
     if store.case(draw) is None:
         store.add_case(draw, draw, Case(Brief(f"prompt {number}"), key={"solution": KEY}, tags=tags))

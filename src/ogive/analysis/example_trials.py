@@ -12,6 +12,7 @@ from ogive.core.moves import Finish, Json
 from ogive.core.text import counted, printable
 from ogive.core.transcripts import STATED_LIMITS, Outcome, Transcript, Trial, Turn
 from ogive.store.folder import reading
+from ogive.store.reader import StoreReader
 
 MAX_LISTED_REASON = 400  # The most characters of a reason that a list of trials holds.
 _GOLDEN = 0.6180339887  # Its multiples fall evenly between whole numbers, however many are taken.
@@ -56,31 +57,32 @@ def excerpts(
         folders = dict.fromkeys(row.source.folder for row in rows)
         stores = {folder: stack.enter_context(reading(folder)) for folder in folders}
         for entry in listed:
-            store, trial = stores[rows[entry.row].source.folder], entry.trial
-            case, transcript = store.case_of(trial.id), store.transcript(trial.id)
-            turns = [list(_turn(*pair, transcript)) for pair in enumerate(transcript.turns, 1)]
-            last_move = [each for turn in turns[-1:] for each in turn if each.kind in ("reply", "call")]
-            last_move = last_move[-_MAX_LAST_MOVE:]
-            play = [each for turn in turns for each in turn]
-            # An episode keeps its last move in its place too. A lone reply needs no second showing.
-            if len(turns) == 1:
-                play = [each for each in play if each.kind != "reply" or each not in last_move]
-            records = list(_records(transcript, trial))
-            if trial.outcome is Outcome.INVALID:
-                verdict, _ = store.verdict(trial.id)
-                if verdict.outcome.scored:
-                    text = f"{verdict.outcome}: {verdict.reason}"
-                    records.insert(0, Passage("record", "Verdict before the label", text))
-            prompt = transcript.as_shown(case.brief).prompt
-            lead = [Passage("prompt", "Task", prompt), *last_move]
-            if case.key:
-                lead.append(Passage("key", "Key", _record_text(case.key)))
-            kept = _both_ends(play, room)
-            rest = [*kept, *records]
-            whole = kept == play and all(len(each.text) <= room for each in (*lead, *rest))
-            yield TrialExcerpt(
-                [_shortened(p, room) for p in lead], [_shortened(p, room) for p in rest], whole
-            )
+            yield excerpt(stores[rows[entry.row].source.folder], entry.trial, room)
+
+
+def excerpt(store: StoreReader, trial: Trial, room: int) -> TrialExcerpt:
+    case, transcript = store.case_of(trial.id), store.transcript(trial.id)
+    turns = [list(_turn(*pair, transcript)) for pair in enumerate(transcript.turns, 1)]
+    last_move = [each for turn in turns[-1:] for each in turn if each.kind in ("reply", "call")]
+    last_move = last_move[-_MAX_LAST_MOVE:]
+    play = [each for turn in turns for each in turn]
+    # An episode keeps its last move in its place too. A lone reply needs no second showing.
+    if len(turns) == 1:
+        play = [each for each in play if each.kind != "reply" or each not in last_move]
+    records = list(_records(transcript, trial))
+    if trial.outcome is Outcome.INVALID:
+        verdict, _ = store.verdict(trial.id)
+        if verdict.outcome.scored:
+            text = f"{verdict.outcome}: {verdict.reason}"
+            records.insert(0, Passage("record", "Verdict before the label", text))
+    prompt = transcript.as_shown(case.brief).prompt
+    lead = [Passage("prompt", "Task", prompt), *last_move]
+    if case.key:
+        lead.append(Passage("key", "Key", _record_text(case.key)))
+    kept = _both_ends(play, room)
+    rest = [*kept, *records]
+    whole = kept == play and all(len(each.text) <= room for each in (*lead, *rest))
+    return TrialExcerpt([_shortened(p, room) for p in lead], [_shortened(p, room) for p in rest], whole)
 
 
 def _turn(number: int, turn: Turn, transcript: Transcript) -> Iterator[Passage]:

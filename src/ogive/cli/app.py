@@ -25,6 +25,7 @@ COMMANDS = (
     "reply",
     "serve",
     "report",
+    "view",
     "export",
     "show",
     "regrade",

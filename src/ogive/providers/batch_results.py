@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+from ogive.core.anomalies import ONLY_REASONING
 from ogive.core.errors import Fault
 from ogive.core.player import Reply
 from ogive.core.text import clip
@@ -11,7 +12,7 @@ from ogive.providers.json_fields import JsonObject
 from ogive.providers.model_failures import ModelFailure
 from ogive.providers.presets import PRESETS
 from ogive.providers.redaction import Redactor
-from ogive.providers.response_reader import ONLY_REASONING, ResponseReader
+from ogive.providers.response_reader import ResponseReader
 
 _NO_CAP = 10**9
 

@@ -15,11 +15,12 @@ from ogive.report.card.row_styles import RowStyles
 from ogive.report.card.trials import transcript_dialog, trials_section
 from ogive.report.files import write_whole
 from ogive.report.markdown import card_markdown
-from ogive.report.markup import tag, tag_pieces
+from ogive.report.markup import Content, tag, tag_pieces
 from ogive.report.page import document
 from ogive.store.folder import STORE_FILE
 
 CARD_FILE = "card.html"
+CARD_SCRIPTS = ("trials.js", "transcript.js")
 # Every release has written it so, and no text from a study can: it is how a public card is recognised.
 PUBLIC_BADGE = tag("span", "public card", class_="badge")
 
@@ -36,18 +37,23 @@ def card_html(card: CardData, *, public: bool = False) -> str:
     """The whole page. A private card quotes transcripts, which it reads from the studies' folders."""
     if public:
         card = public_card(card)
+    title, content = f"ogive: {phrases.title(card)}", card_content(card, public=public)
+    return document(title, content, transcript_dialog(), styles=["card.css"], scripts=CARD_SCRIPTS)
+
+
+def card_content(card: CardData, *, public: bool = False, live: Markup | None = None) -> Content:
+    """With a `live` section to come first, it leaves the transcripts to be fetched."""
     styles = RowStyles(card)
-    trials = trials_section(card, styles, public=public)
+    trials = trials_section(card, styles, public=public, on_demand=live is not None)
     main = tag_pieces(
         "main",
+        live,
         overview(card, styles),
         (family_section(family, anchor(card, family), styles) for family in card.families),
         trials,
         methods_section(card, styles),
     )
-    header = _header(card, public=public, trials=trials is not None)
-    title, scripts = f"ogive: {phrases.title(card)}", ["trials.js", "transcript.js"]
-    return document(title, header, main, transcript_dialog(), styles=["card.css"], scripts=scripts)
+    return [_header(card, public=public, trials=trials is not None), main]
 
 
 def _header(card: CardData, *, public: bool, trials: bool) -> Markup:

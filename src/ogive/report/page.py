@@ -26,13 +26,24 @@ def asset(name: str) -> Markup:
     return Markup((Path(__file__).parent / "assets" / name).read_text(encoding="utf-8"))
 
 
-def document(title: str, *body: Content, styles: Sequence[str] = (), scripts: Sequence[str] = ()) -> str:
-    """A whole page. Its policy lets nothing load, and nothing run but the assets named here."""
+def document(
+    title: str,
+    *body: Content,
+    styles: Sequence[str] = (),
+    scripts: Sequence[str] = (),
+    connects: bool = False,
+) -> str:
+    """A whole page. Its policy lets nothing load, and nothing run but the assets named here.
+
+    One that `connects` may ask the server that it came from for data.
+    """
     script = Markup("\n").join(map(asset, [*_SCRIPTS, *scripts]))
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = (
         f"default-src 'none'; style-src 'unsafe-inline'; img-src data: blob:; script-src 'sha256-{digest}'"
     )
+    if connects:
+        policy += "; connect-src 'self'"
     head = tag(
         "head",
         tag("meta", charset="utf-8"),

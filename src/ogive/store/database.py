@@ -37,13 +37,14 @@ class Database:
     log in marks the main file as complete. After a kill in the middle of a checkpoint, only ogive can.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, uri: str | None = None) -> None:
+        """`uri` opens it in some other way, or opens a copy of it."""
         self.path = path
         self._wal = Path(f"{path.resolve()}-wal")
         self._writes_until_checkpoint: int | None = None  # None until `begin_writing`.
         # SQLite cannot read a write-ahead store in a read-only folder, unless told that it never changes.
         frozen = not os.access(path.parent, os.W_OK) and not self._wal.exists()
-        uri = path.resolve().as_uri() + ("?immutable=1" if frozen else "")
+        uri = uri or path.resolve().as_uri() + ("?immutable=1" if frozen else "")
         try:
             self._connection = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=_BUSY_SECONDS)
         except sqlite3.DatabaseError as error:

@@ -11,9 +11,9 @@ from ogive.store.schema import FORMAT_VERSION
 from ogive.store.writer import StoreWriter
 
 STORE_FILE = "study.sqlite"
-_LOCK_FILE = "run.lock"
+LOCK_FILE = "run.lock"
 LOG_FILE = "run.log"
-_HARMLESS = {_LOCK_FILE, LOG_FILE, f"{LOG_FILE}.1", ".DS_Store", ".gitkeep", ".gitignore", "lost+found"}
+_HARMLESS = {LOCK_FILE, LOG_FILE, f"{LOG_FILE}.1", ".DS_Store", ".gitkeep", ".gitignore", "lost+found"}
 _LOCK_SECONDS = 0.5  # Other commands hold the lock for a moment, to complete the main file.
 
 
@@ -54,10 +54,10 @@ def running(folder: Path, secret: str) -> Iterator[StoreWriter]:
 
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        held = FileLock(folder / _LOCK_FILE).acquire(timeout=_LOCK_SECONDS)
+        held = FileLock(folder / LOCK_FILE).acquire(timeout=_LOCK_SECONDS)
     except Timeout:
         raise UsageError(
-            f"Another run is using {folder}. Wait for it, or watch it with: ogive report {folder}"
+            f"Another run is using {folder}. Wait for it, or watch it with: ogive view {folder}"
         ) from None
     with held, closing(Database(folder / STORE_FILE)) as database:
         database.prepare_to_write()
@@ -99,7 +99,7 @@ def _complete_unless_running(folder: Path, database: Database) -> None:
 
     with ExitStack() as stack:
         try:
-            stack.enter_context(FileLock(folder / _LOCK_FILE).acquire(blocking=False))
+            stack.enter_context(FileLock(folder / LOCK_FILE).acquire(blocking=False))
         except OSError:  # A run holds the lock, or the folder is read-only.
             return
         database.complete_main_file()

@@ -20,7 +20,16 @@ from ogive.core.moves import Move, Observation, Usage
 from ogive.core.study_records import Call, Condition, Notice, Receipt, Slot, Spending
 from ogive.core.transcripts import Ending, Outcome, Transcript, Trial, Turn, Verdict
 from ogive.store.database import Database
-from ogive.store.records import Attempt, Listing, RowState, StoredPlan, StoredSlot, Unmeasured
+from ogive.store.records import (
+    Attempt,
+    FailedCall,
+    Listing,
+    OpenTrial,
+    RowState,
+    StoredPlan,
+    StoredSlot,
+    Unmeasured,
+)
 from ogive.store.schema import (
     BANK,
     CALL_COLUMNS,
@@ -235,6 +244,22 @@ class StoreReader:
             raise UsageError(f"Trial {trial} {state}. `ogive export {self._db.path.parent}` lists them.")
         with self._db.decoding():
             return row["condition"], _trial(row, self.listed(row["condition"]))
+
+    def open_trials(self) -> list[OpenTrial]:
+        """Those that the latest run began or took up again, the oldest first."""
+        sql = """WITH latest AS (SELECT max(id) FROM runs)
+            SELECT id, condition, level, started, (SELECT max(turn) FROM calls WHERE trial = t.id)
+            FROM trials t WHERE id NOT IN (SELECT trial FROM endings)
+            AND (run IN latest OR EXISTS (SELECT 1 FROM calls WHERE trial = t.id AND run IN latest))
+            ORDER BY id"""
+        return [OpenTrial(*row) for row in self._db.rows(sql)]
+
+    def latest_ended(self, count: int) -> list[int]:
+        return [row[0] for row in self._db.rows("SELECT trial FROM endings ORDER BY id DESC LIMIT ?", count)]
+
+    def latest_failed_calls(self, count: int) -> list[FailedCall]:
+        sql = f"SELECT player, trial, sent, fault {_CALLS} WHERE fault IS NOT NULL ORDER BY k.id DESC LIMIT ?"
+        return [FailedCall(*row) for row in self._db.rows(sql, count)]
 
     def has_ended(self, trial: int) -> bool:
         return bool(self._db.one("SELECT 1 FROM endings WHERE trial = ?", trial))

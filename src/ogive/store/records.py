@@ -26,6 +26,23 @@ class StoredSlot:
 
 
 @dataclass(frozen=True)
+class OpenTrial:
+    id: int
+    condition: str
+    level: float
+    started: str
+    turn: int | None  # That of its latest call, from 0.
+
+
+@dataclass(frozen=True)
+class FailedCall:
+    player: str
+    trial: int | None  # None for a preflight's.
+    sent: str
+    fault: str
+
+
+@dataclass(frozen=True)
 class StoredPlan:
     """What the latest run asked of a condition."""
 

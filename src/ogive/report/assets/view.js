@@ -7,6 +7,7 @@ const count = (number) => number.toLocaleString("en");
 
 // A notebook's frame has no address of its own, so there the view is kept here alone.
 const HAS_ADDRESS = window === window.top;
+const LANDMARKS = "section[id], .overview, figure[data-name], #list:not([hidden] *)"; // What new content is lined up by.
 const CONTROLS = "select[name]";
 const parts = []; // Each has show(settings), and may have load(), which reads new content.
 let view = parsed(HAS_ADDRESS ? location.hash : "");
@@ -97,7 +98,7 @@ function finder(node) {
 function replaceContent(html) {
   const fresh = new DOMParser().parseFromString(html, "text/html");
   const focused = finder(document.activeElement);
-  const landmark = all("section[id]").findLast((section) => section.getBoundingClientRect().top < innerHeight / 2);
+  const landmark = scrollY ? all(LANDMARKS).findLast((each) => each.getBoundingClientRect().top < innerHeight / 2) : null;
   const [top, scrolled] = [landmark?.getBoundingClientRect().top, scrollY];
   const sideways = all(".scroll").filter((box) => box.scrollLeft).map((box) => [finder(box), box.scrollLeft]);
   const note = all("[popover]").find((each) => each.matches(":popover-open"));
@@ -106,7 +107,8 @@ function replaceContent(html) {
   }
   document.title = fresh.title;
   loadContent();
-  const moved = landmark && byId(landmark.id);
+  const name = (each) => each.id || each.dataset.name || each.className;
+  const moved = landmark && all(LANDMARKS).find((each) => name(each) === name(landmark));
   scrollTo(0, moved ? scrollY + moved.getBoundingClientRect().top - top : scrolled);
   for (const [find, left] of sideways) find()?.scrollTo(left, 0);
   focused()?.focus({ preventScroll: true });

@@ -64,8 +64,12 @@ class _StringTable:
         return [[self.number(part) for part in passage] for passage in passages]
 
 
-def trials_section(card: CardData, styles: RowStyles, *, public: bool) -> list[str] | None:
+def trials_section(
+    card: CardData, styles: RowStyles, *, public: bool, on_demand: bool = False
+) -> list[str] | None:
     entries = card.listed_trials
+    if on_demand:
+        entries = sorted(entries, key=lambda entry: -entry.trial.id)
     if not entries:
         return None
     listed, reasons, texts = entries[:_MAX_LISTED], _StringTable(), _StringTable()
@@ -75,6 +79,8 @@ def trials_section(card: CardData, styles: RowStyles, *, public: bool) -> list[s
     transcripts: list[object] = []
     if public:
         omissions = _public_note(len(entries), len(listed))
+    elif on_demand:
+        omissions = _on_demand_note(len(entries), len(listed))
     else:
         transcripts, cut = _transcripts(card.rows, listed, texts)
         omissions = _omissions(len(entries), len(listed), len(transcripts), cut, reasons.size > _REASON_BYTES)
@@ -166,6 +172,13 @@ def _public_note(total: int, listed: int) -> Content:
     note = "This public card leaves out the cases, their keys, the transcripts and the verdicts' reasons."
     if listed < total:
         note += f" To stay small, it lists {listed:,} of the {total:,} trials."
+    return note
+
+
+def _on_demand_note(total: int, listed: int) -> Content:
+    note = "Each transcript is read from the study when you open it."
+    if listed < total:
+        note += f" This page lists the latest {listed:,} of the {total:,} trials."
     return note
 
 
