@@ -158,6 +158,9 @@ def test_a_long_result_is_cut_at_a_row_or_refused():
         ("ANSWER:\n```\n{}\n```", "\n", "pass"),
         ("ANSWER:\n- {}", "\n\n- ", "pass"),
         ("ANSWER: {} (checked against aa00)", "; ", "pass"),
+        ("ANSWER: {} (each switch was checked once or twice)", ", ", "pass"),
+        ("ANSWER: {} (or some others)", ", ", "unreadable"),
+        ("ANSWER: none - it is that or the set {}", ", ", "unreadable"),
         ("ANSWER: none\nWait, I found one.\nANSWER: {}", ", ", "pass"),
         ("{}", ", ", "pass"),
         ("ANSWER: {}\nCorrected:\nANSWER: none", ", ", "wrong"),
@@ -175,7 +178,13 @@ def test_ways_of_writing_a_long_answer(task, form, separator, outcome):
 
 @pytest.mark.parametrize(
     "reply",
-    ["ANSWER: None.", "ANSWER: <none>", "none", "**ANSWER: none** (no such set)", "ANSWER: no such set"],
+    [
+        *("ANSWER: None.", "ANSWER: <none>", "none", "**ANSWER: none** (no such set)", "ANSWER: no such set"),
+        "ANSWER: none (each switch has 2 or 4 alarms, and the totals disagree)",
+        "ANSWER: none, whether the count is odd or even",
+        "ANSWER: None because the totals disagree",
+        "ANSWER: none exists",
+    ],
 )
 def test_ways_of_saying_none(reply):
     assert verdict_on(case(1, Tier.SIMPLE, "alarms", True), reply).outcome == "pass"
@@ -185,6 +194,17 @@ def test_any_right_plan_passes():
     own = case(1, Tier.SIMPLE, "windows")
     renumbered = own.key["answer"].replace("=1", "=x").replace("=2", "=1").replace("=x", "=2").upper()
     assert verdict_on(own, f"ANSWER: {renumbered}").outcome == "pass"
+
+
+@pytest.mark.parametrize("spelling", ["=window ", "=Window", " = W"])
+def test_a_window_may_be_called_one(spelling):
+    own = case(1, Tier.SIMPLE, "windows")
+    assert verdict_on(own, f"ANSWER: {own.key['answer'].replace('=', spelling)}").outcome == "pass"
+
+
+def test_the_stated_budget_of_calls_fits_in_the_tokens_at_the_top():
+    turns, context = case(MAX_LEVEL, Tier.EXPERT, "windows").key["budget"] + 1, 200_000
+    assert turns * context <= FAMILY.design.episode_tokens
 
 
 def test_the_card_shows_the_strata_and_a_none_that_means_giving_up(tmp_path):

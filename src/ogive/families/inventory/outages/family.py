@@ -30,6 +30,8 @@ class InventoryEstate(Family):
     design = Design(
         guess=0.0,  # The floor of the curve: none is an answer only at the lowest levels.
         multi_turn=True,
+        # Every turn rereads the estate. The prompt states no limit on tokens, so its budget must fit in them.
+        episode_tokens=10_000_000,
         harder="Try -f oracle, or a lower --max-tokens.",
         easier="Try -f inventory, whose questions need no search.",
     )
