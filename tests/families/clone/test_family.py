@@ -91,6 +91,7 @@ def test_a_baseline_discovers_the_rules_and_the_card_shows_its_probes(family):
     ((*place, score, used, reference, budget),) = blocks["Score and probes, by level"].rows
     assert (*place, used, reference, budget) == ("p", 2, "1 of 1", *probes)
     assert score.low < score.value == 1
+    assert "even a sample" in blocks["How each player worked"].caption
 
 
 def test_a_resumed_episode_has_used_the_probes_that_it_had(family, case):

@@ -46,14 +46,16 @@ def findings(played: Played) -> Findings:
 
 
 def section(players: Sequence[Played]) -> Section:
-    tables = (_summary(players), _behaviours(players), _theories(players), _runs(players), _smallest(players))
+    summary = _summary(players, "that the player made up")
+    tables = (summary, _behaviours(players), _theories(players), _runs(players), _smallest(players))
     return _section(players, [_own_against_hidden(players)], tables)
 
 
 def budgeted_section(players: Sequence[Played]) -> Section:
     """Where probes are rationed, and each case has behaviours of its own."""
     charts = (_score_against_probes(players), _own_against_hidden(players))
-    tables = (_summary(players), _by_level(players), _theories(players), _runs(players), _smallest(players))
+    summary = _summary(players, "that the player asked about, even a sample")
+    tables = (summary, _by_level(players), _theories(players), _runs(players), _smallest(players))
     return _section(players, charts, tables)
 
 
@@ -185,7 +187,7 @@ def _by_level(players: Sequence[Played]) -> Table:
     )
 
 
-def _summary(players: Sequence[Played]) -> Table:
+def _summary(players: Sequence[Played], which_trees: str) -> Table:
     def of_behaviours(measure: str, trials: Sequence[Trial]) -> str | None:
         count, hidden = (sum(trial.measures[name] for trial in trials) for name in (measure, "behaviours"))
         return f"{count} of {hidden}" if trials else None
@@ -204,8 +206,8 @@ def _summary(players: Sequence[Played]) -> Table:
         "How each player worked",
         ("player", "passed", "trees tried", "behaviours triggered", "behaviours missed", "minutes left"),
         tuple(row(played.player, played.trials) for played in players if played.trials),
-        "Trees tried and minutes left are medians. A behaviour is triggered when it shows in a tree that the "
-        "player made up, and missed when it explains failures on hidden trees.",
+        "Trees tried and minutes left are medians. A behaviour is triggered when it shows in a tree "
+        f"{which_trees}, and missed when it explains failures on hidden trees.",
         terminal=True,
     )
 

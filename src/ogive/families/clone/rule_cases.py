@@ -40,9 +40,13 @@ def generate_case(draw: Draw, *, path_only: bool) -> Case:
     while True:
         program = draw_program(for_rules, rules, survey, path_only=path_only)
         samples = _samples(program, shown)
-        probing = samples and reference_prober.probe(program, vocabulary, opening, pool, budget)
-        hidden = probing and _hidden(program, candidates, probing.unsettled(program, candidates))
-        if samples and probing and hidden:
+        if samples is None:
+            continue
+        probing = reference_prober.probe(program, vocabulary, opening, pool, budget)
+        if probing is None:
+            continue
+        hidden = _hidden(program, candidates, probing.unsettled(program, candidates))
+        if hidden is not None:
             break
     return Case(
         Brief(prompt(rules, budget, path_only=path_only), (BASH,)),
