@@ -1,5 +1,6 @@
 """How fast a card of 10,000 trials opens and filters in Chromium."""
 
+import os
 import time
 from pathlib import Path
 from statistics import median
@@ -59,7 +60,9 @@ def main() -> None:
         openings, filterings = measure(path)
     print("## The card in a browser\n")
     print(f"A card of {TRIALS:,} trials ({size:.1f} MB) in headless Chromium with no GPU, until painted.")
-    print("Each cell has the median and the worst. CPU time adds up all of the browser's processes.\n")
+    print("Each cell has the median and the worst. CPU time adds up all of the browser's processes.")
+    load = os.getloadavg()[1]
+    print(f"The load average was about {load:.0f}: above the number of cores, it slows the clock.\n")
     print("| Step | Repeats | Target | Clock | CPU |\n|---|---:|---|---:|---:|")
     for step, target, times in (("Open", "2,000", openings), ("Change a filter", "200", filterings)):
         cells = [f"{median(each):,.0f} ms, {max(each):,.0f} ms" for each in zip(*times, strict=True)]
