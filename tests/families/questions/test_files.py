@@ -147,3 +147,33 @@ def test_a_damaged_file(tmp_path, name):
     (tmp_path / name).write_text("prompt,answer")
     with pytest.raises(UsageError, match="Cannot read"):
         keys(tmp_path / name)
+
+
+def test_choices_in_the_prompt_and_fractions_are_not_graded_as_text(tmp_path, caplog):
+    rows = [
+        {"input": "Which is red?\nOptions:\n(A) grass\n(B) blood", "target": "(B)"},
+        {"input": "The symbol for boron?", "target": "B"},
+        {"input": "Half of one?", "target": "\\frac{1}{2}"},
+        {"input": "How far?", "target": "5 km"},
+    ]
+    found = keys(write(tmp_path / "bbh.jsonl", rows)).values()
+    assert sorted((key["grader"], *key["answers"]) for key in found) == [
+        ("choice", "B"),
+        ("exact", "5 km"),
+        ("exact", "B"),
+        ("number", "\\frac{1}{2}"),
+    ]
+    assert "the answer 5 km is graded as text" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"answer": {"value": "Bob", "aliases": ["Robert", "Bob"]}}, {"answers": {"text": ["Bob", "Robert"]}}],
+)
+def test_a_record_of_answers_and_a_passage(tmp_path, caplog, fields):
+    path = write(tmp_path / "q.jsonl", [{"passage": "Bob ran.", "question": "Who ran?", **fields}])
+    (key,) = keys(f"{path}:prompt=passage+question").values()
+    assert (key["question"], key["answers"]) == ("Bob ran.\n\nWho ran?", ["Bob", "Robert"])
+    assert "not sent" not in caplog.text
+    keys(path)
+    assert "passage is not sent to the player. To send it, write -f q.jsonl:prompt=passage+q" in caplog.text

@@ -182,3 +182,12 @@ def test_an_environment_deals_every_question_once():
         prompts = [env.reset(seed=1 if n == 0 else None)[0] for n in range(5)]
         assert len(set(prompts)) == 5
         assert env.step(below_twenty(prompts[-1]))[1] == 1
+
+
+def test_other_options_warn_once_that_every_call_is_made_again(caplog):
+    write(numbered(2))
+    ogive.run(never, "quiz.jsonl", out="study")
+    assert "made again" not in caplog.text
+    for _ in range(2):
+        ogive.run(never, "quiz.jsonl:tolerance=1%", out="study")
+        assert caplog.text.count("every call is made again") == 1

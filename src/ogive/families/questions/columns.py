@@ -11,16 +11,17 @@ from ogive.families.questions.options import QuestionOptions
 from ogive.families.questions.records import column_key
 
 _PROMPT = ("prompt", "question", "input", "problem")
-_ANSWER = ("answer", "target", "ideal", "answerkey", "answer_key")
+_ANSWER = ("answer", "target", "ideal", "answerkey", "answer_key", "answers", "correct_answer")
 _ID = ("id", "item", "item_id", "question_id", "sample_id", "task_id", "doc_id", "qid")
 _CHOICES = ("choices", "options")
+_CONTEXT = ("context", "passage", "paragraph", "article", "story", "instruction", "system", "image")
 # Letters alone, or letters or numbers after a word.
 _CHOICE_COLUMN = re.compile(r"(?:(?:choice|option)_?)?([a-z])|(?:choice|option)_?(\d{1,2})")
 
 
 @dataclass(frozen=True)
 class Columns:
-    prompt: str
+    prompt: Sequence[str]  # They are joined.
     answers: Sequence[str]  # The first, and any `answer_2` and so on with more that are accepted.
     id: str | None
     level: str | None
@@ -31,7 +32,7 @@ class Columns:
     @property
     def used(self) -> set[str | None]:
         return {
-            self.prompt,
+            *self.prompt,
             *self.answers,
             self.id,
             self.level,
@@ -42,7 +43,8 @@ class Columns:
 
 
 def header_names(options: QuestionOptions) -> list[str]:
-    named = [column_key(name) for name in (options.prompt, options.answer) if name]
+    given = [*(options.prompt or "").split("+"), options.answer]
+    named = [column_key(name) for name in given if name]
     return [*_PROMPT, *_ANSWER, *_ID, *_CHOICES, *named]
 
 
@@ -67,7 +69,11 @@ def find_columns(path: Path, names: Sequence[str], options: QuestionOptions) -> 
             return None if given == "none" else named(given)
         return next((name for name in usual if name in names), None)
 
-    prompt, answer = required("prompt", options.prompt, _PROMPT), required("answer", options.answer, _ANSWER)
+    if options.prompt and column_key(options.prompt) not in names:
+        prompt = [named(part) for part in options.prompt.split("+")]
+    else:
+        prompt = [required("prompt", options.prompt, _PROMPT)]
+    answer = required("answer", options.answer, _ANSWER)
     more = [name for name in names if re.fullmatch(rf"{re.escape(answer)}_\d+", name)]
     choices = optional(None, _CHOICES)
     return Columns(
@@ -77,8 +83,20 @@ def find_columns(path: Path, names: Sequence[str], options: QuestionOptions) -> 
         optional(options.level, ["level"]),
         optional(options.cluster, ["cluster"]),
         choices,
-        [] if choices else _choice_columns([name for name in names if name not in (prompt, answer)]),
+        [] if choices else _choice_columns([name for name in names if name not in (*prompt, answer)]),
     )
+
+
+def unsent_context(path: Path, names: Sequence[str], columns: Columns) -> list[str]:
+    """A warning for each column that a question may need, and that the player does not get."""
+    warnings = []
+    for name in _CONTEXT:
+        if name in names and name not in columns.used:
+            cure = f"To send it, write -f {path.name}:prompt={name}+{columns.prompt[0]}."
+            if name == "image":
+                cure = "Only text can be sent, so remove the questions that need it."
+            warnings.append(f"{path.name}: the column {name} is not sent to the player. {cure}")
+    return warnings
 
 
 def _choice_columns(names: Sequence[str]) -> list[str]:

@@ -17,14 +17,17 @@ from ogive.families.questions.statements import (
     conclusion,
     given_answers,
     is_hedged,
+    stated_values,
     without_denials,
     written_answers,
 )
+from ogive.families.questions.text_matching import contains_words, same_text
 
 UNREADABLE = Verdict(Outcome.UNREADABLE, 0.0, "No single final answer could be read.")
+_NEARLY_THE_KEY = Verdict(
+    Outcome.UNREADABLE, 0.0, "It has the key among other words, or with other punctuation, and may be right."
+)
 
-_QUOTED = re.compile(r"""(["'])(.*)\1""", re.DOTALL)
-_ARTICLE = re.compile(r"^(?:[Tt]he|an?) (?=[^\W\d_]{2})")
 _LETTER = re.compile(
     r"(?i:(?:option|choice|letter):? )?[(\[]?"
     r"(?:([A-Za-z])[)\].:]*+$|([A-Za-z])[)\]]|([A-Z])(?:[.:]| ?[-—(]))(.*)"
@@ -35,8 +38,9 @@ _TURNING = re.compile(
     r"(?im)\b(?:wait|actually|alternatively|therefore|thus|instead|correction)\b|^(?:or|so)\b"
 )
 _IS_CORRECT = re.compile(
-    r" is (?:the )?(?:correct|right|best)(?: answer| choice| option)?\.?$", re.IGNORECASE
+    r" is (?:the )?(?:correct|right|best)(?: answer| choice| option)?(?:,? because .*|\.?)$", re.IGNORECASE
 )
+_REJECTION = re.compile(r"(?i)\bno[,.]|\b(?:not|incorrect|wrong)\b|n't")
 
 
 def grade_reply(reply: str, key: Json, options: QuestionOptions) -> Verdict:
@@ -70,10 +74,14 @@ def _exact(reply: str, key: Json, options: QuestionOptions) -> Verdict:
     given = given_answers(reply, key["question"])
     for answer in key["answers"]:
         readings = written_answers(reply) if _has_marks(answer) or _has_vowel_signs(reply, answer) else given
-        if any(_same_text(reading, answer, options.match_case) for reading in readings):
+        if "frac{" in reply:
+            readings = [*readings, *written_answers(reply)]
+        if any(same_text(reading, answer, options.match_case) for reading in readings):
             return _verdict(True, answer, key)
     if not given or all(map(is_hedged, given)):
         return UNREADABLE
+    if any(all(contains_words(reading, answer) for reading in given) for answer in key["answers"]):
+        return _NEARLY_THE_KEY
     return _verdict(False, given[0], key)
 
 
@@ -87,20 +95,6 @@ def _has_vowel_signs(reply: str, answer: str) -> bool:
     """Whether the reply has marks that are part of a word in the answer's script, as in Hindi or Thai."""
     marks = (each for each in unicodedata.normalize("NFC", reply) if unicodedata.category(each) == "Mn")
     return not answer.isascii() and any(mark != "\ufe0f" for mark in marks)
-
-
-def _same_text(given: str, answer: str, match_case: bool) -> bool:
-    given = given.strip()
-    readings = [given]
-    if quoted := _QUOTED.fullmatch(given.removesuffix(".")):
-        readings.append(quoted[2])
-    return _normalized(answer, match_case) in [_normalized(each, match_case) for each in readings]
-
-
-def _normalized(text: str, match_case: bool) -> str:
-    text = " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split())
-    text = re.sub(r"(?<=[^.\s])\.$|(?<=[^\W\d_]{2})!$", "", text)
-    return _ARTICLE.sub("", text if match_case else text.casefold())
 
 
 def _number(reply: str, key: Json, options: QuestionOptions) -> Verdict:
@@ -133,7 +127,9 @@ def _choice(reply: str, key: Json, options: QuestionOptions) -> Verdict:
     if _LETTER.match(opening) and not re.search(r"(?i)\banswer\b|\\boxed", reply):
         if _LETTERED_LINE.search(rest) and not conclusion(text):
             return UNREADABLE
-        if not _TURNING.search(rest):
+        if rest and _rejects(opening, choices):
+            given = stated_values(rest, key["question"])
+        elif not _TURNING.search(rest):
             given = [opening]
     for readings in (given, written_answers(reply)):
         for reading in readings:
@@ -143,6 +139,13 @@ def _choice(reply: str, key: Json, options: QuestionOptions) -> Verdict:
             if letters:
                 return UNREADABLE
     return UNREADABLE
+
+
+def _rejects(line: str, choices: Sequence[str]) -> bool:
+    """Whether a line goes on to rule its choice out, as in "A) Lyon - no, too small"."""
+    for text in sorted(choices, key=len, reverse=True):
+        line = re.sub(rf"(?i)(?<!\w){re.escape(text)}(?!\w)", "", line)
+    return bool(choices and _REJECTION.search(line))
 
 
 def _letters(given: str, choices: Sequence[str]) -> list[str]:
@@ -170,7 +173,7 @@ def _letters(given: str, choices: Sequence[str]) -> list[str]:
 
 def _named(given: str, choices: Sequence[str]) -> list[str]:
     for match_case in (True, False):
-        found = {text: i for i, text in enumerate(choices) if _same_text(given, text, match_case)}
+        found = {text: i for i, text in enumerate(choices) if same_text(given, text, match_case)}
         if found:
             return [ascii_uppercase[i] for i in found.values()]
     return []

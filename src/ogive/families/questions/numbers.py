@@ -9,7 +9,13 @@ from typing import NamedTuple
 from ogive.families.answers import read_integer, visible_text
 from ogive.families.answers.labels import is_labelled
 from ogive.families.answers.sentences import QuestionTerms, read_plain_integer
-from ogive.families.questions.statements import conclusion, given_answers, stated_values, without_denials
+from ogive.families.questions.statements import (
+    conclusion,
+    given_answers,
+    is_hedged,
+    stated_values,
+    without_denials,
+)
 
 _SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _GROUPED = r"[1-9]\d{0,2}(?:(?:,\d{3}){1,20}|(?:[ \u2009\u202f]\d{3}){1,20})(?!\d)"
@@ -31,6 +37,7 @@ _COMPOUND_UNIT = re.compile(
     r"(?<=\d) ?[a-zµ]{1,4}(?:/[a-z]{1,4}(?:\^?[23²³])?|\^[23]|[²³])(?!\w)", re.IGNORECASE
 )
 _JOINED_UNIT = re.compile(r"(?<=\d)(?:[kcm]?m|[km]?g|ml|mph|kph|lbs?|ft|hz|ms)\b", re.IGNORECASE)
+_PER_UNIT = re.compile(r"(?<=\d)/(?:second|minute|hour|day|week|month|year|person|item)\b", re.IGNORECASE)
 _WORDS = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"),
     *("twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
@@ -41,6 +48,7 @@ _IN_WORDS = re.compile(
     re.IGNORECASE,
 )
 _ENDS_IN_A_SUM = re.compile(r"\d ?[-+×*/] ?\d+\W*$")
+_ONE_BOLD_NUMBER = re.compile(r"[^\d*]+\*\*([^\d*]*\d+[^\d*]*)\*\*[^\d*]*\.")
 _FIRST_STAND_IN = 7 * 10**18
 
 
@@ -64,7 +72,8 @@ class Number(NamedTuple):
 
 def is_plain_number(text: str) -> bool:
     """Not 007, which may be a code, nor 1/2, which may be a date."""
-    return bool(_PLAIN.fullmatch(text))
+    fraction = _LATEX_FRACTION.fullmatch(text.removeprefix("-"))
+    return bool(_PLAIN.fullmatch(text) or (fraction and key_number(text)))
 
 
 def key_number(text: str) -> Number | None:
@@ -93,7 +102,7 @@ def read_number(reply: str, question: str) -> Number | None:
 
     def with_whole_numbers(text: str) -> str:
         text = _LATEX_FRACTION.sub(r"\1/\2", text).replace("{,}", ",").replace("≈", "=")
-        for pattern in (_SIGNS, _ROUGHLY, _COMPOUND_UNIT, _JOINED_UNIT):
+        for pattern in (_SIGNS, _ROUGHLY, _COMPOUND_UNIT, _JOINED_UNIT, _PER_UNIT):
             text = pattern.sub("", text)
         return _IN_TEXT.sub(stand_in, text)
 
@@ -118,11 +127,20 @@ def _read_whole(reply: str, question: str) -> int | None:
         # The label may lead into a sentence. The readers of text say whether that stands.
         given = given_answers(reply, question)
         return _only_integer(stated_values(given[0], question)) if given else None
-    stated = _only_integer(stated_values(reply, question))
+    # Of "9 eggs, earning $18", the first number is not the answer.
+    values = [value for value in stated_values(reply, question) if len(re.findall(r"\d+", value)) == 1]
+    stated = _only_integer(values or _in_bold(reply))
     if stated is not None or _ENDS_IN_A_SUM.search(reply[-100:]):
         return stated
     numbers = {int(digits) for digits in re.findall(r"\d{1,400}", question)}
     return read_plain_integer(conclusion(reply) or reply, QuestionTerms("(?!)", "answer", "(?!)", 0, numbers))
+
+
+def _in_bold(reply: str) -> list[str]:
+    """The one number of a closing line such as "She makes **$18** a day"."""
+    last_line = reply.strip().rpartition("\n")[2]
+    found = _ONE_BOLD_NUMBER.fullmatch(last_line)
+    return [found[1]] if found and not is_hedged(last_line) else []
 
 
 def _only_integer(values: list[str]) -> int | None:

@@ -24,7 +24,7 @@ class QuestionOptions(Options):
     pattern: str | None = Field(None, min_length=1, description="A regular expression that finds the answer.")
     instruction: bool = Field(True, description="Whether the prompt ends by saying how to give the answer.")
     answer_form: AnswerForm | None = Field(None, description="How the file names the right choice.")
-    prompt: str | None = Field(None, min_length=1, description="The column of questions.")
+    prompt: str | None = Field(None, min_length=1, description="The column of questions, or several: A+B.")
     answer: str | None = Field(None, min_length=1, description="The column of answers.")
     id: str | None = Field(None, min_length=1, description="The column of ids, or none.")
     level: str | None = Field(None, min_length=1, description="The column of levels, or none.")

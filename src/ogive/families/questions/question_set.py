@@ -14,7 +14,7 @@ from ogive.core.json_encoding import fingerprint
 from ogive.core.tables.spreadsheets import SPREADSHEET_SUFFIXES
 from ogive.core.text import clip
 from ogive.families.questions.choices import Answered, Choices, read_choices, right_choices
-from ogive.families.questions.columns import Columns, find_columns, header_names
+from ogive.families.questions.columns import Columns, find_columns, header_names, unsent_context
 from ogive.families.questions.levels import read_levels
 from ogive.families.questions.numbers import is_plain_number, key_number
 from ogive.families.questions.options import QuestionOptions
@@ -26,6 +26,7 @@ _MAX_SHEET_DIGITS = 15
 _WORKED_ANSWER = re.compile(r"(?s).+\n#### *([^\n]+)")  # The result follows the working, as in GSM8K.
 _SHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!)")  # It stands for no answer.
 _LIST_AS_TEXT = re.compile(r"""(?s)\[\s*["'].*["']\s*\]""")
+_VALUE_AS_TEXT = re.compile(r"-?\d+/\d+$|-?[\d.,]+ [a-z]+$|.*\\(?:[dt]?frac|sqrt|pi)\b")
 # An export gives these names to other things.
 _RESERVED = (
     *("item", "cluster", "level", "player", "family", "trial", "case", "outcome", "score", "label"),
@@ -51,6 +52,9 @@ def read_questions(path: Path, options: QuestionOptions) -> QuestionSet:
     except UsageError as error:
         raise UsageError(f"{path}, {error}") from None
     warnings = [f"{path.name}: {warning}" for warning in reader.warnings.values()]
+    if not options.prompt:
+        filled = [name for name in records.columns if any(name in row.fields for row in rows)]
+        warnings += unsent_context(path, filled, columns)
     return QuestionSet(questions, [*(caveat.text for caveat in records.caveats), *warnings])
 
 
@@ -80,21 +84,24 @@ class _Reader:
         name = " ".join(self._text(row.fields.get(columns.id, ""), "id").split()) if columns.id else ""
         if columns.id and not name:
             raise ValueError("the id is empty. Give every question one, or set the option id=none")
-        answers = self._answers(row)
-        grader = self._grader(answers, choices)
+        prompt, answers = self._prompt(row), self._answers(row)
+        if self._options.grader in ("auto", "choice") and not choices and _names_a_line(prompt, answers):
+            grader, answers = "choice", tuple(answer.strip("()") for answer in answers)
+        else:
+            grader = self._grader(answers, choices)
         tags = {tag: _tag(row.fields[column]) for column, tag in strata.items() if column in row.fields}
         if columns.cluster and columns.cluster in row.fields:
             tags["cluster"] = _cluster(row.fields[columns.cluster])
         texts = choices.texts if choices else ()
-        return Question(name, row.place, self._prompt(row), grader, answers, texts, tags=tags)
+        return Question(name, row.place, prompt, grader, answers, texts, tags=tags)
 
     def _prompt(self, row: Record) -> str:
-        value = row.fields.get(self._columns.prompt, "")
-        if isinstance(value, list):
-            value = "\n\n".join(self._messages(value))
-        text = self._text(value, "prompt")
+        parts: list[str] = []
+        for value in (row.fields[name] for name in self._columns.prompt if name in row.fields):
+            parts += self._messages(value) if isinstance(value, list) else [self._text(value, "prompt")]
+        text = "\n\n".join(parts)
         if not text.strip():
-            raise ValueError(f"the {self._columns.prompt} is empty. Fill it in, or remove the row")
+            raise ValueError(f"the {self._columns.prompt[-1]} is empty. Fill it in, or remove the row")
         return text
 
     def _messages(self, messages: Sequence[Any]) -> Iterator[str]:
@@ -134,7 +141,7 @@ class _Reader:
             if isinstance(value, list | Mapping):
                 return (json.loads(json.dumps(value, default=str), parse_constant=str),)
             return (self._text(value, "answer"),)
-        listed = [each for value in values for each in (value if isinstance(value, list) else [value])]
+        listed = [each for value in values for each in _accepted(value)]
         texts = [self._text(each, "answer").strip() for each in listed if not is_blank(each)]
         texts = [text.replace("\u200b", "") for text in texts if not _SHEET_ERROR.fullmatch(text)]
         if len(listed) > 1 and not any(isinstance(each, str) for each in listed):
@@ -158,7 +165,15 @@ class _Reader:
                 self.warnings.setdefault(
                     "comma", f"the answer {answers[0]} is graded as text. Write a number as in 1234.5."
                 )
-            return "number" if answers and all(map(is_plain_number, answers)) else "exact"
+            if answers and all(map(is_plain_number, answers)):
+                return "number"
+            if any(map(_VALUE_AS_TEXT.match, answers)):
+                self.warnings.setdefault(
+                    "value",
+                    f"the answer {clip(answers[0], 40)} is graded as text, so an equal value in another form "
+                    "fails. Use grader=number for fractions, drop units, or give a function for formulas.",
+                )
+            return "exact"
         if grader == "choice" and not choices and not all(re.fullmatch("[A-Za-z]", each) for each in answers):
             raise ValueError("there are no choices, and the answer is not a letter. Add a column choices")
         if choices and grader not in ("choice", "function"):
@@ -199,6 +214,23 @@ class _Reader:
         used = self._columns.used - ({self._columns.level} if with_level else set())
         names = [name for name in short if short[name] and name not in used]
         return {name: f"question_{name}" if name in _RESERVED else name for name in names}
+
+
+def _accepted(value: Any) -> list[Any]:
+    """The answers in one cell. TriviaQA and SQuAD keep theirs in a record."""
+    match value:
+        case {"value": str(main), "aliases": list(aliases)}:
+            return [main, *aliases]
+        case {"text": list(texts)} | list(texts):
+            return texts
+    return [value]
+
+
+def _names_a_line(prompt: str, answers: Sequence[str]) -> bool:
+    """Whether the answers are letters of choices that the prompt itself lists, as in BIG-Bench Hard."""
+    listed = re.findall(r"(?m)^\(?([A-Z])[.)] ", prompt)
+    keys = {form for letter in listed for form in (letter, f"({letter})")}
+    return listed[:2] == ["A", "B"] and bool(answers) and keys.issuperset(answers)
 
 
 def _tag(value: object) -> str:

@@ -18,12 +18,24 @@ _NOT_BUT = re.compile(r"\bnot [^,;:\n]{1,40}?,? but (?:rather )?", re.IGNORECASE
 _COMMA_NOT = re.compile(r",? (?:and )?not [^,;\n]{1,40}$", re.IGNORECASE)
 _ANSWER_IS = re.compile(
     r"(?:\b(?:answer|(?:correct|right|best) (?:choice|option))(?: here)? (?:is|would be|must be):?"
-    r"|\bI (?:choose|pick|select)) (.+)",
+    r"|\bI(?:'d|'ll| would| will)? (?:choose|pick|select|go with)) (.+)",
     re.IGNORECASE,
 )
 _IS = re.compile(r" (?:(?:is|are|was|were)(?: called| known as| named)?|equals|=):? ", re.IGNORECASE)
-_IT_IS = re.compile(r"(?:it is|it's|that is|that's|they are|it was) (.+)", re.IGNORECASE)
-_YES_OR_NO = re.compile(r"(yes|no|true|false)[,;:] ", re.IGNORECASE)
+_IT_IS = re.compile(
+    r"(?:I (?:think|believe) )?(?:(?:it|that)(?: is|'s| was| would be)|they are) (.+)", re.IGNORECASE
+)
+_DONE_BY = re.compile(r"(.+) (?:is|was|were) \w+ by (.+)")
+_YES_OR_NO = re.compile(r"(yes|no|true|false)(?:[,;:] | - | ?— ?)", re.IGNORECASE)
+_PLEASANTRY = re.compile(
+    r"(?:sure(?: thing)?|certainly|of course|okay|(?:that's an? )?(?:great|good|interesting) question"
+    r"|(?:I )?hope (?:this|that) helps|(?:let me know|feel free to ask) [\w ']+)[.!]",
+    re.IGNORECASE,
+)
+_KIND_OF_THING = re.compile(
+    r"the (?:(?:city|town|country|state|island|continent) of|planet|element|colou?r|letter) (.+)",
+    re.IGNORECASE,
+)
 _CONCLUDING = re.compile(r"\W*+(?:so|thus|therefore|hence|in conclusion)\b,? ?", re.IGNORECASE)
 _DOUBT = re.compile(
     r"\b(?:or|not|never|if|whether|maybe|perhaps|possibly|might|could|either|wrong|incorrect)\b|n't|\?",
@@ -54,6 +66,11 @@ def without_denials(text: str) -> str:
 
 def given_answers(reply: str, question: str) -> list[str]:
     """The ways to read the one answer that a reply commits to, the fullest first. None if there is none."""
+    readings = _committed_to(reply, question)
+    return [*readings, *(named[1] for named in map(_KIND_OF_THING.fullmatch, readings) if named)]
+
+
+def _committed_to(reply: str, question: str) -> list[str]:
     lines = standing_lines(unicodedata.normalize("NFC", reply))
     if lines is None:
         text = undecorated(visible_text(unicodedata.normalize("NFC", reply)))
@@ -120,7 +137,9 @@ def conclusion(text: str) -> str:
 
 
 def _sentences(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(text) if any(map(str.isalnum, sentence))]
+    parts = _SENTENCE_END.split(re.sub(r"(?<= is:)\n+(?=[^\n]+(?:\n\n|$))", " ", text))
+    sentences = [part for part in parts if any(map(str.isalnum, part))]
+    return [sentence for sentence in sentences if not _PLEASANTRY.fullmatch(sentence)] or sentences
 
 
 def _in_sentence(sentence: str, asked: set[str]) -> list[str]:
@@ -135,6 +154,9 @@ def _in_sentence(sentence: str, asked: set[str]) -> list[str]:
         return []
     if brief := _IT_IS.fullmatch(sentence):
         return [brief[1], *_without_remarks(brief[1])]
+    passive = _DONE_BY.fullmatch(sentence)
+    if passive and "who" in asked and _restates(passive[1], asked):
+        return [passive[2], *_without_remarks(passive[2])]
     values = []
     for verb in _IS.finditer(sentence):
         before, after = sentence[: verb.start()], sentence[verb.end() :]
