@@ -88,7 +88,7 @@ def test_the_random_sample_must_agree_with_the_chosen_cases():
     assert after(sample + chosen, chosen=True).verdict is None
 
     def random_pairs(gap, count, **options):
-        gaps = [gap] * count + [0] * 20
+        gaps = [gap] * count + [0] * 40
         more = [ScoreGap(each, each, rank=rank, **options) for rank, each in enumerate(gaps, 1)]
         return after(sample + chosen + more, chosen=True).verdict
 
@@ -115,3 +115,11 @@ def test_a_bad_margin_is_refused(margin):
 def test_a_bad_result_is_refused(result):
     with pytest.raises(ogive.UsageError, match="no result"):
         ogive.Duel().tell(True, result)
+
+
+def test_a_missing_score_widens_the_difference_and_does_not_move_it():
+    lost = score_gap(Deal((Slot(1, 0),)), [(SlotResult(None), SlotResult(1.0))])
+    difference = after([TIE, lost] * 100).difference()
+    assert difference.value == 0
+    assert difference.low < -0.5
+    assert after([lost] * 10).difference().value is None

@@ -146,8 +146,9 @@ def _cure(decision: Decision) -> str:
 def _scope(decision: Decision) -> Iterator[str]:
     if decision.order == "bank" and decision.verdict in ("better", "worse"):
         yield (
-            "A bank chose most of the cases, and the side that is ahead on those can be behind on the "
-            "whole set. For a verdict that assumes nothing, leave out --bank."
+            "This rests on both sides finding the same cases hard as the bank's players did, since the bank "
+            "chose what to ask. A side that fails easy cases can be ahead on those and behind on the whole "
+            "set. For an error rate of 5% whatever the players are, leave out --bank."
         )
     if decision.difference.value is None:
         return

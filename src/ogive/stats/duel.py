@@ -22,7 +22,7 @@ from ogive.stats.dial_range import Floats
 # A uniform prior on the share staked, on a grid that is finest at the small shares that small gaps need.
 _ROOTS = (np.arange(48) + 0.5) / 48
 _STAKES, _LOG_PRIOR = _ROOTS**2, np.log(_ROOTS / _ROOTS.sum())
-_MIN_SAMPLE = 20  # Enough for a side that is unlike a bank to show it.
+_MIN_SAMPLE = 40  # Enough for a side that is unlike a bank to show it.
 _ONES = np.ones_like(_STAKES)
 _BISECTIONS = 20
 _MAX_LOG = 700.0  # Its exponential is still a float.
@@ -123,14 +123,18 @@ class SequentialTest:
         return Evidence(better, worse, min(self._on_margin.wealth()) if self._on_margin else None)
 
     def difference(self) -> Estimate:
-        """The sample's mean, with an interval that holds wherever the duel stops."""
+        """The mean of the sample's complete deals, with an interval that holds wherever the duel stops."""
         gaps = np.array([(*gap, count) for gap, count in self._sample.items() if gap[2] > 0])
         if not gaps.size:
             return Estimate(None, None, None)
         low, high, weights, counts = gaps.T
-        mean = float(np.average((low + high) / 2, weights=weights * counts))
         least = _lower_bound(low, weights, counts, self.bar)
-        return Estimate(mean, least, -_lower_bound(-high, weights, counts, self.bar))
+        most = -_lower_bound(-high, weights, counts, self.bar)
+        complete = low == high
+        if not complete.any():
+            return Estimate(None, least, most)
+        mean = np.average(low[complete], weights=(weights * counts)[complete])
+        return Estimate(float(np.clip(mean, least, most)), least, most)
 
     def _add_to_sample(self, gap: ScoreGap) -> None:
         self.sampled += gap.pairs

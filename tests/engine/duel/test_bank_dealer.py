@@ -37,7 +37,7 @@ def test_it_decides_sooner_and_the_rows_estimate_the_whole_file(folder, tmp_path
     card = banked(folder, *sides, tmp_path)
     assert card["decision"]["verdict"] == "worse"
     assert card["decision"]["pairs"] < 60  # A random order takes about 80.
-    assert [row["score"]["value"] for row in card["rows"]] == pytest.approx([0.65, 0.75], abs=0.05)
+    assert [row["score"]["value"] for row in card["rows"]] == pytest.approx([0.65, 0.75], abs=0.07)
     assert ogive.load(tmp_path).to_dict()["duels"] == card["duels"]
 
     with pytest.raises(ogive.UsageError, match="cannot speak for the whole file"):

@@ -13,7 +13,7 @@ NOT_IN_BANK = -1
 _RANDOM_EVERY = 4
 # With a margin, which only random items can decide, the shares are reversed after the best items are used.
 _BEST_ITEMS = 100
-_LIKELY_MISFIT = 0.5
+_MAX_MISFIT = 0.05  # Low, since doubt only costs pairs, and misplaced trust gives a wrong verdict.
 
 
 class TellingOrder:
@@ -39,7 +39,7 @@ class TellingOrder:
     @property
     def unlike_bank(self) -> bool:
         """Whether a side guesses, lapses or knows answers in a way that the bank's players do not."""
-        return any(side.misfit > _LIKELY_MISFIT for side in self._sides)
+        return any(side.misfit > _MAX_MISFIT for side in self._sides)
 
     def choose(self, confirming: bool) -> int | None:
         """The rank of the next group, or None if none is left. Random groups confirm what the rest showed."""
