@@ -135,3 +135,11 @@ def test_help_imports_nothing_heavy():
     code = "import sys; from ogive.cli.app import build_app; build_app(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "scipy", "pydantic", "openai", "anthropic"} & set(loaded.split())
+
+
+def test_no_task_is_left_waiting_after_a_run(tmp_path):
+    """Python reports such a task only if it is collected in time, so this player collects all the time."""
+    eager = "import gc\ngc.freeze()\ngc.collect()\ngc.set_threshold(20, 1, 1)\n"
+    (tmp_path / "eager.py").write_text(f"{eager}def play(prompt):\n    return 'ANSWER: 1'\n")
+    done = ogive("run", "python/eager.py:play", "-f", "digits", "--trials", "1", cwd=tmp_path)
+    assert "Task was destroyed" not in done.stderr

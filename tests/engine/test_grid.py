@@ -139,3 +139,10 @@ def test_python_takes_a_grid_of_named_groups_with_meta(tmp_path):
     }
     with pytest.raises(UsageError, match="not a table"):
         ogive.run(echo, "digits", grid=["low"], **settings)
+
+
+def test_prices_and_bills_name_the_row(tmp_path):
+    with Server(lambda asked: Answer("It is 30.", output_tokens=10**6)) as server:
+        path = study(tmp_path, EFFORTS, server.url)
+        assert "The price of compatible/m [low] is unknown" in refusal("run", path, "--budget", "1")
+        assert "(compatible/m [high]): The server billed more" in text_of("run", path, "--price", "1,1")

@@ -141,6 +141,7 @@ async def _play_until_interrupted(run: Run) -> bool:
     playing, signalled = asyncio.create_task(run.play()), asyncio.create_task(signals.get())
     await asyncio.wait([playing, signalled], return_when=asyncio.FIRST_COMPLETED)
     interrupted = signalled.done()
+    signalled.cancel()  # A task that is left waiting is reported when it is collected.
     if interrupted:
         run.wind_down()
         attended = signalled.result() == signal.SIGINT and sys.stdin.isatty() and sys.stderr.isatty()
@@ -152,6 +153,8 @@ async def _play_until_interrupted(run: Run) -> bool:
         await asyncio.wait(
             endings, timeout=None if attended else _GRACE_SECONDS, return_when=asyncio.FIRST_COMPLETED
         )
+        for ending in endings:
+            ending.cancel()
         # A moment for the replies that have just come to be graded.
         await asyncio.wait([playing], timeout=0.2)
         playing.cancel()

@@ -82,6 +82,7 @@ class Call:
     max_input_tokens: int
     max_output_tokens: int
     worst_usd: float | None
+    row_name: str = field(default="", compare=False)  # For messages. It is not stored.
 
     @property
     def billable(self) -> bool:

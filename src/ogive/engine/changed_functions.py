@@ -22,7 +22,7 @@ def check_function_states(rows: Sequence[RowPlan], store: StoreReader) -> None:
     }
     if doubts:
         lines = [
-            f"{p.name} may not be the player whose trials this study holds: {doubts[p]}." for p in doubts
+            f"{p.row_name} may not be the player whose trials this study holds: {doubts[p]}." for p in doubts
         ]
         taken = {each.player for each in store.conditions().values()}
         raise UsageError("\n".join([*lines, _ways_on(next(iter(doubts)), taken, alone=len(players) == 1)]))

@@ -1,5 +1,6 @@
 """Keeps a study in step with a family whose list of cases its user edits."""
 
+import logging
 from collections.abc import Collection, Iterable, Sequence
 
 from ogive.core.cases import Item
@@ -11,6 +12,8 @@ from ogive.store.records import Listing, StoredSlot
 from ogive.store.writer import StoreWriter
 
 _MAX_NAMED = 10
+
+_log = logging.getLogger(__name__)
 
 
 def current_entries(entries: Iterable[StoredSlot], items: Sequence[Item] | None) -> list[StoredSlot]:
@@ -42,6 +45,23 @@ def check_same_files(rows: Sequence[RowPlan], store: StoreReader) -> None:
                 f"This study holds {before.family_name}, and {now} has the same name but no case in common "
                 "with it. Rename the new file, or give --out a new folder."
             )
+
+
+def warn_of_asking_again(rows: Sequence[RowPlan], store: StoreReader) -> None:
+    """Other options make another family, although they may change only the grading."""
+    stored, listings = store.conditions(), store.listings()
+    new_families = [row for row in rows if row.catalogue and row.condition.cases_id not in listings]
+    for row in new_families:
+        now = row.condition
+        for before in stored.values():
+            alike = (before.player, before.family_name) == (now.player, now.family_name)
+            if alike and before.family != now.family and any(store.entries(before.id)):
+                _log.warning(
+                    "%s has trials on %s. Other options make another family, so %s starts from nothing, and "
+                    "every call is made again. Stop now if you meant only to grade the stored replies anew.",
+                    *(row.player.row_name, before.family, now.family),
+                )
+                break
 
 
 def _changes(before: Sequence[Item], now: Sequence[Item]) -> list[str]:

@@ -10,7 +10,7 @@ from ogive.engine.bank_rows import with_banks
 from ogive.engine.changed_cases import check_stored_cases, with_family_stamps
 from ogive.engine.changed_functions import check_function_states
 from ogive.engine.duel.planning import with_duels
-from ogive.engine.edited_cases import check_same_files
+from ogive.engine.edited_cases import check_same_files, warn_of_asking_again
 from ogive.engine.plan import RowPlan, StudyPlan, local_rows
 from ogive.engine.player_names import check_stored_labels
 from ogive.engine.row_naming import name_players, with_stored_names
@@ -24,16 +24,19 @@ async def planned(spec: StudySpec) -> AsyncIterator[StudyPlan]:
     async with _rows(with_stored_versions(spec)) as rows:
         plan = StudyPlan(spec.folder, seed, budget, with_banks(with_family_stamps(rows)))
         plan = await with_duels(plan, spec)
-        _check_prices(plan)
         if holds_study(plan.folder):
             with reading(plan.folder) as store:
                 plan = replace(plan, rows=with_stored_names(plan.rows, store))
+        name_players(plan.rows)
+        _check_prices(plan)
+        if holds_study(plan.folder):
+            with reading(plan.folder) as store:
                 check_stored_labels([(row.condition, row.settings) for row in plan.rows], store)
                 check_same_files(plan.rows, store)
                 if not spec.study.unchanged:
                     check_function_states(plan.rows, store)
                 await check_stored_cases(plan.rows, store, spec.study.unchanged)
-        name_players(plan.rows)
+                warn_of_asking_again(plan.rows, store)
         yield plan
 
 
@@ -68,6 +71,6 @@ def _check_prices(plan: StudyPlan) -> None:
     for player in plan.players:
         if plan.budget is not None and player.paid and player.tariff is None:
             raise UsageError(
-                f"The price of {player.name} is unknown, so --budget cannot be kept. "
+                f"The price of {player.row_name} is unknown, so --budget cannot be kept. "
                 "Give --price IN,OUT in dollars per million tokens."
             )

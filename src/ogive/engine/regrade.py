@@ -37,7 +37,7 @@ def regrade_study(folder: Path) -> Regrading:
                 _label_replays(store, row, result)
             else:
                 missing = f"version {condition.family_version} of {condition.family} is not installed"
-                result.skipped.append(f"{condition.player}: {missing}")
+                result.skipped.append(f"{store.plan(row).row_name or condition.player}: {missing}")
     return result
 
 

@@ -398,7 +398,8 @@ def _usage_and_seconds(receipt: sqlite3.Row) -> tuple[Usage, float | None]:
 
 
 def _call(row: sqlite3.Row) -> Call:
-    return Call(**{field.name: row[CALL_COLUMNS.get(field.name, field.name)] for field in fields(Call)})
+    stored = [field.name for field in fields(Call) if field.name != "row_name"]
+    return Call(**{name: row[CALL_COLUMNS.get(name, name)] for name in stored})
 
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

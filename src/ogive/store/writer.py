@@ -101,6 +101,7 @@ class StoreWriter(StoreReader):
 
     def add_call(self, call: Call) -> int:
         columns = {CALL_COLUMNS.get(name, name): value for name, value in vars(call).items()}
+        del columns["row_name"]
         return self._db.insert("calls", run=self._run, sent=_now(), **columns)
 
     def add_receipt(self, call: int, receipt: Receipt) -> None:

@@ -99,7 +99,7 @@ class Budget:
         if sent.worst_usd is not None and cost > reserve + 1e-12:
             self._overruns[sent.player] += cost - reserve
             warning = "The server billed more tokens than a request allowed, so later reserves were raised."
-            self._store.add_notice(Notice(sent.player, Caveat("overbilled", warning)))
+            self._store.add_notice(Notice(sent.row_name or sent.player, Caveat("overbilled", warning)))
 
     def _reserve_for(self, call: Call) -> float:
         return (call.worst_usd or 0.0) + self._overruns[call.player]

@@ -72,7 +72,7 @@ class Caller:
         """Raises Fault when retrying cannot help, and Stopped when the player cannot go on."""
         max_tokens = request.max_input_tokens, request.max_output_tokens
         worst = self.player.tariff.worst(*max_tokens) if self.player.tariff else None
-        call = Call(self.player.name, purpose, trial, turn, *max_tokens, worst)
+        call = Call(self.player.name, purpose, trial, turn, *max_tokens, worst, self.player.row_name)
         retrying = _Retrying(self.limiter, _retries_at(turn, self.retries))
         while True:
             async with self.limiter.admitted(retrying.not_before):
