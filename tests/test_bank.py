@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 import ogive
+from ogive.analysis.bank_tables.calibration import calibrate_entries
 from ogive.analysis.comparison.compare import compare_sources
-from ogive.analysis.comparison.loading import CompareRequest
+from ogive.analysis.comparison.loading import CompareRequest, load_entries
 from ogive.analysis.comparison.regression import Margin, check_sources
 from ogive.analysis.comparison.routing import RoutingOptions
 from ogive.analysis.importers.column_layout import Columns
@@ -95,6 +96,15 @@ def test_calibrate_reports_the_saving_and_the_suspect_items(calibrated):
     assert report["suspect_items"][0]["item"] == f"q{BACKWARD}"
     assert all(each["items"] < each["random_items"] for each in report["precision"][:3])
     assert "Error against items asked" in path.with_suffix(".html").read_text()
+    assert not any("only a part" in note for note in report["notes"])
+
+
+def test_errors_measured_on_a_part_of_the_items_are_said_to_be_too_small(tmp_path):
+    cells = np.ndenumerate(EARLIER[:9, :30])
+    rows = ((f"m{player}", item, score) for (player, item), score in cells if (item + player) % 9 < 4)
+    request = CompareRequest()
+    calibration = calibrate_entries(load_entries([write_results(tmp_path / "r.csv", rows)], request), request)
+    assert any("only a part of the items" in note for note in calibration.notes)
 
 
 def test_subset_and_estimate_serve_another_harness(bank, tmp_path):

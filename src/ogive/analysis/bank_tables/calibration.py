@@ -54,7 +54,7 @@ def calibrate_entries(entries: Sequence[ScoredRun], request: CompareRequest) -> 
         record = record.with_items(
             [each.model_copy(update={"case": digests.get(each.id)}) for each in record.items]
         )
-    caveats = [*_verdict(record), *reading_caveats(scores)]
+    caveats = [*_verdict(record), *_partial_results(record), *reading_caveats(scores)]
     for count, noun in ((int((~has_results).sum()), "player"), (int((~was_asked).sum()), "item")):
         if count:
             caveats.append(Caveat("no-results", f"Left out: {counted(count, noun)} with no result at all."))
@@ -75,6 +75,16 @@ def _verdict(record: BankRecord) -> Iterator[Caveat]:
             f"near-duplicates to learn how far it errs. {then}"
         )
         yield Caveat("too-few-players", sentence, "Add the results of more players.", flagged=True)
+
+
+def _partial_results(record: BankRecord) -> Iterator[Caveat]:
+    # The last checkpoint is near the number of results that a held-out player usually has.
+    if record.validation and 2 * record.validation[-1].items < len(record.items):
+        sentence = (
+            "Most players have results on only a part of the items, and were tested on that part. "
+            "A score on all of them will err more, and need more items, than is shown here."
+        )
+        yield Caveat("partial-results", sentence, "Add players that met every item.")
 
 
 def _needs(record: BankRecord) -> Iterator[Need]:
