@@ -13,6 +13,7 @@ from ogive.core.moves import ToolCall
 from ogive.engine.cluster.queues import opened_queue
 from ogive.engine.cluster.worker_task import serve
 from ogive.engine.sync_bridge import LoopThread
+from testkit.banks import World, bank_of
 from testkit.server import FAILURES, Answer, Server, throttled
 from testkit.simulated import measure, solving
 
@@ -101,6 +102,18 @@ def test_a_file_of_questions_and_its_grader_are_played_on_workers(cluster, tmp_p
     with Server(lambda asked: Answer("2")) as server:
         card = measure(server, tmp_path / "study", family, scheduler=cluster.address)
     assert sorted((t["item"], t["topic"], t["score"]) for t in card.trials) == [("a", "x", 0), ("b", "y", 1)]
+
+
+def test_a_bank_chooses_the_same_questions_on_workers(cluster, tmp_path):
+    (tmp_path / "q.csv").write_text("id,prompt,answer\n" + "".join(f"{n},{n}?,{n % 2}\n" for n in range(12)))
+    (tmp_path / "bank.json").write_text(bank_of(World(12).players(3)).to_text())
+    settings = {"families": tmp_path / "q.csv", "bank": tmp_path / "bank.json", "trials": 9}
+    with Server(lambda asked: Answer("1")) as server:
+        remote = measure(server, tmp_path / "remote", scheduler=cluster.address, **settings)
+        local = measure(server, tmp_path / "local", **settings)
+    assert sorted(t["item"] for t in remote.trials) == sorted(t["item"] for t in local.trials)
+    assert remote.rows[0]["score"] == pytest.approx(local.rows[0]["score"])
+    assert remote.rows[0]["trials"] == 9
 
 
 def test_the_cap_holds_across_workers(cluster, tmp_path):
