@@ -15,7 +15,8 @@ TOPICS = (
     *("card_browsing", "view"),
 )
 # These need public results, in the folder that OGIVE_DATA names.
-DATA_TOPICS = ("banks", "duels_replayed")
+DATA_TOPICS = ("banks", "banks_swebench", "duels_replayed")
+_ONLY_WHEN_NAMED = ("banks_swebench",)  # Its results come from another source than the others'.
 _ORDER = ("validity", "replay", *DATA_TOPICS, *TOPICS)
 _SECTION = re.compile(r"<!-- (\w+) -->\n(.*?)(?=\n<!-- |\Z)", re.DOTALL)
 _INTRODUCTION = """\
@@ -48,7 +49,7 @@ def main():
     if unknown := set(sys.argv[1:]) - set(topics):
         choices = f"Choose from: {', '.join(TOPICS)}; or with OGIVE_DATA set, {', '.join(DATA_TOPICS)}."
         sys.exit(f"Unknown benchmarks: {', '.join(sorted(unknown))}. {choices}")
-    for topic in sys.argv[1:] or topics:
+    for topic in sys.argv[1:] or [each for each in topics if each not in _ONLY_WHEN_NAMED]:
         print(f"Measuring {topic}", file=sys.stderr)
         command = [sys.executable, "-m", f"benchmarks.{topic}"]
         write_section(topic, subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout)

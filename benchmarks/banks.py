@@ -120,7 +120,10 @@ saving is good to about a fifth of itself.
 `--precision {PRECISION}` | A fixed 50: saving, coverage |
 |---|---|---|---|---|---|""")
     print("\n".join(lines))
-    print("\nThe saving at 50 items with one part changed, on one seed, in the order of the rows above.\n")
+    print("""
+The saving at 50 items with one part changed, in the order of the rows above. It is on one other seed,
+and the first line shows how much that alone changes.
+""")
     print("| Method | CRUX | ZebraLogic |\n|---|---|---|")
     for idea, savings in ideas.items():
         print(f"| {idea} | {' / '.join(savings[:3])} | {' / '.join(savings[3:])} |")
