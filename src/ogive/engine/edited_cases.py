@@ -49,15 +49,18 @@ def check_same_files(rows: Sequence[RowPlan], store: StoreReader) -> None:
 
 def warn_of_asking_again(rows: Sequence[RowPlan], store: StoreReader) -> None:
     """Other options make another family, although they may change only the grading."""
-    stored, listings = store.conditions(), store.listings()
-    new_families = [row for row in rows if row.catalogue and row.condition.cases_id not in listings]
-    for row in new_families:
+    listings = store.listings()
+    listed = [each for each in store.conditions().values() if each.cases_id in listings]
+    for row in rows:
         now = row.condition
-        for before in stored.values():
-            alike = (before.player, before.family_name) == (now.player, now.family_name)
-            if alike and before.family != now.family and any(store.entries(before.id)):
+        if not row.catalogue or now.cases_id in listings:
+            continue
+        for before in listed:
+            other_options = before.family_name == now.family_name and before.family != now.family
+            shares_cases = not set(listings[before.cases_id].items).isdisjoint(row.catalogue)
+            if before.player == now.player and other_options and shares_cases:
                 _log.warning(
-                    "%s has trials on %s. Other options make another family, so %s starts from nothing, and "
+                    "%s has a row on %s. Other options make another family, so %s starts from nothing, and "
                     "every call is made again. Stop now if you meant only to grade the stored replies anew.",
                     *(row.player.row_name, before.family, now.family),
                 )
