@@ -13,9 +13,7 @@ from ogive.families.terminal import describe_terminal_limits
 
 
 class CodebaseOptions(Options):
-    plant: str = Field(
-        "rope", description="The pack to plant bugs in: the built-in one, or a path of your own."
-    )
+    plant: str = Field("cgull", description="The pack to plant bugs in: cgull, rope, or a path of your own.")
     top: int = Field(TOP, ge=1, le=TOP, description="The highest level. A small pack needs a lower one.")
     pack: str = Field(
         "", description="Play fixed tasks instead: built-in packs or paths of your own, joined by commas."

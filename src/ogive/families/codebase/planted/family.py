@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from ogive.core.cases import Brief, Case, Dial, Draw
-from ogive.core.errors import UsageError
+from ogive.core.errors import Fault, UsageError
 from ogive.core.family import Control, Design, Family, Host, Played, Script, Strength, World
 from ogive.core.findings import Findings, Section
 from ogive.core.json_encoding import fingerprint
@@ -34,6 +34,7 @@ _FUNCTIONS_PER_BUG = 2
 _LINES_PER_BUG = 1.2  # Obfuscated cases differ in their names and order too.
 # Times the limit on a test that the player is told of, so that a slower machine fails no sound repair.
 _GRADING_ALLOWANCE = 3
+_FAILURES_CHECKED = 10
 
 
 class PlantedBugs(Family):
@@ -122,7 +123,11 @@ class PlantedBugs(Family):
         code = await pool.code(case.world["edits"], case.world.get("obfuscation"))
         tree = with_changes(code, decoded(changes))
         run = await pool.programs.run_tests(tree, allowance=_GRADING_ALLOWANCE)
-        return {"hidden": grading.summary(run, pool.expected)}
+        if not run["scores"]:  # The run died, perhaps through no fault of the player's.
+            run = await pool.programs.run_tests(tree, allowance=_GRADING_ALLOWANCE)
+        hidden = grading.summary(run, pool.expected)
+        await _require_solvable(pool, case, [*hidden["failed"], *hidden["not_run"]])
+        return {"hidden": hidden}
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
         return grading.grade(case, transcript)
@@ -164,3 +169,17 @@ class PlantedBugs(Family):
                     f"The tests of {given} catch bugs in {where}, which is too few "
                     f"for level {number}. {cure} code and tests to [plant]. Two tests must catch each bug."
                 )
+
+
+async def _require_solvable(pool: Pool, case: Case, failed: Sequence[str]) -> None:
+    """A failure counts only if the code without bugs passes, here and with this case's names and order."""
+    if not failed:
+        return
+    code = await pool.code([], case.world.get("obfuscation"))
+    # A few are quick, but may fail only because they need the tests before them.
+    for only in (failed[:_FAILURES_CHECKED], None):
+        scores = (await pool.programs.run_tests(code, only, _GRADING_ALLOWANCE))["scores"]
+        broken = [test for test in only or failed if scores.get(test, 0) < pool.expected[test]]
+        if not broken:
+            return
+    raise Fault(f"{broken[0]} fails even without the bugs, so the trial cannot be graded.")

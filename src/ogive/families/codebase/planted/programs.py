@@ -57,7 +57,7 @@ class Programs:
             "seconds": self.plant.test_seconds * allowance,
         }
         files = {**tree, _CANARIES: File(guest_sources()["canaries"])}
-        done = await self.run("run_tests", files, asked, self.plant.seconds)
+        done = await self.run("run_tests", files, asked, self.plant.seconds * allowance)
         try:
             answer = json.loads(done.stdout)
             scores = {str(test): int(score) for test, score in answer["scores"].items()}

@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from ogive.core.cases import keyed_seed
@@ -37,12 +38,18 @@ def proven_planting(pool: Pool, level: int, seed: int) -> Planting:
             continue
         flaws = _remembered_flaws(pool, planting, obfuscation_of(level, seed))
         if not (flaws["tests"] or flaws["errors"]):
-            return planting
+            return _with_masked(planting, flaws.get("masked", ()))
         avoided.update(flaws["tests"])
         redraws += bool(flaws["errors"])
         why = flaws["errors"][0] if flaws["errors"] else f"{flaws['tests'][0]} did not end as it did before"
     cure = "Leave unsteady tests out of plant.tests, or lower the option top."
     raise UsageError(f"No case of {pool.pack.given} could be proven at level {level}: {why}. {cure}")
+
+
+def _with_masked(planting: Planting, masked: Sequence[str]) -> Planting:
+    """These tests pass with all the bugs, and fail as some are fixed. They are shown, but not as symptoms."""
+    symptoms = [test for test in planting.symptoms if test not in masked]
+    return replace(planting, symptoms=symptoms, passing=[*planting.passing, *masked])
 
 
 def shown_tree(pool: Pool, code: Tree, shown: Sequence[str]) -> Tree:
@@ -72,6 +79,8 @@ def _remembered_flaws(pool: Pool, planting: Planting, obfuscation: Json | None) 
 async def _flaws(pool: Pool, planting: Planting, obfuscation: Json | None) -> Json:
     """The `tests` that did not end as they must, and any `errors` that spoil the whole planting."""
     shown, failing = [*planting.symptoms, *planting.passing], [*planting.symptoms, *planting.withheld]
+    if obfuscation:
+        failing = planting.symptoms
 
     async def run(edits: Sequence[Json], tests: Sequence[str], only: Sequence[str] | None) -> Json:
         code = await pool.code(edits, obfuscation)
@@ -82,5 +91,8 @@ async def _flaws(pool: Pool, planting: Planting, obfuscation: Json | None) -> Js
     if with_them["scores"].keys() != set(failing):
         errors.append("together its bugs make tests hang")
     tests = [test for test in shown if without["scores"].get(test, 0) < pool.expected[test]]
-    tests += [test for test in failing if with_them["scores"].get(test)]
-    return {"tests": [] if errors else tests, "errors": errors}
+    masked = [test for test in failing if with_them["scores"].get(test)]
+    # Among hundreds of bugs some always mask others, as when broken code passes a test for no output.
+    if not obfuscation or len(masked) > len(failing) / 2:
+        tests, masked = tests + masked, []
+    return {"tests": [] if errors else tests, "masked": masked, "errors": errors}
