@@ -184,7 +184,8 @@ class _Bets:
 def _log_factors(low: float, high: float, weight: float, slack: float) -> Floats:
     # A missing score counts as whatever is worst for each bet.
     gains = _gain(np.array([low, -high]), weight, -slack)
-    return np.log1p(gains[:, None] * _STAKES)
+    factors: Floats = np.log1p(gains[:, None] * _STAKES)
+    return factors
 
 
 def _gain(gaps: Floats, weights: Floats | float, bound: float) -> Floats:
