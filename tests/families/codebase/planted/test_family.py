@@ -1,11 +1,15 @@
+import asyncio
 import json
 import shutil
+from copy import copy
 from dataclasses import replace
 
 import pytest
 
 from ogive import UsageError
 from ogive.core.cases import Brief, Case
+from ogive.core.errors import Fault
+from ogive.core.family import Host
 from ogive.core.json_encoding import to_json
 from ogive.core.transcripts import Ending, Outcome, Transcript
 from ogive.families.codebase.planted.grading import grade, summary
@@ -51,6 +55,14 @@ def test_the_player_has_only_the_shown_tests_and_cannot_change_the_hidden_ones(f
     assert verdict.outcome is Outcome.WRONG and verdict.measures["symptoms_cleared"] == 0
     assert transcript.evidence["ignored"] == ["conftest.py", "tests/sum_checks.py"]
     assert verdict.measures["tests_failed"] > verdict.measures["symptoms"]
+
+
+def test_a_test_that_fails_even_without_the_bugs_is_a_fault_and_not_the_players_failure(family, case):
+    unsolvable = copy(family)
+    unsolvable._pool = replace(family._pool, expected={"tests/gone.py::test_it": 1})
+    transcript = Transcript((), Ending.FINISHED, evidence={"changes": {}})
+    with pytest.raises(Fault, match="fails even without the bugs"):
+        asyncio.run(unsolvable.examine(case, transcript, Host()))
 
 
 @pytest.mark.parametrize(
