@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ogive.core.moves import Json
+from ogive.core.python_syntax import parse_python
 from ogive.families.codebase.planted.guest.source import FunctionNode, functions
 from ogive.families.codebase.trees import Tree
 from ogive.sandbox import File
@@ -69,7 +70,7 @@ def _cuts(
 
 @lru_cache(maxsize=256)
 def _parsed(data: bytes) -> ast.Module:
-    return ast.parse(data)
+    return parse_python(data)
 
 
 def _by_file(tests: Iterable[str]) -> dict[str, list[str]]:

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TypeVar
 
+from ogive.core.python_syntax import parse_python
+
 # These keep the rules' work in proportion to the length of the text.
 _MAX_DEPTH, _MAX_FUNCTIONS, _MAX_RECURSIVE_CALLS = 100, 300, 20
 _Node = TypeVar("_Node", bound=ast.AST)
@@ -34,7 +36,7 @@ class Tree:
 
     def __init__(self, text: str) -> None:
         with warnings.catch_warnings(action="ignore"):  # A player's bad escapes are not the user's concern.
-            self.root = ast.parse(text)
+            self.root = parse_python(text)
         self._ancestors: dict[ast.AST, tuple[ast.AST, ...]] = {self.root: ()}
         for node in ast.walk(self.root):
             path = (node, *self._ancestors[node])
