@@ -320,3 +320,22 @@ def test_any_decimal_is_read_back(number, form):
 def test_no_reply_breaks_a_grader_or_passes_without_the_answer(parts):
     for grader, answer in (("exact", "Paris"), ("number", "73.5"), ("choice", "B"), ("regex", "Paris")):
         assert outcome("".join(parts), grader, answer, choices=COLOURS) in ("wrong", "unreadable")
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "right", "other"),
+    [
+        ("What is the SI unit of force?", "The SI unit of force is the newton (N).", "newton", "joule"),
+        ("Which gas is most common?", "The most common gas is nitrogen (N2).", "nitrogen", "oxygen"),
+        (
+            "What is the longest bone?",
+            "The longest bone is the femur, also known as the thighbone.",
+            "femur",
+            "rib",
+        ),
+        ("What is the symbol for copper?", "Copper is represented by the symbol Cu.", "Cu", "Co"),
+    ],
+)
+def test_a_symbol_or_another_name_beside_the_answer(question, reply, right, other):
+    assert outcome(reply, "exact", right, question=question) == "pass"
+    assert outcome(reply, "exact", other, question=question) == "wrong"

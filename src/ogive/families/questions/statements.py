@@ -47,7 +47,8 @@ _RIVAL = re.compile(
     re.IGNORECASE,
 )
 _REMARK = re.compile(
-    r" \((?=[^\W\d]{2})| - (?=[^\W\d]{2})|—|, an? |"
+    r" \((?=[^\W\d]{2})| - (?=[^\W\d]{2})|—|, an? |,? also (?:known|called)\b|"
+    r"(?<=[^\W\d]{3}) \((?![A-J]\))(?=[^\W\d]\d?\))|"  # A symbol, as in "ohm (Ω)", but no choice's letter.
     r"[,;]? (?:because|since|which|as)\b|(?<![A-Z])\. "
 )
 _LABEL = re.compile(r"(?<![a-z])answer[*_` ]{0,4}:(?:\*\*(?=\s))?", re.IGNORECASE)
@@ -55,7 +56,7 @@ _BOX = re.compile(r"\\boxed\{((?>(?:[^{}]|\{(?>(?:[^{}]|\{[^{}]*+\})*)\})*))\}")
 _WRAPPED = re.compile(r"(\*\*|```\w*\n|`|\$\$?|\\\()(.+?)(?:\1|\n```|\\\))\.?", re.DOTALL)
 _SMALL_WORD = re.compile(
     "an?|the|of|in|on|at|to|for|by|from|with|as|is|are|was|were|has|have|had|do|does|did|its?|that|this"
-    "|called|known|named|our|than|word|s"
+    "|called|known|named|represented|denoted|our|than|word|s"
 )
 
 
