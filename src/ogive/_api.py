@@ -141,7 +141,7 @@ def _card_after_run(spec: StudySpec, stopped: Sequence[str], pointer: str) -> Ca
     if spec.opponent and not stopped and overall_verdict(card._data.decisions) is None:
         card.stopped = [verdict_sentence(each) for each in card._data.decisions if each.verdict is None]
         warnings.warn(" ".join(card.stopped), RuntimeWarning, stacklevel=3)
-    for note in refresh_cards(spec.folder, card._data):
+    for note in refresh_cards(spec.folder, card._data, strict=True):
         _log.log(logging.WARNING if note.needs_attention else logging.INFO, note.text)
     return card
 

@@ -53,3 +53,12 @@ def test_a_page_that_cannot_be_written_again_says_that_it_is_stale(study, tmp_pa
         text_of("invalidate", study, trial, "--why", "Ambiguous.")
     assert (study / "card-combined.html").read_text().count("may be out of date") == 1
     assert not (study / "card.html").exists()
+
+
+def test_a_program_learns_that_its_card_could_not_be_written(tmp_path):
+    ogive.run("baseline/weak", "sat", trials=1, out=tmp_path)
+    (tmp_path / "card.html").unlink()
+    (tmp_path / "card.html").mkdir()
+    with pytest.raises(OSError, match=r"card\.html"):
+        ogive.run("baseline/weak", "sat", trials=2, out=tmp_path)
+    assert len(ogive.load(tmp_path).trials) == 2

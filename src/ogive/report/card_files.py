@@ -50,10 +50,11 @@ def is_public(path: Path) -> bool:
         return False
 
 
-def refresh_cards(folder: Path, card: CardData | None = None) -> list[Note]:
+def refresh_cards(folder: Path, card: CardData | None = None, *, strict: bool = False) -> list[Note]:
     """Write the folder's cards again, each as the kind that it is, and say what was done.
 
-    Given the study's `card`, it writes card.html even where there was none.
+    Given the study's `card`, it writes card.html even where there was none. If `strict`, a failure to write
+    that one is raised.
     """
     paths = set(folder.glob("card*.html")) | ({folder / card_name()} if card else set())
     notes = []
@@ -62,6 +63,8 @@ def refresh_cards(folder: Path, card: CardData | None = None) -> list[Note]:
             shown = card if card and page.at is None else build_card([load_study(folder)], page.at)
             write_whole(page.path, card_html(shown, public=page.public))
         except OSError as error:
+            if strict and page.path.name == card_name():
+                raise
             cure = f"The study is stored: try `ogive report {folder}`."
             notes.append(Note(f"Could not write {page.path} ({error.strerror}). {cure}"))
         except UsageError as error:
