@@ -18,7 +18,7 @@ _NO_CAP = 10**9
 
 
 def is_batch_result(record: JsonObject) -> bool:
-    return "custom_id" in record and any(name in record for name in ("response", "result", "error"))
+    return "custom_id" in record and bool({"response", "result"} & record.keys() or record.get("error"))
 
 
 def read_batch_result(record: JsonObject, cap: int | None) -> Reply:

@@ -70,7 +70,8 @@ def _read_file(path: Path, cap: int | None) -> Iterator[ImportedReply]:
     for where, record in records:
         batch = is_batch_result(record) and "reply" not in record
         case = record.get("custom_id", record.get("id"))
-        if not isinstance(case, str | int) or not (batch or {"reply", "error"} & record.keys()):
+        plain = "reply" in record or _plain_value(record.get("error"))
+        if not isinstance(case, str | int) or not (batch or plain):
             raise UsageError(f"{where} is not a reply. Its fields are: {listed_briefly(record)}. {_FORMS}")
         result: Reply | Fault
         try:
@@ -107,6 +108,9 @@ def _plain_reply(record: JsonObject, cap: int | None) -> Reply:
     if cap and finish is Finish.COMPLETE and (usage.output_tokens or 0) >= cap:
         finish = Finish.TRUNCATED
     reasoning, model = text_of(fields.get("reasoning")), text_of(fields.get("model"))
+    # A script often writes "" where its request failed.
+    if not (stated.text or stop or usage.output_tokens or reasoning):
+        raise Fault("The reply is empty. If the model ended it so, give its finish_reason.", raw=raw)
     return Reply(Move(stated.text, (), reasoning, finish, usage, model=model), raw, stated.cost_usd)
 
 
