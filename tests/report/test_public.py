@@ -28,6 +28,7 @@ from ogive.report.figure_files import card_figures
 from ogive.report.html import card_html
 from ogive.report.json import card_json
 from ogive.store.records import StoredPlan
+from testkit import ROOT
 from testkit.markers import markers_in, text_fields
 from tests.report.conftest import PRIVATE_FIELDS, SHOWN_FIELDS
 from tests.report.test_sharing import command
@@ -116,7 +117,8 @@ class Talkative(Sat):
 
     def measure(self, played):
         headline = Quantity("zq7headline", Estimate(0.5, 0.25, 0.75))
-        return Findings(headline, {"count": 3, "quote": ["zq7quote"]}, caveats=[Caveat("zq7", "zq7note")])
+        note = Caveat("zq7", "zq7note", flagged=True)
+        return Findings(headline, {"count": 3, "quote": ["zq7quote"]}, caveats=[note])
 
     def section(self, players):
         return Section(
@@ -142,6 +144,9 @@ def test_a_familys_own_words_are_shown_only_if_it_is_listed(troubled_card, tmp_p
     plugin = public_card(build_card([replace(study, rows=[row])]))
     assert not plugin.families[0].blocks and plugin.rows[0].headline.estimate.value == 0.5
     assert markers_in(card_html(plugin, public=True) + json.dumps(card_json(plugin))) == set()
+    flags = {flag for row in (*plugin.rows, *troubled_card.rows) for flag in row.flags}
+    manual = (ROOT / "docs" / "card.md").read_text()
+    assert "family-note" in flags and [flag for flag in flags if f"`{flag}`" not in manual] == []
 
 
 @pytest.mark.parametrize(
@@ -153,6 +158,9 @@ def test_a_familys_own_words_are_shown_only_if_it_is_listed(troubled_card, tmp_p
         ("inspect/hf/~/a", "inspect/hf/PRIVATE-1"),
         ("compatible/../a", "compatible/PRIVATE-1"),
         ("compatible/C:\\models\\a", "compatible/PRIVATE-1"),
+        ("compatible/base:lora=/srv/a", "compatible/base:lora=PRIVATE-1"),
+        ("imported/batch from ~/work/a", "imported/batch from PRIVATE-1"),
+        ("outside/one / two", "outside/one / two"),
         ("compatible/s3://bucket/a", "compatible/PRIVATE-1"),
     ],
 )

@@ -179,7 +179,10 @@ class PublicFamily(Family):
         if self._built_in or not caveats:
             return caveats
         flagged = any(caveat.flagged for caveat in caveats)
-        return [Caveat("family-note", "The family's own notes are on the private card.", flagged=flagged)]
+        cure = "Read them before you rely on this result." if flagged else ""
+        return [
+            Caveat("family-note", "The family's own notes are on the private card.", cure, flagged=flagged)
+        ]
 
 
 def _has_words(value: object) -> bool:

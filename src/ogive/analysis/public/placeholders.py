@@ -11,7 +11,8 @@ _Record = TypeVar("_Record")
 
 # A local server names its model by a file's path, as in compatible//srv/model.gguf.
 _LOCATION = re.compile(
-    r"[A-Za-z][\w+.-]*://.*|(?<![^/])(?:/|~|\.\.?/|[A-Za-z]:[\\/]|[^/]*\\).*",
+    r"[A-Za-z][\w+.-]*://.*|(?<![^/])(?:/|~|\.\.?/|[A-Za-z]:[\\/]|[^/]*\\).*"
+    r"|(?<=[\s:=,@(])(?:~|\.\.?)?/\S.*",  # After other words, as in base+lora=/srv/adapter.
     re.DOTALL,
 )
 
