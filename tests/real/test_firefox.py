@@ -8,6 +8,7 @@ import pytest
 
 import ogive
 from ogive.report.html import card_html
+from testkit.live import staged_run, viewer
 from testkit.studies import Simulated, card_of, write_study
 from tests.analysis.running import text_of
 
@@ -134,3 +135,25 @@ def test_it_works_in_a_notebooks_frame(reader, page, tmp_path):
     reader.find("#list td button").send_keys(ENTER)
     reader.sees("dialog[open]", "prompt 0")
     reader.driver.switch_to.default_content()
+
+
+def test_the_live_page_follows_a_run_and_keeps_the_readers_place(reader, tmp_path):
+    folder = tmp_path / "study"
+    with viewer(folder) as server:
+        reader.driver.get(server.url)
+        reader.sees("h1", "Waiting for a study")
+        with staged_run(folder, budget=5) as run:
+            run.play(20)
+            run.begin()
+            reader.sees("#in-flight", "1")
+            reader.sees("#run-state", "Running")
+            reader.sees("#spend", "of $5.00")
+            reader.choose("outcome", "pass")
+            reader.find("#list td button").send_keys(ENTER)
+            reader.sees("dialog[open]", "reply 0")
+            run.play(10)
+            reader.sees("#scored", "30")
+            reader.sees("dialog[open]", "reply 0")
+            assert set(reader.texts("#list td.outcome")) == {"pass"}
+        reader.sees("#run-state", "Not running")
+    reader.sees("#run-state", "Not connected")

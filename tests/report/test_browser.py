@@ -11,9 +11,10 @@ from playwright.sync_api import expect
 import ogive
 from ogive.core.findings import Bars, Difference, Estimate, Point, Quantity, Scatter, Table
 from ogive.report.html import card_html
+from testkit.banks import World
 from testkit.browser import DESKTOP, PHONE, chromium, layout_faults, serious_violations
 from testkit.studies import KEY, Simulated, card_of, crowd, troubled, write_study
-from tests.analysis.running import text_of
+from tests.analysis.running import long_table, text_of
 from tests.report.conftest import HOSTILE
 
 expect.set_options(timeout=60_000)
@@ -153,6 +154,17 @@ def test_back_reload_and_a_pasted_link_keep_the_view(visit, small_html):
     expect(matches).to_have_text("26 to 41 of 41 matching.")
 
 
+def test_a_link_of_the_first_release_leads_to_its_row_and_its_studys_trial(visit, small_study, tmp_path):
+    other = write_study(tmp_path / "other", [Simulated("d", trials=4)])
+    page = visit(card_html(card_of(small_study, other)), "#trials?row=3&low=2.4&high=2.8&trial=2")
+    expect(page.locator("#transcript-title")).to_contain_text("Trial 2: d on sat")
+    page.keyboard.press("Escape")
+    expect(page.locator("#matches")).to_be_in_viewport()
+    assert column(page, 2) == ["d", "d"]
+    page.click("#clear")
+    expect(page.locator("#matches")).to_contain_text("of 45 matching")
+
+
 def test_all_failures_and_only_the_levels_that_a_player_met(visit, small_html):
     page = visit(small_html)
     page.click("a:text-is('all 8 failures')")
@@ -259,8 +271,22 @@ def test_axe_finds_nothing_serious(visit, small_html):
     assert serious_violations(page, ["color-contrast"]) == []
     page.locator("#list td button").first.click()
     assert serious_violations(page) == []
+    page.emulate_media(color_scheme="light")
+    assert serious_violations(page, ["color-contrast"]) == []
     page.evaluate("document.getElementById('close').textContent = ''")
     assert [rule for rule, _ in serious_violations(page, ["button-name"])] == ["button-name"]
+
+
+def test_a_banks_page_is_accessible_and_fits_a_phone(visit, tmp_path):
+    scores = {f"m{number}": row for number, row in enumerate(World(30).players(12).astype(int).tolist())}
+    table = long_table(tmp_path / "results.csv", scores)
+    text_of("calibrate", table, "--out", tmp_path / "bank.json", "--html", tmp_path / "bank.html")
+    page = visit((tmp_path / "bank.html").read_text())
+    assert page.locator(".chart").count() == 2 and serious_violations(page) == []
+    page.emulate_media(color_scheme="dark")
+    assert serious_violations(page, ["color-contrast"]) == []
+    page.set_viewport_size(PHONE)
+    assert layout_faults(page) == []
 
 
 def test_a_bar_leads_to_its_trials(visit, troubled_html, troubled_card):

@@ -7,7 +7,9 @@ from html import unescape
 import pytest
 
 import ogive
+from ogive.analysis.bank.summary import BankSummary
 from ogive.core.findings import Estimate, Table
+from ogive.report.bank.figures import bank_figures
 from ogive.report.card.findings import family_finding
 from ogive.report.figure_files import card_figures
 from ogive.report.html import card_html
@@ -90,3 +92,10 @@ def test_questions_without_levels_show_their_ids_and_no_level(tmp_path):
     html = unescape((tmp_path / "study" / "card.html").read_text())
     assert "<h1>How " in html and "by level" not in html and "low=0" not in html
     assert 'data-field="item"' in html and 'data-field="level"' not in html and '"product"]' in html
+
+
+def test_a_banks_picture_says_how_many_items_it_leaves_out():
+    def caption(items):
+        return bank_figures(BankSummary("", True, items, [4, 6], [0.2, 0.8], []))[0].caption
+
+    assert "leaves out 2 items" in caption(12) and "leaves out" not in caption(10)

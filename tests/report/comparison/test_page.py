@@ -64,6 +64,8 @@ def test_the_page_stays_readable_and_shows_names_as_text(tmp_path):
             if count == 3:
                 look_up_a_pair(page, crowd(count), json_of("compare", table)["pairs"])
                 assert serious_violations(page) == []
+                page.emulate_media(color_scheme="dark")
+                assert serious_violations(page, ["color-contrast"]) == []
             for size in (DESKTOP, PHONE):
                 page.set_viewport_size(size)
                 assert layout_faults(page) == []

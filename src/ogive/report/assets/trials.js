@@ -88,8 +88,20 @@ function scoreText({ score }) {
   return String(Math.floor(score * 1000 + 1e-6) / 1000); // Rounded down, so that only full marks read as 1.
 }
 
+// The first release's links give a row by its place, as in #trials?row=2.
+function nameRow(settings) {
+  const row = trialList.data.rows[parseInt(settings.get("row"))];
+  if (!row) return;
+  settings.delete("row");
+  settings.set("player", row.player);
+  settings.set("family", row.family);
+  if (settings.has("trial") && row.study > 1) settings.set("study", row.study);
+  record({ replace: true, state: null }); // With no state, the reader is still taken to the section.
+}
+
 function showTrials(settings) {
   if (!trialList.data) return;
+  nameRow(settings);
   const found = (trialList.matching = filtered(settings));
   const pages = Math.max(Math.ceil(found.length / PAGE), 1);
   const page = Math.min(Math.max(parseInt(settings.get("page")) || 1, 1), pages);

@@ -7,6 +7,7 @@ from functools import partial
 from ogive.analysis.bank.summary import BankSummary
 from ogive.core.findings import Estimate
 from ogive.core.number_format import estimate_text
+from ogive.core.text import counted
 from ogive.report.charts.canvas import Canvas, Figure
 from ogive.report.charts.plot import Plot
 from ogive.report.charts.scales import Scale, percent
@@ -32,6 +33,9 @@ def bank_figures(bank: BankSummary, measured: Sequence[Measured] = ()) -> list[F
         "An item stands at the score of a player who passes it half the time, and tells most about "
         "players near it. Beyond the bank's own players, its place is a guess."
     )
+    unplaced = bank.items - sum(bank.difficulties)
+    if unplaced:
+        caption += f" This leaves out {counted(unplaced, 'item')} that stronger players fail more often."
     figures = [Figure("Items against players", caption, partial(_draw_items, bank=bank, measured=measured))]
     if len(_drawn(bank)) > 1:
         caption = "The root mean square error of the score, for players held out of the bank."
