@@ -161,6 +161,7 @@ def test_on_a_dial_both_play_the_same_cases_near_their_thresholds():
     card.save("public.html", public=True)
     page = Path("public.html").read_text()
     assert "stop at 40" in page
+    assert page.count("These intervals do not allow for") == 1
     assert f"decided after {decision['pairs']} pairs" in page
 
 

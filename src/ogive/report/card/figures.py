@@ -30,6 +30,8 @@ def family_figures(family: FamilyCard, styles: RowStyles) -> list[Figure]:
     measured, fitted = family.rows_by_headline.values(), curves.pass_rates(family, styles)
     # Thresholds need no figure of their own, since they stand under their curves.
     headlines = [_headlines(rows, styles) for rows in measured if not rows[0].headline_is_threshold]
+    if any(each.verdict and each.cut_short for each in family.decisions):
+        headlines, fitted = list(map(_after_a_duel, headlines)), fitted and _after_a_duel(fitted)
     leading = [
         *(_differences(family, measure) for measure in family.differences_by_measure),
         *(_scatter(block, styles) for block in family.blocks if isinstance(block, Scatter)),
@@ -66,6 +68,12 @@ def outcomes(family: FamilyCard, row: Row, styles: RowStyles) -> Figure | None:
     heading, title = (family.dial.name, "Outcomes by level") if family.has_levels else ("trials", "Outcomes")
     draw = partial(stacked_bars, stacks=stacks, headings=(heading, "passed/scored"), kinds=kinds)
     return Figure(f"{title} for {row.source.label}", "", draw)
+
+
+def _after_a_duel(figure: Figure) -> Figure:
+    """A saved figure leaves behind the rows' notes, which say this too."""
+    warning = "These intervals do not allow for a duel's stopping at its verdict."
+    return replace(figure, caption=f"{figure.caption} {warning}")
 
 
 def _banks(family: FamilyCard, styles: RowStyles) -> list[Figure]:
