@@ -3,7 +3,7 @@ PINS := pyproject.toml constraints.txt
 # The tests start the program hundreds of times, which is slow without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo setup lint test test-real bench validity small-models picture reference
+.PHONY: demo setup lint test pytest test-real bench validity small-models picture reference
 
 demo: .venv/.base
 	$(BIN)/ogive demo
@@ -18,9 +18,13 @@ lint: .venv/.dev
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/deptry src
 
-test: lint
+test: .venv/.dev
+	@$(MAKE) --no-print-directory -j 2 lint pytest
+
+# The matrices are small, so more BLAS threads only take time from the other workers.
+pytest: .venv/.dev
 	@sh scripts/system-packages.sh test
-	$(BIN)/pytest -q -n 3 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist worksteal
 
 test-real: .venv/.all
 	$(BIN)/pytest -m real -rs $(ARGS)

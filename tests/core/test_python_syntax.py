@@ -1,3 +1,4 @@
+import gc
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,7 +15,11 @@ class Garbage:
         time.sleep(0.001)
 
 
-def test_threads_may_parse_at_once():
+def test_threads_may_parse_at_once(request):
+    usual = gc.get_threshold()
+    request.addfinalizer(lambda: gc.set_threshold(*usual))
+    gc.set_threshold(700)
+
     def parse(depth):
         if depth:
             return parse(depth - 1)
