@@ -90,3 +90,10 @@ def test_a_search_lists_the_trials_that_match(played):
 def test_a_mistake_gets_its_cure(played, arguments, message):
     command, *flags = arguments.split()
     assert message in refusal(command, played[1], *flags)
+
+
+def test_a_question_without_a_level_is_listed_without_one(tmp_path):
+    (tmp_path / "quiz.csv").write_text("prompt,answer\nWhat is 3 + 4?,7\n")
+    ogive.run("baseline/weak", str(tmp_path / "quiz.csv"), out=tmp_path / "study")
+    listed = text_of("show", tmp_path / "study", "--search", "3 + 4")
+    assert "quiz.csv" in listed and "level" not in listed

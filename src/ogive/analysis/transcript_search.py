@@ -26,7 +26,7 @@ class Match:
     trial: int
     player: str
     family: str
-    level: float
+    level: float | None  # None where the family has no dial.
     outcome: Outcome
     # Of the first match. None where trials were only filtered.
     part: str | None = None
@@ -53,7 +53,8 @@ def matching_trials(
     """With no `parts`, all are searched."""
     with reading(study.folder) as store:
         for row, trial in _filtered(study, where):
-            about = trial.id, row.label, row.condition.family, trial.level, trial.outcome
+            level = trial.level if row.condition.dial.low < row.condition.dial.high else None
+            about = trial.id, row.label, row.condition.family, level, trial.outcome
             if pattern is None:
                 yield Match(*about)
                 continue

@@ -9,7 +9,7 @@ from ogive.core.text import printable
 
 def match_lines(matches: Sequence[Match]) -> Iterator[str]:
     rows = [
-        (str(each.trial), each.player, each.family, f"level {level_text(each.level)}", each.outcome.value)
+        (str(each.trial), each.player, each.family, _level(each), each.outcome.value)
         for each in matches
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -18,3 +18,7 @@ def match_lines(matches: Sequence[Match]) -> Iterator[str]:
         if match.part:
             cells.append(f"{match.part}: {match.excerpt}")
         yield printable("  ".join(cells).rstrip())
+
+
+def _level(match: Match) -> str:
+    return "" if match.level is None else f"level {level_text(match.level)}"

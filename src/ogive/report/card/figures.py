@@ -109,7 +109,7 @@ def _differences(family: FamilyCard, measure: str) -> Figure:
     if len(differences) > MAX_PAIRS and neighbours:
         differences, caption = neighbours, f"Between neighbours in rank. {caption}"
     entries = [_difference(each) for each in differences]
-    label = f"difference in {measure}, in points" if quantity.share else f"difference in {measure}"
+    label = f"difference in {measure}, in percentage points" if quantity.share else f"difference in {measure}"
     draw = partial(forest, entries=entries, label=label, share=quantity.share, zero=True)
     return Figure(f"Differences in {quantity.label}", caption, draw)
 
