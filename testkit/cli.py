@@ -4,22 +4,22 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
-from testkit.fork_server import ForkServer
+from testkit.fork_server import forking_program
 
 OGIVE = [sys.executable, "-m", "ogive"]
 
-_fork_servers = []
+_forking = []  # The program that `fast_starts` has made, if any.
 
 
 @contextmanager
 def fast_starts():
     """Within it, commands skip their imports. Benchmarks must do without."""
-    with closing(ForkServer()) as server:
-        _fork_servers.append(server)
-        yield
-        _fork_servers.remove(server)
+    with forking_program() as program:
+        _forking.append(program)
+        yield program
+        _forking.clear()
 
 
 def environment(**extra):
@@ -28,17 +28,17 @@ def environment(**extra):
     return {**kept, "COLUMNS": "120", **extra}
 
 
-def _run(arguments, stdin, env, cwd):
-    # Python reads some variables as it starts, so a command with its own gets a fresh interpreter.
-    if _fork_servers and not env and not _fork_servers[0].lock.locked():
-        with _fork_servers[0].lock:
-            return _fork_servers[0].run(arguments, stdin, environment(), cwd)
-    env = environment(**(env or {}))
-    return subprocess.run([*OGIVE, *arguments], input=stdin, capture_output=True, text=True, env=env, cwd=cwd)
-
-
 def ogive(*arguments, status=0, stdin="", env=None, cwd=None):
-    done = _run(list(map(str, arguments)), stdin, env, cwd)
+    # Python reads some variables as it starts, so a command with its own gets a fresh interpreter.
+    program = _forking if _forking and not env else OGIVE
+    done = subprocess.run(
+        [*program, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        env=environment(**(env or {})),
+        cwd=cwd,
+    )
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stderr + done.stdout
     return done

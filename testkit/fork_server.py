@@ -1,6 +1,6 @@
 """Starts `ogive` by forking a process that has done the imports, which are most of a short command's time.
 
-Each command is still a process of its own, from `main` to its exit status.
+Each command is still a process of its own, from `main` to its exit status. Signals do not reach it.
 """
 
 import gc
@@ -8,78 +8,92 @@ import json
 import os
 import runpy
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
-import threading
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
-_PRELOADED = ("ogive.cli.app", "ogive.cli.running", "ogive.analysis.comparison.compare", "openai")
-_STREAMS = ("stdin", "stdout", "stderr")
+_PRELOADED = (
+    *("ogive.cli.app", "ogive.cli.running", "ogive.analysis.comparison.compare", "ogive.players.model"),
+    *("ogive.families.sat", "ogive.families.digits", "ogive.families.constraints", "openai", "scipy.special"),
+)
+_MAX_REQUEST = 2**20
+_CLIENT = """\
+import json, os, socket, sys
+with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as server:
+    server.connect(os.path.join(os.path.dirname(__file__), "socket"))
+    request = [sys.argv[1:], dict(os.environ), os.getcwd()]
+    socket.send_fds(server, [json.dumps(request).encode()], [0, 1, 2])
+    sys.exit(int(server.recv(16)))
+"""
 
 
-class ForkServer:
-    """It runs one command at a time: hold `lock` while calling `run`."""
-
-    def __init__(self):
-        self.lock = threading.Lock()
-        self._process = None
-
-    def run(self, arguments, stdin, env, cwd):
-        if self._process is None:
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-            command = [sys.executable, "-P", __file__]
-            self._process = subprocess.Popen(command, text=True, env=env, start_new_session=True, **pipes)
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "stdin").write_text(stdin)
-            request = {
-                "arguments": arguments,
-                "env": env,
-                "cwd": os.path.abspath(cwd or "."),
-                "folder": folder,
-            }
+@contextmanager
+def forking_program():
+    """The path of a program called `ogive`, which hands its arguments and streams to a server."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as ours,
+    ):
+        program = Path(folder, "ogive")
+        program.write_text(f'#!/bin/sh\nexec "{sys.executable}" -IS "{folder}/client.py" "$@"\n')
+        program.chmod(0o700)
+        Path(folder, "client.py").write_text(_CLIENT)
+        ours.bind(f"{folder}/socket")
+        ours.listen()
+        command = [sys.executable, "-P", __file__]
+        with subprocess.Popen(command, stdin=ours, start_new_session=True) as server:
+            ours.close()  # So that a client fails, and does not wait, if the server has died.
             try:
-                print(json.dumps(request), file=self._process.stdin, flush=True)
-                status = int(self._process.stdout.readline())
-            except BaseException:  # Such as a test's time limit, with the command still running.
-                self.close()
-                raise
-            outputs = [Path(folder, name).read_text() for name in _STREAMS[1:]]
-        return subprocess.CompletedProcess(arguments, status, *outputs)
-
-    def close(self):
-        if self._process:
-            with self._process:
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._process = None
+                yield program
+            finally:
+                os.killpg(server.pid, signal.SIGKILL)
 
 
 def _serve():
-    """Returns a request in each child, and never returns in the server."""
+    """Returns a request in each command's process, and never in the server."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Threads do not survive a fork.
     for module in _PRELOADED:
         import_module(module)
     gc.freeze()
-    for line in sys.stdin:
-        child = os.fork()
-        if not child:
-            return json.loads(line)
-        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
-    sys.exit()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    listener = socket.socket(fileno=os.dup(0))
+    while True:
+        client, _ = listener.accept()
+        if not os.fork():
+            listener.close()
+            return _fork_command(client)
+        client.close()
 
 
-def _become(request):
-    for number, name in enumerate(_STREAMS):
-        os.dup2(os.open(Path(request["folder"], name), os.O_RDWR | os.O_CREAT | os.O_APPEND), number)
+def _fork_command(client):
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    request, streams, _, _ = socket.recv_fds(client, _MAX_REQUEST, 3)
+    command = os.fork()
+    if command:
+        client.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(command, 0)[1]))
+        os._exit(0)
+    client.close()
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    return json.loads(request)
+
+
+def _run(arguments, env, cwd):
     sys.stdin = open(0, closefd=False)  # noqa: SIM115
+    sys.stdout = open(1, "w", closefd=False)  # noqa: SIM115
+    sys.stderr = open(2, "w", buffering=1, closefd=False)  # noqa: SIM115
     os.environ.clear()
-    os.environ.update(request["env"])
-    os.chdir(request["cwd"])
-    sys.path.insert(0, request["cwd"])
-    sys.argv[1:] = request["arguments"]
+    os.environ.update(env)
+    os.chdir(cwd)
+    sys.path.insert(0, cwd)
+    sys.argv[1:] = arguments
     runpy.run_module("ogive", run_name="__main__", alter_sys=True)
 
 
 if __name__ == "__main__":
-    _become(_serve())
+    _run(*_serve())

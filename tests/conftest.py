@@ -22,6 +22,6 @@ def pack_cache():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def fork_server():
-    with fast_starts():
-        yield
+def fast_ogive():
+    with fast_starts() as program:
+        yield program

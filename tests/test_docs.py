@@ -61,9 +61,10 @@ RUN_ELSEWHERE = {"docs/families/codebase.md"}  # By its family's tests, which go
 
 
 @pytest.mark.parametrize("name", sorted(WITH_EXAMPLES - RUN_ELSEWHERE))
-def test_a_pages_examples_run_in_order_and_print_what_it_shows(name, tmp_path):
+def test_a_pages_examples_run_in_order_and_print_what_it_shows(name, tmp_path, fast_ogive):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    env = environment(PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    folders = (fast_ogive.parent, Path(sys.executable).parent, os.environ["PATH"])
+    env = environment(PATH=os.pathsep.join(map(str, folders)))
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     printed = ""
     for language, code in blocks(PAGES[name]):

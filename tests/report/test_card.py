@@ -95,7 +95,9 @@ def test_figures_save_as_svg_and_png(troubled_card, tmp_path):
     svg = ElementTree.parse(tmp_path / f"{name}.svg").getroot()
     size = struct.unpack(">II", (tmp_path / f"{name}.png").read_bytes()[16:24])
     assert size == (3 * int(svg.get("width")), 3 * int(svg.get("height")))
-    assert {"sat: Differences in mean score", "difference in mean score, in percentage points"} < set(svg.itertext())
+    assert {"sat: Differences in mean score", "difference in mean score, in percentage points"} < set(
+        svg.itertext()
+    )
 
 
 def test_only_the_page_refits_a_curve(troubled_card):

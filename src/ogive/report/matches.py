@@ -8,10 +8,7 @@ from ogive.core.text import printable
 
 
 def match_lines(matches: Sequence[Match]) -> Iterator[str]:
-    rows = [
-        (str(each.trial), each.player, each.family, _level(each), each.outcome.value)
-        for each in matches
-    ]
+    rows = [(str(each.trial), each.player, each.family, _level(each), each.outcome.value) for each in matches]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for match, row in zip(matches, rows, strict=True):
         cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
