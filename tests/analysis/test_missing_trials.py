@@ -20,10 +20,11 @@ def holds(threshold):
 
 
 def test_failures_still_under_way_at_an_interruption_are_counted(tmp_path):
-    random, slow = Random(0), []
+    slow = []
 
     def script(asked):
-        _, passed = PLAYER.play(level_of(asked.prompt), random)
+        # Seeded by the case, since requests come in any order.
+        _, passed = PLAYER.play(level_of(asked.prompt), Random(asked.prompt))
         if not passed:
             slow.append(asked)
         return Answer(answer(asked.prompt, passed), delay=0 if passed else 600)
