@@ -45,6 +45,7 @@ PLAN_EXTRAS = ("row_name", "grid", "meta")
 POSTPONED, UNMEASURED, ROW_STATE, LISTING = "postponed", "unmeasured", "row-state", "listing"
 DUEL, DEAL = "duel", "deal"  # Likewise: a `DuelTerms`; a duel's id, a number and a `Deal`.
 BANK = "bank"  # A notice that holds an item bank, with its digest in place of a player.
+RECORD_KINDS = (POSTPONED, UNMEASURED, ROW_STATE, LISTING, DUEL, DEAL, BANK)  # The rest are for the user.
 _INDEXES_1 = (("trials", "condition"), ("calls", "trial"), ("verdicts", "trial"), ("labels", "trial"))
 
 
