@@ -11,7 +11,8 @@ from ogive.engine.changed_cases import check_stored_cases, with_family_stamps
 from ogive.engine.changed_functions import check_function_states
 from ogive.engine.duel.planning import with_duels
 from ogive.engine.edited_cases import check_same_files, warn_of_asking_again
-from ogive.engine.plan import RowPlan, StudyPlan, local_rows
+from ogive.engine.plan import RowPlan, StudyPlan
+from ogive.engine.planner import local_rows
 from ogive.engine.player_names import check_stored_labels
 from ogive.engine.row_naming import name_players, with_stored_names
 from ogive.engine.study_spec import StudySpec, with_stored_versions

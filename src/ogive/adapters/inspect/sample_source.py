@@ -19,7 +19,8 @@ from ogive.core.moves import Json
 from ogive.core.sampling import Sampling
 from ogive.core.study_records import Slot
 from ogive.core.transcripts import TOO_LONG, Outcome
-from ogive.engine.plan import Planner, RowPlan
+from ogive.engine.plan import RowPlan
+from ogive.engine.planner import Planner
 from ogive.engine.study_spec import make_spec
 from ogive.engine.trial_queue import MAX_PLAYS, TrialQueue
 from ogive.families.registry import load_family

@@ -16,7 +16,8 @@ from ogive.core.settings import Settings
 from ogive.core.study_records import Condition, Purpose
 from ogive.core.transcripts import Transcript, Turn
 from ogive.engine.cluster.rpc import RpcConnection, Services
-from ogive.engine.plan import RowPlan, local_rows, players_of
+from ogive.engine.plan import RowPlan, players_of
+from ogive.engine.planner import local_rows
 from ogive.engine.study_spec import StudySpec
 from ogive.engine.trial import TrialJob
 
