@@ -18,7 +18,13 @@ from pathlib import Path
 
 _PRELOADED = (
     *("ogive.cli.app", "ogive.cli.running", "ogive.analysis.comparison.compare", "ogive.players.model"),
-    *("ogive.families.sat", "ogive.families.digits", "ogive.families.constraints", "openai", "scipy.special"),
+    *(
+        "ogive.families.sat",
+        "ogive.families.digits",
+        "ogive.families.constraints",
+        "aiohttp",
+        "scipy.special",
+    ),
 )
 _MAX_REQUEST = 2**20
 _CLIENT = """\

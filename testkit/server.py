@@ -47,7 +47,8 @@ class Server:
     `strict` is a provider from `testkit.strict`. What it rejects goes to `rejected`, and to no script.
     """
 
-    def __init__(self, script, probe=pass_probe, strict=None):
+    def __init__(self, script, probe=pass_probe, strict=None, tls=None):
+        self._tls = tls  # An SSL context, to serve HTTPS.
         self.script, self.probe, self.strict = script, probe, strict or Lenient()
         self.requests, self.probes, self.rejected = [], [], []
         self.in_flight = self.max_in_flight = 0
@@ -80,8 +81,8 @@ class Server:
         server = web.Server(self._handle, access_log=None, handler_cancellation=True)
         runner = web.ServerRunner(server, shutdown_timeout=0.01)
         await runner.setup()
-        await web.TCPSite(runner, "127.0.0.1", 0, backlog=4096).start()
-        self.root = f"http://127.0.0.1:{runner.addresses[0][1]}"
+        await web.TCPSite(runner, "127.0.0.1", 0, backlog=4096, ssl_context=self._tls).start()
+        self.root = f"{'https' if self._tls else 'http'}://127.0.0.1:{runner.addresses[0][1]}"
         self.url = f"{self.root}/v1"
         ready.set()
         await self._stop.wait()

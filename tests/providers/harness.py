@@ -24,9 +24,9 @@ every_protocol = pytest.mark.parametrize("protocol", PLAYERS)
 class ModelHarness:
     """A player, named by protocol or in full, before a server that gives these replies in turn."""
 
-    def __init__(self, player, *replies, probe=pass_probe, url="{}", strict=None, **settings):
+    def __init__(self, player, *replies, probe=pass_probe, url="{}", strict=None, tls=None, **settings):
         script = replies[0] if replies and callable(replies[0]) else in_turn(*replies)
-        self.server = Server(script, probe, strict)
+        self.server = Server(script, probe, strict, tls)
         self._name, self._url, self._settings = PLAYERS.get(player, player), url, settings
         self.requests, self.replies = [], []
 

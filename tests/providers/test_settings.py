@@ -221,7 +221,7 @@ def test_only_what_a_call_needs_is_imported():
         from ogive.players.model import ModelPlayer
 
         def loaded():
-            print(*sorted({"openai", "anthropic", "genai_prices", "aiohttp"} & set(sys.modules)))
+            print(*sorted({"openai", "anthropic", "genai_prices", "aiohttp", "httpx2"} & set(sys.modules)))
 
         async def main():
             player = ModelPlayer("compatible/m", Settings(base_url=sys.argv[1]))
@@ -236,4 +236,4 @@ def test_only_what_a_call_needs_is_imported():
         done = subprocess.run(
             [sys.executable, "-c", script, server.url], capture_output=True, text=True, env=environment()
         )
-    assert (done.stdout, done.stderr) == ("\naiohttp openai\n", "")
+    assert (done.stdout, done.stderr) == ("\naiohttp\n", "")

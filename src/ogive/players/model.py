@@ -126,7 +126,7 @@ class ModelPlayer(Player):
         self._sliding_context = lessons["sliding_context"]
         self._options = replace(self._options, cap_field=lessons["cap_field"])
         self._pin_upstream(lessons["upstream"])
-        self.connection.import_sdk()
+        self.connection.import_client()
 
     @asynccontextmanager
     async def join(self, context: PlayerContext) -> AsyncIterator[Mover]:
