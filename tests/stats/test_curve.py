@@ -13,6 +13,8 @@ from ogive.stats.curve import empty_curve, fit_counts, fit_curve
 from ogive.stats.curve_comparison import drifted, narrowing, threshold_difference
 from ogive.stats.missing_trials import Play
 from ogive.stats.play_fitting import fit_plays
+from ogive.stats.posterior import Posterior, rough_posterior
+from ogive.stats.shape_grid import coarse_grid
 from testkit import VECTOR_FOLDER
 from testkit.observers import STANDARD, Observer, adaptive, covers, sweep
 
@@ -267,3 +269,12 @@ def test_plainly_different_players_stay_apart_after_short_adaptive_runs():
             for midpoint in (4.44, 2.54)
         )
         assert threshold_difference(strong, weak)[1] < 0.05 / 15  # Resolved among six players' pairs.
+
+
+@pytest.mark.parametrize(("passes", "kept"), [((95, 50, 5), 3), ((95, 70, 62), 4), ((55, 50, 45), 5)])
+def test_only_shapes_of_no_weight_are_left_out(passes, kept):
+    counts = fit_counts([2, 3.8, 5.6], passes, [100] * 3, **DIAL).counts
+    every = Posterior([coarse_grid(shape, counts, 0) for shape in shapes.SHAPES], 0)
+    fitted = rough_posterior(counts, 0)
+    assert len(fitted.grids) == kept
+    assert fitted.log_evidence == pytest.approx(every.log_evidence, abs=1e-6)

@@ -5,12 +5,14 @@ from itertools import product
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.special import stdtrit
 from scipy.stats import beta, fisher_exact
 
 from ogive.core.findings import negated
 from ogive.stats.paired import compare_paired
 from ogive.stats.paired_passes import mcnemar, mcnemar_interval
 from ogive.stats.sdt import d_prime_difference
+from ogive.stats.student_t import critical_t
 from ogive.stats.unpaired import mean_difference, rate_difference
 from testkit.pairs import exact_pass_rates
 
@@ -100,3 +102,8 @@ def test_unpaired_passes_get_fishers_p(table):
     one_sided = min(fisher_exact(table, alternative=side).pvalue for side in ("less", "greater"))
     _, p = rate_difference(*([1] * passes + [0] * failures for passes, failures in table))
     assert p == approx(min(1, 2 * one_sided))
+
+
+def test_the_critical_value_of_t_is_scipys():
+    for df in (1, 1.3, 2, 4.5, 9, 59, 1999, 1e6, np.inf):
+        assert critical_t(df) == approx(stdtrit(df, 0.975), rel=1e-8)

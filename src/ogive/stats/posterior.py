@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 from ogive.stats.dial_range import Floats
 from ogive.stats.level_counts import LevelCounts
 from ogive.stats.shape_grid import CENTRE, ShapeGrid, coarse_grid, fine_grid
-from ogive.stats.shapes import SHAPES, Parameters
+from ogive.stats.shapes import SHAPES, Parameters, Shape
 
 _DRAWS = 1000
 _WORTH_A_FINE_GRID = 0.002  # A shape's weight.
+_LOG_NO_WEIGHT = -16.0  # One in nine million.
 FAR = 1e6  # The position of a crossing that never comes.
 
 
@@ -102,7 +103,22 @@ def _crossing(grid: ShapeGrid, skill: float) -> tuple[Floats, Floats]:
 def rough_posterior(counts: LevelCounts, guess: float) -> Posterior:
     """Good for its evidence, and too coarse for intervals."""
     counts = counts.pooled()
-    return Posterior([coarse_grid(shape, counts, guess) for shape in SHAPES], guess)
+    falling = Posterior([coarse_grid(shape, counts, guess) for shape in SHAPES if not shape.stays], guess)
+    # A shape that the trials rule out is the slowest to fit, since its best curves lie at its limits.
+    others = [
+        coarse_grid(shape, counts, guess)
+        for shape in SHAPES
+        if shape.stays and _max_log_joint(shape, counts, guess) > falling.log_evidence + _LOG_NO_WEIGHT
+    ]
+    return Posterior([*falling.grids, *others], guess)
+
+
+def _max_log_joint(shape: Shape, counts: LevelCounts, guess: float) -> float:
+    """A bound for a shape with no threshold: each level gets its best rate on that side of one half."""
+    half = (1 + guess) / 2
+    low, high = (half, 1.0) if shape.stays == "above" else (guess, half)
+    rates = np.clip(counts.passes / counts.trials, max(low, 1e-12), min(high, 1 - 1e-12))
+    return float(counts.passes @ np.log(rates) + counts.failures @ np.log1p(-rates) + np.log(shape.prior))
 
 
 def posterior_of(counts: LevelCounts, guess: float) -> Posterior:

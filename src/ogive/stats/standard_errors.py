@@ -9,12 +9,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ogive.stats.student_t import critical_t
+
 Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Scores: TypeAlias = Sequence[float] | Floats
 Clusters: TypeAlias = Sequence[Hashable] | NDArray[Any]
 
-Z95 = 1.959963984540054
+Z95 = critical_t(math.inf)
 MIN_CLUSTERS = 3
 _RESAMPLES = 999
 _MAX_BOOTSTRAPPED = 1000  # Past this many values the bootstrap adds little to the t interval.
@@ -30,11 +32,7 @@ class MeanError:
 
     @property
     def critical(self) -> float:
-        if math.isinf(self.df):
-            return Z95
-        from scipy.special import stdtrit
-
-        return float(stdtrit(self.df, 0.975))
+        return critical_t(self.df)
 
     @property
     def ends(self) -> tuple[float, float]:
