@@ -436,3 +436,16 @@ def test_a_long_run_of_blank_lines_does_not_stall_the_reader_of_sentences():
 def test_the_placeholder_may_be_taken_for_a_tag():
     assert read_integer("ANSWER: <number>42</number>") == 42
     assert read_integer("ANSWER: 42\nThat follows the form ANSWER: <number>") == 42
+
+
+PIECES = ["\n", " ", ".", "or", "o**r**", "else", "maybe", "word", "ANSWER: 7", "<think>", "</think>", "\\]"]
+
+
+@seeded
+@given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join))
+def test_a_plain_last_line_is_read_as_a_decorated_one_is(earlier):
+    """Only the plain one can be read without the rest of the reply."""
+    for lead in (earlier, f"ANSWER: 7 {earlier}"):
+        assert read_integer(f"{lead}\nANSWER: -42") == read_integer(f"{lead}\nANSWER: **-42**")
+        plain, bold = f"{lead}\nANSWER: x1=T x2=F", f"{lead}\nANSWER: **x1=T, x2=F**"
+        assert read_assignment(plain, 2) == read_assignment(bold, 2)

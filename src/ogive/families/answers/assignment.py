@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ogive.core.errors import UsageError
 from ogive.families.answers.decoration import undecorated
@@ -41,6 +42,8 @@ def read_assignment(reply: str, variables: int) -> dict[str, bool] | None:
     if not isinstance(variables, int) or variables < 1:
         raise UsageError(f"There cannot be {variables!r} variables. Give a whole number, 1 or more.")
     lines = standing_lines(reply)
+    if lines and len(lines) == 1 and _is_as_asked(lines[0], variables):
+        return {pair[:-2]: pair[-1] == "T" for pair in lines[0].split()}
     if lines is None:
         lines = [line for line in undecorated(visible_text(reply)).split("\n") if line]
         if not all(_PAIR.match(line) and not _has_words(_pairs(line)[1]) for line in lines):
@@ -49,6 +52,16 @@ def read_assignment(reply: str, variables: int) -> dict[str, bool] | None:
     if values is None or len(values) < variables:
         return None
     return {f"x{number}": values[number] for number in range(1, variables + 1)}
+
+
+def _is_as_asked(line: str, variables: int) -> bool:
+    """Whether it is x1=T x2=F and so on, with nothing else, as most answers are."""
+    return line.count("=") == variables and line.replace("=T", "=F") == _all_off(variables)
+
+
+@lru_cache(maxsize=256)
+def _all_off(variables: int) -> str:
+    return " ".join(f"x{number}=F" for number in range(1, variables + 1))
 
 
 def _gather(lines: list[str], variables: int) -> dict[int, bool] | None:

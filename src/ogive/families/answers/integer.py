@@ -18,6 +18,7 @@ _BARE = re.compile(
     r"(?P<units>(?: ?[a-z]++){0,4})[.!,]? ?",
     re.IGNORECASE,
 )
+_PLAIN = re.compile(rf"-?[0-9]{{1,{MAX_DIGITS}}}")
 _REMARK = re.compile(
     r"[.!,] (?=[a-z]++(?! ?=))| - (?=[a-z])|—| #| //|(?<=\d) (?=(?:because|since|after|as)\b)"
     r"|(?<=\d) ?\((?![-\d ]++\)|mod|[^()]*+\) ?[-+×/=≡])",
@@ -60,6 +61,8 @@ def integer_verdict(given: int | None, answer: int) -> Verdict:
 
 def _stated(line: str) -> int | None:
     """The one number that a line states: alone, repeated, or as the result of a sum or a sentence."""
+    if _PLAIN.fullmatch(line):
+        return int(line)
     claim = _REMARK.split(line, maxsplit=1)[0]
     sides = _LEADS_TO.split(claim)
     if hedges(line[len(claim) :]) or " or " in claim.lower() or any(", " in side for side in sides[1:-1]):

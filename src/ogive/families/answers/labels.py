@@ -12,6 +12,7 @@ _LABEL = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _CONTEXT = 120  # Characters on each side of a label that decide what it is.
+_TAIL = 30  # Characters at the end of an answer in which "or" may join it to the next.
 _SENTENCE_END = re.compile(r"\n|[.!?] ")
 _REVISING = r"final|correct|corrected|right|revised|actual|updated|new|real"
 _OPENER = re.compile(
@@ -35,6 +36,9 @@ _TEMPLATE = re.compile(
 _ALTERNATIVE = re.compile(
     r"\b(?:or|alternatively)(?:\W{1,3}(?:else|maybe|perhaps|possibly))?\W{0,6}$", re.IGNORECASE
 )
+_PLAIN_LINE = re.compile(r"ANSWER: (-?[0-9]++|x1=[TF](?> x[0-9]++=[TF])*+)")
+# A last word that is none of those in which `_ALTERNATIVE` can end.
+_SETTLED_END = re.compile(r"(?s).*\w(?<!or)(?<!ly)(?<!else)(?<!maybe)(?<!perhaps)\W*+\Z", re.IGNORECASE)
 _WITHDRAWAL = re.compile(
     r"(?:^|[.!?] )(?:(?:wait|no|oops|hmm|actually|sorry)\W{1,3}){0,3}"
     r"(?:(?:that|this)(?: answer)?(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct))|scratch that)\b",
@@ -71,7 +75,7 @@ def answer_texts(reply: str) -> list[str]:
     labels = _labels(text)
     for label, following in zip_longest(labels, labels[1:]):
         body = text[label.end() : following.start() if following else None]
-        if groups and _ALTERNATIVE.search(groups[-1][-1][-30:]):
+        if groups and _ALTERNATIVE.search(groups[-1][-1][-_TAIL:]):
             groups[-1].append(body)
         else:
             groups.append([body])
@@ -86,6 +90,9 @@ def final_answer(reply: str) -> str | None:
 
 def standing_lines(reply: str) -> list[str] | None:
     """The lines from the last label on, without blank ones. Empty if the answer was withdrawn at once."""
+    plain = plain_last_line(reply)
+    if plain:
+        return [plain]
     texts = answer_texts(reply)
     if texts and _PROSE.match(texts[-1]):
         texts = _box_after_prose(reply, len(texts)) or texts
@@ -96,8 +103,29 @@ def standing_lines(reply: str) -> list[str] | None:
     return [] if _WITHDRAWAL.search("\n".join(lines[:2])) else lines
 
 
+def plain_last_line(reply: str) -> str | None:
+    """The answer of a reply that ends just as prompts ask, with a number or a setting of switches.
+
+    Such a line replaces all before it, unless "or" leads into it, so the rest need not be read.
+    """
+    earlier, _, last = visible_text(reply).rstrip(" \n").rpartition("\n")
+    plain = _PLAIN_LINE.fullmatch(last)
+    if not plain:
+        return None
+    if earlier and _may_lead_to_an_alternative(earlier):
+        return None
+    return plain[1]
+
+
+def _may_lead_to_an_alternative(earlier: str) -> bool:
+    tail = earlier[earlier.rfind("\n", 0, -_TAIL) + 1 :]  # Whole lines, since styling never spans two.
+    return not _SETTLED_END.match(undecorated(tail)[-_TAIL:])
+
+
 def is_labelled(reply: str) -> bool:
     """Whether the reply marks its answer with a label or a closing box, and not only in a sentence."""
+    if plain_last_line(reply):
+        return True
     text = undecorated(visible_text(reply))
     firm = any(_is_firm(label, *_context(text, label)) for label in _labels(text))
     return firm or bool(_closing_box(reply))

@@ -1,6 +1,7 @@
 """Reasoning that a server left in the reply."""
 
 import re
+from collections.abc import Iterator
 
 _NAME = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|scratchpad|analysis|reflection)"
 _TURN = r"(?:<\|start\|>assistant)?"
@@ -28,6 +29,8 @@ _MARKER = re.compile(
     "|".join(f"(?P<open_{name}>{start})|(?P<close_{name}>{end})" for name, (start, end) in _FORMATS.items()),
     re.IGNORECASE,
 )
+# How each marker begins, unless it opens the reply. Looking for these first is many times faster.
+_MARKER_START = re.compile(r"<|\[|◁|assistantfinal|Here")
 _END_OF_TURN = re.compile(r"(?:<\|(?:return|end)\|>|<turn\|>|\[END FINAL RESPONSE\](?:\s?<\|end\|>)?)\s*+\Z")
 
 
@@ -40,7 +43,7 @@ def visible_text(reply: str) -> str:
     kept: list[str] = []
     inside = None  # The name of the open block: within it, markers of other names are just text.
     start = 0
-    for marker in _MARKER.finditer(reply):
+    for marker in _markers(reply):
         role, _, name = str(marker.lastgroup).partition("_")
         if name == "tag":
             name = _tag_name(marker[0])
@@ -53,7 +56,19 @@ def visible_text(reply: str) -> str:
             inside, start = None, marker.end()
     if not inside:
         kept.append(_END_OF_TURN.sub("", reply[start:]))
-    return "\n".join(part for part in kept if part)
+    return "\n".join(filter(None, kept))
+
+
+def _markers(reply: str) -> Iterator[re.Match[str]]:
+    place = 0
+    while True:
+        marker = _MARKER.match(reply, place)
+        if marker:
+            yield marker
+        start = _MARKER_START.search(reply, marker.end() if marker else place + 1)
+        if not start:
+            return
+        place = start.start()
 
 
 def _tag_name(tag: str) -> str:

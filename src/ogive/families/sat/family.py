@@ -42,7 +42,7 @@ class _SatBase(Family):
         variables, clauses = self.size(draw.level)
         formula, solution = satisfiable_formula(variables, clauses, draw.random())
         key = {
-            "clauses": [list(clause) for clause in formula],
+            "clauses": list(map(list, formula)),
             "assignment": {f"x{number}": value for number, value in enumerate(solution, 1)},
         }
         return Case(Brief(write_prompt(formula, variables)), key=key)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from math import floor
 from random import Random
 from typing import TypeAlias
 
@@ -28,10 +29,18 @@ def random_formula(variables: int, clauses: int, random: Random) -> list[Clause]
     """Distinct clauses, drawn uniformly, each on three different variables in rising order."""
     drawn: dict[Clause, None] = {}
     uniform = random.random  # The one method whose stream Python promises to keep, and the fastest.
+    span = float(variables)
     while len(drawn) < clauses:
-        a, b, c = sorted([int(uniform() * variables), int(uniform() * variables), int(uniform() * variables)])
+        a, b, c = floor(uniform() * span), floor(uniform() * span), floor(uniform() * span)
+        # These swaps take a third of the time that `sorted` does.
+        if a > b:
+            a, b = b, a
+        if b > c:
+            b, c = c, b
+        if a > b:
+            a, b = b, a
         if a < b < c:
-            x, y, z = _SIGNS[int(uniform() * len(_SIGNS))]
+            x, y, z = _SIGNS[floor(uniform() * 8.0)]
             drawn[x * (a + 1), y * (b + 1), z * (c + 1)] = None
     return list(drawn)
 
@@ -39,23 +48,24 @@ def random_formula(variables: int, clauses: int, random: Random) -> list[Clause]
 def first_solution(formula: Sequence[Clause], variables: int) -> list[bool] | None:
     """The solution that keeps the earliest variables OFF, which is the same whatever the solver."""
     with Minisat22(bootstrap_with=formula) as solver:
-        on = _switched_on(solver, [])
-        if on is None:
+        solver.add_clause([variables, -variables])  # So that a model has every variable.
+        model = _model(solver, [])
+        if model is None:
             return None
-        for variable in range(1, variables + 1):
-            if variable in on:
-                better = _switched_on(solver, [-variable])
-                if better is not None:
-                    on = better
-            solver.add_clause([variable if variable in on else -variable])
-    return [variable in on for variable in range(1, variables + 1)]
+        for place in range(variables):
+            if model[place] > 0:
+                model = _model(solver, [-model[place]]) or model
+            solver.add_clause([model[place]])
+    return [literal > 0 for literal in model]
 
 
-def _switched_on(solver: Minisat22, assumptions: list[int]) -> set[int] | None:
+def _model(solver: Minisat22, assumptions: list[int]) -> list[int] | None:
+    """A true literal for each variable, in order."""
     # Only this way of solving lets other threads run meanwhile.
     if not solver.solve_limited(assumptions, expect_interrupt=True):
         return None
-    return {literal for literal in solver.get_model() if literal > 0}
+    model: list[int] = solver.get_model()
+    return model
 
 
 def satisfiable_formula(variables: int, clauses: int, random: Random) -> tuple[list[Clause], list[bool]]:

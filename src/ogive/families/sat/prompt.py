@@ -21,13 +21,16 @@ _SIGNS = {"ON": 1, "OFF": -1}
 
 
 def write_prompt(formula: Sequence[Clause], variables: int) -> str:
-    lines = (f"{number}. {' or '.join(map(_part, clause))}" for number, clause in enumerate(formula, 1))
+    parts = _parts(variables)
+    lines = [f"{n}. {parts[a]} or {parts[b]} or {parts[c]}" for n, (a, b, c) in enumerate(formula, 1)]
     return _PROMPT.format(variables=variables, count=len(formula), clauses="\n".join(lines))
 
 
 @cache
-def _part(literal: int) -> str:
-    return f"(x{literal} ON)" if literal > 0 else f"(x{-literal} OFF)"
+def _parts(variables: int) -> dict[int, str]:
+    """The words for each literal."""
+    numbers = range(1, variables + 1)
+    return {sign * number: f"(x{number} {state})" for number in numbers for state, sign in _SIGNS.items()}
 
 
 def read_prompt(prompt: str) -> tuple[list[Clause], int]:
