@@ -56,5 +56,5 @@ reference: .venv/.base
 
 .venv/.all: .venv/.dev
 	@sh scripts/system-packages.sh test
-	@sh scripts/environment.sh "every extra, and the peers of the benchmarks" --all-extras -r pyproject.toml --group bench
+	@sh scripts/environment.sh "every extra, Selenium and the peers of the benchmarks" --all-extras -r pyproject.toml --group bench --group real
 	@touch $@

@@ -1,6 +1,7 @@
 #!/bin/sh
 # A throwaway NetBox, from its makers' PyPI package, in a network namespace that has loopback alone.
 #
+#   netbox.sh check             Say what this machine lacks that setup cannot install.
 #   netbox.sh setup             Install it under ~/.cache and keep a dump of its empty database. Slow, once.
 #   netbox.sh run COMMAND...    Run COMMAND beside an empty NetBox, with NETBOX_URL, NETBOX_TOKEN
 #                               (read-only) and NETBOX_WRITE_TOKEN set. Everything ends with COMMAND.
@@ -95,6 +96,13 @@ for writes in (False, True):
     "$@"
 }
 
+check() {
+    find_python >/dev/null
+    command -v apt-get >/dev/null || { echo "This script needs Debian's PostgreSQL and Redis." >&2 && exit 1; }
+    unshare --map-root-user --net --pid --fork --mount-proc true ||
+        { echo "NetBox needs permission to make a network namespace." >&2 && exit 1; }
+}
+
 setup() {
     [ -f "$dump" ] && command -v redis-server >/dev/null && return
     install
@@ -102,11 +110,12 @@ setup() {
 }
 
 case "${1:-}" in
+    check) check ;;
     setup) setup ;;
     run) shift && setup >&2 && isolated serve "$@" ;;
     migrate | serve)
         [ $$ -eq 1 ] || { echo "Use setup or run: they make the namespace." >&2 && exit 2; }
         "$@"
         ;;
-    *) sed -n '2,6s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
+    *) sed -n '2,7s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
 esac

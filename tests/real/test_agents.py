@@ -4,6 +4,7 @@ The first run downloads about a gigabyte from PyPI and npm. The agents run only 
 """
 
 import json
+import shutil
 from functools import partial
 
 import pytest
@@ -30,6 +31,8 @@ def codex_code(command):
 
 
 def play(folder, agent, model, script, *more):
+    if agent != "mini-swe-agent" and not shutil.which("npm"):
+        pytest.skip(f"{agent} is installed with npm, which is not on the PATH.")
     ogive("agents", "install", agent)
     with Server(script) as server:
         flags = ["--model", model, "--base-url", server.url, "--price", "3,15", "--budget", 5, *more]

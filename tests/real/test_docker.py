@@ -26,7 +26,7 @@ from tests.sandbox.test_services import *  # noqa: F403
 from tests.sandbox.test_shell import *  # noqa: F403
 from tests.sandbox.test_terminal import *  # noqa: F403
 
-pytestmark = pytest.mark.real
+pytestmark = [pytest.mark.real, pytest.mark.timeout(900)]
 
 # The daemon sees empty folders where it would otherwise find, or leave, the machine's own state.
 PRIVATE = 'for d in /run /opt; do mount -n -t tmpfs private $d; done; exec "$@"'
@@ -41,6 +41,7 @@ def unpacked_docker():
     folder = Path.home() / ".cache" / "ogive-tests" / "docker"
     if not (folder / "usr/sbin/dockerd").exists():
         folder.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["apt-get", "update", "-qq"], check=True)
         subprocess.run(
             ["apt-get", "download", "containerd", "runc", "tini", "docker.io"], cwd=folder, check=True
         )
@@ -66,6 +67,8 @@ def load_image(folder):
 def backend():
     if os.geteuid() != 0 or not shutil.which("apt-get"):
         pytest.skip("A private Docker daemon needs root on Debian.")
+    if subprocess.run(["unshare", "--mount", "--net", "true"], capture_output=True).returncode:
+        pytest.skip("A private Docker daemon needs permission to make mount and network namespaces.")
     # A short path, since a socket's is limited.
     with tempfile.TemporaryDirectory(dir="/tmp") as name, pytest.MonkeyPatch.context() as patch:
         folder = Path(name)

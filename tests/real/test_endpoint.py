@@ -1,51 +1,17 @@
-"""Measures a real model at an endpoint of your choice, through each wire protocol.
-
-    OGIVE_TEST_URL=http://localhost:8080/v1 OGIVE_TEST_MODEL=name make test-real
-
-OGIVE_TEST_KEY gives the key, if one is needed. OGIVE_TEST_PROTOCOLS names those that the server speaks, if
-not all of chat,responses,messages. OGIVE_TEST_MAX_TOKENS raises the cap of 200 for a model that reasons.
-OGIVE_TEST_TRIALS changes the three trials that each family gets on each protocol.
-"""
-
-import os
+"""Measures a real model at an endpoint of your choice, through each wire protocol."""
 
 import pytest
 
-from ogive.providers.presets import PRESETS
 from testkit.cli import exported, ogive, ogive_json
+from tests.real.endpoint import CAP, PROTOCOLS, TRIALS, URL, needs_endpoint, player_and_key
 
-URL, MODEL = os.environ.get("OGIVE_TEST_URL"), os.environ.get("OGIVE_TEST_MODEL")
-PROTOCOLS = os.environ.get("OGIVE_TEST_PROTOCOLS", "chat,responses,messages").split(",")
-CAP = int(os.environ.get("OGIVE_TEST_MAX_TOKENS", "200"))
-PROVIDERS = {"chat": "compatible", "responses": "openai", "messages": "anthropic"}
-TRIALS = int(os.environ.get("OGIVE_TEST_TRIALS", "3"))
-
-pytestmark = [
-    pytest.mark.real,
-    pytest.mark.timeout(1800),
-    pytest.mark.skipif(
-        not (URL and MODEL), reason="Set OGIVE_TEST_URL and OGIVE_TEST_MODEL to name an endpoint."
-    ),
-]
+pytestmark = [pytest.mark.real, pytest.mark.timeout(1800), needs_endpoint]
 
 
 def measure(protocol, folder, family, levels):
-    provider = PROVIDERS[protocol]
-    key = {PRESETS[provider].key_variables[0]: os.environ.get("OGIVE_TEST_KEY", "none")}
+    player, key = player_and_key(protocol)
     settings = ["--levels", levels, "--trials", TRIALS, "--max-tokens", CAP, "--concurrency", 1, "--seed", 1]
-    ogive(
-        "run",
-        f"{provider}/{MODEL}",
-        "-f",
-        family,
-        "--base-url",
-        URL,
-        "--out",
-        folder,
-        "--yes",
-        *settings,
-        env=key,
-    )
+    ogive("run", player, "-f", family, "--base-url", URL, "--out", folder, "--yes", *settings, env=key)
     return [row for row in exported(folder) if row["outcome"] != "fault"]
 
 

@@ -1,4 +1,4 @@
-"""From a number to its evidence, in the system's Firefox. It needs geckodriver and selenium."""
+"""From a number to its evidence, in the system's Firefox."""
 
 import shutil
 import socket
@@ -51,12 +51,14 @@ class Reader:
 
 @pytest.fixture(scope="module")
 def reader():
-    webdriver = pytest.importorskip("selenium.webdriver")
+    webdriver = pytest.importorskip("selenium.webdriver", reason="`make test-real` installs Selenium.")
     from selenium.webdriver.remote.client_config import ClientConfig
 
     program, driver = shutil.which("firefox-esr") or shutil.which("firefox"), shutil.which("geckodriver")
-    if not (program and driver):
-        pytest.skip("needs Firefox and geckodriver")
+    if not program:
+        pytest.skip("This needs Firefox. On Debian: apt-get install firefox-esr")
+    if not driver:
+        pytest.skip("This needs geckodriver on the PATH. Debian has none; conda-forge and Mozilla do.")
     options = webdriver.FirefoxOptions()
     options.binary_location = program
     options.add_argument("-headless")

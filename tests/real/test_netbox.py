@@ -2,16 +2,18 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-_ROOT = Path(__file__).parents[2]
+from testkit import ROOT
 
 
 @pytest.mark.real
 @pytest.mark.timeout(7200)
 def test_against_a_real_netbox():
+    machine = subprocess.run(["sh", "scripts/netbox.sh", "check"], cwd=ROOT, capture_output=True, text=True)
+    if machine.returncode:
+        pytest.skip(machine.stderr)
     # NetBox lives in a network namespace of its own, so the checks have to run in there too.
     checks = [
         sys.executable,
@@ -22,4 +24,4 @@ def test_against_a_real_netbox():
         "--timeout=3600",
         "tests/real/netbox_checks.py",
     ]
-    assert subprocess.run(["sh", "scripts/netbox.sh", "run", *checks], cwd=_ROOT).returncode == 0
+    assert subprocess.run(["sh", "scripts/netbox.sh", "run", *checks], cwd=ROOT).returncode == 0
