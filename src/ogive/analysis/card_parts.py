@@ -13,7 +13,7 @@ from ogive.analysis.decisions import Decision
 from ogive.analysis.level_bins import Bin, level_bins
 from ogive.analysis.study import StudyRow
 from ogive.analysis.token_caps import SmallerCaps
-from ogive.core.cases import Dial
+from ogive.core.cases import Dial, has_levels
 from ogive.core.caveats import WithCaveats
 from ogive.core.findings import Block, Difference, Estimate, Quantity, Threshold
 from ogive.core.moves import Usage
@@ -129,7 +129,7 @@ class FamilyCard(WithCaveats):
 
     @property
     def has_levels(self) -> bool:
-        return self.dial.low < self.dial.high
+        return has_levels(self.dial)
 
     @property
     def guess_rate(self) -> float:

@@ -11,6 +11,7 @@ from ogive.analysis.chat_transcripts import chat_transcript
 from ogive.analysis.export import in_order, trial_record
 from ogive.analysis.importers import cell_values
 from ogive.analysis.study import Study, StudyRow
+from ogive.core.cases import has_levels
 from ogive.core.errors import UsageError
 from ogive.core.text import clip
 from ogive.core.transcripts import Outcome, Trial
@@ -53,7 +54,7 @@ def matching_trials(
     """With no `parts`, all are searched."""
     with reading(study.folder) as store:
         for row, trial in _filtered(study, where):
-            level = trial.level if row.condition.dial.low < row.condition.dial.high else None
+            level = trial.level if has_levels(row.condition.dial) else None
             about = trial.id, row.label, row.condition.family, level, trial.outcome
             if pattern is None:
                 yield Match(*about)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ogive.cli.output import JsonFlag, print_json, tell
+from ogive.core.cases import has_levels
 from ogive.core.errors import UsageError
 from ogive.core.text import printable
 
@@ -50,7 +51,7 @@ def _described(family: "Family") -> dict[str, Any]:
 def _as_text(family: dict[str, Any]) -> str:
     dial = family["dial"]
     lines = [f"{family['name']}: {family['summary']}"]
-    if dial.low < dial.high:
+    if has_levels(dial):
         lines.append(
             f"  dial: {dial.name}, {dial.low:g} to {dial.high:g}{', logarithmic' if dial.log else ''}"
         )

@@ -73,6 +73,11 @@ class Dial:
         return self.spread(_MAX_LEVELS)
 
 
+def has_levels(dial: Dial) -> bool:
+    """Whether there is more than one. It is no method, since those of `Dial` are public."""
+    return dial.low < dial.high
+
+
 @dataclass(frozen=True)
 class Draw:
     """Which case to generate. A generator takes all its randomness from here."""

@@ -8,6 +8,7 @@ from rich.text import Text
 from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.analysis.level_bins import Bin
+from ogive.core.cases import has_levels
 from ogive.core.findings import Table
 from ogive.core.number_format import tokens_text
 from ogive.core.transcripts import Outcome
@@ -38,7 +39,7 @@ def _card(card: CardData, width: int) -> Iterator[Text]:
 
 
 def _family(family: FamilyCard, sentences: Sequence[str], width: int) -> Iterator[Text]:
-    dial = f"  {phrases.dial_text(family.dial)}" if family.dial.low < family.dial.high else ""
+    dial = f"  {phrases.dial_text(family.dial)}" if family.has_levels else ""
     yield words(family.family, "bold") + words(dial, "dim")
     for row in family.rows:
         yield Text()
@@ -72,7 +73,7 @@ def _facts(row: Row, width: int) -> list[tuple[str, str]]:
         facts.append(("trials", f"{row.trials:,} scored: {phrases.outcomes_text(row.outcomes, scored=True)}"))
     facts.append(("not scored", phrases.outcomes_text(row.outcomes, scored=False)))
     facts += [
-        *(_by_level(row, width) if dial.low < dial.high and not row.source.bank else ()),
+        *(_by_level(row, width) if has_levels(dial) and not row.source.bank else ()),
         *phrases.configuration(row),
         *phrases.expenses(row),
         ("flags", ", ".join(row.flags)),

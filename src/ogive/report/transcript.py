@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ogive.analysis.trial_record import TrialRecord
+from ogive.core.cases import has_levels
 from ogive.core.json_encoding import to_json
 from ogive.core.number_format import dollars_text, level_text, number_text
 from ogive.core.study_records import Receipt
@@ -70,7 +71,7 @@ def _lines(record: TrialRecord) -> Iterator[str]:
     kind = KIND_LABELS.get(condition.kind)
     player = f"{condition.player} ({kind})" if kind else condition.player
     task = condition.family
-    if condition.dial.low < condition.dial.high:
+    if has_levels(condition.dial):
         task += f", level {level_text(trial.level)}"
     yield f"Trial {trial.id}: {player} on {task}"
     for name in ("system", "template"):

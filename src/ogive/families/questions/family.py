@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import ClassVar
 
-from ogive.core.cases import Brief, Case, Dial, Draw, Item
+from ogive.core.cases import Brief, Case, Dial, Draw, Item, has_levels
 from ogive.core.errors import UsageError
 from ogive.core.family import Control, Design, Family, Host, Played, Script, Strength, say
 from ogive.core.findings import Findings, Section
@@ -73,7 +73,7 @@ class Questions(Family):
             harder="Add harder questions.",
             easier="Add easier questions.",
         )
-        if self.dial.low < self.dial.high:
+        if has_levels(self.dial):
             return design
         return replace(design, schedule="sweep", trials=len(questions), curve=False)
 

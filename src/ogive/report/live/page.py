@@ -9,6 +9,7 @@ from ogive.analysis.activity import MAX_SHOWN, Activity
 from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import Row
 from ogive.analysis.study import Study
+from ogive.core.cases import has_levels
 from ogive.core.number_format import dollars_text, level_text
 from ogive.core.text import clip, counted
 from ogive.report import phrases
@@ -130,7 +131,7 @@ def _failed_calls(activity: Activity) -> Iterator[Content]:
 
 def _place(row: Row, level: float) -> Markup:
     condition = row.source.condition
-    where = f", level {level_text(level)}" if condition.dial.low < condition.dial.high else ""
+    where = f", level {level_text(level)}" if has_levels(condition.dial) else ""
     return tag("small", f"{row.source.label} on {condition.family}{where}")
 
 
