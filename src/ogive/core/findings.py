@@ -31,14 +31,16 @@ class Threshold(Estimate):
 
     beyond: Literal["above", "below"] | None = None
 
-    def edge(self, tried: tuple[float, float]) -> float:
-        """Of the lowest and highest level tried, the one that it lies beyond."""
-        return tried[1] if self.beyond == "above" else tried[0]
 
-    def surely_beyond(self, tried: tuple[float, float]) -> bool:
-        """Whether its whole interval lies beyond the levels tried."""
-        near_end = self.low if self.beyond == "above" else self.high
-        return near_end is not None and math.isclose(near_end, self.edge(tried))
+def nearest_tried(threshold: Threshold, tried: tuple[float, float]) -> float:
+    """Of the lowest and highest level tried, the one that the threshold lies beyond."""
+    return tried[1] if threshold.beyond == "above" else tried[0]
+
+
+def surely_beyond(threshold: Threshold, tried: tuple[float, float]) -> bool:
+    """Whether its whole interval lies beyond the levels tried."""
+    near_end = threshold.low if threshold.beyond == "above" else threshold.high
+    return near_end is not None and math.isclose(near_end, nearest_tried(threshold, tried))
 
 
 @dataclass(frozen=True)

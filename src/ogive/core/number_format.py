@@ -2,7 +2,7 @@
 
 import math
 
-from ogive.core.findings import Cell, Estimate, Threshold
+from ogive.core.findings import Cell, Estimate, Threshold, nearest_tried, surely_beyond
 
 UNKNOWN = "unknown"
 _MAX_DECIMALS = 6
@@ -85,8 +85,8 @@ def _beyond(threshold: Threshold, tried: tuple[float, float] | None, interval: s
     """A threshold past the levels tried, which is only "likely" so while its interval reaches into them."""
     if tried is None:
         return f"{threshold.beyond} the levels tried", interval
-    side = f"{threshold.beyond} {level_text(threshold.edge(tried))}"
-    return (side, "") if threshold.surely_beyond(tried) else (f"likely {side}", interval)
+    side = f"{threshold.beyond} {level_text(nearest_tried(threshold, tried))}"
+    return (side, "") if surely_beyond(threshold, tried) else (f"likely {side}", interval)
 
 
 def _decimals(value: float | None, low: float | None, high: float | None, *, share: bool) -> int:

@@ -9,7 +9,7 @@ from ogive.analysis.curve_results import fall_text
 from ogive.analysis.level_bins import Bin
 from ogive.analysis.study import Study
 from ogive.core.cases import Dial
-from ogive.core.findings import Quantity, Table, Threshold
+from ogive.core.findings import Quantity, Table, Threshold, nearest_tried, surely_beyond
 from ogive.core.number_format import (
     UNKNOWN,
     cell_text,
@@ -70,9 +70,9 @@ def claim(row: Row, quantity: Quantity) -> str:
         return f"breaks at {text}"
     if not estimate.beyond:
         return f"threshold {text}"
-    if row.fit and not estimate.surely_beyond(row.fit.tried):
+    if row.fit and not surely_beyond(estimate, row.fit.tried):
         _, interval = quantity_parts(row, quantity)
-        edge = level_text(estimate.edge(row.fit.tried))
+        edge = level_text(nearest_tried(estimate, row.fit.tried))
         return f"likely breaks {estimate.beyond} {edge} {interval}".strip()
     return f"breaks {text}"
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive.core.errors import UsageError
-from ogive.core.findings import Estimate, Threshold
+from ogive.core.findings import Estimate, Threshold, surely_beyond
 from ogive.stats import odd_levels
 from ogive.stats.bracket import best_gap, bracket
 from ogive.stats.dial_range import DialRange, Floats, is_number
@@ -135,7 +135,7 @@ class Curve:
     @property
     def _surely_beyond(self) -> bool:
         fitted = self._fitted_threshold
-        return bool(fitted.beyond and self.tried and fitted.surely_beyond(self.tried))
+        return bool(fitted.beyond and self.tried and surely_beyond(fitted, self.tried))
 
     @cached_property
     def may_be_level(self) -> bool:

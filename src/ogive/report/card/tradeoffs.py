@@ -7,7 +7,7 @@ from datetime import date
 
 from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.analysis.like_costs import common_level, trial_cost
-from ogive.core.findings import Estimate, Quantity, Threshold
+from ogive.core.findings import Estimate, Quantity, Threshold, nearest_tried
 from ogive.core.number_format import level_text, tokens_text
 from ogive.report import phrases
 from ogive.report.card.row_styles import RowStyles
@@ -36,7 +36,7 @@ class Mark:
         if estimate.value is not None:
             return estimate.value
         if isinstance(estimate, Threshold) and estimate.beyond and self.row.fit:
-            return estimate.edge(self.row.fit.tried)
+            return nearest_tried(estimate, self.row.fit.tried)
         return estimate.high if estimate.low is None else None
 
 
