@@ -3,8 +3,7 @@
 import asyncio
 from random import Random
 
-from ogive.core.cases import Draw
-from ogive.core.family import Host, Strength
+from ogive.core.family import Host, Strength, draw_for
 from ogive.engine.audit import play_script
 from ogive.engine.grading import judge
 from ogive.families.registry import load_family
@@ -17,7 +16,7 @@ def prepared(spec):
 
 
 def case_of(family, level, index=0, secret="test"):
-    return family.generate(Draw.of(secret, family.name, family.seed_version, level, index))
+    return family.generate(draw_for(family, secret, level, index))
 
 
 def play(family, case, script):

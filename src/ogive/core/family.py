@@ -234,6 +234,10 @@ class Family(ABC):
         return ()
 
 
+def draw_for(family: Family, secret: str, level: float, index: int) -> Draw:
+    return Draw.of(secret, family.name, family.seed_version, level, index)
+
+
 class _OneReply:
     async def act(self, move: Move, seconds_left: float | None) -> Step:
         return Step(ending=Ending.FINISHED)

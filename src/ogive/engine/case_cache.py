@@ -4,7 +4,7 @@ import asyncio
 
 from ogive.core.cases import Case, Draw
 from ogive.core.exits import exits_as_errors
-from ogive.core.family import Family
+from ogive.core.family import Family, draw_for
 from ogive.core.json_encoding import fingerprint
 from ogive.core.study_records import Condition, Slot
 from ogive.engine.plan import RowPlan
@@ -22,7 +22,7 @@ class CaseCache:
         self._making: dict[str, asyncio.Task[Case]] = {}
 
     def draw(self, family: Family, slot: Slot) -> Draw:
-        return Draw.of(self._secret, family.name, family.seed_version, slot.level, slot.number)
+        return draw_for(family, self._secret, slot.level, slot.number)
 
     async def case(self, plan: RowPlan, slot: Slot) -> tuple[str, Case]:
         """A slot's case, and the key that it is stored under."""

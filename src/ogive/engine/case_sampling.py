@@ -6,7 +6,7 @@ from typing import Any
 
 from ogive.core.cases import Draw, Item
 from ogive.core.errors import UsageError
-from ogive.core.family import Family
+from ogive.core.family import Family, draw_for
 from ogive.core.json_encoding import as_stored
 from ogive.engine.episode import Limits
 from ogive.engine.item_chooser import in_playing_order
@@ -31,9 +31,7 @@ def draws(
         levels = levels or [_middle_level(family)]
         cycled = enumerate(levels[i % len(levels)] for i in range(count or len(levels)))
         items = [Item(f"case {index} at level {level:g}", level, index) for index, level in cycled]
-    return {
-        i.name: Draw.of(secret, family.name, family.seed_version, i.level, i.index) for i in items[:count]
-    }
+    return {i.name: draw_for(family, secret, i.level, i.index) for i in items[:count]}
 
 
 def nth_draw(family: Family, secret: str, level: float | None, number: int) -> Draw:
@@ -44,7 +42,7 @@ def nth_draw(family: Family, secret: str, level: float | None, number: int) -> D
         level, number = item.level, item.index
     if level is None:
         level = _middle_level(family)
-    return Draw.of(secret, family.name, family.seed_version, level, number)
+    return draw_for(family, secret, level, number)
 
 
 def as_levels(level: float | None) -> list[float]:

@@ -11,6 +11,7 @@ from random import Random
 from ogive.core.cases import Case, Draw
 from ogive.core.errors import UsageError
 from ogive.core.exits import exits_as_errors
+from ogive.core.family import draw_for
 from ogive.core.json_encoding import as_stored, fingerprint
 from ogive.engine.case_cache import case_key
 from ogive.engine.edited_cases import current_entries
@@ -61,7 +62,7 @@ async def _check(row: RowPlan, store: StoreReader, entries: Sequence[StoredSlot]
                 "about %.0f seconds more. With --unchanged only a sample is checked.",
                 *(family.name, len(entries), seconds / done * (len(entries) - done)),
             )
-        draw = Draw.of(secret, family.name, family.seed_version, entry.slot.level, entry.slot.number)
+        draw = draw_for(family, secret, entry.slot.level, entry.slot.number)
         if entry.draw != case_key(draw, row.condition):  # It was imported, with a seed of its own.
             continue
         case = store.case_of(entry.id)

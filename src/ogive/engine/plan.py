@@ -10,7 +10,7 @@ from pathlib import Path
 from ogive.core.bank_file import BankRecord
 from ogive.core.cases import Case, Draw, Item
 from ogive.core.duel_records import DuelPlan
-from ogive.core.family import Family
+from ogive.core.family import Family, draw_for
 from ogive.core.player import Player
 from ogive.core.plugin_exits import exits_refused
 from ogive.core.settings import Settings
@@ -78,7 +78,7 @@ class RowPlan:
     def _specimen(self, level: float, index: int) -> Case:
         family = self.family
         with exits_refused(family.name):
-            return family.generate(Draw.of("specimen", family.name, family.seed_version, level, index))
+            return family.generate(draw_for(family, "specimen", level, index))
 
     async def generate(self, draw: Draw) -> Case:
         return await asyncio.get_running_loop().run_in_executor(self.threads, self.family.generate, draw)

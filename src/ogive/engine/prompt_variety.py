@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import comb
 
-from ogive.core.cases import Draw
-from ogive.core.family import Family
+from ogive.core.family import Family, draw_for
 from ogive.core.plugin_exits import exits_refused
 
 _MAX_DRAWS = 100
@@ -60,7 +59,7 @@ def _contents(family: Family, seed: str, level: float) -> list[str]:
         allowed = _SECONDS if index < _MIN_DRAWS or _repeats(found) else _SECONDS_TO_REPEAT
         if time.monotonic() - began > allowed:
             break
-        found.append(family.generate(Draw.of(seed, family.name, family.seed_version, level, index)).content())
+        found.append(family.generate(draw_for(family, seed, level, index)).content())
     return found
 
 

@@ -6,9 +6,9 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, SupportsFloat
 
-from ogive.core.cases import Case, Draw
+from ogive.core.cases import Case
 from ogive.core.errors import UsageError
-from ogive.core.family import Design, Family, Host
+from ogive.core.family import Design, Family, Host, draw_for
 from ogive.core.fingerprint import code_fingerprint, package_of
 from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
@@ -70,7 +70,7 @@ class UserFamily(Family):
         return [self._specimen_case(level) for level in self._specimen_levels()]
 
     def _specimen_case(self, level: float, index: int = 0) -> Case:
-        return self.generate(Draw.of("specimen", self.name, self.seed_version, level, index))
+        return self.generate(draw_for(self, "specimen", level, index))
 
 
 def verdict_of(score: object) -> Verdict:

@@ -13,8 +13,8 @@ from inspect_ai.model._generate_config import active_generate_config
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from ogive.adapters.inspect.sample_player import SampleCase, SamplePlayer
-from ogive.core.cases import Draw
 from ogive.core.errors import Stopped
+from ogive.core.family import draw_for
 from ogive.core.moves import Json
 from ogive.core.sampling import Sampling
 from ogive.core.study_records import Slot
@@ -84,7 +84,7 @@ class _Run:
     async def _sample(self, slot: Slot) -> Sample:
         """A sample that holds the prompt alone. The world and the key stay out of any solver's reach."""
         family = self._plan.family
-        draw = Draw.of(self._seed, family.name, family.seed_version, slot.level, slot.number)
+        draw = draw_for(family, self._seed, slot.level, slot.number)
         case = await self._plan.generate(draw)
         case_id = case.identify(draw)
         self._plays[case_id] += 1

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from ogive.core.cases import Draw
 from ogive.core.duel_records import Deal
+from ogive.core.family import draw_for
 from ogive.core.plugin_exits import exits_refused
 from ogive.core.study_records import Slot
 from ogive.engine.plan import RowPlan
@@ -46,7 +46,7 @@ async def _group(row: RowPlan, level: float, number: int, seed: str) -> str:
     if cluster is None and row.items is None:
         return f"case {level} {number}"
     with exits_refused(family.name):
-        case = await row.generate(Draw.of(seed, family.name, family.seed_version, level, number))
+        case = await row.generate(draw_for(family, seed, level, number))
     if cluster and case.tags.get(cluster) is not None:
         return f"cluster {case.tags[cluster]}"
     # A question that is listed twice is one question, played twice.

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ogive.core.cases import Draw
 from ogive.core.duel_records import IN_A_DUEL, DuelOrder, SlotResult
 from ogive.core.errors import UsageError
+from ogive.core.family import draw_for
 from ogive.core.json_encoding import as_stored
 from ogive.core.row_names import own_settings
 from ogive.core.study_records import Condition, Slot
@@ -64,7 +64,7 @@ def _check_one_seed(store: StoreReader, folder: Path, old: Condition, new: RowPl
     """A duel draws its cases from the study's seed, and imported cases may have others."""
     family, (seed, _) = new.family, store.origin()
     for entry in store.entries(old.id):
-        draw = Draw.of(seed, family.name, family.seed_version, entry.slot.level, entry.slot.number)
+        draw = draw_for(family, seed, entry.slot.level, entry.slot.number)
         if entry.draw != case_key(draw, old):
             raise UsageError(
                 f"The cases of {old.player} were not all sampled with the seed of {folder}, so a duel cannot "

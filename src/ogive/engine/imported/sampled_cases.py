@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ogive.core.cases import Case, Draw
 from ogive.core.errors import UsageError
+from ogive.core.family import draw_for
 from ogive.core.plugin_exits import exits_refused
 from ogive.core.text import listed_briefly
 from ogive.engine.episode import Limits
@@ -120,7 +121,7 @@ def regenerated(row: RowPlan, sampled: Sequence[Sampled], seeds: Sequence[str]) 
 
 def _generated(row: RowPlan, secret: str, level: float, index: int, item: str | None) -> SampledCase:
     family = row.family
-    draw = Draw.of(secret, family.name, family.seed_version, level, index)
+    draw = draw_for(family, secret, level, index)
     with exits_refused(family.name):
         case = family.generate(draw)
     return SampledCase(case.identify(draw), draw, case, item)
