@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import ogive
-from ogive.analysis.bank_tables.calibration import calibrate_entries
+from ogive.analysis.bank_tables.calibration import calibrate_sources
 from ogive.analysis.comparison.compare import compare_sources
-from ogive.analysis.comparison.loading import CompareRequest, load_entries
+from ogive.analysis.comparison.loading import CompareRequest
 from ogive.analysis.comparison.regression import Margin, check_sources
 from ogive.analysis.comparison.routing import RoutingOptions
 from ogive.analysis.importers.column_layout import Columns
@@ -103,7 +103,7 @@ def test_errors_measured_on_a_part_of_the_items_are_said_to_be_too_small(tmp_pat
     cells = np.ndenumerate(EARLIER[:9, :30])
     rows = ((f"m{player}", item, score) for (player, item), score in cells if (item + player) % 9 < 4)
     request = CompareRequest()
-    calibration = calibrate_entries(load_entries([write_results(tmp_path / "r.csv", rows)], request), request)
+    calibration = calibrate_sources([write_results(tmp_path / "r.csv", rows)], request)
     assert any("only a part of the items" in note for note in calibration.notes)
 
 

@@ -13,8 +13,8 @@ import numpy as np
 from ogive._statistics.for_python import reworded_errors, warn, with_argument_names
 from ogive._statistics.reading import Names, Where, import_options, name_of
 from ogive.analysis.bank.flags import OUTSIDE_BANK
-from ogive.analysis.bank_tables.calibration import calibrate_entries
-from ogive.analysis.comparison.loading import CompareRequest, load_entries
+from ogive.analysis.bank_tables.calibration import calibrate_sources
+from ogive.analysis.comparison.loading import CompareRequest
 from ogive.analysis.importers.column_layout import Columns
 from ogive.analysis.importers.in_memory import sources_of
 from ogive.core.arguments import full_marks
@@ -66,7 +66,7 @@ class Bank:
             reading = import_options(_log.info, where, decimal, pass_)
             columns = Columns(name_of(player), name_of(item), name_of(score))
             request = CompareRequest(reading, columns, full_marks(out_of), pool)
-            calibration = calibrate_entries(load_entries(sources_of(results), request), request)
+            calibration = calibrate_sources(sources_of(results), request)
         warn(calibration.caveats, reworded)
         return cls(calibration.record)
 

@@ -7,7 +7,7 @@ import typer
 
 from ogive.cli import table_options as options
 from ogive.cli.output import JsonFlag, print_json, tell
-from ogive.core.arguments import check_outputs, full_marks
+from ogive.core.arguments import check_outputs
 from ogive.core.errors import UsageError
 
 
@@ -30,17 +30,17 @@ def calibrate(
     """Fit an item bank, and say how many of its items give what precision."""
     from rich.console import Console
 
-    from ogive.analysis.bank_tables.calibration import calibrate_entries
-    from ogive.analysis.comparison.loading import CompareRequest, load_entries
+    from ogive.analysis.bank_tables.calibration import calibrate_sources
     from ogive.analysis.importers.column_layout import Columns
     from ogive.report.bank.calibration import calibration_html, calibration_json, print_calibration
     from ogive.report.files import write_whole
 
     check_outputs(sources, [path for path in (out, html) if path])
     _check_replaceable(out)
-    reading = options.import_options(where, decimal, pass_words, json=json)
-    request = CompareRequest(reading, Columns(player, item, score), full_marks(out_of), pool)
-    calibration = calibrate_entries(load_entries(sources, request), request)
+    request = options.compare_request(
+        Columns(player, item, score), where, pool, out_of, pass_words, decimal, json
+    )
+    calibration = calibrate_sources(sources, request)
     write_whole(out, calibration.record.to_text())
     if html:
         write_whole(html, calibration_html(calibration))

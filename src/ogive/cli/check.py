@@ -1,5 +1,6 @@
 """`ogive check`: a regression check for CI."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 from ogive.cli import table_options as options
 from ogive.cli.output import JsonFlag, Status, print_json
-from ogive.core.arguments import full_marks, parse_amount
+from ogive.core.arguments import parse_amount
 from ogive.core.text import printable
 
 
@@ -35,19 +36,13 @@ def check(
     The result is a regression (exit status 1), no regression (0), or too little data to know (0, or 1
     with --strict).
     """
-    from ogive.analysis.comparison.loading import CompareRequest
     from ogive.analysis.comparison.regression import CheckOutcome, Margin, check_sources
     from ogive.analysis.importers.column_layout import Columns
     from ogive.report.comparison.regression import check_json, check_lines
 
     columns = Columns(player, item, score, cluster)
-    request = CompareRequest(
-        options.import_options(where, decimal, pass_words, json=json),
-        columns,
-        full_marks(out_of),
-        pool,
-        lower_is_better,
-    )
+    request = options.compare_request(columns, where, pool, out_of, pass_words, decimal, json)
+    request = replace(request, lower_is_better=lower_is_better)
     result = check_sources(old, new, request, Margin(parse_amount(margin, "--margin"), "%" in margin))
     ok = result.finding is CheckOutcome.NO_REGRESSION or (
         result.finding is CheckOutcome.INCONCLUSIVE and not strict

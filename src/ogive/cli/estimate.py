@@ -7,7 +7,6 @@ import typer
 
 from ogive.cli import table_options as options
 from ogive.cli.output import JsonFlag, print_json
-from ogive.core.arguments import full_marks
 
 
 def estimate(
@@ -29,15 +28,15 @@ def estimate(
     from rich.console import Console
 
     from ogive.analysis.bank_tables.subset_scores import subset_scores
-    from ogive.analysis.comparison.loading import CompareRequest, load_entries
     from ogive.analysis.importers.column_layout import Columns
     from ogive.core.bank_file import read_bank
     from ogive.report.bank.subset_scores import print_scores, scores_json
 
     record = read_bank(bank)
-    reading = options.import_options(where, decimal, pass_words, json=json)
-    request = CompareRequest(reading, Columns(player, item, score), full_marks(out_of), pool)
-    scores = subset_scores(record, load_entries(sources, request), request)
+    request = options.compare_request(
+        Columns(player, item, score), where, pool, out_of, pass_words, decimal, json
+    )
+    scores = subset_scores(record, sources, request)
     if json:
         print_json(scores_json(scores))
     else:

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ogive.cli.output import tell
+from ogive.core.arguments import full_marks
 from ogive.core.text import printable
 
 if TYPE_CHECKING:
-    from ogive.analysis.importers.sources import ImportOptions
+    from ogive.analysis.comparison.loading import CompareRequest
+    from ogive.analysis.importers.column_layout import Columns
 
 
 class MarkName(StrEnum):
@@ -56,16 +58,20 @@ Direction = Annotated[
 ]
 
 
-def import_options(
+def compare_request(
+    columns: "Columns",
     where: list[str] | None,
+    pool: bool,
+    out_of: float | None,
+    pass_words: list[str] | None,
     decimal: MarkName | None,
-    pass_words: list[str] | None = None,
-    *,
-    json: bool = True,
-) -> "ImportOptions":
-    from ogive._statistics import reading
+    json: bool,
+) -> "CompareRequest":
+    from ogive._statistics.reading import import_options
+    from ogive.analysis.comparison.loading import CompareRequest
 
-    return reading.import_options(on_read(json), where, decimal, pass_words)
+    reading = import_options(on_read(json), where, decimal, pass_words)
+    return CompareRequest(reading, columns, full_marks(out_of), pool)
 
 
 def on_read(json: bool) -> Callable[[str], None]:

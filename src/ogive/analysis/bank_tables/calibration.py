@@ -8,8 +8,8 @@ import numpy as np
 
 from ogive.analysis.bank.summary import BankSummary
 from ogive.analysis.bank_tables.results import bank_scores, question_digests, reading_caveats
-from ogive.analysis.comparison.loading import CompareRequest
-from ogive.analysis.importers.column_layout import ScoredRun
+from ogive.analysis.comparison.loading import CompareRequest, load_entries
+from ogive.analysis.importers.sources import Source
 from ogive.core.bank_file import TRIALS_BEFORE_STOPPING, BankRecord
 from ogive.core.caveats import Caveat, WithCaveats
 from ogive.core.errors import UsageError
@@ -39,7 +39,8 @@ class Calibration(WithCaveats):
     suspects: Sequence[Suspect]
 
 
-def calibrate_entries(entries: Sequence[ScoredRun], request: CompareRequest) -> Calibration:
+def calibrate_sources(sources: Sequence[Source], request: CompareRequest) -> Calibration:
+    entries = load_entries(sources, request)
     scores = bank_scores(entries, request)
     has_results, was_asked = scores.present.sum(axis=1) > 0, scores.present.sum(axis=0) > 0
     players, items = list(compress(scores.players, has_results)), list(compress(scores.items, was_asked))

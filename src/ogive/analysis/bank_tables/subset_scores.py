@@ -7,8 +7,8 @@ import numpy as np
 
 from ogive.analysis.bank.flags import outside_bank
 from ogive.analysis.bank_tables.results import bank_scores, question_digests, reading_caveats
-from ogive.analysis.comparison.loading import CompareRequest
-from ogive.analysis.importers.column_layout import ScoredRun
+from ogive.analysis.comparison.loading import CompareRequest, load_entries
+from ogive.analysis.importers.sources import Source
 from ogive.core.bank_file import BankRecord
 from ogive.core.caveats import Caveat, WithCaveats
 from ogive.core.errors import UsageError
@@ -31,7 +31,8 @@ class SubsetScores(WithCaveats):
     rows: Sequence[SubsetScore]
 
 
-def subset_scores(record: BankRecord, entries: Sequence[ScoredRun], request: CompareRequest) -> SubsetScores:
+def subset_scores(record: BankRecord, sources: Sequence[Source], request: CompareRequest) -> SubsetScores:
+    entries = load_entries(sources, request)
     scores, digests = bank_scores(entries, request), question_digests(entries)
     known = {
         each.id for each in record.items if each.case is None or digests.get(each.id) in (None, each.case)
