@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ogive.analysis.curve_fitting import curve_of
+from ogive.analysis.importers import cell_values
+from ogive.analysis.importers.where import wanted_values
 from ogive.analysis.study import StudyRow, load_studies
 from ogive.core.errors import UsageError
 from ogive.core.findings import Estimate
@@ -72,11 +74,9 @@ def is_search(pilot: Sequence[Path], where: Sequence[str] = ()) -> bool:
 
 def _pilot_basis(pilot: Sequence[Path], where: Sequence[str]) -> Basis:
     """From the row whose sharpness is the median."""
-    for condition in where:
-        if _column(condition) not in ("family", "player", "label"):
-            raise UsageError(
-                f"Cannot use --where {condition} on thresholds. Choose by family, player or label."
-            )
+    for column in wanted_values(where):
+        if column not in ("family", "player", "label"):
+            raise UsageError(f"Cannot use --where {column} on thresholds. Choose by family, player or label.")
     rows = _rows(pilot, where)
     families = list(dict.fromkeys(row.condition.family for row in rows if row.condition.design.curve))
     if len(families) > 1:
@@ -135,19 +135,13 @@ def _change(basis: Basis, loss: Loss) -> float:
 
 
 def _rows(pilot: Sequence[Path], where: Sequence[str]) -> list[StudyRow]:
+    wanted = wanted_values(where)
+
     def is_wanted(row: StudyRow) -> bool:
         cells = {"family": row.condition.family, "player": row.condition.player, "label": row.label}
-        for column, cell in cells.items():
-            values = [each.partition("=")[2].strip() for each in where if _column(each) == column]
-            if values and cell not in values:
-                return False
-        return True
+        return all(cell_values.label(cell) in wanted[name] for name, cell in cells.items() if name in wanted)
 
     return [row for study in load_studies(pilot) for row in study.rows if is_wanted(row)]
-
-
-def _column(condition: str) -> str:
-    return condition.partition("=")[0].strip().lower()
 
 
 def _basis(row: StudyRow) -> Basis | None:

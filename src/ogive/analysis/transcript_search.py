@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from ogive.analysis.chat_transcripts import chat_transcript
 from ogive.analysis.export import in_order, trial_record
 from ogive.analysis.importers import cell_values
+from ogive.analysis.importers.where import wanted_values
 from ogive.analysis.study import Study, StudyRow
 from ogive.core.cases import has_levels
 from ogive.core.errors import UsageError
@@ -68,12 +68,9 @@ def matching_trials(
 
 def _filtered(study: Study, where: Sequence[str]) -> list[tuple[StudyRow, Trial]]:
     """The trials that have, in each of an export's columns that is named, one of the values given for it."""
-    wanted = defaultdict(set)
-    for condition in where:
-        name, equals, value = condition.partition("=")
-        if not equals:
-            raise UsageError(f"Cannot read --where {condition!r}. Write it as COLUMN=VALUE.")
-        wanted[cell_values.key(name)].add(cell_values.label(value).removesuffix(".0"))
+    wanted = {
+        name: {each.removesuffix(".0") for each in given} for name, given in wanted_values(where).items()
+    }
     pairs = in_order(study)
     records = [_cells(*pair) for pair in pairs] if wanted else [{}] * len(pairs)
     for name, values in wanted.items():

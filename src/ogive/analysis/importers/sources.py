@@ -14,6 +14,7 @@ from ogive.analysis.importers.formats import plain_table, run_file, table_from_r
 from ogive.analysis.importers.inspect_logs import read_eval_file
 from ogive.analysis.importers.log_folders import logs_for, logs_in
 from ogive.analysis.importers.table import SourceTable
+from ogive.analysis.importers.where import wanted_values
 from ogive.analysis.importers.workbooks import read_workbook
 from ogive.core.errors import UsageError
 from ogive.core.tables.json_records import looks_like_json, read_records
@@ -144,12 +145,7 @@ def _usual_rows(table: SourceTable, named: Collection[str]) -> SourceTable:
 
 def _selected(tables: list[SourceTable], where: Sequence[str]) -> list[SourceTable]:
     """The rows that have, in each column named, one of the values given for it."""
-    wanted: dict[str, set[str]] = {}
-    for condition in where:
-        name, equals, value = condition.partition("=")
-        if not equals:
-            raise UsageError(f"Cannot read --where {condition!r}. Write it as COLUMN=VALUE.")
-        wanted.setdefault(cell_values.key(name), set()).add(cell_values.label(value))
+    wanted = wanted_values(where)
     tables = [_usual_rows(table, wanted) for table in tables]
     for name, values in wanted.items():
         labels = [table.labels(table.require(name, "--where")) for table in tables]
