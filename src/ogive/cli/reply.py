@@ -10,7 +10,7 @@ import typer
 from ogive.cli import options
 from ogive.cli.output import JsonFlag, print_json, tell
 from ogive.core.errors import UsageError
-from ogive.core.moves import Finish, Move, ToolCall, Usage
+from ogive.core.moves import Move, ToolCall, Usage
 from ogive.core.text import clip, counted
 
 if TYPE_CHECKING:
@@ -40,9 +40,12 @@ def reply(
     unchecked: Annotated[
         bool, typer.Option("--unchecked", help="Pass on a model's unknown tool or broken JSON as it is.")
     ] = False,
-    finish: Annotated[
-        Finish, typer.Option(metavar="complete|truncated|refused", help="How the model's reply ended.")
-    ] = Finish.COMPLETE,
+    stop: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WORD", help="Why the reply ended: truncated, refused, or an API's word for it."
+        ),
+    ] = None,
     input_tokens: Annotated[
         int | None, typer.Option(metavar="N", min=0, max=_MAX_TOKENS, help="What the model read.")
     ] = None,
@@ -54,8 +57,10 @@ def reply(
 ) -> None:
     """Answer a message from `ogive next`, with text or with tool calls."""
     from ogive.engine.outside_replies import awaited_message, send_reply
+    from ogive.players.function_reply import finish_of
     from ogive.players.outside.mailbox import OutsideReply
 
+    finish = finish_of(stop)
     if cost is not None and not math.isfinite(cost):
         raise UsageError(f"--cost is {cost}. Give it in dollars, or leave it out.")
     message = awaited_message(folder, trial)

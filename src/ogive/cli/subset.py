@@ -11,7 +11,7 @@ from ogive.core.errors import UsageError
 
 def subset(
     bank: Annotated[Path, typer.Argument(metavar="BANK", help="From `ogive calibrate`.")],
-    count: Annotated[int, typer.Option("-n", metavar="N", help="How many items.")] = 50,
+    count: Annotated[int, typer.Option("-n", "--count", metavar="N", help="How many items.")] = 50,
     json: JsonFlag = False,
 ) -> None:
     """List the ids of the items that tell most, one a line. A longer list begins with a shorter one."""

@@ -47,7 +47,7 @@ def test_trials_in_flight_are_answered_in_any_order_and_state_their_own_cost(tmp
         ogive("reply", tmp_path, 3, *stated, stdin=product(third))
         ogive("reply", tmp_path, 1, product(oldest))
         assert waiting(tmp_path, "--trial", 1)["trial_done"]
-        ogive("reply", tmp_path, waiting(tmp_path)["trial"], "It is", "--finish", "truncated")
+        ogive("reply", tmp_path, waiting(tmp_path)["trial"], "It is", "--stop", "length")
         assert run.wait(60) == 0
     ended = ogive_json("next", tmp_path)
     assert (ended["trial"], ended["done"]) == (None, True)
