@@ -162,6 +162,15 @@ def test_a_familys_own_words_are_shown_only_if_it_is_listed(troubled_card, tmp_p
         ("imported/batch from ~/work/a", "imported/batch from PRIVATE-1"),
         ("outside/one / two", "outside/one / two"),
         ("compatible/s3://bucket/a", "compatible/PRIVATE-1"),
+        ("compatible/work/client/model", "compatible/PRIVATE-1"),
+        ("work/client/model", "PRIVATE-1"),
+        ("compatible/client/a.gguf", "compatible/PRIVATE-1"),
+        ("inspect/hf/client/checkpoint-500", "inspect/hf/PRIVATE-1"),
+        ("compatible/work/client/../a", "compatible/PRIVATE-1"),
+        ("compatible/a.gguf", "compatible/a.gguf"),
+        ("inspect/hf/maker/model", "inspect/hf/maker/model"),
+        ("ollama/hf.co/maker/model:Q4", "ollama/hf.co/maker/model:Q4"),
+        ("compatible/accounts/fireworks/models/a", "compatible/accounts/fireworks/models/a"),
     ],
 )
 def test_a_name_is_shown_up_to_a_path(name, shown):

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from ogive.core.json_encoding import to_json
 from ogive.core.row_names import Placeholder
+from ogive.providers.presets import PRESETS
 
 _Record = TypeVar("_Record")
 
@@ -15,6 +16,13 @@ _LOCATION = re.compile(
     r"|(?<=[\s:=,@(])(?:~|\.\.?)?/\S.*",  # After other words, as in base+lora=/srv/adapter.
     re.DOTALL,
 )
+_PROVIDER = re.compile(rf"^(?:{'|'.join(PRESETS)}|imported|outside|inspect/[^/]+)/")
+# A hub's name is OWNER/MODEL, so a relative path shows only by having more parts, or by its last.
+_RELATIVE_PATH = re.compile(
+    r"(?:[^/]+/){2}.*|.+/(?:checkpoint-\d+/?|[^/]*\.(?:gguf|bin|safetensors|pth?|ckpt|onnx))",
+    re.DOTALL | re.IGNORECASE,
+)
+_LONG_HUB_NAME = re.compile(r"(?:accounts/fireworks/models|(?:hf|huggingface)\.co/[^/]+|@cf/[^/]+)/[^/]+")
 
 
 class Placeholders:
@@ -36,7 +44,12 @@ class Placeholders:
 
     def name(self, name: str) -> str:
         """A player's or a model's name, up to where it becomes a path or an address."""
-        return _LOCATION.sub(lambda found: self.hidden(found[0]), name)
+        location = _LOCATION.search(name)
+        shown = name[: location.start()] if location else name
+        model = _PROVIDER.sub("", shown)
+        if _RELATIVE_PATH.fullmatch(model) and not _LONG_HUB_NAME.fullmatch(model):
+            shown = shown.removesuffix(model)
+        return name if shown == name else shown + self.hidden(name[len(shown) :])
 
 
 def only(record: _Record, names: str, **others: Any) -> _Record:
