@@ -62,10 +62,20 @@ def test_a_finding_claims_only_what_is_resolved(troubled_card):
 
     assert finding("hopeless", "perfect") == (
         "simulated/perfect breaks above level 5.6, and simulated/hopeless breaks below level 2; "
-        "the gap in mean score is resolved."
+        "the gap in mean score is resolved. "
+        "Flagged (model-changed, upstream-changed, server-anomaly, stale-grades): simulated/perfect."
     )
-    assert finding("hopeless", "perfect", resolved=False).endswith("; the data cannot tell them apart.")
+    assert "; the data cannot tell them apart." in finding("hopeless", "perfect", resolved=False)
     assert finding("unplayed") == "No trial has been scored yet."
+
+
+def test_a_finding_gives_every_duel(tmp_path):
+    for old in ("weak", "medium"):
+        ogive.run(
+            "baseline/strong", "digits", against=f"baseline/{old}", until_decided=True, out=tmp_path, seed="1"
+        )
+    finding = family_finding(card_of(tmp_path).families[0])
+    assert "better than baseline/weak" in finding and "better than baseline/medium" in finding
 
 
 def test_every_flag_has_a_cure(troubled_card):

@@ -7,17 +7,28 @@ from ogive.analysis.card_parts import FamilyCard, Row
 from ogive.analysis.decisions import verdict_sentence
 from ogive.core.findings import Threshold
 from ogive.core.number_format import estimate_text
-from ogive.core.text import counted
+from ogive.core.text import counted, listed
 from ogive.core.transcripts import Outcome
 from ogive.report import phrases
 
+_MAX_DUELS = 3
 _UNPLACED = ", which does not place its threshold"
 
 
 def family_finding(family: FamilyCard) -> str:
-    """The results at the two ends of the ranking. Only resolved differences are called differences."""
-    if family.decisions:
-        return verdict_sentence(family.decisions[-1])
+    """Its duels' verdicts, or else its results, and then any flags that they come with."""
+    sentences = list(map(verdict_sentence, family.decisions[-_MAX_DUELS:])) or [_results(family)]
+    if len(family.decisions) > _MAX_DUELS:
+        sentences.append(f"The summary has all {len(family.decisions):,} duels.")
+    flags = list(dict.fromkeys(flag for row in family.rows for flag in row.flags))
+    if flags:
+        flagged = listed([row.source.label for row in family.rows if row.flags])
+        sentences.append(f"Flagged ({', '.join(flags)}): {flagged}.")
+    return " ".join(sentences)
+
+
+def _results(family: FamilyCard) -> str:
+    """Those at the two ends of the ranking. Only resolved differences are called differences."""
     if not family.rows_by_headline:
         return "No trial has been scored yet."
     alike = max(family.rows_by_headline.values(), key=len)
