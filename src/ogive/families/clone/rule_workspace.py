@@ -10,7 +10,7 @@ from ogive.families.clone.programs import source
 from ogive.families.clone.programs.disk import Tree
 from ogive.families.clone.programs.random_trees import MOST_FILES
 from ogive.families.clone.programs.rule_batch import FLAGS
-from ogive.families.clone.programs.runner import TREE_SECONDS
+from ogive.families.clone.programs.runner import IMPORT_SECONDS, TREE_SECONDS
 from ogive.families.clone.rule_grammar import MIN_SHOWN, flag_count
 from ogive.families.clone.tree_sampler import HIDDEN, SAMPLES
 from ogive.families.clone.workspace import SOLUTION, common_files
@@ -83,7 +83,8 @@ A mode is from 0o400 to 0o777.
 Only `{SOLUTION}` is kept, if it is under 1 MB. It runs with this Python and its standard library, on a
 fresh machine that has no reference and none of the other files here. It is called on {HIDDEN} hidden trees
 on disk, and returns the skipped files' relative paths in any order. A tree counts only if the answer is
-exact. An exception, a crash, or more than {TREE_SECONDS} second fails that tree.
+exact. An exception, a crash, or more than {TREE_SECONDS} second fails that tree. If importing the file
+fails, or takes more than {IMPORT_SECONDS} seconds, every tree fails.
 """
 
 
