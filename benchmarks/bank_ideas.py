@@ -1,6 +1,7 @@
 """Variants of the bank's method, each with one part changed, to show what that part is worth."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.special import expit, logit
@@ -23,26 +24,31 @@ class ForAbility(Estimator):
         return [int(np.where(offered, prediction.effects[:, 0] ** 2 / prediction.noise, -1).argmax())]
 
 
+def play(model, results, seed, kind=Estimator, random_from=None):
+    estimator = kind(model, np.random.default_rng(seed).random((2, model.size)))
+    for asked in range(COUNT):
+        if asked == random_from and not estimator.random_order:
+            estimator.fall_back()
+        items = np.array(estimator.choose(~estimator.posterior.seen, _NONE))
+        estimator.tell(items, results[items])
+    return estimator
+
+
+def without_skills(model):
+    return replace(model, loadings=model.loadings[:, :0])
+
+
 def idea_errors(model, earlier, results, seed):
     """Each variant's error on one player. `earlier` holds the results that the model was fitted to."""
-
-    def played(model, kind=Estimator, random_from=None):
-        estimator = kind(model, np.random.default_rng(seed).random((2, model.size)))
-        for asked in range(COUNT):
-            if asked == random_from and not estimator.random_order:
-                estimator.fall_back()
-            items = np.array(estimator.choose(~estimator.posterior.seen, _NONE))
-            estimator.tell(items, results[items])
-        return estimator
-
+    played = partial(play, results=results, seed=seed)
     abilities = logit(np.nanmean(earlier, axis=1))
     estimators = {
         "As built": played(model),
-        "One ability, and no further skills": played(replace(model, loadings=model.loadings[:, :0])),
+        "One ability, and no further skills": played(without_skills(model)),
         "A regression on every earlier player's residuals, in place of skills": played(
             replace(model, loadings=_residual_loadings(model, earlier, abilities))
         ),
-        "Items chosen for the ability, not the score, and no checks": played(model, ForAbility),
+        "Items chosen for the ability, not the score, and no checks": played(model, kind=ForAbility),
         "Each item's best curve, without the bank's own uncertainty": played(
             replace(model, chances=_best_curves(earlier, abilities))
         ),

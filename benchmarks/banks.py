@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.bank_ideas import idea_errors
+from benchmarks import bank_ideas
 from ogive.stats.bank.adaptive import AdaptiveTest, subset
 from ogive.stats.bank.model import ItemModel
 from ogive.stats.bank.validation import random_variance
@@ -23,6 +23,7 @@ from testkit.banks import bank_of, covers, play
 SEEDS = 2
 COUNTS = (25, 50, 100)
 PRECISION = 0.12
+SKILL_SEEDS = 6
 _MAKERS = {
     "llama": "meta",
     "athene": "meta",
@@ -83,11 +84,47 @@ def measure(values, held_out):
         fixed = AdaptiveTest.from_subset(bank, {item: results[int(item)] for item in subset(bank, 50)}, model)
         found["error", "subset"].append((fixed.estimate().value - truth) ** 2)
         found["covered", "subset"].append(covers(fixed.estimate(), truth))
-        for idea, error in idea_errors(
+        for idea, error in bank_ideas.idea_errors(
             model, values[~held_out][:, present], results[present], player
         ).items():
             found["idea", idea].append(error**2)
     return found
+
+
+def joined(first, second):
+    """The players that two sets share, with their results on both."""
+    rows = [dict(zip(*each, strict=True)) for each in (first, second)]
+    names = [name for name in rows[0] if name in rows[1]]
+    return names, np.array([np.concatenate([each[name] for each in rows]) for name in names])
+
+
+def skill_savings(values, masks):
+    """With further skills, and without."""
+    errors, random = [], []
+    for held_out in masks:
+        whole = ItemModel.of(bank_of(values[~held_out], validate=False))
+        for player in np.flatnonzero(held_out):
+            present = ~np.isnan(values[player])
+            model, results = whole.only(present), values[player, present]
+            random.append(random_variance(results, bank_ideas.COUNT))
+            for seed in range(SKILL_SEEDS):
+                variants = model, bank_ideas.without_skills(model)
+                played = [bank_ideas.play(each, results, [player, seed]) for each in variants]
+                errors.append([each.estimate(2.0).value - results.mean() for each in played])
+    return np.mean(random) / np.mean(np.square(errors), axis=0)
+
+
+def skills_on_a_mixed_set(folder):
+    names, values = joined(crux(folder), zebra(folder))
+    print(f"""
+Further skills are meant for a set that mixes kinds of question. This is the saving at 50 items on
+both sets as one, for the {len(names)} models that they share, with {SKILL_SEEDS} seeds.
+
+| Held out | With further skills | Without |
+|---|---|---|""")
+    for split, masks in splits(names, values):
+        with_skills, without = skill_savings(values, masks)
+        print(f"| {split.capitalize()} | {with_skills:.1f} | {without:.1f} |")
 
 
 def main():
@@ -127,6 +164,7 @@ and the first line shows how much that alone changes.
     print("| Method | CRUX | ZebraLogic |\n|---|---|---|")
     for idea, savings in ideas.items():
         print(f"| {idea} | {' / '.join(savings[:3])} | {' / '.join(savings[3:])} |")
+    skills_on_a_mixed_set(folder)
 
 
 if __name__ == "__main__":
