@@ -19,7 +19,7 @@ _SHUFFLES = 20
 
 @dataclass(frozen=True)
 class RoutingOptions:
-    """What the user options of routing."""
+    """What the user asked of routing."""
 
     cheap: str | None = None
     strong: str | None = None
