@@ -6,12 +6,13 @@ import numpy as np
 
 from ogive.analysis.curve_fitting import plays_of
 from ogive.analysis.importers import column_names
+from ogive.analysis.importers.cell_values import Value, label
+from ogive.analysis.importers.coded_column import Places
 from ogive.analysis.importers.exported_trials import trials_of
 from ogive.analysis.importers.pass_words import verdict_columns
 from ogive.analysis.importers.player_runs import PlayerRun
 from ogive.analysis.importers.table import Origin, SourceTable
 from ogive.core.errors import UsageError
-from ogive.stats.clustering import numbered
 from ogive.stats.curve import Curve, empty_curve
 from ogive.stats.play_fitting import fit_groups, fit_plays
 from ogive.stats.standard_errors import MIN_CLUSTERS, Floats, Mask
@@ -49,7 +50,8 @@ def fit_run(run: PlayerRun, options: FitOptions) -> Curve:
     passes, trials = counts_of(run, options)
     scored = ~np.isnan(passes) & (trials > 0)
     levels = _levels(run, options, scored, log)
-    ends = [*np.unique(levels[scored]).tolist(), *dial_ends] or [1.0]
+    tried = [float(levels[scored].min()), float(levels[scored].max())] if scored.any() else []
+    ends = [*tried, *dial_ends] or [1.0]
     empty = empty_curve(min(ends), max(ends), log=log, guess=guess, at=options.at)
     if run.table.origin is Origin.OGIVE and not (options.level or options.passed or run.table.verdicts):
         return _fit_as_on_the_card(run, options, empty)
@@ -64,7 +66,7 @@ def group_column(run: PlayerRun, named: str | None, option: str) -> int | None:
         return None
     if named:
         column = table.require(named, f"--{option}")
-        if not any(table.labels(column)):
+        if not any(table.names(column).values):
             raise UsageError(f"The column {named!r} of {table.path} is empty. Give --{option} another.")
         return column
     if option != "item":
@@ -74,26 +76,31 @@ def group_column(run: PlayerRun, named: str | None, option: str) -> int | None:
 
 def _groups(
     run: PlayerRun, options: FitOptions, levels: Floats, scored: Mask
-) -> tuple[Floats | None, Floats | None]:
+) -> tuple[Places | None, Places | None]:
     """Each scored row's item and cluster, as numbers."""
     names = _numbered(run, group_column(run, options.item, "item"), scored)
     clusters = _numbered(run, group_column(run, options.cluster, "cluster"), scored)
     if names is None:
         return None, clusters
+    level_of_name = np.zeros(names.max(initial=0) + 1)
+    level_of_name[names] = levels[scored]
+    if np.array_equal(level_of_name[names], levels[scored]):
+        return names, clusters
     distinct, level = np.unique(levels[scored], return_inverse=True)
     items = names * distinct.size + level
     # One name at several levels is one task made harder, or else a number that starts again at each level.
-    if clusters is None and np.unique(items).size > np.unique(names).size >= MIN_CLUSTERS:
+    if clusters is None and np.count_nonzero(np.bincount(names)) >= MIN_CLUSTERS:
         clusters = names
     return items, clusters
 
 
-def _numbered(run: PlayerRun, column: int | None, scored: Mask) -> Floats | None:
+def _numbered(run: PlayerRun, column: int | None, scored: Mask) -> Places | None:
     if column is None:
         return None
+    names = run.names(column)
     # A row with a blank stands alone.
-    names = [label or row for row, label in enumerate(run.labels(column))]
-    return np.array(numbered(names), dtype=np.float64)[scored]
+    own_numbers = len(names.values) + np.arange(len(run.rows))
+    return np.where(names.where(bool), names.codes, own_numbers)[scored]
 
 
 def _fit_as_on_the_card(run: PlayerRun, options: FitOptions, empty: Curve) -> Curve:
@@ -110,7 +117,7 @@ def _fit_as_on_the_card(run: PlayerRun, options: FitOptions, empty: Curve) -> Cu
 
 
 def _by_trial(run: PlayerRun, column: int | None) -> dict[int, str]:
-    return {run.table.lines[row]: label for row, label in zip(run.rows, run.labels(column), strict=True)}
+    return {run.table.lines[row]: name for row, name in zip(run.rows, run.labels(column), strict=True)}
 
 
 def results_column(table: SourceTable, options: FitOptions) -> int:
@@ -169,10 +176,15 @@ def _levels(run: PlayerRun, options: FitOptions, scored: Mask, log: bool) -> Flo
     if column is None:
         raise table.missing_error("column of levels", f"{FORMS} Or name it with --level.")
     levels = run.numbers(column)
-    labels = run.labels(column)
-    is_word = {label: not any(map(str.isdigit, label)) for label in set(labels)}
-    words = np.array([is_word[label] for label in labels])
+    words = table.cells(column).select(run.places).where(_is_word)
     run.reject(column, scored & (np.isnan(levels) | words), "is not a level. Give each trial's as a number.")
     if log:
         run.reject(column, scored & (levels <= 0), "is not on a logarithmic dial. Drop --log, or that row.")
     return levels
+
+
+def _is_word(value: Value) -> bool:
+    """Such as "pass" or "no", which are read as 1 and 0."""
+    if not isinstance(value, str):
+        return isinstance(value, bool)
+    return not value[-1:].isdigit() and not any(map(str.isdigit, label(value)))

@@ -74,7 +74,7 @@ def _reading(run: PlayerRun, options: FitOptions) -> Reading:
 
 def _names(run: PlayerRun, column: int) -> list[str]:
     """The different names in a column. A blank is none."""
-    return list(set(run.labels(column)) - {""})
+    return list(filter(None, run.names(column).values))
 
 
 def _summarise(run: PlayerRun, options: FitOptions) -> TableFit:
@@ -84,9 +84,9 @@ def _summarise(run: PlayerRun, options: FitOptions) -> TableFit:
     count, passed = int(trials[given].sum()), int(passes[given].sum())
     outcomes = {Outcome.PASS: passed, Outcome.WRONG: count - passed}
     if run.table.origin is Origin.OGIVE and not (options.passed or run.table.verdicts):
-        outcomes = {outcome: run.outcomes.count(outcome) for outcome in Outcome}
-    outcomes |= {outcome: run.outcomes.count(outcome) for outcome in Outcome if not outcome.scored}
-    missing = int((~given).sum()) - sum(map(run.outcomes.count, cell_values.UNSCORED))
+        outcomes = {outcome: run.outcome_counts[outcome] for outcome in Outcome}
+    outcomes |= {outcome: run.outcome_counts[outcome] for outcome in Outcome if not outcome.scored}
+    missing = int((~given).sum()) - sum(run.outcome_counts[outcome] for outcome in cell_values.UNSCORED)
     caveats = [*run.table.caveats, *_groups(run, options), *_caveats(run, curve, missing)]
     log = curve.dial.log
     return TableFit(run, curve_results(curve), curve.tried, log, count, outcomes, _cost(run), caveats)
@@ -105,13 +105,13 @@ def _groups(run: PlayerRun, options: FitOptions) -> Iterator[Caveat]:
             f"The column {table.headers[item]!r} names {items}. Repeats at one level count as one trial."
         )
         yield Caveat("items", sentence, "" if options.item else "`--item none` counts every row.")
-    elif not options.item and likely is not None and len(set(run.labels(likely))) < len(run.rows):
+    elif not options.item and likely is not None and len(run.names(likely).values) < len(run.rows):
         sentence = f"Values repeat in the column {table.headers[likely]!r}, but each row counts in full."
         yield Caveat("repeated-items", sentence, "If it names tasks, give it to --item.")
     if not options.cluster and table.find("cluster") is not None:
         yield Caveat("unused-clusters", "The column 'cluster' is not allowed for.", "Give it to --cluster.")
-    if cluster is not None and len(set(run.labels(cluster))) >= MIN_CLUSTERS:
-        clusters = counted(len(set(run.labels(cluster))), "cluster")
+    if cluster is not None and len(run.names(cluster).values) >= MIN_CLUSTERS:
+        clusters = counted(len(run.names(cluster).values), "cluster")
         yield Caveat(
             "clusters", f"The interval allows for the {clusters} in the column {table.headers[cluster]!r}."
         )
@@ -146,5 +146,5 @@ def _cost(run: PlayerRun) -> float | None:
     column = run.table.find("cost_usd")
     if column is None:
         return None
-    total = float(run.table.numbers(column)[run.rows].sum())
+    total = float(run.table.numbers(column)[run.places].sum())
     return None if np.isnan(total) else total

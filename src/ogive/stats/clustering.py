@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogive.stats.dial_range import Floats
-from ogive.stats.level_counts import sums
+from ogive.stats.level_counts import renumbered, sums
 from ogive.stats.standard_errors import Z95, MeanError
 
 
@@ -26,7 +26,7 @@ def numbered(names: Iterable[Hashable]) -> list[int]:
 
 def item_weights(items: ArrayLike, trials: Floats) -> Floats:
     """Each row's weight, so that all the trials of an item together count as one."""
-    _, item = np.unique(np.asarray(items), return_inverse=True)
+    item = renumbered(items)
     return 1 / np.maximum(sums(item, trials), 1)[item]
 
 
@@ -35,7 +35,7 @@ def design_effects(offsets: Floats, surplus: Floats, variances: Floats, clusters
 
     Each row has its distance from the threshold, its passes beyond those fitted, and their variance.
     """
-    _, cluster = np.unique(np.asarray(clusters), return_inverse=True)
+    cluster = renumbered(clusters)
     moments = np.array([sums(cluster, variances * offsets**power) for power in range(3)]).T
     information = moments[:, [[0, 1], [1, 2]]]
     scores = np.array([sums(cluster, surplus), sums(cluster, surplus * offsets)]).T

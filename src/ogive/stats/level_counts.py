@@ -1,9 +1,10 @@
 """Passes and trials, counted by level."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ogive.core.errors import UsageError
 from ogive.stats.dial_range import DialRange, Floats
@@ -14,6 +15,15 @@ _MAX_LEVELS = 128
 def sums(groups: ArrayLike, values: Floats) -> Floats:
     """The total of the values in each group, where groups are numbered from 0."""
     return np.bincount(np.asarray(groups), values).astype(np.float64)
+
+
+def renumbered(groups: ArrayLike) -> NDArray[np.intp]:
+    """Each row's group as a number from 0, with no gaps and in the same order."""
+    given = np.asarray(groups)
+    if given.dtype.kind == "i" and given.size and 0 <= given.min() <= given.max() < 4 * given.size:
+        numbers: NDArray[np.intp] = np.cumsum(np.bincount(given) > 0) - 1  # Far faster than sorting.
+        return numbers[given]
+    return np.unique(given, return_inverse=True)[1]
 
 
 @dataclass(frozen=True)
@@ -45,11 +55,13 @@ class LevelCounts:
 
     def pooled(self) -> "LevelCounts":
         """Close neighbours pooled, to bound a fit's cost. Pools are narrowest where trials are dense."""
-        if self.levels.size <= _MAX_LEVELS:
-            return self
+        return self if self.levels.size <= _MAX_LEVELS else self._pools
+
+    @cached_property
+    def _pools(self) -> "LevelCounts":
         by_trials = np.cumsum(self.trials) / self.trials.sum()
         by_place = (self.positions - self.positions[0]) / np.ptp(self.positions)
-        _, pool = np.unique(np.floor((by_trials + by_place) * _MAX_LEVELS / 2), return_inverse=True)
+        pool = renumbered(((by_trials + by_place) * _MAX_LEVELS / 2).astype(np.intp))
         trials = sums(pool, self.trials)
         return LevelCounts(
             sums(pool, self.levels * self.trials) / trials,

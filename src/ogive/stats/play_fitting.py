@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ogive.stats.clustering import DesignEffects, design_effects, item_weights, numbered
 from ogive.stats.curve import Curve
 from ogive.stats.dial_range import Floats
+from ogive.stats.level_counts import renumbered
 from ogive.stats.missing_trials import CurveWithLosses, Play, faults_depend_on_result
 from ogive.stats.standard_errors import MIN_CLUSTERS
 
@@ -55,7 +56,7 @@ def fit_groups(
     curve = empty.with_counts(levels, passes, trials)
     if clusters is None or curve.tried is None:
         return curve
-    count = np.unique(np.asarray(clusters)).size
+    count = int(renumbered(clusters).max()) + 1
     if count < MIN_CLUSTERS:
         return replace(curve, clusters=count)
     effects = _design_effects(curve, levels, passes, trials, clusters)

@@ -32,18 +32,25 @@ _FORMS: dict[DecimalMark, re.Pattern[str]] = {
     ".": re.compile(r"[-+]?(?:(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d+)\.?\d*|\.\d+)(?:e[-+]?\d+)?"),
     ",": re.compile(r"[-+]?(?:(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+),?\d*|,\d+)(?:e[-+]?\d+)?"),
 }
+# As a program writes a number, and with no point that could separate thousands.
+_PLAIN = re.compile(
+    r"-?(?![1-9][0-9]{0,2}\.[0-9]{3}(?![0-9]))[0-9]{1,20}+(?:\.[0-9]{1,30}+)?(?:e-[0-9]{1,2})?"
+)
+_NOT_IN_A_KEY = re.compile(r"[\W_]+")
 _THOUSANDS_MARKS = {".": ",", ",": "."}
 _MAX_NUMBER_CHARS = 64
 
 
 def key(name: str) -> str:
     """A name without its letter case, spacing and punctuation, for matching."""
-    return re.sub(r"[\W_]+", "_", _normalized(name)).strip("_")
+    return _NOT_IN_A_KEY.sub("_", _normalized(name)).strip("_")
 
 
 def label(value: Value) -> str:
     """A cell as the name of a player, an item or a group."""
     if isinstance(value, str):
+        if value.isascii() and value.isprintable() and " " not in value and "'" not in value:
+            return value  # As most are, and nothing below would change it.
         text = unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", value).split()))
         return text[1:] if spreadsheet_safe(text[1:]) == text else text
     if isinstance(value, bool):
@@ -77,6 +84,13 @@ def is_money(value: Value) -> bool:
 
 def is_number(value: Value) -> bool:
     return number(value, ".") is not None or number(value, ",") is not None
+
+
+def is_plain_number(value: Value) -> bool:
+    """Whether `float` reads it as `number` does, unless the user says that the decimal mark is a comma."""
+    if isinstance(value, str):
+        return _PLAIN.fullmatch(value) is not None
+    return value is not None and abs(value) <= _MAX_NUMBER
 
 
 def decimal_mark(value: Value) -> DecimalMark | None:
@@ -116,6 +130,8 @@ def percent(amount: float) -> float:
 
 
 def _normalized(text: str) -> str:
+    if text.isascii() and "\x1b" not in text:
+        return text.strip().lower()
     return unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).replace("\ufe0f", "").strip().casefold()
 
 

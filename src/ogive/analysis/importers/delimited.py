@@ -28,16 +28,19 @@ def known_names(cells: Sequence[str]) -> int:
 
 def _table(path: Path, header: Row, delimiter: str, rows: Iterator[Row]) -> SourceTable:
     width = len(header.cells)
-    columns: list[list[str]] = [[] for _ in header.cells]
+    every_cell: list[str] = []
     lines = array("L")
-    shared: dict[str, str] = {}  # Most cells repeat, and need be kept only once.
+    share = {"": ""}.setdefault  # Most cells repeat, and need be kept only once.
     for row in rows:
-        if row.cells == header.cells or _is_remark(row.cells, width):
+        line, cells = row
+        if cells == header.cells or _is_remark(cells, width):
             continue
-        check_width(path, header, row, delimiter)
-        lines.append(row.line)
-        for column, cell in zip(columns, row.cells + [""] * (width - len(row.cells)), strict=True):
-            column.append(shared.setdefault(cell, cell))
+        if len(cells) != width:
+            check_width(path, header, row, delimiter)
+            cells = cells + [""] * (width - len(cells))
+        lines.append(line)
+        every_cell.extend(map(share, cells, cells))
+    columns = [every_cell[column::width] for column in range(width)]
     headers = [cell_values.label(name) for name in header.cells]
     return SourceTable(path, headers, columns, lines, delimiter=delimiter, typed_in=True)
 

@@ -1,8 +1,12 @@
 """Rows that are not results: units, totals, and remarks under the table."""
 
 import re
+from collections.abc import Sequence
+
+import numpy as np
 
 from ogive.analysis.importers import cell_values, column_names
+from ogive.analysis.importers.cell_values import Value
 from ogive.analysis.importers.table import SourceTable
 from ogive.core.caveats import Caveat
 
@@ -50,10 +54,21 @@ def _summaries(table: SourceTable) -> dict[int, str]:
     found: dict[int, str] = {}
     kinds = (column_names.PLAYER, column_names.ITEM, column_names.LEVEL)
     for column in {table.find(*kind) for kind in kinds} | {0}:
-        labels = table.labels(column)
-        words = {name for name in set(labels) if cell_values.key(name) in column_names.SUMMARIES}
-        found |= {row: name for row, name in enumerate(labels) if name in words}
+        if column is not None and _has_a_summary(table.columns[column]):
+            names = table.names(column)
+            rows = np.flatnonzero(names.where(_is_summary)).tolist()
+            found |= {row: names[row] for row in rows}
     return found
+
+
+def _has_a_summary(cells: Sequence[Value]) -> bool:
+    # Levels and ids may all differ, and most end in a digit.
+    words = {cell for cell in cells if isinstance(cell, str) and not cell[-1:].isdigit()}
+    return any(_is_summary(cell_values.label(word)) for word in words)
+
+
+def _is_summary(name: str) -> bool:
+    return cell_values.key(name) in column_names.SUMMARIES
 
 
 def _remarks(table: SourceTable) -> set[int]:

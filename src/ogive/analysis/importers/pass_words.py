@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 from ogive.analysis.importers import cell_values, column_names
 from ogive.analysis.importers.table import Origin, SourceTable
@@ -38,8 +39,9 @@ def with_verdicts(table: SourceTable, columns: Sequence[int]) -> SourceTable:
     table = replace(table, verdicts=frozenset(columns))
     failures: Counter[str] = Counter()
     for column in columns:
-        cells = zip(table.labels(column), table.numbers(column).tolist(), strict=True)
-        failures.update(cell_values.word_key(word) for word, score in cells if score == 0)
+        failed = Counter(compress(table.labels(column), (table.numbers(column) == 0).tolist()))
+        for word, count in failed.items():
+            failures[cell_values.word_key(word)] += count
     if len(failures) < 2 and not any(map(cell_values.is_missing, failures)):
         return table
     listed = listed_briefly(f"{word} ({count:,})" for word, count in failures.most_common())
@@ -82,5 +84,5 @@ def _is_number(word: str) -> bool:
 
 
 def _words(table: SourceTable, column: int) -> set[str]:
-    words = set(map(cell_values.word_key, set(table.labels(column))))
+    words = set(map(cell_values.word_key, table.names(column).values))
     return {word for word in words if word in table.pass_words or not cell_values.is_missing(word)}

@@ -1,14 +1,15 @@
 """The rows of a table that belong together: one player on one family, under one condition."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ogive.analysis.importers import cell_values, column_names
+from ogive.analysis.importers.coded_column import Coded, Places, rows_by_group
 from ogive.analysis.importers.table import Origin, SourceTable
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
@@ -28,6 +29,7 @@ class PlayerRun:
     family: str = ""
     condition: str = ""
     versioned: bool = False  # Whether `family` says its version, because another version is here too.
+    _names: dict[int | None, Coded[str]] = field(default_factory=dict, init=False)
 
     @cached_property
     def versioned_family(self) -> str | None:
@@ -49,11 +51,22 @@ class PlayerRun:
         every = self.table.labels(column)
         return [every[row] for row in self.rows]
 
+    def names(self, column: int | None) -> Coded[str]:
+        """The labels, coded."""
+        if column not in self._names:
+            self._names[column] = self.table.names(column).select(self.places)
+        return self._names[column]
+
+    @cached_property
+    def places(self) -> Places:
+        """The rows, to index an array with."""
+        return np.array(self.rows, dtype=np.intp)
+
     def numbers(self, column: int | None) -> Floats:
         """A column's numbers: NaN for an empty cell, an unscored trial or a missing column."""
         if column is None:
             return np.full(len(self.rows), np.nan)
-        return np.where(self._unscored, np.nan, self.table.numbers(column)[self.rows])
+        return np.where(self._unscored, np.nan, self.table.numbers(column)[self.places])
 
     def reject(self, column: int, wrong: Mask, problem: str) -> None:
         """Raises an error that points at the first wrong row, if there is one."""
@@ -62,16 +75,26 @@ class PlayerRun:
             raise self.table.error(row, column, f"{self.table.quoted(row, column)} {problem}")
 
     @cached_property
-    def outcomes(self) -> list[str]:
+    def _outcomes(self) -> Coded[str]:
         column = self.table.find("outcome")
-        outcomes = [outcome.casefold() for outcome in self.labels(column)]
+        names = self.names(column)
+        outcomes = [outcome.casefold() for outcome in names.values]
         if self.table.origin is Origin.USER and column in self.table.verdicts:
-            return ["wrong" if outcome == "invalid" else outcome for outcome in outcomes]
-        return outcomes
+            outcomes = ["wrong" if outcome == "invalid" else outcome for outcome in outcomes]
+        return names.renamed(outcomes)
 
     @cached_property
-    def _unscored(self) -> list[bool]:
-        return [outcome in cell_values.UNSCORED for outcome in self.outcomes]
+    def outcomes(self) -> list[str]:
+        return self._outcomes.cells()
+
+    @cached_property
+    def outcome_counts(self) -> Counter[str]:
+        counts = np.bincount(self._outcomes.codes).tolist()
+        return Counter(dict(zip(self._outcomes.values, counts, strict=True)))
+
+    @cached_property
+    def _unscored(self) -> Mask:
+        return self._outcomes.where(cell_values.UNSCORED.__contains__)
 
     @cached_property
     def known_family(self) -> Family | None:
@@ -126,23 +149,25 @@ def split_runs(table: SourceTable, player: int | None, descriptions: Collection[
 
     `descriptions` are the columns that the user groups items by, which therefore do not split runs.
     """
-    players = [table.path.stem] * len(table.lines)
-    if player is not None:
-        players = table.labels(player)
-        if "" in players:
-            raise table.error(players.index(""), player, "the player is missing. Name it on every row.")
+    players = table.names(player)
+    if player is None:
+        players = players.renamed([table.path.stem])
+    elif "" in players.values:
+        row = table.labels(player).index("")
+        raise table.error(row, player, "the player is missing. Name it on every row.")
     described = set(map(cell_values.key, descriptions)) if table.origin is Origin.USER else set()
     families, conditions = (
-        table.labels(None if name in described else table.find(name)) for name in ("family", "condition")
+        table.names(None if name in described else table.find(name)) for name in ("family", "condition")
     )
-    # In a user's table, a family that never changes within a player is the model's, not the task's.
-    follows_player = len(set(zip(players, families, strict=True))) == len(set(players))
-    if table.origin is Origin.USER and len(set(families)) > 1 and follows_player:
-        families = table.labels(None)
-    rows: defaultdict[tuple[str, str, str], list[int]] = defaultdict(list)
-    for row, run in enumerate(zip(players, families, conditions, strict=True)):
-        rows[run].append(row)
-    return [PlayerRun(table, kept, *run) for run, kept in rows.items()]
+    if table.origin is Origin.USER and len(families.values) > 1:
+        # In a user's table, a family that never changes within a player is the model's, not the task's.
+        follows_player = len(rows_by_group(players, families)) == len(players.values)
+        if follows_player:
+            families = table.names(None)
+    return [
+        PlayerRun(table, rows.tolist(), players[rows[0]], families[rows[0]], conditions[rows[0]])
+        for rows in rows_by_group(players, families, conditions)
+    ]
 
 
 def similar_names(players: Sequence[str]) -> Iterator[Caveat]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from ogive.analysis.importers import cell_values
 from ogive.analysis.importers.cell_values import DecimalMark, Value
+from ogive.analysis.importers.coded_column import Coded, coded
 from ogive.core.caveats import Caveat
 from ogive.core.errors import UsageError
 from ogive.core.text import clip, listed_briefly
@@ -54,6 +56,8 @@ class SourceTable:
     study_rows: Mapping[str, "StudyRow"] = field(default_factory=dict)  # A study's, by condition.
     caveats: tuple[Caveat, ...] = ()
     _labels: dict[int | None, list[str]] = field(default_factory=dict, init=False)
+    _names: dict[int, Coded[str]] = field(default_factory=dict, init=False)
+    _cells: dict[int, Coded[Value]] = field(default_factory=dict, init=False)
     _numbers: dict[int, Floats] = field(default_factory=dict, init=False)
     _percentages: dict[int, bool] = field(default_factory=dict, init=False)
 
@@ -108,22 +112,32 @@ class SourceTable:
     def labels(self, column: int | None) -> list[str]:
         """Each cell as a name. A column that is not there is all blank."""
         if column not in self._labels:
-            values = [None] * len(self.lines) if column is None else self.columns[column]
-            names = {value: cell_values.label(value) for value in set(values)}
-            self._labels[column] = [names[value] for value in values]
+            self._labels[column] = self.names(column).cells()
         return self._labels[column]
+
+    def names(self, column: int | None) -> Coded[str]:
+        """The same, coded."""
+        if column is None:
+            return Coded([""], np.zeros(len(self.lines), dtype=np.intp))
+        if column not in self._names:
+            cells = self.cells(column)
+            self._names[column] = cells.renamed(list(map(cell_values.label, cells.values)))
+        return self._names[column]
+
+    def cells(self, column: int) -> Coded[Value]:
+        if column not in self._cells:
+            self._cells[column] = coded(self.columns[column])
+        return self._cells[column]
 
     def numbers(self, column: int) -> Floats:
         """Each cell as a number, and NaN where it is missing."""
-        if column in self.verdicts and column not in self._numbers:
-            scores = {word: self._verdict(word) for word in set(self.labels(column))}
-            self._numbers[column] = np.array([scores[word] for word in self.labels(column)], dtype=float)
         if column not in self._numbers:
-            distinct = dict.fromkeys(self.columns[column])
-            mark = self._decimal_mark(column, distinct)
-            read = {value: self._number(column, value, mark) for value in distinct}
-            read |= self._bare_percentages(column, read)
-            self._numbers[column] = np.array([read[value] for value in self.columns[column]], dtype=float)
+            if column in self.verdicts:
+                words = self.names(column)
+                self._numbers[column] = np.array(list(map(self._verdict, words.values)))[words.codes]
+            else:
+                cells = self.cells(column)
+                self._numbers[column] = self._read_numbers(column, cells.values)[cells.codes]
         return self._numbers[column]
 
     def holds_numbers(self, column: int) -> bool:
@@ -151,6 +165,22 @@ class SourceTable:
             return 0.0
         return math.nan if cell_values.is_missing(word) else 0.0
 
+    def _read_numbers(self, column: int, values: Sequence[Value]) -> Floats:
+        """Plain numbers are read at once. The others may depend on the rest of the column."""
+        is_plain = np.fromiter(map(cell_values.is_plain_number, values), bool, len(values))
+        others = list(compress(values, (~is_plain).tolist()))
+        if self.decimal == "," or any(map(cell_values.is_percentage, [self.headers[column], *others])):
+            is_plain[:], others = False, list(values)
+        plain = list(compress(values, is_plain.tolist()))
+        with_a_point = next((value for value in plain if isinstance(value, str) and "." in value), None)
+        mark = self._decimal_mark(column, [*others, with_a_point])
+        read = {value: self._number(column, value, mark) for value in others}
+        read |= self._bare_percentages(column, read)
+        numbers = np.empty(len(values))
+        numbers[is_plain] = np.array(plain, dtype=float)
+        numbers[~is_plain] = list(read.values())
+        return numbers
+
     def _number(self, column: int, value: Value, mark: DecimalMark | None) -> float:
         if mark is None and cell_values.is_ambiguous(value):
             cure = "could hold thousands or decimals. Say which with --decimal point or --decimal comma."
@@ -158,7 +188,7 @@ class SourceTable:
         read = cell_values.number(value, self.decimal or cell_values.decimal_mark(value) or mark or ".")
         if read is None:
             cure = "Write a number, a percentage, or pass or fail; leave it empty if it is missing."
-            if not any(label[:1].isdigit() for label in set(self.labels(column))):
+            if not any(label[:1].isdigit() for label in self.names(column).values):
                 cure += " If the scores are words, name the one that passes with --pass."
             raise self._error_at(column, value, f"is not a number. {cure}")
         return read

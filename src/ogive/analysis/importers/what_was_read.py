@@ -34,18 +34,22 @@ def _lines(readings: Sequence[Reading]) -> Iterator[str]:
         players = dict.fromkeys(reading.run.player for reading in alike)
         who = f"{counted(len(players), 'player')} ({listed_briefly(players, most=_MAX_NAMED)})"
         size = counted(sum(len(reading.run.rows) for reading in alike), "row")
-        items = {(reading.run.family, item) for reading in alike for item in reading.items or ()}
+        items = _count_items(alike)
         if items:
-            size = counted(_count(items), "item")
+            size = counted(items, "item")
         scores = listed_briefly(dict.fromkeys(map(_score, alike)), "; ", most=_MAX_NAMED)
         yield f"Read {name} results: {who}, {size}, scored by {scores}."
 
 
-def _count(items: set[tuple[str, str]]) -> int:
+def _count_items(readings: Sequence[Reading]) -> int:
     """Results that name no family belong to the one that the others name."""
-    if len({family for family, _ in items} - {""}) > 1:
-        return len(items)
-    return len({item for _, item in items})
+    by_family: defaultdict[str, set[str]] = defaultdict(set)
+    for reading in readings:
+        if reading.items:
+            by_family[reading.run.family].update(reading.items)
+    if len(by_family) == 1 or len(by_family.keys() - {""}) > 1:
+        return sum(map(len, by_family.values()))
+    return len(set().union(*by_family.values()))
 
 
 def _score(reading: Reading) -> str:

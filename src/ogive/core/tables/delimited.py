@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import TypeVar
 
@@ -53,16 +54,17 @@ def check_width(path: Path, header: Row, row: Row, delimiter: str) -> None:
 def _rows(
     path: Path, text: str, delimiter: str, *, start: int = 1, strict: bool = True, quoted: bool = True
 ) -> Iterator[Row]:
-    lines = (found[0] for found in islice(_LINE.finditer(text), start - 1, None))
-    # Spaces after a closing quote do no harm, but a quote left open would swallow rows.
-    padding = re.compile(rf'" +(?=[{re.escape(delimiter)}\r\n]|$)')
-    lines = (padding.sub('"', line) if '" ' in line else line for line in lines)
+    lines: Iterator[str] = map(itemgetter(0), islice(_LINE.finditer(text), start - 1, None))
+    if '" ' in text:
+        # Spaces after a closing quote do no harm, but a quote left open would swallow rows.
+        padding = re.compile(rf'" +(?=[{re.escape(delimiter)}\r\n]|$)')
+        lines = (padding.sub('"', line) if '" ' in line else line for line in lines)
     quote = '"' if quoted else None
     reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=strict)
     line = start
     try:
         for row in reader:
-            filled = [cell.strip() for cell in row]
+            filled = list(map(str.strip, row))
             while filled and not filled[-1]:
                 filled.pop()
             if filled:

@@ -35,7 +35,9 @@ def read_text(path: Path) -> tuple[str, list[Caveat]]:
     if "\0" in text:
         raise UsageError(f"{path} is not text. {cure}")
     # Files that were joined end to end have a byte-order mark at each seam.
-    text = _FENCE.sub("", text.replace("\ufeff", "").rstrip("\x1a"))
+    text = text.replace("\ufeff", "").rstrip("\x1a")
+    if "```" in text:
+        text = _FENCE.sub("", text)
     if not text or text.isspace():
         raise UsageError(f"{path} is empty. Give a table with a header and at least one row.")
     if encoding in UNICODE or text.isascii():
