@@ -118,6 +118,8 @@ def test_what_is_ambiguous_is_pointed_at(content, message, tmp_path):
         ("1.234;2", ("--decimal", "comma"), 618),
         ("1.234;2", ("--decimal", "point"), 1.617),
         ("1 234,5;$1,5", (), 618),
+        ("1,2345;2", (), 1.61725),
+        ("1.2345;1.234", (), 1.23425),
     ],
 )
 def test_other_cells_or_an_option_settle_the_decimal_mark(written, options, mean, tmp_path):
@@ -189,3 +191,12 @@ def test_a_damaged_file_gets_a_result_or_a_message(tmp_path):
             assert "t.csv" in str(error)
             refused += 1
     assert 0 < refused < 60
+
+
+@settings(derandomize=True, deadline=None, max_examples=200, database=None)
+@given(st.text("0123.,-e", min_size=1, max_size=9) | st.floats().map(repr))
+def test_a_plain_number_is_one_that_every_check_would_let_through(text):
+    if cell_values.is_plain_number(text):
+        assert cell_values.number(text, ".") == float(text)
+        assert not cell_values.is_ambiguous(text)
+        assert cell_values.decimal_mark(text) == ("." if "." in text else None)

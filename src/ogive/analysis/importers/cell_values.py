@@ -29,8 +29,8 @@ _UNITS = re.compile(rf"[{_CURRENCIES}%]|^'")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _FORMS: dict[DecimalMark, re.Pattern[str]] = {
-    ".": re.compile(r"[-+]?(?:(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d+)\.?\d*|\.\d+)(?:e[-+]?\d+)?"),
-    ",": re.compile(r"[-+]?(?:(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+),?\d*|,\d+)(?:e[-+]?\d+)?"),
+    ".": re.compile(r"[-+]?(?:(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"),
+    ",": re.compile(r"[-+]?(?:(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d*)?|,\d+)(?:e[-+]?\d+)?"),
 }
 # As a program writes a number, and with no point that could separate thousands.
 _PLAIN = re.compile(
