@@ -97,7 +97,8 @@ def simulate(population, design, observers, checkpoints=(TRIALS,)):
         played = design(population.dial, observer, random, max(checkpoints))
         for trials, row in rows.items():
             curve = fit_curve(played[:trials], **population.dial)
-            value = np.clip(curve.threshold_quantiles(np.array([0.5]))[0], ruler.low, ruler.high)
+            (median,) = curve.interval.quantiles_if_crossing(np.array([0.5]))
+            value = np.clip(curve.dial.level(median), ruler.low, ruler.high)
             error = (ruler.position(value) - ruler.position(observer.threshold)) * ruler.span
             found = curve.threshold
             row.append((error**2, covers(found, observer.threshold), None in (found.low, found.high)))

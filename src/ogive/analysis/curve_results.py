@@ -8,7 +8,6 @@ from ogive.core.findings import Estimate, Threshold
 from ogive.core.number_format import estimate_text, number_text
 from ogive.core.text import counted
 from ogive.stats.curve import Curve
-from ogive.stats.flatness import overall_rate
 from ogive.stats.missing_trials import CurveWithLosses
 from ogive.stats.standard_errors import MIN_CLUSTERS
 
@@ -50,7 +49,7 @@ def curve_results(curve: Curve) -> CurveResults:
         ceiling=curve.ceiling,
         floor=curve.floor,
         flat_weight=curve.flat_weight if curve.counts.levels.size > 1 else None,
-        flat_rate=overall_rate(curve.counts, curve.widening) if curve.flat else None,
+        flat_rate=curve.overall_rate if curve.flat else None,
         missing_trials=missing,
     )
 
@@ -70,7 +69,7 @@ def curve_caveats(curve: Curve, more_trials: str) -> Iterator[Caveat]:
     yield from _clusters(curve)
     rate = number_text(curve.rate, share=True)
     if curve.flat:
-        overall = estimate_text(overall_rate(curve.counts, curve.widening), share=True)
+        overall = estimate_text(curve.overall_rate, share=True)
         note = f"The dial seems to make no difference. The pass rate is {overall} over all levels."
         cure = "Read some failures: they may have a cause other than difficulty."
         yield Caveat("flat", note, cure, flagged=True, heading="The pass rate does not fall with the level")

@@ -1,10 +1,8 @@
 """The pass rate as a falling curve over a dial: where it crosses one half, and how sharply."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import NormalDist
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,16 +10,17 @@ from numpy.typing import ArrayLike
 
 from ogive.core.errors import UsageError
 from ogive.core.findings import Estimate, Threshold, surely_beyond
-from ogive.stats import odd_levels
-from ogive.stats.bracket import best_gap, bracket
+from ogive.stats import flatness
+from ogive.stats.bracket import best_gap
 from ogive.stats.dial_range import DialRange, Floats, is_number
-from ogive.stats.flatness import log_evidence_of_flat, log_evidence_of_rate
-from ogive.stats.goodness_of_fit import misfit_p, rises
+from ogive.stats.goodness_of_fit import rises
 from ogive.stats.level_counts import LevelCounts
-from ogive.stats.posterior import FAR, Distribution, Posterior, posterior_of
+from ogive.stats.means import wilson_interval
+from ogive.stats.posterior import FAR, Posterior, posterior_of
 from ogive.stats.shape_grid import FLOOR, LAPSE, LOG_SCALE
 from ogive.stats.shapes import check_guess
 from ogive.stats.standard_errors import MIN_CLUSTERS
+from ogive.stats.threshold_interval import ThresholdInterval, with_normal_tails
 
 Observations: TypeAlias = Sequence[tuple[float, bool]]
 
@@ -30,17 +29,12 @@ NO_THRESHOLD = Threshold(None, None, None)
 _VALUE_LOW_HIGH = np.array([0.5, 0.025, 0.975])
 _MIN_FOR_SHARPNESS = 10
 _MAX_CHANCE = 0.05
-_TAIL_DEVIATE = 2.326
 _VAGUE = 0.3  # The width of an interval whose middle is mostly the prior's.
 _POOR_FIT_P = 0.01
-_DOUBTFUL_FIT_P = 0.03
 # These are set by the table of validity.
-_FLAT_PRIOR = 0.25
 _FLAT_WEIGHT = 0.5
 _WIDE_SPREAD = 3.0  # Of the trials' positions, as a sum of squares: a sweep of 30 has it.
 _MIN_FOR_FLAT = 20
-_ODDS_AGAINST_LEVEL = 2.5
-_TREND_AGAINST_LEVEL = 2.75  # More than the usual z, since levels that follow results make trends by chance.
 
 
 class Span(NamedTuple):
@@ -66,6 +60,10 @@ class Curve:
     @cached_property
     def posterior(self) -> Posterior:
         return posterior_of(self.counts, self.guess)
+
+    @cached_property
+    def interval(self) -> ThresholdInterval:
+        return ThresholdInterval(self.counts, self.posterior, self.rate, self._skill, self.widening)
 
     @property
     def rate(self) -> float:
@@ -117,9 +115,7 @@ class Curve:
     @cached_property
     def flat_weight(self) -> float:
         """The posterior probability that the pass rate is the same at every level."""
-        log_odds = log_evidence_of_flat(self.counts, self.guess) - self.posterior.log_evidence
-        log_odds += math.log(_FLAT_PRIOR / (1 - _FLAT_PRIOR))
-        return (1 + math.tanh(log_odds / 2)) / 2
+        return flatness.weight(self.counts, self.guess, self.posterior.log_evidence)
 
     @cached_property
     def flat(self) -> bool:
@@ -133,6 +129,12 @@ class Curve:
         return self.flat_weight > _FLAT_WEIGHT and not self._surely_beyond
 
     @property
+    def overall_rate(self) -> Estimate:
+        """The pass rate over all levels, which is all that a flat curve has to report."""
+        passes, trials = self.counts.passes.sum(), self.counts.trials.sum()
+        return wilson_interval(float(passes) / self.widening**2, float(trials) / self.widening**2)
+
+    @property
     def _surely_beyond(self) -> bool:
         fitted = self._fitted_threshold
         return bool(fitted.beyond and self.tried and surely_beyond(fitted, self.tried))
@@ -140,15 +142,14 @@ class Curve:
     @cached_property
     def may_be_level(self) -> bool:
         """Whether a player that passes at `rate` on every level could well have given these trials."""
-        log_odds = self.posterior.log_evidence - log_evidence_of_rate(self.counts, self.rate)
-        return log_odds < math.log(_ODDS_AGAINST_LEVEL) and -self.counts.trend() < _TREND_AGAINST_LEVEL
+        return flatness.may_be_level(self.counts, self.rate, self.posterior.log_evidence)
 
     @cached_property
     def _fitted_threshold(self) -> Threshold:
         tried = self.tried
         if tried is None or rises(self.counts):
             return NO_THRESHOLD
-        value, low, high = self.dial.level(self._positions(self._crossing, _VALUE_LOW_HIGH)).tolist()
+        value, low, high = self.dial.level(self.interval.quantiles(_VALUE_LOW_HIGH)).tolist()
         lower = min(low, tried.high) if low >= tried.low else None
         upper = max(high, tried.low) if high <= tried.high else None
         if self.may_be_level:
@@ -178,7 +179,7 @@ class Curve:
         if self.at is None or not self.threshold.beyond or self.flat:
             return False
         mixed = self.counts.passes.any() and self.counts.failures.any()
-        return bool(mixed and abs(self._crossing.quantiles(0.5)) > FAR / 2)
+        return bool(mixed and abs(self.interval.crossing.quantiles(0.5)) > FAR / 2)
 
     @cached_property
     def ceiling(self) -> Estimate:
@@ -203,16 +204,7 @@ class Curve:
         """Whether the trials are unlike any such curve, as when the pass rate rises or dips."""
         if self.counts.levels.size < 2 or self.flat:
             return False
-        return rises(self.counts.pooled()) or self._misfit_p < _POOR_FIT_P
-
-    @cached_property
-    def _misfit_p(self) -> float:
-        return misfit_p(self.counts.pooled(), self._fitted_rates)
-
-    @cached_property
-    def _fitted_rates(self) -> Floats:
-        rates: Floats = self.posterior.rates(self.counts.pooled().positions).mean(axis=1)
-        return rates
+        return rises(self.counts.pooled()) or self.interval.misfit_p < _POOR_FIT_P
 
     def band(self, levels: Sequence[float]) -> list[Estimate]:
         """The pass rate at each level, which is unknown outside the levels tried."""
@@ -226,10 +218,6 @@ class Curve:
             for level, row in zip(levels, np.quantile(rates, _VALUE_LOW_HIGH, axis=1).T.tolist(), strict=True)
         ]
 
-    def threshold_quantiles(self, shares: Floats) -> Floats:
-        """As levels, if the curve crosses at all. Those outside the levels tried rest on the prior alone."""
-        return self.dial.level(self._positions(self._crossing_if_any, shares))
-
     def threshold_bounds(self, shares: Floats) -> tuple[Floats, Floats]:
         """The lowest and the highest that each of those quantiles could be.
 
@@ -240,7 +228,7 @@ class Curve:
         unplaced = threshold.value is None and threshold.beyond is None
         if tried is None or unplaced or self.may_be_level:
             return np.full_like(shares, -np.inf), np.full_like(shares, np.inf)
-        levels = self.dial.level(_with_normal_tails(self._positions(self._crossing_if_any, shares), shares))
+        levels = self.dial.level(with_normal_tails(self.interval.quantiles_if_crossing(shares), shares))
         open_below = (threshold.beyond == "below") | ((levels < tried.low) & (threshold.low is None))
         open_above = (threshold.beyond == "above") | ((levels > tried.high) & (threshold.high is None))
         lowest = np.where(open_below, -np.inf, np.minimum(levels, tried.high))
@@ -251,40 +239,6 @@ class Curve:
     def _skill(self) -> float:
         return 0.5 if self.at is None else round((self.at - self.guess) / (1 - self.guess), 12)
 
-    @cached_property
-    def _crossing(self) -> Distribution:
-        return self.posterior.crossing(self._skill)
-
-    @cached_property
-    def _crossing_if_any(self) -> Distribution:
-        return self.posterior.only_crossing().crossing(self._skill)
-
-    def _positions(self, crossing: Distribution, shares: Floats) -> Floats:
-        median = float(crossing.quantiles(0.5))
-        positions = crossing.quantiles(shares)
-        if abs(median) < FAR:
-            positions = median + (positions - median) * max(self.widening, self._odd_levels(median))
-        if self._misfit_p < _DOUBTFUL_FIT_P:
-            positions = self._checked_against_counts(positions, shares, median)
-        elif step := self._step_gap():
-            positions = _widened(positions, shares, step.low + shares * (step.high - step.low))
-        return positions
-
-    def _odd_levels(self, threshold: float) -> float:
-        counts = self.counts.pooled()
-        if not counts.positions[0] < threshold < counts.positions[-1]:
-            return 1.0  # Then all that is claimed is of the levels tried.
-        return odd_levels.widening(counts, self._fitted_rates, threshold)
-
-    def _checked_against_counts(self, positions: Floats, shares: Floats, median: float) -> Floats:
-        """No shape fits, so the interval also takes in whatever the counts alone leave possible."""
-        counts = self.counts.pooled()
-        low, high = np.clip(bracket(counts, self.rate), -FAR, FAR)
-        if not low <= median <= high:
-            median = float(np.clip(np.mean(best_gap(counts, self.rate)), low, high))
-            positions = np.where(shares == 0.5, median, positions)
-        return _widened(positions, shares, np.interp(shares, [0.025, 0.5, 0.975], [low, median, high]))
-
     def _side(self, tried: Span, low: float, high: float) -> Literal["above", "below"] | None:
         if not self.counts.failures.any():
             return "above"
@@ -293,38 +247,6 @@ class Curve:
         if low > tried.high:
             return "above"
         return "below" if high < tried.low else None
-
-    def _step_gap(self) -> Span | None:
-        """Neighbouring positions between which the pass rate drops from its ceiling to its floor.
-
-        The threshold may be anywhere in that gap, however many trials lie on its two sides.
-        """
-        rates = self.counts.passes / self.counts.trials
-        over_floor = np.flatnonzero(rates > self.guess * 1.1)
-        if not over_floor.size:
-            return None
-        last = over_floor[-1]
-        if last == rates.size - 1 or rates[last] < 0.9:
-            return None
-        gap = Span(*self.counts.positions[last : last + 2])
-        return gap if gap.low < self._crossing.quantiles(0.5) < gap.high else None
-
-
-def _widened(positions: Floats, shares: Floats, others: Floats) -> Floats:
-    """Of two sets of quantiles, whichever lies further out. The median stays."""
-    outer = np.where(shares < 0.5, np.minimum(positions, others), np.maximum(positions, others))
-    return np.where(shares == 0.5, positions, outer)
-
-
-def _with_normal_tails(positions: Floats, shares: Floats) -> Floats:
-    """Quantiles that go on as a normal distribution's would, past the outer 1% on each side.
-
-    Further out they come from odd curves that a short run cannot rule out, and would be a floor under p.
-    """
-    deviates = np.array([NormalDist().inv_cdf(share) for share in shares])
-    low, median, high = np.interp([-_TAIL_DEVIATE, 0, _TAIL_DEVIATE], deviates, positions)
-    normal = median + np.abs(deviates) / _TAIL_DEVIATE * (np.where(deviates < 0, low, high) - median)
-    return np.where(np.abs(deviates) > _TAIL_DEVIATE, normal, positions)
 
 
 def threshold_rate(guess: float, at: float | None = None) -> float:

@@ -66,6 +66,17 @@ def _padded(values: Floats) -> MeanError:
     if not is_pass_fail(values):
         return student(np.append(values, (0.0, 1.0)))
     # Agresti and Coull's interval.
-    n = len(values) + Z95**2
-    rate = (float(values.sum()) + Z95**2 / 2) / n
+    rate, n = _padded_rate(float(values.sum()), len(values))
     return MeanError(rate, math.sqrt(rate * (1 - rate) / n))
+
+
+def wilson_interval(passes: float, trials: float) -> Estimate:
+    """A pass rate from counts, which may be fractions."""
+    centre, n = _padded_rate(passes, trials)
+    half = Z95 * math.sqrt(passes * (trials - passes) / trials + Z95**2 / 4) / n
+    return Estimate(passes / trials, centre - half, centre + half)
+
+
+def _padded_rate(passes: float, trials: float) -> tuple[float, float]:
+    """The centre of both intervals, and its count: about two passes and two failures are added."""
+    return (passes + Z95**2 / 2) / (trials + Z95**2), trials + Z95**2
