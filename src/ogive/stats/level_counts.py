@@ -21,8 +21,8 @@ def renumbered(groups: ArrayLike) -> NDArray[np.intp]:
     """Each row's group as a number from 0, with no gaps and in the same order."""
     given = np.asarray(groups)
     if given.dtype.kind == "i" and given.size and 0 <= given.min() <= given.max() < 4 * given.size:
-        numbers: NDArray[np.intp] = np.cumsum(np.bincount(given) > 0) - 1  # Far faster than sorting.
-        return numbers[given]
+        numbers: NDArray[np.intp] = (np.cumsum(np.bincount(given) > 0) - 1)[given]  # Faster than sorting.
+        return numbers
     return np.unique(given, return_inverse=True)[1]
 
 
