@@ -68,7 +68,7 @@ def tune_interpreter() -> None:
     """Settings for a process that is all ours. The library leaves a caller's process as it is."""
     # Our matrices are small: more BLAS threads only burn CPU.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The SDKs' imports make very many objects, and searching those for garbage finds none.
+    # Imports make very many objects, and searching those for garbage finds none.
     gc.set_threshold(10_000)
     atexit.register(gc.freeze)
     # While a thread generates a case, the event loop waits this long after every read and write.

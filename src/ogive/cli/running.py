@@ -1,6 +1,7 @@
 """A run at the terminal: asking first, showing progress, stopping on Ctrl-C, and printing the card."""
 
 import asyncio
+import gc
 import re
 import signal
 import sys
@@ -79,6 +80,7 @@ async def _run(spec: StudySpec, ask: bool, log: RunLog) -> Status:
             _confirm(plan)
         with opened_run(plan, tell_and_log) as run:
             log.open()
+            gc.freeze()  # A search of all that was imported would hold up the event loop.
             watcher = asyncio.create_task(_watch(run))
             try:
                 interrupted = await _play_until_interrupted(run)

@@ -1,4 +1,4 @@
-"""Cases for a run: each is generated once, off the event loop, and stored before it is played."""
+"""Cases for a run: each is generated once, and stored before it is played."""
 
 import asyncio
 
@@ -24,9 +24,8 @@ class CaseCache:
     def draw(self, family: Family, slot: Slot) -> Draw:
         return draw_for(family, self._secret, slot.level, slot.number)
 
-    async def case(self, plan: RowPlan, slot: Slot) -> tuple[str, Case]:
-        """A slot's case, and the key that it is stored under."""
-        draw = self.draw(plan.family, slot)
+    async def case(self, plan: RowPlan, draw: Draw) -> tuple[str, Case]:
+        """A draw's case, and the key that it is stored under."""
         key = case_key(draw, plan.condition)
         stored = self._store.case(key)
         if stored:

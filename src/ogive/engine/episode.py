@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import Protocol, runtime_checkable
+from typing import Protocol, TypeGuard
 
 from ogive.core.cases import Brief, Case
 from ogive.core.errors import Fault, FaultKind
@@ -35,7 +35,6 @@ class Limits:
         return brief.followed_by(family.describe_limits(self.seconds, self.tokens))
 
 
-@runtime_checkable
 class CheckpointedWorld(Protocol):
     """A world whose answers may differ in a replay, and that can tell whether its state is the same."""
 
@@ -44,6 +43,11 @@ class CheckpointedWorld(Protocol):
 
     async def is_rebuilt(self, stored: Sequence[Turn], replayed: Sequence[Step]) -> bool:
         """Whether the replayed steps have left it as the last stored turn's checkpoint describes."""
+
+
+def _has_checkpoints(world: World) -> TypeGuard[CheckpointedWorld]:
+    """`isinstance` on a protocol is too slow for every step."""
+    return hasattr(world, "checkpoint") and hasattr(world, "is_rebuilt")
 
 
 class Episode:
@@ -72,7 +76,7 @@ class Episode:
         self._zero += move.waited
         step = await self._respond(move)
         facts, at = step.facts, self._clock()
-        if self.keeps_checkpoints and isinstance(self.world, CheckpointedWorld):
+        if self.keeps_checkpoints and _has_checkpoints(self.world):
             facts = {**facts, CHECKPOINT: await self.world.checkpoint()}
             self._set_clock(at)
         turn = Turn(move, step.observation, facts, at)
@@ -93,7 +97,7 @@ class Episode:
             self._record(turn, replayed[-1].ending)
         if not stored:
             return True
-        if CHECKPOINT in stored[-1].facts and isinstance(self.world, CheckpointedWorld):
+        if CHECKPOINT in stored[-1].facts and _has_checkpoints(self.world):
             rebuilt = await self.world.is_rebuilt(stored, replayed)
         else:
             rebuilt = [turn.observation for turn in stored] == [step.observation for step in replayed]

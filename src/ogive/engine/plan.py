@@ -1,8 +1,6 @@
 """The rows that a study is to play."""
 
-import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +16,7 @@ from ogive.core.study_records import Condition
 from ogive.core.transcripts import Transcript
 from ogive.engine.item_chooser import ItemChooser
 from ogive.engine.trial import TrialContext, TrialJob, TrialRecorder, play_trial
+from ogive.engine.workers import Workers
 
 # With --precision alone, a row may take this many times the family's usual trials.
 _PRECISION_ALLOWANCE = 10
@@ -31,8 +30,7 @@ class RowPlan:
     condition: Condition
     items: Sequence[Item] | None  # The cases to play, if the family lists them.
     judges: Mapping[str, Player]
-    # For generating alone, so that grading and a world's answers never queue behind it.
-    threads: Executor | None = field(default=None, kw_only=True)
+    workers: Workers = field(default_factory=Workers, kw_only=True)
     family_stamp: str = field(default="", kw_only=True)  # A hash of a plugin's code, values and files.
     catalogue: Sequence[Item] = field(default=(), kw_only=True)  # `items`, and those at other levels.
     chooser: Callable[[str], ItemChooser] | None = field(default=None, kw_only=True)  # Given the seed.
@@ -81,7 +79,7 @@ class RowPlan:
             return family.generate(draw_for(family, "specimen", level, index))
 
     async def generate(self, draw: Draw) -> Case:
-        return await asyncio.get_running_loop().run_in_executor(self.threads, self.family.generate, draw)
+        return await self.workers.generate(self.family, draw)
 
     async def play(self, recorder: TrialRecorder, job: TrialJob) -> Transcript:
         return await play_trial(TrialContext(self.family, self.player, self.judges, recorder), job)

@@ -4,7 +4,6 @@ import logging
 import math
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 
@@ -24,14 +23,13 @@ from ogive.engine.player_names import check_distinct
 from ogive.engine.setting_values import merged
 from ogive.engine.stored_defaults import cap_in_study
 from ogive.engine.study_spec import Named, StudySpec
+from ogive.engine.workers import Workers
 from ogive.families.registry import family_label, is_question_file, load_family, split_spec, unversioned
 from ogive.players.function import FunctionPlayer
 from ogive.players.imported.player import IMPORTED, cannot_be_played
 from ogive.players.registry import build_player
 from ogive.players.shared_keys import check_shared_key
 
-# Threads take turns with the event loop, so more would only delay it.
-_GENERATING_THREADS = 2
 _MAX_RESERVED_SHARE = 0.25
 
 _log = logging.getLogger(__name__)
@@ -82,7 +80,8 @@ class Planner:
         self._stack = stack
         self._facts: dict[tuple[Family, str | None], Json] = {}
         self._judges: dict[str, Player] = {}
-        self._threads = ThreadPoolExecutor(_GENERATING_THREADS)
+        self._workers = Workers()
+        stack.callback(self._workers.close)
 
     def player(self, named: Named, settings: Settings) -> Player:
         """With no cap given, a player of a stored study keeps the default that it began with."""
@@ -145,7 +144,7 @@ class Planner:
             condition,
             items,
             judges,
-            threads=self._threads,
+            workers=self._workers,
             catalogue=catalogue or (),
         )
         if design.shuffled and (settings.trials or 0) > row.target:

@@ -17,7 +17,6 @@ from ogive.engine.calls.budget import InFlightLimit
 from ogive.engine.case_cache import CaseCache
 from ogive.engine.edited_cases import current_entries
 from ogive.engine.episode import Limits
-from ogive.engine.grading import judge
 from ogive.engine.plan import RowPlan
 from ogive.engine.trial import MAX_LOSSES, Postponed, TrialJob, WorkerLost
 from ogive.engine.trial_queue import MAX_PLAYS, TrialQueue
@@ -32,6 +31,8 @@ _MIN_LOSSES_TO_STOP = 5
 _SHARE_OF_LOSSES_TO_STOP = 0.25
 # A fit holds up the event loop, so progress shows the last until the trials have grown by this factor.
 _GROWTH_BETWEEN_FITS = 1.1
+# Trials that start together take each step together, and hundreds would hold up the event loop.
+_STARTS_PER_TURN = 8
 
 _log = logging.getLogger(__name__)
 
@@ -120,6 +121,7 @@ class RowRunner:
     ) -> None:
         """`in_flight_limit` bounds the player's trials in flight across all of its rows."""
         in_flight: set[asyncio.Task[None]] = set()
+        started = 0
 
         def release(task: asyncio.Task[None]) -> None:
             in_flight.discard(task)
@@ -134,6 +136,9 @@ class RowRunner:
                     task = group.create_task(self._play_slot(slot, execute))
                     in_flight.add(task)
                     task.add_done_callback(release)
+                    started += 1
+                    if started % _STARTS_PER_TURN == 0:
+                        await asyncio.sleep(0)
                     continue
                 in_flight_limit.release()
                 if not (in_flight or self._awaits_others()):
@@ -152,8 +157,9 @@ class RowRunner:
         try:
             job = await self._job(slot)
             transcript = await self._transcript(job, execute)
-            verdict = await self._verdict(job.case, transcript)
+            verdict = await self._verdict(slot, job.case, transcript)
             self._store.close_trial(job.trial, transcript, verdict, self.plan.family.grader_version)
+            await self._store.committed()
         except Postponed as reason:
             self._open[slot] = job.trial
             self.queue.postpone(slot)
@@ -167,9 +173,10 @@ class RowRunner:
 
     async def _job(self, slot: Slot) -> TrialJob:
         plan = self.plan
-        key, case = await self._cases.case(plan, slot)
+        draw = self._cases.draw(plan.family, slot)
+        key, case = await self._cases.case(plan, draw)
         limits = Limits.of(plan.family, plan.condition.minutes, plan.condition.episode_tokens)
-        seed = keyed_seed(str(self._cases.draw(plan.family, slot).seed), plan.player.name, slot.repeat)
+        seed = keyed_seed(str(draw.seed), plan.player.name, slot.repeat)
         if slot not in self._open:
             trial = self._store.open_trial(self._id, key, slot, self._names.get(slot.number))
             return TrialJob(trial, case, limits, plan.settings.sandbox, seed, stored=True)
@@ -210,9 +217,9 @@ class RowRunner:
                 self.fail(error)
             return Transcript(self._store.turns(job.trial), Ending.FAULT, self._explain(error))
 
-    async def _verdict(self, case: Case, transcript: Transcript) -> Verdict:
+    async def _verdict(self, slot: Slot, case: Case, transcript: Transcript) -> Verdict:
         try:
-            return await asyncio.to_thread(judge, self.plan.family, case, transcript)
+            return await self.plan.workers.grade(self.plan.family, slot.level, case, transcript)
         except Exception as error:  # The transcript is kept, so `ogive regrade` can score it later.
             self.fail(error)
             return Verdict(Outcome.FAULT, None, self._explain(error))

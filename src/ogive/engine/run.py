@@ -111,7 +111,8 @@ class Run:
         if not any(row.queue.remaining for row in self._rows):
             self._tell(_DUEL_IS_OVER if self.plan.duels else _NOTHING_LEFT)
         with outside_messages(self.plan.folder, self.plan.players, self._tell) as mailbox:
-            await self._play_all()
+            with self._store.grouping_commits():
+                await self._play_all()
             if mailbox and not self._interrupted:
                 mailbox.end_run()
 
@@ -139,6 +140,7 @@ class Run:
 
     async def add_turn(self, trial: int, number: int, turn: Turn) -> None:
         self._store.add_turn(trial, number, turn)
+        await self._store.committed()
 
     async def _play_player(self, rows: Sequence[RowRunner]) -> None:
         player, settings = rows[0].plan.player, rows[0].plan.settings

@@ -16,6 +16,7 @@ from ogive.engine.schedules import LengthLimit, levels_on_offer, schedule_for, s
 MAX_PLAYS = 3  # Of one slot, in one run, while its trials keep ending without a score.
 # An interval that is stopped for being narrow covers too seldom before this many trials.
 _TRIALS_BEFORE_STOPPING = 40
+_GROWTH_BETWEEN_JUDGEMENTS = 1.01
 
 
 class TrialQueue:
@@ -54,6 +55,7 @@ class TrialQueue:
         self._in_flight: set[Slot] = set()
         self._postponed: list[Slot] = []
         self._precise = False
+        self._judged_at = 0
         self.scored = 0
         self.abandoned = 0
         self._hardest_scored = -math.inf
@@ -253,6 +255,10 @@ class TrialQueue:
         enough = self.scored >= _TRIALS_BEFORE_STOPPING * settings.repeats
         if self._chooser or not (settings.precision and enough and self._search):
             return
+        # A fit costs more than a trial. One that says to stop is looked at again after every result.
+        if self.scored < self._judged_at * _GROWTH_BETWEEN_JUDGEMENTS and not self._precise:
+            return
+        self._judged_at = self.scored
         threshold = self._search.estimate()
         low, high = threshold.low, threshold.high
         if threshold.beyond == "above":

@@ -31,6 +31,7 @@ BUILT_IN = {
     "inventory": "inventory:Inventory",
     "inventory-estate": "inventory.outages.family:InventoryEstate",
 }
+_NEED_FILES_OR_SERVERS = ("codebase", "inventory")
 _SHIPPED = {**BUILT_IN, "reasoning-gym": "reasoning_gym:ReasoningGym"}
 
 _QUESTION_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", *PARQUET_SUFFIXES, *SPREADSHEET_SUFFIXES)
@@ -97,6 +98,12 @@ def is_file(name: str) -> bool:
 
 def is_question_file(name: str) -> bool:
     return name.lower().endswith(_QUESTION_SUFFIXES)
+
+
+def is_self_contained(family: Family) -> bool:
+    """Whether it only calculates, so that any process can generate its cases from its options."""
+    ours = type(family).__module__.startswith("ogive.families.")
+    return ours and family.name in BUILT_IN and family.name not in _NEED_FILES_OR_SERVERS
 
 
 def is_plugin(name: str) -> bool:

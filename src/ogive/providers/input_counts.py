@@ -15,7 +15,9 @@ _SMALLEST_CONTEXT = 1000  # No server drops messages from a conversation that is
 def dropped_input(conversation: Conversation, read: int) -> int | None:
     """How many tokens the conversation has at least, if a server that read `read` must have dropped some."""
     texts = [conversation.prompt, *(text for each in conversation.history for text in _kept_text(each))]
-    least = sum(map(_min_tokens, texts))
+    # Counting words is slow, and pointless if the server read more than that count could be.
+    may_be_short = read < _SHARE * sum(len(text) // 4 for text in texts) - _SLACK
+    least = sum(map(_min_tokens, texts)) if may_be_short else 0.0
     counted = _from_earlier_counts(conversation)
     # A count that never changes is not a count.
     if counted > _SMALLEST_CONTEXT and read != conversation.history[-1].usage.input_tokens:

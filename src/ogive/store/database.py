@@ -2,24 +2,28 @@
 
 import json
 import logging
+import math
 import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
 from ogive.core.errors import Stopped, UsageError
 from ogive.core.json_encoding import blob_digest, to_json
+from ogive.store.group_commit import GroupCommit
 from ogive.store.schema import APPLICATION_ID, FORMAT_VERSION, INCOMPLETE_ID, migrate
 
 _CANNOT_WRITE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY")
 _NOT_ALLOWED = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
 _BUSY_SECONDS = 30
 _SECONDS_FOR_READERS = 3  # How long a checkpoint at the start or the end waits for a query to finish.
-_WRITES_BETWEEN_CHECKPOINTS = 300  # About as often as SQLite's own, at 1,000 pages.
-_WRITES_BEFORE_RETRY = 10
+_INSERTS_BETWEEN_CHECKPOINTS = 500  # About 50 short trials, or SQLite's own 1,000 pages.
+_INSERTS_BEFORE_RETRY = 20
+_SMALL_BODY_BYTES = 600
 _LOG_HEADER_BYTES, _FRAME_HEADER_BYTES = 32, 24
 
 _log = logging.getLogger(__name__)
@@ -41,7 +45,9 @@ class Database:
         """`uri` opens it in some other way, or opens a copy of it."""
         self.path = path
         self._wal = Path(f"{path.resolve()}-wal")
-        self._writes_until_checkpoint: int | None = None  # None until `begin_writing`.
+        self._inserts = 0
+        self._checkpoint_due = math.inf  # At so many inserts, once writing has begun.
+        self._group: GroupCommit | None = None
         # SQLite cannot read a write-ahead store in a read-only folder, unless told that it never changes.
         frozen = not os.access(path.parent, os.W_OK) and not self._wal.exists()
         uri = uri or path.resolve().as_uri() + ("?immutable=1" if frozen else "")
@@ -65,6 +71,7 @@ class Database:
         # A commit then survives the death of the process without waiting for the disk.
         self.one("PRAGMA journal_mode = WAL")
         self.execute("PRAGMA synchronous = NORMAL")
+        self.execute("PRAGMA temp_store = MEMORY")  # For savepoints.
 
     def begin_writing(self) -> None:
         # SQLite's own checkpoints would mark the main file as complete while writing goes on.
@@ -98,22 +105,49 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
         """All or nothing; for a reader, one consistent view while a run goes on."""
-        if write and self._connection.in_transaction:  # It is part of a larger one.
-            yield
-            return
         if write:
             self._before_write()
+        if write and self._connection.in_transaction:  # It is part of a larger one.
+            self.execute("SAVEPOINT part")
+            try:
+                yield
+            except BaseException:
+                if self._connection.in_transaction:
+                    self.execute("ROLLBACK TO part")
+                raise
+            finally:
+                if self._connection.in_transaction:
+                    self.execute("RELEASE part")
+            return
         self.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         try:
             yield
             self.execute("COMMIT")
         finally:
-            if self._connection.in_transaction:
-                self._connection.rollback()
+            self._connection.rollback()
+
+    @contextmanager
+    def grouping_commits(self) -> Iterator[None]:
+        """Inside an event loop: writes are committed together, at the end of its turn."""
+        self._group = group = GroupCommit(self._commit_group)
+        try:
+            yield
+        finally:
+            group.close()
+            self._group = None
+        group.raise_if_failed()
+
+    async def committed(self) -> None:
+        """Wait until all that was written would survive a kill."""
+        if self._group:
+            await self._group.committed()
 
     def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
         try:
-            return self._connection.execute(sql, [_storable(value) for value in values])
+            try:
+                return self._connection.execute(sql, values)
+            except UnicodeEncodeError:
+                return self._connection.execute(sql, [_storable(value) for value in values])
         except sqlite3.DatabaseError as error:
             self._explain(error)
 
@@ -132,14 +166,14 @@ class Database:
 
     def insert(self, table: str, **columns: object) -> int:
         self._before_write()
-        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-        return self.execute(sql, *columns.values()).lastrowid or 0
+        self._inserts += 1
+        return self.execute(_insert_sql(table, *columns), *columns.values()).lastrowid or 0
 
     def put(self, value: object) -> int:
         body = to_json(value).encode()
         digest = blob_digest(body)
         known = self.one("SELECT id FROM blobs WHERE digest = ?", digest)
-        return known["id"] if known else self.insert("blobs", digest=digest, body=zlib.compress(body, 1))
+        return known["id"] if known else self.insert("blobs", digest=digest, body=_compressed(body))
 
     def get(self, blob: int) -> Any:
         row = self.one("SELECT body FROM blobs WHERE id = ?", blob)
@@ -157,11 +191,21 @@ class Database:
             raise self._damaged("a stored value cannot be read") from error
 
     def _before_write(self) -> None:
-        if self._writes_until_checkpoint is None or self._connection.in_transaction:
+        if self._group:
+            self._group.raise_if_failed()
+        if self._connection.in_transaction:
             return
-        self._writes_until_checkpoint -= 1
-        if self._writes_until_checkpoint <= 0:
+        if self._inserts >= self._checkpoint_due:
             self._checkpoint_as_incomplete(wait_seconds=0)
+        if self._group:
+            self.execute("BEGIN IMMEDIATE")
+            self._group.open()
+
+    def _commit_group(self) -> None:
+        try:
+            self.execute("COMMIT")
+        finally:
+            self._connection.rollback()
 
     def _checkpoint_as_incomplete(self, wait_seconds: int) -> None:
         try:
@@ -169,7 +213,8 @@ class Database:
             completed = self._checkpoint(wait_seconds)
         finally:
             self._mark(APPLICATION_ID)
-        self._writes_until_checkpoint = _WRITES_BETWEEN_CHECKPOINTS if completed else _WRITES_BEFORE_RETRY
+        wait = _INSERTS_BETWEEN_CHECKPOINTS if completed else _INSERTS_BEFORE_RETRY
+        self._checkpoint_due = self._inserts + wait
 
     def _mark(self, application_id: int) -> None:
         self.execute(f"PRAGMA application_id = {application_id}")
@@ -219,14 +264,32 @@ class Database:
     def _explain(self, error: sqlite3.DatabaseError) -> NoReturn:
         if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
             raise error
+        explained = self._explained(error)
+        if self._group and self._group.is_open and not self._connection.in_transaction:
+            self._group.fail(explained)  # SQLite has rolled the whole group back.
+        raise explained from error
+
+    def _explained(self, error: sqlite3.DatabaseError) -> Exception:
         code = getattr(error, "sqlite_errorname", "")
         if code.startswith(_CANNOT_WRITE):
-            raise StoreFailure(
+            return StoreFailure(
                 f"Cannot write to {self.path}: {error}. What it holds is intact; free some disk space."
-            ) from error
+            )
         if code.startswith(_NOT_ALLOWED):
-            raise UsageError(f"Cannot use {self.path}: {error}. Check its permissions.") from error
-        raise self._damaged(error) from error
+            return UsageError(f"Cannot use {self.path}: {error}. Check its permissions.")
+        return self._damaged(error)
+
+
+@cache
+def _insert_sql(table: str, *columns: str) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+
+
+def _compressed(body: bytes) -> bytes:
+    """zlib's set-up takes longer than a small body does, so that gets small tables, or is only wrapped."""
+    bits = min(max(len(body).bit_length(), 9), zlib.MAX_WBITS)
+    compressor = zlib.compressobj(level=int(len(body) > _SMALL_BODY_BYTES), wbits=bits, memLevel=bits - 7)
+    return compressor.compress(body) + compressor.flush()
 
 
 def _storable(value: object) -> object:

@@ -38,6 +38,13 @@ class StoreWriter(StoreReader):
         """Makes one transaction of all that is added inside it."""
         return self._db.transaction()
 
+    def grouping_commits(self) -> AbstractContextManager[None]:
+        """Inside it, a record is safe from a kill only once `committed` has returned."""
+        return self._db.grouping_commits()
+
+    async def committed(self) -> None:
+        await self._db.committed()
+
     def begin_run(self, budget: float | None, plans: Sequence[tuple[Condition, StoredPlan]]) -> None:
         version = plans[0][1].version
         with self._db.transaction():

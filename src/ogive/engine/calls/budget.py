@@ -81,6 +81,11 @@ class Budget:
         number = self._store.add_call(call)
         self._open[number] = call
         self.reserved += worst
+        try:
+            await self._store.committed()
+        except asyncio.CancelledError:
+            await self.close_call(number, Receipt(fault="Dropped before it was sent.", cost_usd=0.0))
+            raise
         return number
 
     async def close_call(self, call: int, receipt: Receipt) -> None:
@@ -100,6 +105,7 @@ class Budget:
             self._overruns[sent.player] += cost - reserve
             warning = "The server billed more tokens than a request allowed, so later reserves were raised."
             self._store.add_notice(Notice(sent.row_name or sent.player, Caveat("overbilled", warning)))
+        await self._store.committed()
 
     def _reserve_for(self, call: Call) -> float:
         return (call.worst_usd or 0.0) + self._overruns[call.player]
