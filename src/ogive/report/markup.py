@@ -11,6 +11,7 @@ from ogive.core.text import printable
 Content: TypeAlias = str | Iterable["Content"] | None
 
 _VOID = {"br", "input", "link", "meta"}
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def tag(name: str, /, *content: Content, **attributes: str | float | None) -> Markup:
@@ -31,7 +32,7 @@ def tag_pieces(name: str, /, *content: Content, **attributes: str | float | None
 
 def embedded_json(value: object) -> Markup:
     """JSON that nothing in it can end or escape from, inside a script element."""
-    return Markup(json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
+    return Markup(_ENCODER.encode(value).replace("<", "\\u003c"))
 
 
 def _attribute(value: str | float) -> str:

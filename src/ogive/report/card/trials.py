@@ -45,20 +45,30 @@ _COLUMNS = (
     ("reason", "Reason", "long"),
 )
 _MAX_ITEM_CHARS = 60
+_COMMA = Markup(",")
 
 
 class _StringTable:
-    """Strings kept once each, and the bytes that they take on the page."""
+    """Strings kept once each, as JSON, and the bytes that they take on the page."""
 
     def __init__(self) -> None:
-        self.numbers = {"": 0}
+        self._numbers = {embedded_json(""): 0}
         self.size = 0
 
+    def __contains__(self, text: str) -> bool:
+        return embedded_json(text) in self._numbers
+
     def number(self, text: str) -> int:
-        if text not in self.numbers:
-            self.numbers[text] = len(self.numbers)
-            self.size += len(embedded_json(text).encode())
-        return self.numbers[text]
+        encoded = embedded_json(text)
+        if encoded not in self._numbers:
+            self._numbers[encoded] = len(self._numbers)
+            self.size += len(encoded.encode())
+        return self._numbers[encoded]
+
+    def as_field(self, name: str) -> list[Markup]:
+        """A JSON object's field and its comma, in pieces: each join would copy megabytes."""
+        pieces = [piece for text in self._numbers for piece in (_COMMA, text)]
+        return [Markup('"%s":[') % name, *pieces[1:], Markup("],")]
 
     def passages(self, passages: Sequence[Passage]) -> list[list[int]]:
         return [[self.number(part) for part in passage] for passage in passages]
@@ -89,11 +99,10 @@ def trials_section(
         "outcomes": _OUTCOMES,
         "groups": _GROUPS,
         "trials": trials,
-        "reasons": list(reasons.numbers),
         "transcripts": transcripts,  # Of the first so many trials.
-        "texts": list(texts.numbers),
         "public": public,
     }
+    fields = [Markup("{"), reasons.as_field("reasons"), texts.as_field("texts"), embedded_json(data)[1:]]
     return tag_pieces(
         "section",
         tag("h2", "Trials"),
@@ -101,7 +110,7 @@ def trials_section(
         tag("p", omissions, class_="prose soft", id="omissions"),
         tag("noscript", tag("p", "The list needs JavaScript. Without it, use ogive export.")),
         _viewer([column for column in _COLUMNS if shown.get(column[0], True)]),
-        tag_pieces("script", embedded_json(data), type="application/json", id="trial-data"),
+        tag_pieces("script", fields, type="application/json", id="trial-data"),
         id="trials",
     )
 
@@ -115,7 +124,7 @@ def _listing(entry: ListedTrial, reasons: _StringTable, *, has_level: bool) -> t
     trial = entry.trial
     reason = printable(clip(trial.reason, MAX_LISTED_REASON))
     item = trial.tags.get("item")
-    kept = reasons.size <= _REASON_BYTES or reason in reasons.numbers
+    kept = reasons.size <= _REASON_BYTES or reason in reasons
     return (
         entry.row,
         trial.id,
