@@ -1,58 +1,89 @@
-"""How long the event loop waits while a run generates cases, plays them in sandboxes and grades them."""
+"""How long the event loop waits while a run generates cases, plays them and grades them, family by family."""
 
 import asyncio
+import json
+import math
+import subprocess
 import tempfile
 import time
 from pathlib import Path
+from random import Random
 from statistics import quantiles
 
-from ogive.cli.app import tune_interpreter
-from ogive.engine.launch import planned
-from ogive.engine.run import opened_run
-from ogive.engine.study_spec import make_spec
+from benchmarks.harnesses import OGIVE, ticking
+from benchmarks.ticking import TICK
+from testkit.server import PLAYERS, Server
 
-# A family, the level that is the most work, and how many trials.
-WORKLOADS = (
-    ("sat-size", 150, 100),
-    ("constraints@1", 20, 60),
-    ("constraints-shell@1", 10, 16),
-    ("clone@1", 12, 8),
+WIDE = 256
+TARGET_MS = 50
+# A family, a high level, and how many trials. The scripted server plays these, WIDE at a time.
+SERVED = (("sat-size", 150, 512), ("arithmetic", 2000, 512), ("recall", 8000, 512), ("constraints", 12, 256))
+# A baseline plays these, with their tools or in a sandbox, eight at a time.
+WITH_TOOLS = (
     ("inventory", 4, 60),
+    ("inventory-estate", 12, 8),
+    ("constraints-shell", 3, 16),
+    ("clone", 4, 8),
 )
-_TICK = 0.005
 
 
-async def waits(family: str, level: int, trials: int, folder: Path) -> list[float]:
-    """The CPU milliseconds that the process spent between each two turns of a task that wakes often."""
-    found = []
+class SlowModel:
+    """Takes from half a second to two over a reply, and notes when it was first and last asked."""
 
-    async def tick() -> None:
-        while True:
-            before = time.process_time()
-            await asyncio.sleep(_TICK)
-            found.append(1000 * (time.process_time() - before))
+    def __init__(self, script):
+        self._script = script
+        self.reset()
 
-    given = {"out": folder, "seed": "bench", "levels": [level], "trials": trials}
-    async with planned(make_spec(["baseline/medium"], [family], given)) as plan:
-        with opened_run(plan, print) as run:
-            ticking = asyncio.create_task(tick())
-            await run.play()
-            ticking.cancel()
-    assert not run.stops(), run.stops()
-    return found
+    def reset(self):
+        self.first, self.last = math.inf, 0.0
+
+    async def __call__(self, asked):
+        self.first, self.last = min(self.first, time.time()), time.time()
+        await asyncio.sleep(Random(asked.number).uniform(0.5, 2))
+        return self._script(asked)
+
+
+def stalls(ticks: Path, since: float, until: float = math.inf) -> list[float]:
+    """In milliseconds."""
+    return [1000 * late for due, late in json.loads(ticks.read_text()) if since <= due <= until]
+
+
+def _row(family: str, level: int, trials: int, in_flight: int, *player: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        ticks, study = Path(folder, "ticks.json"), Path(folder, "study")
+        command = [
+            *ticking(OGIVE, ticks),
+            "run",
+            *player,
+            "-f",
+            family,
+            "--levels",
+            level,
+            "--trials",
+            trials,
+        ]
+        command += ["--concurrency", in_flight, "--seed", "bench", "--out", study]
+        subprocess.run(list(map(str, command)), check=True, capture_output=True)
+        # The last imports come just after the folder is taken.
+        found = stalls(ticks, since=(study / "run.lock").stat().st_mtime + 0.5)
+    usual, longest = quantiles(found, n=100, method="inclusive")[-1], max(found)
+    missed = "" if longest < TARGET_MS else " (**missed**)"
+    return f"| `{family}` at {level:,} | {trials} | {in_flight} | {usual:.0f} ms | {longest:.0f} ms{missed} |"
 
 
 def main() -> None:
-    tune_interpreter()
-    print("### Stalls of the event loop\n")
-    print(f"How long a task waits that asks to wake every {1000 * _TICK:g} ms, in CPU time of all threads.")
-    print("Meanwhile a baseline plays 8 trials at a time. There is no target.\n")
-    print("| Family and level | Trials | 99th percentile | Longest |\n|---|---|---|---|")
-    for family, level, trials in WORKLOADS:
-        with tempfile.TemporaryDirectory() as folder:
-            found = asyncio.run(waits(family, level, trials, Path(folder)))
-        usual = quantiles(found, n=100, method="inclusive")[-1]
-        print(f"| `{family}` at {level} | {trials} | {usual:.0f} ms | {max(found):.0f} ms |", flush=True)
+    print("## Stalls of the event loop\n")
+    print(f"How late, by the clock, a timer is that goes off every {1000 * TICK:g} ms inside `ogive run`.")
+    print(
+        "The scripted server answers the text families in 0.5 to 2 s, and `baseline/medium` plays the others."
+    )
+    print(f"The target is under {TARGET_MS} ms.\n")
+    print("| Family and level | Trials | Most in flight | 99th percentile | Longest |\n|---|---|---|---|---|")
+    with Server(SlowModel(lambda _: "ANSWER: 1")) as server:
+        for workload in SERVED:
+            print(_row(*workload, WIDE, PLAYERS["chat"], "--base-url", server.url), flush=True)
+    for workload in WITH_TOOLS:
+        print(_row(*workload, 8, "baseline/medium"), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,112 +1,142 @@
-"""What a run costs in CPU, memory and time: beside `inspect eval`, at scale, and with many in flight."""
+"""What a run costs in CPU, memory and time: beside its peers, at scale, and with many in flight."""
 
 import asyncio
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import median
 
-from benchmarks import stalls
-from benchmarks.harnesses import IN_FLIGHT, inspect_eval, inspect_program, ogive_run
+from benchmarks.harnesses import (
+    IN_FLIGHT,
+    Use,
+    bare_client,
+    inspect_eval,
+    inspect_program,
+    lm_eval,
+    lm_eval_program,
+    ogive_run,
+)
+from benchmarks.stalls import TARGET_MS, WIDE, SlowModel, stalls
 from testkit.programs import LOOPBACK_ALONE
 from testkit.server import Server
 from testkit.simulated import observer
 
 MODEL = observer(threshold=3.8)
 STARTS = 5
-CPU_TRIALS, MEMORY_TRIALS = 2_000, 10_000
-FEW, MANY = 5_000, 50_000
-WIDE, WAVES, REPLY_SECONDS = 512, 8, 5
+FEW, SOME, MANY, MOST = 2_000, 10_000, 20_000, 50_000
+WIDEST, WAVES, REPLY_SECONDS = 512, 8, 5
 # Inspect without its live log of samples and its control server, which ogive's store also stands for.
 LEAN = ("--no-log-realtime", "--ctl-server=false")
-WHY_SLOWER = (
-    "Starting up and writing the card take about a quarter of the CPU of 2,000 trials. The rest goes to the "
-    "SDK's requests, generating cases and writing the store."
-)
 
 
-def line(work: str, ours: str, beside: str, target: str, result: str, met: bool = True) -> str:
-    return f"| {work} | {ours} | {beside} | {target} | {result}{'' if met else ' (**missed**)'} |"
+def side_by_side(server: Server, trials: int) -> list[Use]:
+    """ogive, Inspect, lm-eval and the bare client, in that order."""
+    played = ogive_run(server, trials)
+    return [played.use, *(peer(server, played) for peer in (inspect_eval, lm_eval, bare_client))]
 
 
-def against_inspect(work: str, ours: float, theirs: float, unit: str, target: int | None) -> str:
-    ratio, wanted = theirs / ours, f"{target}x less" if target else "None"
-    shown = f"{ours:,.1f} {unit}", f"Inspect: {theirs:,.1f} {unit}"
-    return line(work, *shown, wanted, f"{ratio:.1f}x less", ratio >= (target or 0))
+def table_row(*cells: str, met: bool = True) -> str:
+    return f"| {' | '.join(cells)}{'' if met else ' (**missed**)'} |"
 
 
-def within(work: str, ours: float, name: str, other: float, unit: str, target: float) -> str:
-    ratio, shown = ours / other, (f"{ours:,.1f} {unit}", f"{name}: {other:,.1f} {unit}")
-    return line(work, *shown, f"Within {target}x", f"{ratio:.2f}x", ratio <= target)
+def compared(measure: str, figures: list[float], unit: str, target: int | None = None) -> str:
+    ours, inspects, *_ = figures
+    shown = [f"{figure:,.{2 if figure < 10 else 0}f} {unit}" for figure in figures]
+    shown += [""] * (4 - len(shown))
+    ratio = inspects / ours
+    return table_row(
+        measure, *shown, f"{target}x" if target else "", f"{ratio:.1f}x", met=ratio >= (target or 0)
+    )
 
 
-def start(server: Server) -> Iterator[str]:
-    inspect_eval(server, ogive_run(server, 1))  # Compiles both sides' bytecode.
-    played = (ogive_run(server, 1) for _ in range(STARTS))
-    ours, theirs = zip(*((each.use.cpu, inspect_eval(server, each).cpu) for each in played), strict=True)
-    yield against_inspect(f"CPU of a one-trial run, median of {STARTS}", median(ours), median(theirs), "s", 3)
+def per_trial(uses: list[Use], trials: int) -> list[float]:
+    return [1000 * use.cpu / trials for use in uses]
 
 
-def cpu(server: Server) -> Iterator[str]:
-    played, each = ogive_run(server, CPU_TRIALS), 1000 / CPU_TRIALS
-    for work, options, target in (
-        (f"CPU per trial, {CPU_TRIALS:,} trials", (), 5),
-        (f"The same, with Inspect's `{' '.join(LEAN)}`", LEAN, None),
-    ):
-        theirs = inspect_eval(server, played, *options)
-        yield against_inspect(work, played.use.cpu * each, theirs.cpu * each, "ms", target)
+def one_trial(server: Server) -> str:
+    side_by_side(server, 1)  # Compiles everyone's bytecode.
+    runs = zip(*(side_by_side(server, 1) for _ in range(STARTS)), strict=True)
+    seconds = [median(use.seconds for use in uses) for uses in runs]
+    return compared(f"Command to result, one trial; median of {STARTS}", seconds, "s", 6)
 
 
-def memory(server: Server) -> Iterator[str]:
-    played = ogive_run(server, MEMORY_TRIALS)
-    ours, theirs, each = played.use, inspect_eval(server, played), 1000 / MEMORY_TRIALS
-    size = f"{MEMORY_TRIALS:,} trials"
-    yield against_inspect(f"CPU per trial, {size}", ours.cpu * each, theirs.cpu * each, "ms", None)
-    yield against_inspect(f"Peak memory, {size}", ours.megabytes, theirs.megabytes, "MiB", 3)
+def longest_stall() -> str:
+    model = SlowModel(MODEL)
+    with Server(model) as server, tempfile.TemporaryDirectory() as folder:
+        ticks = Path(folder, "ticks.json")
+        played = ogive_run(server, FEW, "--schedule", "sweep", in_flight=WIDE, ticks=ticks)
+        assert server.max_in_flight == WIDE
+        ours = max(stalls(ticks, model.first, model.last))
+        model.reset()
+        inspect_eval(server, played, in_flight=WIDE, ticks=ticks)
+        theirs = max(stalls(ticks, model.first, model.last))
+    measure = f"Longest stall of the event loop; {WIDE} in flight, replies in 0.5 to 2 s"
+    cells = f"{ours:,.0f} ms", f"{theirs:,.0f} ms", "", "", f"Under {TARGET_MS} ms", f"{theirs / ours:.1f}x"
+    return table_row(measure, *cells, met=ours < TARGET_MS)
 
 
-def scale(server: Server) -> Iterator[str]:
-    few, many = ogive_run(server, FEW).use, ogive_run(server, MANY).use
-    size, itself = f"{MANY:,} trials", f"ogive at {FEW:,}"
-    yield within(f"CPU per trial, {size}", 1000 * many.cpu / MANY, itself, 1000 * few.cpu / FEW, "ms", 1.2)
-    yield within(f"Peak memory, {size}", many.megabytes, itself, few.megabytes, "MiB", 1.5)
+def against_itself(server: Server, some: Use) -> Iterator[str]:
+    def within(measure: str, ours: float, name: str, other: float, unit: str, target: float) -> str:
+        cells = (
+            f"{ours:,.1f} {unit}",
+            f"{name}: {other:,.1f} {unit}",
+            f"Within {target}x",
+            f"{ours / other:.2f}x",
+        )
+        return table_row(measure, *cells, met=ours / other <= target)
 
-
-def width() -> str:
     async def slowly(asked):
         await asyncio.sleep(REPLY_SECONDS)
         return MODEL(asked)
 
-    with Server(slowly) as server:
-        used = ogive_run(server, WIDE * WAVES, "--schedule", "sweep", in_flight=WIDE).use
-    assert server.max_in_flight == WIDE
-    work = f"A sweep of {WIDE * WAVES:,} trials, {WIDE} in flight, {REPLY_SECONDS} s each; no call failed"
-    return within(work, used.seconds, "The ideal", WAVES * REPLY_SECONDS, "s", 1.3)
+    most, size, smaller = ogive_run(server, MOST).use, f"{MOST:,} trials", f"At {SOME:,}"
+    yield within(f"CPU a trial, {size}", 1000 * most.cpu / MOST, smaller, 1000 * some.cpu / SOME, "ms", 1.2)
+    yield within(f"Peak memory, {size}", most.megabytes, smaller, some.megabytes, "MiB", 1.5)
+    with Server(slowly) as slow:
+        used = ogive_run(slow, WIDEST * WAVES, "--schedule", "sweep", in_flight=WIDEST).use
+    assert slow.max_in_flight == WIDEST
+    measure = f"A sweep of {WIDEST * WAVES:,} trials, {WIDEST} in flight, {REPLY_SECONDS} s each"
+    yield within(measure, used.seconds, "The ideal", WAVES * REPLY_SECONDS, "s", 1.3)
 
 
-def beside_peers() -> None:
-    version = subprocess.check_output([inspect_program(), "--version"], text=True).strip()
+def version_of(program: Path, package: str) -> str:
+    code = f"from importlib.metadata import version; print(version({package!r}))"
+    return subprocess.check_output([program.with_name("python"), "-c", code], text=True).strip()
+
+
+def measure() -> None:
     print("## Throughput\n")
     print(
-        f"A whole `ogive run` on `sat` against `inspect eval` {version}, on one loopback server with "
-        f"{IN_FLIGHT} calls in flight. ogive generates, streams, grades, stores and writes the card.\n"
-        "Inspect gets the same prompts ready-made and the same answer reader, and must find the same passes. "
-        "It has its defaults except `--display none`, so it does not stream.\n"
+        f"A whole `ogive run` on `sat`, with {IN_FLIGHT} calls in flight to a loopback server that replies "
+        "at once. ogive searches, generates, streams, grades,\nstores every step and writes the card. "
+        f"Inspect {version_of(inspect_program(), 'inspect-ai')} and lm-eval "
+        f"{version_of(lm_eval_program(), 'lm-eval')} get the same prompts ready-made and the same answer "
+        "reader, and must\nfind the same passes. They have their defaults, so they do not stream, except "
+        "for `--display none` and `--log_samples`. The floor is a bare\naiohttp loop, which only streams the "
+        "replies. CPU includes start-up. Each figure is of one run, unless it says otherwise.\n"
     )
-    print("| Measure | ogive | Against | Target | Result |\n|---|---|---|---|---|")
+    print("| Measure | ogive | Inspect | lm-eval | Floor | Target | Inspect over ogive |")
+    print("|---|---|---|---|---|---|---|")
     with Server(MODEL) as server:
-        for measure in (start, cpu, memory, scale):
-            for row in measure(server):
-                print(row, flush=True)
-    print(width(), end="\n\n", flush=True)
-    print(f"{WHY_SLOWER}\n", flush=True)
+        print(one_trial(server), flush=True)
+        uses = {trials: side_by_side(server, trials) for trials in (FEW, SOME, MANY)}
+        for trials, target in ((FEW, 10), (MANY, 10)):
+            print(compared(f"CPU a trial, {trials:,} trials", per_trial(uses[trials], trials), "ms", target))
+        played = ogive_run(server, FEW)
+        lean = per_trial([played.use, inspect_eval(server, played, *LEAN)], FEW)
+        print(compared(f"At {FEW:,}, with Inspect's `{' '.join(LEAN)}`", lean, "ms"))
+        print(compared(f"Peak memory, {SOME:,} trials", [use.megabytes for use in uses[SOME]], "MiB", 5))
+        print(longest_stall(), flush=True)
+        print("\n| ogive at scale | Figure | Against | Target | Result |\n|---|---|---|---|---|")
+        print(*against_itself(server, uses[SOME][0]), sep="\n")
 
 
 def main() -> None:
-    inspect_program()  # Installed while there is still a network.
-    code = "from benchmarks.throughput import beside_peers; beside_peers()"
+    inspect_program(), lm_eval_program()  # Installed while there is still a network.
+    code = "from benchmarks.throughput import measure; measure()"
     subprocess.run([*LOOPBACK_ALONE, sys.executable, "-c", code], check=True)
-    stalls.main()  # Outside that namespace, in which a sandbox cannot start.
 
 
 if __name__ == "__main__":
