@@ -1,6 +1,7 @@
 """Grids in study files, and the numbers and dates that rows carry."""
 
 import datetime
+import re
 
 import pytest
 
@@ -145,4 +146,6 @@ def test_prices_and_bills_name_the_row(tmp_path):
     with Server(lambda asked: Answer("It is 30.", output_tokens=10**6)) as server:
         path = study(tmp_path, EFFORTS, server.url)
         assert "The price of compatible/m [low] is unknown" in refusal("run", path, "--budget", "1")
-        assert "(compatible/m [high]): The server billed more" in text_of("run", path, "--price", "1,1")
+        # The rows share a reserve, so once one has raised it, the other may stay within it.
+        said = text_of("run", path, "--price", "1,1")
+        assert re.search(r"\(compatible/m \[(low|high)\]\): The server billed more", said)

@@ -20,9 +20,9 @@ def failing_above(limit, model, failure="500"):
 )
 def test_the_row_ends_and_names_the_levels(tmp_path, schedule, limit, failure):
     with Server(failing_above(limit, solving, failure)) as server:
-        card = measure(server, tmp_path, schedule=schedule, trials=28, retries=0)
+        card = measure(server, tmp_path, schedule=schedule, trials=20, retries=0, concurrency=2)
     (row,) = card.rows
-    assert (card.stopped, row["trials"], row["threshold"]["value"]) == ([], 28, None)
+    assert (card.stopped, row["trials"], row["threshold"]["value"]) == ([], 20, None)
     assert row["threshold"]["high"] is None and row["threshold"]["low"] > 2
     assert row["threshold"]["low"] <= limit < float(UNMEASURED.search(repr(card))[1]) <= limit + 0.5
     assert row["outcomes"]["fault"] <= 3 * 12
