@@ -171,7 +171,8 @@ async def _call_for_move(trial: TrialContext, job: TrialJob, episode: Episode, r
             if _worth_resuming(trial, job):
                 raise _postponed(fault) from fault
             raise
-        return replace(move, waited=move.waited + waited)
+        # A move that is unchanged is stored once, for its receipt and its turn.
+        return replace(move, waited=move.waited + waited) if rounds else move
 
 
 async def _consult(trial: TrialContext, job: TrialJob, stored: deque[Move], name: str, prompt: str) -> Move:
