@@ -15,7 +15,8 @@ from rich.console import Console
 
 from ogive.analysis.card import build_card
 from ogive.analysis.chat_transcripts import chat_transcripts
-from ogive.analysis.decisions import overall_verdict, verdict_sentence
+from ogive.analysis.decision_sentences import verdict_sentence
+from ogive.analysis.decisions import overall_verdict
 from ogive.analysis.export import trial_records
 from ogive.analysis.study import load_studies
 from ogive.core.function_runner import CALLERS_LOOP

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ogive.analysis.card_parts import FamilyCard, Row
-from ogive.analysis.decisions import overall_sentence, sentences
+from ogive.analysis.decision_sentences import overall_sentence, sentences
 from ogive.analysis.study import Study
 from ogive.core.caveats import Caveat
 from ogive.core.findings import Difference

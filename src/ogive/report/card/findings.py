@@ -4,7 +4,7 @@ from collections import Counter
 
 from ogive.analysis.card import CardData
 from ogive.analysis.card_parts import FamilyCard, Row
-from ogive.analysis.decisions import verdict_sentence
+from ogive.analysis.decision_sentences import verdict_sentence
 from ogive.core.findings import Threshold
 from ogive.core.number_format import estimate_text
 from ogive.core.text import counted, listed
