@@ -84,6 +84,10 @@ class Row(WithCaveats):
     smaller_caps: SmallerCaps | None = None
 
     @property
+    def is_baseline(self) -> bool:
+        return self.source.condition.kind == "baseline"
+
+    @property
     def headline_is_threshold(self) -> bool:
         return isinstance(self.headline.estimate, Threshold)
 

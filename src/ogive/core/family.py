@@ -43,8 +43,7 @@ class Control:
     any_failure: bool = False  # Whether every kind of failure will do, and not only the one expected.
 
     def expected_given(self, outcome: Outcome) -> Outcome:
-        failed = outcome.scored and outcome is not Outcome.PASS
-        return outcome if self.any_failure and failed else self.expected
+        return outcome if self.any_failure and outcome.failed else self.expected
 
 
 @dataclass(frozen=True)

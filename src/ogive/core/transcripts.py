@@ -28,6 +28,10 @@ class Outcome(StrEnum):
         """Whether a trial with this outcome counts, as a success or as a failure."""
         return self not in (Outcome.FAULT, Outcome.INVALID)
 
+    @property
+    def failed(self) -> bool:
+        return self.scored and self is not Outcome.PASS
+
 
 class Ending(StrEnum):
     """Why an episode stopped."""

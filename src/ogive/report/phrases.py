@@ -33,14 +33,6 @@ HARD_CUT = (
 )
 
 
-def is_baseline(row: Row) -> bool:
-    return row.source.condition.kind == "baseline"
-
-
-def is_failure(outcome: Outcome) -> bool:
-    return outcome.scored and outcome is not Outcome.PASS
-
-
 def levels_tried(row: Row, quantity: Quantity) -> tuple[float, float] | None:
     """The levels that the quantity's open ends refer to, if it is a threshold."""
     return row.fit.tried if row.fit and isinstance(quantity.estimate, Threshold) else None
@@ -99,7 +91,7 @@ def cap_text(row: Row) -> str:
     cap = row.source.condition.max_tokens
     if cap is not None:
         return f"{cap:,}"
-    return "none" if is_baseline(row) else "not set by ogive"
+    return "none" if row.is_baseline else "not set by ogive"
 
 
 def estimates(row: Row) -> Iterator[tuple[str, str]]:
@@ -148,7 +140,7 @@ def configuration(row: Row) -> Iterator[tuple[str, str]]:
 
 def expenses(row: Row) -> Iterator[tuple[str, str]]:
     cost, usage = cost_text(row.source.spending), row.usage
-    if is_baseline(row):
+    if row.is_baseline:
         yield "cost", f"{cost}, with no tokens and no token cap"
         return
     used = f"{tokens_text(usage.input_tokens)} in, {tokens_text(usage.output_tokens)} out"
@@ -255,5 +247,5 @@ def title(card: CardData) -> str:
     question, verb = ("Where", "break") if any(f.has_levels for f in card.families) else ("How", "score")
     if len(names) == 1:
         return f"{question} {names[0]} {verb}s"
-    noun = "baselines" if all(map(is_baseline, card.rows)) else "players"
+    noun = "baselines" if all(row.is_baseline for row in card.rows) else "players"
     return f"{question} {len(names)} {noun} {verb}"

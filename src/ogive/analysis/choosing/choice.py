@@ -63,9 +63,9 @@ class Choice:
 
 
 def choose(needs: Sequence[Need], min_chance: float = USUAL_CHANCE) -> Choice:
-    with_models = any(not _is_baseline(row) for row in needs[0].family.rows)
+    with_models = any(not row.is_baseline for row in needs[0].family.rows)
     evidence = [
-        evidence_for(need, [row for row in need.family.rows if not (with_models and _is_baseline(row))])
+        evidence_for(need, [row for row in need.family.rows if not (with_models and row.is_baseline)])
         for need in needs
     ]
     candidates = [_candidate(first.row, needs, evidence) for first in evidence[0]]
@@ -79,10 +79,6 @@ def choose(needs: Sequence[Need], min_chance: float = USUAL_CHANCE) -> Choice:
     return Choice(
         needs, min_chance, unit, sorted(priced, key=lambda each: (each.amount, -(each.chance or 0)))
     )
-
-
-def _is_baseline(row: Row) -> bool:
-    return row.source.condition.kind == "baseline"
 
 
 def _candidate(row: Row, needs: Sequence[Need], evidence: Sequence[Sequence[Evidence]]) -> Candidate:

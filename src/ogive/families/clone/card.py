@@ -48,7 +48,7 @@ def findings(played: Played) -> Findings:
 def section(players: Sequence[Played]) -> Section:
     summary = _summary(players, "that the player made up")
     tables = (summary, _behaviours(players), _theories(players), _runs(players), _smallest(players))
-    return _section(players, [_own_against_hidden(players)], tables)
+    return _section([_own_against_hidden(players)], tables)
 
 
 def budgeted_section(players: Sequence[Played]) -> Section:
@@ -56,10 +56,10 @@ def budgeted_section(players: Sequence[Played]) -> Section:
     charts = (_score_against_probes(players), _own_against_hidden(players))
     summary = _summary(players, "that the player asked about, even a sample")
     tables = (summary, _by_level(players), _theories(players), _runs(players), _smallest(players))
-    return _section(players, charts, tables)
+    return _section(charts, tables)
 
 
-def _section(players: Sequence[Played], charts: Sequence[Scatter], tables: Sequence[Table]) -> Section:
+def _section(charts: Sequence[Scatter], tables: Sequence[Table]) -> Section:
     return Section((*(chart for chart in charts if chart.points), *(table for table in tables if table.rows)))
 
 

@@ -162,7 +162,7 @@ def _counts(row: Row, styles: RowStyles) -> Iterator[tuple[str, Content]]:
         counts = phrases.outcome_counts(row.outcomes, scored=scored)
         if counts:
             links = Markup(", ").join(styles.link(row, text, outcome=o) for o, text in counts.items())
-            failures = [row.outcomes[outcome] for outcome in counts if phrases.is_failure(outcome)]
+            failures = [row.outcomes[outcome] for outcome in counts if outcome.failed]
             if len(failures) > 1:
                 links += Markup("; {}").format(
                     styles.link(row, f"all {sum(failures):,} failures", outcome="failed")

@@ -49,7 +49,7 @@ def trials_finding(card: CardData) -> str:
     counts: Counter[Outcome] = Counter()
     for row in card.rows:
         counts.update(row.outcomes)
-    failures = Counter({outcome: count for outcome, count in counts.items() if phrases.is_failure(outcome)})
+    failures = Counter({outcome: count for outcome, count in counts.items() if outcome.failed})
     unscored = sum(count for outcome, count in counts.items() if not outcome.scored)
     failed = f"{failures.total():,}" if failures.total() else "none"
     text = f"Of {counted(counts.total(), 'trial')}, {failed} failed"

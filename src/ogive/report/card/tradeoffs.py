@@ -45,7 +45,7 @@ def costs(family: FamilyCard, alike: Sequence[Row], styles: RowStyles) -> Figure
     if not any(row.cost_per_trial for row in alike):
         return None
     level = common_level(alike)
-    priced = [(row, trial_cost(row, level)) for row in alike if not phrases.is_baseline(row)]
+    priced = [(row, trial_cost(row, level)) for row in alike if not row.is_baseline]
     marks = [Mark(row, cost.estimate, row.headline) for row, cost in priced if cost]
     if level is None:
         return against_cost(family, marks, styles, "cost of a scored trial", "", rows=len(alike))

@@ -12,7 +12,6 @@ from ogive.analysis.example_trials import MAX_LISTED_REASON, ListedTrial, Passag
 from ogive.core.number_format import dollars_text
 from ogive.core.text import clip, counted, printable
 from ogive.core.transcripts import Outcome
-from ogive.report import phrases
 from ogive.report.card.findings import trials_finding
 from ogive.report.card.row_styles import RowStyles
 from ogive.report.markup import Content, embedded_json, tag, tag_pieces
@@ -28,7 +27,7 @@ _MIN_PASSAGE_CHARS, _MAX_PASSAGE_CHARS = 4_000, 60_000  # Fewer trials get more 
 
 _OUTCOMES = list(Outcome)
 _GROUPS = {
-    "failed": [outcome for outcome in Outcome if phrases.is_failure(outcome)],
+    "failed": [outcome for outcome in Outcome if outcome.failed],
     "unscored": [outcome for outcome in Outcome if not outcome.scored],
 }
 # Each column's name in the script, its heading, and its class.
