@@ -29,6 +29,12 @@ def listed_briefly(names: Iterable[str], separator: str = ", ", *, most: int = 8
     return separator.join(shown)
 
 
+def first_few(names: Sequence[str], most: int = 3) -> str:
+    """The names as in "a, b, c and 2 more"."""
+    text = ", ".join(clip(name, 60) for name in names[:most])
+    return f"{text} and {len(names) - most:,} more" if len(names) > most else text
+
+
 def row_name(player: str, qualifiers: Mapping[str, str]) -> str:
     """As in `openai/m [high, terse]`."""
     return f"{player} [{', '.join(qualifiers.values())}]" if qualifiers else player

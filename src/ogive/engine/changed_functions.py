@@ -7,7 +7,7 @@ from itertools import count
 from ogive.core.errors import UsageError
 from ogive.core.json_encoding import as_stored
 from ogive.core.player import Player, PlayerState
-from ogive.core.text import clip
+from ogive.core.text import first_few
 from ogive.engine.plan import RowPlan, players_of
 from ogive.store.reader import StoreReader
 
@@ -46,17 +46,12 @@ def _difference(then: Mapping[str, str], now: PlayerState) -> str:
     changed = [name for name in {**then, **now.hashes} if then.get(name) != now.hashes.get(name)]
     visibly = [name for name in changed if name not in now.unreadable]
     if visibly:
-        return f"since its last run there is a change in {_listed(visibly)}"
-    return f"ogive cannot see inside {_listed(changed)}" if changed else ""
+        return f"since its last run there is a change in {first_few(visibly, _MAX_NAMED)}"
+    return f"ogive cannot see inside {first_few(changed, _MAX_NAMED)}" if changed else ""
 
 
 def _unrecorded(state: PlayerState) -> str:
     return "" if state.in_condition else "the release that began its row did not record all that it uses"
-
-
-def _listed(names: Sequence[str]) -> str:
-    listed = ", ".join(clip(name, 60) for name in names[:_MAX_NAMED])
-    return f"{listed} and more" if len(names) > _MAX_NAMED else listed
 
 
 def _ways_on(player: Player, taken: set[str], alone: bool) -> str:

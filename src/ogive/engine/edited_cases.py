@@ -1,11 +1,12 @@
 """Keeps a study in step with a family whose list of cases its user edits."""
 
 import logging
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from ogive.core.cases import Item
 from ogive.core.errors import UsageError
 from ogive.core.json_encoding import fingerprint
+from ogive.core.text import first_few
 from ogive.engine.plan import RowPlan
 from ogive.store.reader import StoreReader
 from ogive.store.records import Listing, StoredSlot
@@ -75,9 +76,6 @@ def _changes(before: Sequence[Item], now: Sequence[Item]) -> list[str]:
         "updated": outdated & names,
         "retired": outdated - names,
     }
-    return [f"{change} {_some_of(changed)}" for change, changed in changes.items() if changed]
-
-
-def _some_of(names: Collection[str]) -> str:
-    shown = ", ".join(sorted(names)[:_MAX_NAMED])
-    return f"{shown} and {len(names) - _MAX_NAMED:,} more" if len(names) > _MAX_NAMED else shown
+    return [
+        f"{change} {first_few(sorted(changed), _MAX_NAMED)}" for change, changed in changes.items() if changed
+    ]

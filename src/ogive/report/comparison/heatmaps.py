@@ -9,11 +9,11 @@ from markupsafe import Markup
 from ogive.analysis.comparison.item_map import MISSING, SHADES, item_map
 from ogive.analysis.comparison.results import Comparison
 from ogive.core.number_format import number_text
+from ogive.core.text import first_few
 from ogive.report.charts.canvas import Canvas
 from ogive.report.charts.text_width import LINE, text_width, wrapped
 from ogive.report.comparison.amounts import difference_text, p_text
 from ogive.report.comparison.pair_lookup import pair_address
-from ogive.report.comparison.sentences import listed
 from ogive.report.markup import tag
 
 _OPACITIES = (0.14, 0.32, 0.5, 0.68, 1.0)
@@ -38,7 +38,7 @@ def draw_items(comparison: Comparison, canvas: Canvas) -> None:
         top = rows[0][0]
         for place, items in enumerate(found.columns):
             box = _box(left + place * width, top, width, canvas.bottom - top)
-            canvas.add(tag("path", tag("title", listed(items)), d=box, fill_opacity="0"))
+            canvas.add(tag("path", tag("title", first_few(items)), d=box, fill_opacity="0"))
     canvas.bottom += 4
     each = len(found.columns[0])
     pooled = f", up to {each:,} averaged in a column" if each > 1 else ""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ogive.analysis.comparison.results import Breakdown, Comparison, Pair, UnansweredLosses
-from ogive.core.text import clip, counted
+from ogive.core.text import counted, first_few
 from ogive.report.comparison.amounts import amount_text, difference_text, pair_unit
 
 _MAX_NAMED = 3
@@ -11,13 +11,6 @@ _MAX_NAMED = 3
 
 def player_heading(player: str, family: str) -> str:
     return f"{player} on {family}" if family else player
-
-
-def listed(names: Sequence[str], max_names: int = _MAX_NAMED) -> str:
-    text = ", ".join(clip(name, 60) for name in names[:max_names])
-    if len(names) > max_names:
-        text += f" and {len(names) - max_names:,} more"
-    return text
 
 
 def heading(comparison: Comparison) -> str:
@@ -75,7 +68,7 @@ def unanswered_text(comparison: Comparison) -> str:
         return ""
     counts = [_unanswered(each) for each in found[:_MAX_NAMED]]
     if len(found) > _MAX_NAMED:
-        counts.append(f"likewise {listed([each.player for each in found[_MAX_NAMED:]])}")
+        counts.append(f"likewise {first_few([each.player for each in found[_MAX_NAMED:]])}")
     return (
         f"Replies that were cut off or could not be parsed account for {'; '.join(counts)}. "
         "That may be the token cap or the answer format, and not skill."
@@ -123,7 +116,7 @@ def _leader(comparison: Comparison) -> str:
     leader = comparison.ranked[0].player
     close = [pair.b for *_, pair in comparison.ranked_pairs if pair.a == leader and not pair.resolved]
     if close:
-        return f"{leader} ranks first, but is not resolved from {listed(close)}."
+        return f"{leader} ranks first, but is not resolved from {first_few(close)}."
     ranks = comparison.ranked[0].ranks
     if ranks and ranks[0] > 1:
         return f"{leader} has the best mean, but trails another player on the items that they share."
@@ -146,14 +139,14 @@ def item_facts(comparison: Comparison) -> Iterator[tuple[str, str]]:
         many = ", allowing for the number of pairs" if len(comparison.pairs) > 1 else ""
         yield "resolution", f"A typical pair would show a true difference of {size} four times in five{many}."
     if found.discriminating:
-        best = listed([each.item for each in found.discriminating], 5)
+        best = first_few([each.item for each in found.discriminating], 5)
         yield "discriminating", f"The items that tell the players apart are {best}."
     backward = [each.item for each in reversed(found.discriminating) if each.backward]
     if backward:
-        yield "backward", f"The weaker players do better on {listed(backward, 5)}. Check the answer key."
+        yield "backward", f"The weaker players do better on {first_few(backward, 5)}. Check the answer key."
     added = [(player, items) for player, items in found.added.items() if items]
     for player, items in sorted(added, key=lambda pair: (-len(pair[1]), pair[0]))[:5]:
-        yield "added", f"{counted(len(items), 'item')} became informative with {player}: {listed(items)}."
+        yield "added", f"{counted(len(items), 'item')} became informative with {player}: {first_few(items)}."
     for breakdown in comparison.breakdowns:
         if len(breakdown.order) > 1:
             yield breakdown.column, _order(breakdown)
@@ -161,14 +154,14 @@ def item_facts(comparison: Comparison) -> Iterator[tuple[str, str]]:
 
 def _order(breakdown: Breakdown) -> str:
     order = f"the order of {breakdown.column} is"
-    groups = listed(breakdown.order, 10)
+    groups = first_few(breakdown.order, 10)
     if not breakdown.reversals:
         return f"From the highest score down, {order} the same for every player: {groups}."
     clear = [f"{r.player} ({r.higher} over {r.lower})" for r in breakdown.reversals if r.resolved]
     noisy = [f"{r.player} ({r.higher} over {r.lower})" for r in breakdown.reversals if not r.resolved]
     sentences = [f"From the highest score down, {order} usually {groups}."]
     if clear:
-        sentences.append(f"It is clearly reversed for {listed(clear)}.")
+        sentences.append(f"It is clearly reversed for {first_few(clear)}.")
     if noisy:
-        sentences.append(f"It differs, within noise, for {listed(noisy)}.")
+        sentences.append(f"It differs, within noise, for {first_few(noisy)}.")
     return " ".join(sentences)

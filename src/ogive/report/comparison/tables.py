@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from ogive.analysis.comparison.results import Breakdown, Comparison, Pair, PlayerResult, Routing
 from ogive.core.number_format import estimate_text, number_text
-from ogive.core.text import counted
+from ogive.core.text import counted, first_few
 from ogive.report.comparison.amounts import amount_text, gap_parts, gap_text, p_text, score_text, score_unit
-from ogive.report.comparison.sentences import listed
 
 FEW_PLAYERS = 8  # With more, only neighbours in the ranking are listed as pairs.
 _MAX_GROUP_PAIRS = 30
@@ -157,7 +156,7 @@ def _routing(comparison: Comparison, found: Routing) -> TextTable:
     cheap = [group for group, player in found.policy.items() if player == found.cheap]
     caption = (
         f"The rule gives {found.cheap} each {found.column} on which it trails by at most "
-        f"{amount_text(found.tolerance, unit)}: here {listed(cheap, 10) or 'none'}. Routed minus "
+        f"{amount_text(found.tolerance, unit)}: here {first_few(cheap, 10) or 'none'}. Routed minus "
         f"{found.strong} is {amount_text(found.loss, unit)}, with each item routed by a rule chosen "
         "without it. The oracle knows each item's result beforehand, so no router can beat it."
     )
