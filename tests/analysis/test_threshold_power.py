@@ -43,3 +43,8 @@ def test_a_search_as_the_pilot_gives_its_sharpness_and_how_sure_that_is(tmp_path
 )
 def test_a_bad_question_is_refused(flags, message):
     assert message in refusal("power", *flags)
+
+
+def test_where_without_a_pilot_is_refused():
+    with pytest.raises(ogive.UsageError, match="pilot's rows"):
+        ogive.power(sharpness=2, effect=1, where="family=sat")

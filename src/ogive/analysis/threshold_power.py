@@ -59,6 +59,8 @@ def basis_of(
         if log:
             raise UsageError("A pilot has a dial of its own. Leave out --log.")
         return _pilot_basis(pilot, where)
+    if where:
+        raise UsageError("--where chooses among a pilot's rows. With --sharpness, leave it out.")
     if not 1e-12 < sharpness < 1e12:
         raise UsageError(f"--sharpness is {sharpness:g}. Give a number above 0, as a card shows it.")
     return Basis(Estimate(sharpness, None, None), log or bool(loss and loss.percent))

@@ -65,7 +65,9 @@ def _brief(plan: ThresholdPlan) -> str:
 
 
 def _loss(plan: ThresholdPlan) -> str:
-    return f"{plan.effect * 100:.3g}%" if plan.basis.log else f"{number_text(plan.effect)} levels"
+    if plan.basis.log:
+        return f"{plan.effect * 100:.3g}%"
+    return "1 level" if plan.effect == 1 else f"{number_text(plan.effect)} levels"
 
 
 def _percent(chance: float) -> str:
