@@ -1,6 +1,7 @@
 """Cases for a run: each is generated once, and stored before it is played."""
 
 import asyncio
+import time
 
 from ogive.core.cases import Case, Draw
 from ogive.core.exits import exits_as_errors
@@ -9,6 +10,8 @@ from ogive.core.json_encoding import fingerprint
 from ogive.core.study_records import Condition, Slot
 from ogive.engine.plan import RowPlan
 from ogive.store.writer import StoreWriter
+
+_STORING_SECONDS_PER_TURN = 0.008
 
 
 def case_key(draw: Draw, condition: Condition) -> str:
@@ -20,6 +23,7 @@ class CaseCache:
         self._store = store
         self._secret, _ = store.origin()
         self._making: dict[str, asyncio.Task[Case]] = {}
+        self._storing_since: float | None = None  # In this turn of the event loop.
 
     def draw(self, family: Family, slot: Slot) -> Draw:
         return draw_for(family, self._secret, slot.level, slot.number)
@@ -38,7 +42,19 @@ class CaseCache:
         try:
             with exits_as_errors():
                 case = await plan.generate(draw)
+            await self._turn_with_time_left()
             self._store.add_case(key, case.identify(draw), case)
             return case
         finally:
             del self._making[key]
+
+    async def _turn_with_time_left(self) -> None:
+        """Large cases take long to store, and many can be ready at once."""
+        while self._storing_since and time.monotonic() - self._storing_since > _STORING_SECONDS_PER_TURN:
+            await asyncio.sleep(0)
+        if self._storing_since is None:
+            self._storing_since = time.monotonic()
+            asyncio.get_running_loop().call_soon(self._end_turn)
+
+    def _end_turn(self) -> None:
+        self._storing_since = None
