@@ -7,7 +7,7 @@ case "$1" in
     venv) wanted="python3-venv" ;;
     run) wanted=$sandbox ;;
     netbox) wanted="postgresql redis-server iproute2 util-linux" ;;
-    test) wanted="$sandbox chromium fonts-liberation iproute2" ;;
+    test) wanted="$sandbox chromium-headless-shell fonts-liberation iproute2" ;;
 esac
 
 if ! command -v apt-get >/dev/null; then

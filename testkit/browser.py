@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from playwright.sync_api import sync_playwright
 
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 760}
+# The first has the same engine without the windows and menus, which take most of the others' time.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 # Text that leaves its chart or meets other text, and whatever pushes the page wider than the window.
 _LAYOUT_FAULTS = """() => {
@@ -39,7 +41,7 @@ _LAYOUT_FAULTS = """() => {
 
 @contextmanager
 def chromium(loopback=False):
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     with sync_playwright() as playwright:
         rules = "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1" if loopback else "MAP * ~NOTFOUND"
         quiet = ["--disable-gpu", "--disable-quic", f"--host-resolver-rules={rules}"]

@@ -2,24 +2,40 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from unittest.mock import patch
 
-from testkit.fork_server import forking_program
+from testkit.fork_server import KILL_REQUEST, fork_server, forked_python
 
 OGIVE = [sys.executable, "-m", "ogive"]
-
-_forking = []  # The program that `fast_starts` has made, if any.
+FORK_SERVER = "OGIVE_TEST_FORK_SERVER"  # The variable that names its folder.
 
 
 @contextmanager
 def fast_starts():
-    """Within it, commands skip their imports. Benchmarks must do without."""
-    with forking_program() as program:
-        _forking.append(program)
-        yield program
-        _forking.clear()
+    """Within it, commands skip their imports. Child processes share the server. Benchmarks must do without."""
+    with fork_server() as folder, patch.dict(os.environ, {FORK_SERVER: folder}):
+        yield
+
+
+def python():
+    return forked_python(os.environ[FORK_SERVER]) if FORK_SERVER in os.environ else [sys.executable]
+
+
+class _Forked(subprocess.Popen):
+    def send_signal(self, number):
+        super().send_signal(KILL_REQUEST if number == signal.SIGKILL else number)
+
+
+def started(*arguments, fresh=False, **options):
+    """A command under way, as from `Popen`. A `fresh` one has an interpreter of its own, and imports it all."""
+    words, options = list(map(str, arguments)), {"env": environment(), "text": True, **options}
+    if fresh or FORK_SERVER not in os.environ:
+        return subprocess.Popen([*OGIVE, *words], **options)
+    return _Forked([*python(), "-m", "ogive", *words], **options)
 
 
 def environment(**extra):
@@ -29,8 +45,9 @@ def environment(**extra):
 
 
 def ogive(*arguments, status=0, stdin="", env=None, cwd=None):
-    # Python reads some variables as it starts, so a command with its own gets a fresh interpreter.
-    program = _forking if _forking and not env else OGIVE
+    # Python reads its own variables as it starts, so they need a fresh interpreter.
+    fresh = any(name.startswith(("PYTHON", "LANG", "LC_")) for name in env or ())
+    program = OGIVE if fresh else [*python(), "-m", "ogive"]
     done = subprocess.run(
         [*program, *map(str, arguments)],
         input=stdin,

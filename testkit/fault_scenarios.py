@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import ogive
 from ogive.families.terminal import bash
 from ogive.store.folder import reading
-from testkit.cli import OGIVE, environment
+from testkit.cli import started
 from testkit.server import FAILURES, PLAYERS, Answer, Failure, Server, pass_probe, throttled
 from testkit.simulated import answer, level_of, measure, observer
 
@@ -42,10 +42,9 @@ def typing(commands):
 
 
 def start(server, out, *flags, family="sat", **options):
-    command = [*OGIVE, "run", PLAYERS["chat"], "-f", family, "--base-url", server.url, "--out", str(out)]
-    command += map(str, flags)
+    arguments = ("run", PLAYERS["chat"], "-f", family, "--base-url", server.url, "--out", out, *flags)
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(command, env=environment(), text=True, **{**pipes, **options})
+    return started(*arguments, **{**pipes, **options})
 
 
 def flaky_run(out, seed, threshold, trials, **settings):

@@ -15,18 +15,15 @@ from ogive.core.study_records import Call, Receipt, Slot
 from ogive.core.transcripts import Outcome
 from ogive.families.registry import load_family
 from ogive.store.folder import running
-from testkit.cli import OGIVE, environment
+from testkit.cli import started
 from testkit.studies import SEED, Simulated, condition_of, plan_of, write_trial
 
 
 @contextmanager
 def viewer(folder):
     """The real program. It must end quietly on Ctrl-C."""
-    command = [*OGIVE, "view", str(folder), "--json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(
-        command, text=True, env=environment(), preexec_fn=_allow_ctrl_c, **pipes
-    ) as process:
+    with started("view", folder, "--json", preexec_fn=_allow_ctrl_c, **pipes) as process:
         try:
             yield SimpleNamespace(url=json.loads(process.stdout.readline())["url"], pid=process.pid)
         finally:

@@ -1,9 +1,18 @@
 import gc
+from contextlib import ExitStack
 
 import pytest
 
 from testkit.cli import fast_starts
 from testkit.packs import scratch_pack_cache
+
+
+def pytest_configure(config):
+    # One server for all the workers, which inherit its address.
+    if not hasattr(config, "workerinput") and not config.option.collectonly:
+        stack = ExitStack()
+        stack.enter_context(fast_starts())
+        config.add_cleanup(stack.close)
 
 
 def pytest_sessionstart():
@@ -19,9 +28,3 @@ def pytest_collection_finish():
 def pack_cache():
     with scratch_pack_cache():
         yield
-
-
-@pytest.fixture(scope="session", autouse=True)
-def fast_ogive():
-    with fast_starts() as program:
-        yield program

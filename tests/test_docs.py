@@ -14,11 +14,11 @@ import pytest
 import ogive
 from scripts import command_reference
 from testkit import ROOT
-from testkit.cli import environment
+from testkit.cli import FORK_SERVER, environment, python
 
 FILES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 PAGES = {str(page.relative_to(ROOT)): page for page in FILES}
-RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
+RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [*python(), "-c"]}
 PACKAGE = ROOT / "src" / "ogive"
 OUR_FOLDERS = {"src", "tests", "testkit", "benchmarks", "scripts", "docs", "examples"}
 OUR_FOLDERS |= {folder.name for folder in PACKAGE.iterdir() if folder.is_dir()}
@@ -61,9 +61,9 @@ RUN_ELSEWHERE = {"docs/families/codebase.md"}  # By its family's tests, which go
 
 
 @pytest.mark.parametrize("name", sorted(WITH_EXAMPLES - RUN_ELSEWHERE))
-def test_a_pages_examples_run_in_order_and_print_what_it_shows(name, tmp_path, fast_ogive):
+def test_a_pages_examples_run_in_order_and_print_what_it_shows(name, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    folders = (fast_ogive.parent, Path(sys.executable).parent, os.environ["PATH"])
+    folders = (os.environ[FORK_SERVER], Path(sys.executable).parent, os.environ["PATH"])
     env = environment(PATH=os.pathsep.join(map(str, folders)))
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     printed = ""

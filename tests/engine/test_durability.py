@@ -63,7 +63,9 @@ def test_a_full_disk_stops_the_run_with_the_store_intact(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1_500_000, 1_500_000))
 
     with Server(solving) as server:
-        process = start(server, tmp_path, "--trials", 80, "--seed", "test", preexec_fn=little_room)
+        process = start(
+            server, tmp_path, "--trials", 80, "--seed", "test", fresh=True, preexec_fn=little_room
+        )
         _, errors = process.communicate()
         assert process.returncode == 3, errors
         assert "free some disk space" in errors and "Traceback" not in errors

@@ -16,7 +16,7 @@ from ogive.core.family import Strength
 from ogive.core.moves import Observation, Tool
 from ogive.engine.outside_session import OutsideSession
 from ogive.families.registry import load_family
-from testkit.cli import OGIVE, environment
+from testkit.cli import environment, python, started
 from tests.analysis.running import refusal, text_of
 from tests.players.outside.test_outside import running
 
@@ -54,8 +54,8 @@ async def play_as_baseline(client, task, listed):
 
 def test_the_sdks_client_passes_constraints_and_inventory(tmp_path):
     folder = tmp_path / "study"
-    arguments = [*OGIVE[1:], "serve", str(folder)]
-    server = StdioServerParameters(command=OGIVE[0], args=arguments, env=environment())
+    program, *arguments = *python(), "-m", "ogive", "serve", str(folder)
+    server = StdioServerParameters(command=program, args=arguments, env=environment())
     settings = ["outside/mcp", "-f", "constraints", "-f", "inventory", "--levels", 2, "--trials", 1]
 
     async def names(client):
@@ -122,10 +122,10 @@ def test_trials_are_held_by_one_server_until_it_dies_and_late_calls_reach_no_oth
             pass
         assert await tools.call("next_task", {}) == wording.NO_MORE
 
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with (
         running(tmp_path, "outside/mcp", "-f", "constraints", "--levels", 1, "--trials", 3),
-        subprocess.Popen([*OGIVE, "serve", tmp_path], env=environment(), **pipes) as server,
+        started("serve", tmp_path, **pipes) as server,
     ):
         try:
             asyncio.run(play(server))

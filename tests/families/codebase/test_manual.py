@@ -3,12 +3,11 @@
 import re
 import shutil
 import subprocess
-import sys
 
 import ogive
 from ogive.engine.regrade import regrade_study
 from testkit import ROOT
-from testkit.cli import environment
+from testkit.cli import FORK_SERVER, environment
 from testkit.packs import opened, typing
 from testkit.play import play
 
@@ -25,7 +24,7 @@ def idler(messages):
 
 def test_a_pack_is_made_by_following_the_page(tmp_path):
     script = "".join(re.findall(r"```sh\n(.*?)```", PAGE.read_text(), re.S))
-    script = f'ogive() {{ "{sys.executable}" -m ogive "$@"; }}\n{script}'
+    script = f"PATH=${FORK_SERVER}:$PATH\n{script}"
     done = subprocess.run(
         ["bash", "-ec", script], cwd=tmp_path, env=environment(), capture_output=True, text=True
     )

@@ -13,7 +13,7 @@ from ogive.core.moves import Move, ToolCall
 from ogive.engine.outside_replies import awaited_message, next_message, send_reply
 from ogive.families.registry import load_family
 from ogive.players.outside.mailbox import OutsideReply
-from testkit.cli import OGIVE, environment, exported, ogive, ogive_json
+from testkit.cli import exported, ogive, ogive_json, started
 from testkit.server import Answer as Served
 from testkit.server import Server
 from tests.families.golden import SPECS
@@ -21,9 +21,8 @@ from tests.families.golden import SPECS
 
 @contextmanager
 def running(folder, *arguments):
-    command = [*OGIVE, "run", *map(str, arguments), "--out", str(folder), "--seed", "test"]
     quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, env=environment(), **quiet) as process:
+    with started("run", *arguments, "--out", folder, "--seed", "test", **quiet) as process:
         try:
             yield process
         finally:
