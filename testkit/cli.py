@@ -16,7 +16,7 @@ FORK_SERVER = "OGIVE_TEST_FORK_SERVER"  # The variable that names its folder.
 
 @contextmanager
 def fast_starts():
-    """Within it, commands skip their imports. Child processes share the server. Benchmarks must do without."""
+    """Within it, commands skip their imports. Child processes share that. Benchmarks must do without."""
     with fork_server() as folder, patch.dict(os.environ, {FORK_SERVER: folder}):
         yield
 
@@ -31,7 +31,7 @@ class _Forked(subprocess.Popen):
 
 
 def started(*arguments, fresh=False, **options):
-    """A command under way, as from `Popen`. A `fresh` one has an interpreter of its own, and imports it all."""
+    """A command under way, as from `Popen`. A `fresh` one has an interpreter of its own."""
     words, options = list(map(str, arguments)), {"env": environment(), "text": True, **options}
     if fresh or FORK_SERVER not in os.environ:
         return subprocess.Popen([*OGIVE, *words], **options)

@@ -1,12 +1,12 @@
 """The example notebook runs in a real kernel, whose event loop is running."""
 
-import nbformat
-from nbclient import NotebookClient
-
 from testkit import ROOT
 
 
 def test_the_notebook_compares_a_frame_and_shows_a_card(tmp_path, monkeypatch):
+    import nbformat
+    from nbclient import NotebookClient
+
     for name in ("IPYTHONDIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name))
     notebook = nbformat.read(ROOT / "examples" / "compare.ipynb", as_version=4)

@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from openai import OpenAI
 
 import ogive
 from ogive.core.fingerprint import code_fingerprint
@@ -80,6 +79,8 @@ def test_a_function_with_a_client_resumes_in_another_process_unless_the_client_d
 
 
 def test_a_client_that_was_used_between_runs_is_the_same_client():
+    from openai import OpenAI
+
     with Server(lambda asked: "12") as server, OpenAI(base_url=server.url, api_key="none") as client:
 
         def ask(prompt):

@@ -1,7 +1,6 @@
 """Studies as Inspect's logs. Whatever runs Inspect itself is in tests/real."""
 
 import pytest
-from inspect_ai.log import read_eval_log
 
 import ogive
 from ogive.analysis.importers.inspect_logs import read_eval_file
@@ -11,6 +10,8 @@ from ogive.core.errors import UsageError
 
 
 def test_an_export_holds_the_trials_and_the_threshold(tmp_path):
+    from inspect_ai.log import read_eval_log
+
     card = ogive.run("baseline/weak", "sat", out=tmp_path, trials=12, seed="not for the log")
     for _ in range(2):
         export(tmp_path, Format.EVAL)

@@ -7,7 +7,6 @@ import time
 from random import Random
 
 import pytest
-from mcp import Client, StdioServerParameters
 
 from ogive.adapters.mcp import wording
 from ogive.adapters.mcp.tools import Refusal, ServedTools
@@ -53,6 +52,8 @@ async def play_as_baseline(client, task, listed):
 
 
 def test_the_sdks_client_passes_constraints_and_inventory(tmp_path):
+    from mcp import Client, StdioServerParameters
+
     folder = tmp_path / "study"
     program, *arguments = *python(), "-m", "ogive", "serve", str(folder)
     server = StdioServerParameters(command=program, args=arguments, env=environment())
