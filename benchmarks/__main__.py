@@ -1,58 +1,78 @@
 """Runs every benchmark, or those named, and writes their sections of docs/figures.md."""
 
 import os
-import platform
-import re
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Lock
 
-PAGE = Path(__file__).parents[1] / "docs" / "figures.md"
-TOPICS = (
-    "bank_simulations",
-    *("search", "curve", "throughput", "durability", "comparison", "choosing", "duels", "puzzles"),
-    *("shell", "sandbox", "clone", "clone_rule_files", "inventory", "inventory_estate", "codebase", "card"),
-    *("card_browsing", "view"),
-)
-# These need public results, in the folder that OGIVE_DATA names.
-DATA_TOPICS = ("banks", "banks_swebench", "duels_replayed")
-_ONLY_WHEN_NAMED = ("banks_swebench",)  # Its results come from another source than the others'.
-_ORDER = ("validity", "replay", *DATA_TOPICS, *TOPICS)
-_SECTION = re.compile(r"<!-- (\w+) -->\n(.*?)(?=\n<!-- |\Z)", re.DOTALL)
-_INTRODUCTION = """\
-# Figures
+from benchmarks.figures_page import PAGE, write_section
+from benchmarks.topics import TOPICS
 
-`make validity` and `make bench` measure these and write this page, in about an hour. The players are
-simulations, scripts and baselines: [real models](families.md) have their own page. An interval's
-*coverage* is how often it holds the true value.
-"""
+LOGS = PAGE.parents[1] / "runs" / "bench"
+TIMEOUT = 3600  # Seconds for one topic, so that a hang does not stop the rest.
+_writing = Lock()
 
 
-def hardware():
-    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
-    name = processor[1] if processor else platform.machine()
-    return f"{os.cpu_count()} cores of {name}, {memory:.0f} GiB, Python {platform.python_version()}"
+def missing_data(name):
+    folder = os.environ.get("OGIVE_DATA")
+    return [file for file in TOPICS[name].data if not (folder and Path(folder, file).exists())]
 
 
-def write_section(topic, markdown, command=None):
-    sections = dict(_SECTION.findall(PAGE.read_text())) if PAGE.exists() else {}
-    data = " OGIVE_DATA=FOLDER" if topic in DATA_TOPICS else ""
-    command = command or f"make bench ARGS={topic}{data}"
-    sections[topic] = f"{markdown.strip()}\n\n`{command}`, on {hardware()}.\n"
-    parts = [f"<!-- {name} -->\n{sections[name].strip()}\n" for name in _ORDER if name in sections]
-    PAGE.write_text("\n".join([_INTRODUCTION, *parts]))
+def chosen(names):
+    """Without names or OGIVE_DATA, those that need data are left out. Otherwise missing data is an error."""
+    if unknown := [name for name in names if name not in TOPICS]:
+        sys.exit(f"Unknown benchmarks: {', '.join(unknown)}. Choose from: {', '.join(TOPICS)}.")
+    if not names and not os.environ.get("OGIVE_DATA"):
+        left_out = ", ".join(filter(missing_data, TOPICS))
+        print(f"Without OGIVE_DATA, these sections stay as they are: {left_out}.")
+        return [name for name in TOPICS if not missing_data(name)]
+    names = list(dict.fromkeys(names or TOPICS))
+    if missing := sorted({file for name in names for file in missing_data(name)}):
+        sys.exit(f"Set OGIVE_DATA to a folder with {', '.join(missing)}. CONTRIBUTING.md gives the sources.")
+    return names
+
+
+def printed_section(name):
+    """Raises SubprocessError. Its output goes to files, which keep what a failed benchmark got as far as."""
+    section = LOGS / f"{name}.md"
+    with section.open("w") as output, (LOGS / f"{name}.log").open("w") as errors:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": errors}
+        subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], timeout=TIMEOUT, check=True, **streams)
+    return section.read_text()
+
+
+def measure(name):
+    """Whether it worked. If not, its section stays as it was."""
+    began = time.monotonic()
+    print(f"{name}: started", flush=True)
+    try:
+        section = printed_section(name)
+    except subprocess.SubprocessError as error:
+        print(
+            f"{name}: FAILED after {time.monotonic() - began:,.0f} s. {error} See {LOGS / name}.log",
+            flush=True,
+        )
+        return False
+    data = " OGIVE_DATA=FOLDER" if TOPICS[name].data else ""
+    with _writing:
+        write_section(name, section, f"make bench ARGS={name}{data}")
+    print(f"{name}: done in {time.monotonic() - began:,.0f} s", flush=True)
+    return True
 
 
 def main():
-    topics = (*TOPICS, *DATA_TOPICS) if os.environ.get("OGIVE_DATA") else TOPICS
-    if unknown := set(sys.argv[1:]) - set(topics):
-        choices = f"Choose from: {', '.join(TOPICS)}; or with OGIVE_DATA set, {', '.join(DATA_TOPICS)}."
-        sys.exit(f"Unknown benchmarks: {', '.join(sorted(unknown))}. {choices}")
-    for topic in sys.argv[1:] or [each for each in topics if each not in _ONLY_WHEN_NAMED]:
-        print(f"Measuring {topic}", file=sys.stderr)
-        command = [sys.executable, "-m", f"benchmarks.{topic}"]
-        write_section(topic, subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout)
+    names, began = chosen(sys.argv[1:]), time.monotonic()
+    LOGS.mkdir(parents=True, exist_ok=True)
+    worked = {name: measure(name) for name in names if TOPICS[name].alone}
+    others = sorted(set(names) - set(worked), key=lambda name: -TOPICS[name].minutes)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        worked.update(zip(others, pool.map(measure, others), strict=True))
+    print(f"{sum(worked.values())} of {len(names)} done in {(time.monotonic() - began) / 60:.0f} minutes.")
+    if failed := [name for name in names if not worked[name]]:
+        sys.exit(f"These failed, and their sections are unchanged: {' '.join(failed)}")
 
 
 if __name__ == "__main__":

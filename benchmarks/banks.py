@@ -1,20 +1,14 @@
-"""Item banks on real results, with players held out: OGIVE_DATA=FOLDER python -m benchmarks banks
+"""Item banks on real results, with players held out."""
 
-FOLDER holds crux_items.csv (model, item, correct) and zebra_items.csv (item, level, and a column for each
-model), from ZeroEval's public results.
-"""
-
-import csv
-import os
 import re
 import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks import bank_ideas
+from benchmarks.public_results import crux, zebra
 from ogive.stats.bank.adaptive import AdaptiveTest, subset
 from ogive.stats.bank.model import ItemModel
 from ogive.stats.bank.validation import random_variance
@@ -32,20 +26,6 @@ _MAKERS = {
     "o1": "openai",
     "mix": "mistral",
 }
-
-
-def crux(folder):
-    results = defaultdict(dict)
-    for row in csv.DictReader((folder / "crux_items.csv").read_text().splitlines()):
-        results[row["model"]][row["item"]] = float(row["correct"])
-    items = list(next(iter(results.values())))
-    return list(results), np.array([[own[item] for item in items] for own in results.values()])
-
-
-def zebra(folder):
-    rows = list(csv.DictReader((folder / "zebra_items.csv").read_text().splitlines()))
-    names = list(rows[0])[2:]
-    return names, np.array([[float(row[name] or "nan") for row in rows] for name in names])
 
 
 def maker(name):
@@ -114,8 +94,8 @@ def skill_savings(values, masks):
     return np.mean(random) / np.mean(np.square(errors), axis=0)
 
 
-def skills_on_a_mixed_set(folder):
-    names, values = joined(crux(folder), zebra(folder))
+def skills_on_a_mixed_set():
+    names, values = joined(crux(), zebra())
     print(f"""
 Further skills are meant for a set that mixes kinds of question. This is the saving at 50 items on
 both sets as one, for the {len(names)} models that they share, with {SKILL_SEEDS} seeds.
@@ -128,9 +108,12 @@ both sets as one, for the {len(names)} models that they share, with {SKILL_SEEDS
 
 
 def main():
-    folder, lines, ideas = Path(os.environ["OGIVE_DATA"]), [], defaultdict(list)
+    sources, lines, ideas = {"CRUX": crux(), "ZebraLogic": zebra()}, [], defaultdict(list)
+    sizes = ", and ".join(
+        f"{len(values)} models on {data}'s {values.shape[1]:,} items" for data, (_, values) in sources.items()
+    )
     with ProcessPoolExecutor() as pool:
-        for data, (names, values) in {"CRUX": crux(folder), "ZebraLogic": zebra(folder)}.items():
+        for data, (names, values) in sources.items():
             for split, masks in splits(names, values):
                 parts = list(pool.map(measure, [values] * len(masks), masks))
                 mean = {key: np.mean([each for part in parts for each in part[key]]) for key in parts[0]}
@@ -145,13 +128,12 @@ def main():
                         ideas[idea].append(f"{mean['random', 50] / mean[kind, idea]:.1f}")
     print(f"""## Item banks on real results
 
-ZeroEval's public results, which are not in this repository: 51 models on CRUX's 800 items, and 39 on
-ZebraLogic's 1,000. Each bank is calibrated, with its cross-validation, without the players held out, and each
+ZeroEval's public results, which are not in this repository: {sizes}.
+Each bank is calibrated, with its cross-validation, without the players held out, and each
 of those is then replayed with {SEEDS} seeds. The *saving* is the exact squared error of as many random items,
 drawn without replacement, over the bank's. At 50 items the targets are a saving of 4 with coverage of 92% to
 98%, and for the strongest 30%, a saving of 1 with 90%. The method was developed on these data, and two of its
-constants were set on CRUX by maker, where nearby values gave savings from 3.1 to 4.9. With so few players, a
-saving is good to about a fifth of itself.
+constants were set on CRUX by maker, so that row flatters it. With so few players, a saving is rough.
 
 | Data, and who is held out | Saving at 25 / 50 / 100 | Coverage | `outside-bank` by 50 | Coverage at \
 `--precision {PRECISION}` | A fixed 50: saving, coverage |
@@ -164,7 +146,7 @@ and the first line shows how much that alone changes.
     print("| Method | CRUX | ZebraLogic |\n|---|---|---|")
     for idea, savings in ideas.items():
         print(f"| {idea} | {' / '.join(savings[:3])} | {' / '.join(savings[3:])} |")
-    skills_on_a_mixed_set(folder)
+    skills_on_a_mixed_set()
 
 
 if __name__ == "__main__":

@@ -1,18 +1,12 @@
-"""Item banks on results that the method was not developed on, through `ogive.Bank`.
+"""Item banks on results that the method was not developed on, through `ogive.Bank`."""
 
-The folder that OGIVE_DATA names holds swebench_verified.jsonl: a line for each agent, with its `subject_id`
-and its `responses` by item. It is data/swebench_verified/responses.jsonl in the repository credited below.
-"""
-
-import json
-import os
 import re
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import numpy as np
 
 import ogive
+from benchmarks.public_results import swebench
 from ogive.stats.bank.validation import random_variance
 from testkit.banks import covers
 
@@ -20,13 +14,6 @@ SEEDS = 2
 FOLDS = 10
 COUNTS = (25, 50, 100)
 _OTHER_NAMES = {"rag": "sweagent", "navie": "appmap", "frogmini": "frogboss"}
-
-
-def read(path):
-    rows = [json.loads(line) for line in path.read_text().splitlines()]
-    items = sorted(rows[0]["responses"])
-    values = np.array([[row["responses"][item] for item in items] for row in rows], dtype=float)
-    return [row["subject_id"] for row in rows], values
 
 
 def maker(name):
@@ -80,7 +67,7 @@ def table_line(split, replays):
 
 HEADING = f"""## Item banks on untouched results
 
-134 agents on SWE-bench Verified's 500 items, as gathered by Ge, Kryvosheieva, Fried, Girit and Hariharan
+{{}} agents on SWE-bench Verified's {{}} items, as gathered by Ge, Kryvosheieva, Fried, Girit and Hariharan
 (`dariakryvosheieva/agent-psychometrics`, commit 62851ff8, MIT). They are not in this repository. The method
 was finished before it was tried on them. The saving and the targets are as above, with {SEEDS} seeds.
 An agent's maker is taken to be the first word of its name.
@@ -90,8 +77,8 @@ An agent's maker is taken to be the first word of its name.
 
 
 def main():
-    names, values = read(Path(os.environ["OGIVE_DATA"], "swebench_verified.jsonl"))
-    print(HEADING)
+    names, values = swebench()
+    print(HEADING.format(*values.shape))
     with ProcessPoolExecutor() as pool:
         for split, masks in splits(names, values):
             folds = pool.map(measure, [names] * len(masks), [values] * len(masks), masks)

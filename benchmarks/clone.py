@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
 from ogive.core.findings import Threshold
@@ -67,7 +68,10 @@ def main():
         f"at each of the levels {', '.join(map(str, BASELINE_LEVELS))}, through the shell.\n"
     )
     print("| Measure | Target | Result |\n|---|---|---|")
-    for row in (*case_rows(), *map(baseline_row, ("weak", "medium", "strong")), audit_row()):
+    timed = list(case_rows())
+    with ThreadPoolExecutor() as pool:
+        baselines, audit = pool.map(baseline_row, ("weak", "medium", "strong")), pool.submit(audit_row)
+    for row in (*timed, *baselines, audit.result()):
         print(f"| {' | '.join(row)} |")
 
 

@@ -1,18 +1,14 @@
-"""For clone@1 and clone-gitignore: whether grading is sound and quick, tools distinct and diagnosis right.
-
-The audit takes a quarter of an hour of CPU. Name a file that holds the output of
-`ogive audit clone@1 -n 100 --json` to use that instead.
-"""
+"""clone@1 and clone-gitignore: whether grading is sound and quick, tools distinct and diagnosis right."""
 
 import asyncio
 import json
 import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from random import Random
 from statistics import fmean, median
 
@@ -27,20 +23,28 @@ from testkit.cli import OGIVE
 from testkit.play import case_of, play, play_baseline, prepared
 
 SEEDS, LEVEL, CASES, ROUNDS = 1000, 6, 10, 5
+AUDITS, GIT_AUDITS = 100, 4
 COMMON_SYNTAX = {"rule_file": "rules", "comment": "//", "keep": "keep ", "any": "{", "one": "}"}
 
 
-def audit_row(family, count, saved=None):
-    command = [*OGIVE, "audit", family, "-n", str(count), "--json"]
-    printed = Path(saved).read_text() if saved else subprocess.run(command, capture_output=True).stdout
-    subjects = json.loads(printed)["subjects"]
+def audited(family, count, seed):
+    # A failed audit is a result too, so its exit status is not checked.
+    command = [*OGIVE, "audit", family, "-n", str(count), "--seed", seed, "--json"]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)["subjects"]
+
+
+def audit_row(family, count, seeds=("audit",)):
+    """Each seed has its share of the cases, and a process of its own."""
+    with ThreadPoolExecutor() as pool:
+        parts = pool.map(partial(audited, family, count // len(seeds)), seeds)
+    subjects = [subject for part in parts for subject in part]
     controls = [control for subject in subjects for control in subject["controls"]]
 
     def matched(prefix):
         return max(int(c["detail"].split()[1]) for c in controls if c["name"].startswith(prefix)) / 800
 
     return (
-        f"`ogive audit {family} -n {count}`: cases on which every control holds",
+        f"`ogive audit {family}`: cases on which every control holds",
         "all",
         f"{sum(s['ok'] for s in subjects)} of {len(subjects)} ({len(controls):,} plays). "
         f"The stub scored at most {matched('skip nothing'):.1%}; "
@@ -150,8 +154,8 @@ def main():
         speed_row(clone, cases[0]),
         speed_row(git, case_of(git, 2, secret="benchmark")),
         ("CPU time to generate a case", "", f"{generating:.1f} s"),
-        audit_row("clone-gitignore", 4),
-        audit_row("clone@1", 100, *sys.argv[1:]),
+        audit_row("clone-gitignore", GIT_AUDITS),
+        audit_row("clone@1", AUDITS, seeds=("audit", "second")),
     ]
     print("## `clone@1` and `clone-gitignore`\n")
     print(

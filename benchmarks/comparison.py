@@ -1,15 +1,8 @@
-"""False alarms and coverage of the paired tests, and `ogive compare` on a large table of results."""
+"""False alarms and coverage of the paired tests and their intervals."""
 
 import argparse
-import csv
-import json
-import os
-import subprocess
-import sys
-import tempfile
 from functools import cache
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 
@@ -104,73 +97,13 @@ def against_itself(studies):
     )
 
 
-def simulated_rows():
-    random = np.random.default_rng(0)
-    ease = random.normal(0, 1, (51, 1)) + random.normal(0, 1.5, 800)
-    passed = random.random(ease.shape) < 1 / (1 + np.exp(-ease))
-    return [(f"player {player}", f"item {item}", int(won)) for (player, item), won in np.ndenumerate(passed)]
-
-
-def crux_rows(folder):
-    with (folder / "crux_items.csv").open(newline="") as file:
-        return [(row["model"], row["item"], row["correct"]) for row in csv.DictReader(file)]
-
-
-def compared(rows, copies, folder):
-    """The command's JSON, its CPU seconds and its peak memory in MB."""
-    path = folder / "results.csv"
-    with path.open("w", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(("model", "item", "correct"))
-        writer.writerows((player, f"{item}/{n}", won) for n in range(copies) for player, item, won in rows)
-    command = [sys.executable, "-m", "ogive", "compare", path, "--json", "--html", folder / "page.html"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        output = process.stdout.read()
-        usage = os.wait4(process.pid, 0)[2]
-    return json.loads(output), usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
-def scaling(crux):
-    rows = crux_rows(crux) if crux else simulated_rows()
-    with tempfile.TemporaryDirectory() as folder:
-        (result, *small), (_, *large) = (compared(rows, copies, Path(folder)) for copies in (1, 10))
-    source = (
-        "ZeroEval's public results for 51 models on 800 CRUX items"
-        if crux
-        else "51 simulated players on 800 items"
-    )
-    lines = [
-        f"\n`ogive compare --json --html` on {source}, and on ten copies of each item.",
-        "The CRUX results are not in this repository: `python -m benchmarks.comparison FOLDER` reads them, "
-        "and `make bench` simulates a table instead.\n",
-        "| Measure | Target | Result |\n|---|---|---|",
-        f"| Pairs | 1,275 | {len(result['pairs']):,} |",
-    ]
-    if crux:
-        published = json.loads((crux / "crux_published.json").read_text())
-        means = {player["player"]: player["mean"]["value"] * 100 for player in result["players"]}
-        same = sum(abs(means[row["Model"]] - float(row["Acc"])) <= 0.00501 for row in published)
-        lines.append(f"| Published accuracies reproduced | {len(published)} | {same} |")
-    for name, before, after in zip(("CPU seconds", "Peak memory, MB"), small, large, strict=True):
-        growth = f"{before:.3g} to {after:.3g}: {after / before:.1f} times"
-        lines.append(f"| {name}, at ten times the items | at most 10 times | {growth} |")
-    return "\n".join(lines)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "crux", nargs="?", type=Path, help="a folder with crux_items.csv and crux_published.json"
-    )
     parser.add_argument("--studies", type=int, default=2000)
-    arguments = parser.parse_args()
-    crux = arguments.crux and (arguments.crux.parent if arguments.crux.is_file() else arguments.crux)
-    # First, while this process is small: a child's peak memory starts from its parent's.
-    large_table = scaling(crux)
+    studies = parser.parse_args().studies
     print("## Comparing players\n")
-    simulation(arguments.studies)
-    against_itself(arguments.studies)
-    print(large_table)
+    simulation(studies)
+    against_itself(studies)
 
 
 if __name__ == "__main__":

@@ -1,19 +1,13 @@
-"""Duels between real models' stored results.
+"""Duels between real models' stored results."""
 
-The folder in OGIVE_DATA has crux_items.csv, with the columns `model`, `item` and `correct`, and
-zebra_items.csv, which is laid out as `benchmarks.replay` reads it.
-"""
-
-import csv
-import os
 import sys
 from collections import deque
 from concurrent.futures import ProcessPoolExecutor
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.public_results import crux, zebra
 from ogive.core.duel_records import ScoreGap
 from ogive.stats.bank.calibration import calibrate
 from ogive.stats.bank.model import ItemModel
@@ -27,18 +21,13 @@ FOLDS = 5
 GAPS = ((0, 3, 60), (3, 6, 40), (6, 10, 200), (10, 20, 100))
 
 
-def crux(folder):
-    rows = list(csv.DictReader((folder / "crux_items.csv").read_text().splitlines()))
-    results = {(row["model"], row["item"]): float(row["correct"]) for row in rows}
-    models, items = (sorted({key[part] for key in results}) for part in (0, 1))
-    return np.array([[results[model, item] for item in items] for model in models])
+def crux_results():
+    return crux(in_name_order=True)[1]
 
 
-def zebra(folder):
+def zebra_results():
     """The models with nearly every result, on the items that they all have."""
-    header, *rows = csv.reader((folder / "zebra_items.csv").read_text().splitlines())
-    columns = list(zip(*rows, strict=True))[header.index("level") + 1 :]
-    results = np.array([[cell or "nan" for cell in column] for column in columns], dtype=float)
+    _, results = zebra()
     results = results[np.isnan(results).mean(axis=1) < 0.05]
     return results[:, ~np.isnan(results).any(axis=0)]
 
@@ -104,29 +93,29 @@ def made_to_mislead(bank, stronger, weaker):
     return bank, weaker, damaged
 
 
-def crux_lines(folder):
+def crux_lines():
     random = np.random.default_rng(1)
-    pairs = list(held_out_pairs(crux(folder), random, splits=7))
+    pairs = list(held_out_pairs(crux_results(), random, splits=7))
     return [
         line(f"CRUX, {low} to {high}", points_apart(pairs, low, high)[:count], random)
         for low, high, count in GAPS
     ]
 
 
-def other_lines(folder):
+def other_lines():
     random = np.random.default_rng(2)
-    pairs = list(held_out_pairs(crux(folder), random, splits=2))
+    pairs = list(held_out_pairs(crux_results(), random, splits=2))
     misleading = [made_to_mislead(*each) for each in points_apart(pairs, 10, 20)[:50]]
     lines = [line("CRUX, 5, with the easiest items failed on purpose", misleading, random)]
-    pairs = list(held_out_pairs(zebra(folder), random, splits=3))
+    pairs = list(held_out_pairs(zebra_results(), random, splits=3))
     for low, high in ((0, 3), (3, 10)):
         lines.append(line(f"ZebraLogic, {low} to {high}", points_apart(pairs, low, high)[:40], random))
     return lines
 
 
-def main(folder):
+def main():
     with ProcessPoolExecutor(2) as pool:
-        parts = [pool.submit(lines, folder) for lines in (crux_lines, other_lines)]
+        parts = [pool.submit(lines) for lines in (crux_lines, other_lines)]
     lines = [
         "## Duels, replayed\n",
         "ZeroEval's public results on CRUX (800 items) and ZebraLogic (the models and items with few gaps).",
@@ -144,4 +133,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(os.environ["OGIVE_DATA"]))
+    main()

@@ -1,10 +1,19 @@
 """Whole runs under failing requests, kills and tight spend caps."""
 
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import fmean
 
-from testkit.fault_scenarios import capped_run, flaky_run, killed_run, many_interrupted_episodes
+from ogive.core.findings import Threshold
+from testkit.fault_scenarios import (
+    PASSING_FAILURES,
+    capped_run,
+    flaky_run,
+    killed_run,
+    many_interrupted_episodes,
+)
+from testkit.observers import covers
 
 THRESHOLD = 3.8
 FLAKY_RUNS = 20
@@ -14,14 +23,15 @@ CAPPED_RUNS = 200
 
 def failures(folder: Path) -> str:
     runs = [flaky_run(folder / f"flaky-{seed}", seed, THRESHOLD, trials=60) for seed in range(FLAKY_RUNS)]
-    thresholds = [run.scored_threshold for run in runs]
+    thresholds = [Threshold(**run.scored_threshold) for run in runs]
     failed = sum(run.failed for run in runs) / sum(run.requests for run in runs)
-    covered = sum(each["low"] < THRESHOLD < each["high"] for each in thresholds)
+    covered = sum(covers(each, THRESHOLD) for each in thresholds)
     scored_faults = sum(run.row["trials"] - (run.requests - run.failed) for run in runs)
     return (
-        f"| {FLAKY_RUNS} runs of 60 trials, {failed:.0%} of requests failing in 11 ways, more at hard levels "
+        f"| {FLAKY_RUNS} runs of 60 trials, {failed:.0%} of requests failing "
+        f"in {len(PASSING_FAILURES)} ways, more at hard levels "
         f"| Threshold {THRESHOLD} recovered, no fault scored "
-        f"| Mean {fmean(each['value'] for each in thresholds):.2f}; {covered} intervals cover it; "
+        f"| Mean {fmean(each.value for each in thresholds):.2f}; {covered} intervals cover it; "
         f"{scored_faults} faults scored |"
     )
 
@@ -64,9 +74,11 @@ def main() -> None:
     print("Whole runs of a simulated model on `sat` and `constraints-shell`, checked against the loopback")
     print("server's own bill. Some of its replies carry no usage, and broken streams are billed.\n")
     print("| Scenario | Target | Result |\n|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        for scenario in (failures, kills, episodes, caps):
-            print(scenario(Path(folder)), flush=True)
+    scenarios = (failures, kills, episodes, caps)
+    # All at once, since each spends most of its time waiting.
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(len(scenarios)) as pool:
+        for row in [pool.submit(scenario, Path(folder)) for scenario in scenarios]:
+            print(row.result(), flush=True)
 
 
 if __name__ == "__main__":

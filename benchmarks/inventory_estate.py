@@ -8,7 +8,10 @@ from dataclasses import dataclass
 from statistics import median
 
 import ogive
+from benchmarks.tables import print_table
+from ogive.core.findings import Threshold
 from ogive.core.moves import ToolCall
+from ogive.core.number_format import estimate_text
 from ogive.core.transcripts import Outcome
 from ogive.families.inventory.netbox import schema
 from ogive.families.inventory.netbox.embedded import EmbeddedNetBox
@@ -78,8 +81,7 @@ def threshold_rows(trials):
         players = [f"baseline/{strength}" for strength in STRENGTHS]
         card = ogive.run(players, [FAMILY], out=folder, seed="benchmark", trials=trials)
         for row in card.to_dict()["rows"]:
-            value, low, high = (row["threshold"][end] for end in ("value", "low", "high"))
-            yield f"`{row['player']}`", f"{value:.1f} ({low:.1f} to {high:.1f})"
+            yield f"`{row['player']}`", estimate_text(Threshold(**row["threshold"]), tried=(1, MAX_LEVEL))
 
 
 def trimming_rows():
@@ -108,12 +110,6 @@ def trimming_rows():
         yield name, f"{before:,}", f"{after:,}", f"{1 - after / before:.0%}"
 
 
-def print_table(columns, rows):
-    print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=12, help="At each level.")
@@ -122,7 +118,7 @@ def main():
     family = prepared(FAMILY)
     print("## Inventory estates\n")
     print(f"{asked.cases} cases of `{FAMILY}` at each level. An oracle that shares no code with the family")
-    print("confirms each key. The reference plays through the tools, and must pass within the budget.\n")
+    print("confirms each key. The reference plays through the tools, and must pass within the budget.")
     columns = ("Level", "Sites", "Devices a site", "Cables", "Keys confirmed", "Reference passes")
     columns += ("Its calls, of the budget", "Most characters read", "CPU time to generate: median, most")
     print_table(
@@ -132,9 +128,9 @@ def main():
             for level in range(1, MAX_LEVEL + 1)
         ),
     )
-    print(f"\nThe baselines' thresholds, from {asked.trials} adaptive trials each:\n")
-    print_table(("Player", "Level (95% interval)"), threshold_rows(asked.trials))
-    print("\nCharacters of tool output, before and after trimming:\n")
+    print(f"\nThe baselines' thresholds, from {asked.trials} adaptive trials each:")
+    print_table(("Player", "Level [95% interval]"), threshold_rows(asked.trials))
+    print("\nCharacters of tool output, before and after trimming:")
     print_table(("Output", "Whole", "Trimmed", "Saved"), trimming_rows())
 
 

@@ -14,6 +14,7 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import binom
 
 from benchmarks.surface import surface_auc
+from benchmarks.tables import print_table
 from ogive.families.constraints.levels import LEVELS
 from ogive.families.puzzles.reference_solver import ReferenceSolver
 from ogive.families.puzzles.shortcuts import has_clique, refuted_by_lookahead, refuted_by_propagation
@@ -26,7 +27,7 @@ CASES = 2000  # At each level up to the top of the default mix.
 SLOW_CASES = 30  # At each level above it.
 TOP_LEVEL = 20  # Above it the reference solver cannot finish.
 SHOWN_LEVELS = (1, 3, 4, 8, 11, 12, 16, 20)  # From 4, and again from 12, fewer shortcuts work.
-CHECKED, SLOW_CHECKED = 100, 5
+CHECKED, SLOW_CHECKED, BRUTE_FORCED = 420, 5, 100  # At each level.
 MOST_ENTITIES_FOR_BRUTE_FORCE = 7
 FRESH_ORDER = 1000  # No puzzle was chosen by it.
 SIGNALS, NOISES = 30, 20
@@ -48,7 +49,8 @@ def label_checks(level, cases):
     checked = cases[: CHECKED if len(cases) == CASES else SLOW_CHECKED]
     by_brute_force = []
     if LEVELS[level].entities <= MOST_ENTITIES_FOR_BRUTE_FORCE:
-        by_brute_force = [any(brute_force(case.brief.prompt)) == case.key["solvable"] for case in checked]
+        few = cases[:BRUTE_FORCED]
+        by_brute_force = [any(brute_force(case.brief.prompt)) == case.key["solvable"] for case in few]
     return list(map(confirmed, checked)), by_brute_force
 
 
@@ -123,12 +125,6 @@ def interval_rows():
     yield "d' from 0 to 3.5, c from -0.5 to 0.5 (exact)", "95%", f"{fmean(single):.1%}", f"{min(single):.1%}"
     name = f"Difference in d', errors correlated 0 to 0.95 ({STUDIES:,} simulated studies a setting)"
     yield name, "95%", f"{fmean(paired):.1%}", f"{min(paired):.1%}"
-
-
-def print_table(columns, rows):
-    print(f"\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
 def main():

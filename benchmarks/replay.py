@@ -1,22 +1,16 @@
-"""Real outcomes replayed through the search: python -m benchmarks.replay FILE
+"""Real outcomes replayed through the search."""
 
-FILE has a column `level`, and after it a column of passes (1) and failures (0) for each model.
-"""
-
-import csv
 import math
-import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 from random import Random
 from statistics import fmean
 
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from benchmarks.__main__ import write_section
+from benchmarks.public_results import zebra, zebra_levels
 from ogive.stats.curve import fit_counts
 from ogive.stats.search import Search
 from testkit.observers import covers
@@ -24,15 +18,14 @@ from testkit.observers import covers
 RUNS = 10  # For each model.
 
 
-def models(path):
+def models():
     """Each model's outcomes, by level."""
-    rows = list(csv.DictReader(path.read_text().splitlines()))
-    names = list(rows[0])
-    for name in names[names.index("level") + 1 :]:
+    levels = zebra_levels()
+    for scores in zebra()[1].tolist():
         outcomes = defaultdict(list)
-        for row in rows:
-            if row[name]:
-                outcomes[float(row["level"])].append(row[name] == "1")
+        for level, score in zip(levels, scores, strict=True):
+            if not math.isnan(score):
+                outcomes[level].append(score == 1)
         yield dict(sorted(outcomes.items()))
 
 
@@ -60,8 +53,8 @@ def coverage(schedule, trials, outcomes):
     return np.mean(held, axis=0)
 
 
-def main(path):
-    every = list(models(path))
+def main():
+    every = list(models())
     placed = [outcomes for outcomes in every if own_points(outcomes)]
     lines = [
         "## Real outcomes, replayed\n",
@@ -77,8 +70,7 @@ def main(path):
                 shares = zip(*pool.map(partial(coverage, schedule, trials), placed), strict=True)
                 lines.append(f"| {schedule} | {trials} | {' | '.join(f'{fmean(s):.1%}' for s in shares)} |")
     print("\n".join(lines))
-    write_section("replay", "\n".join(lines), command="python -m benchmarks.replay FILE")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -3,6 +3,7 @@
 import argparse
 import math
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -90,20 +91,28 @@ class Result:
     open_ended: float  # The share of intervals that run off the levels tried.
 
 
-def simulate(population, design, observers, checkpoints=(TRIALS,)):
+def readings(population, design, checkpoints, drawn):
     """Every design is read by the same fit. An estimate off the dial counts as the dial's end."""
-    ruler, rows = population.ruler, {trials: [] for trials in checkpoints}
-    for observer, random in population.draw(observers):
-        played = design(population.dial, observer, random, max(checkpoints))
-        for trials, row in rows.items():
-            curve = fit_curve(played[:trials], **population.dial)
-            (median,) = curve.interval.quantiles_if_crossing(np.array([0.5]))
-            value = np.clip(curve.dial.level(median), ruler.low, ruler.high)
-            error = (ruler.position(value) - ruler.position(observer.threshold)) * ruler.span
-            found = curve.threshold
-            row.append((error**2, covers(found, observer.threshold), None in (found.low, found.high)))
-    means = {trials: np.mean(row, axis=0) for trials, row in rows.items()}
-    return [Result(trials, math.sqrt(mean[0]), mean[1], mean[2]) for trials, mean in means.items()]
+    ruler, (observer, random), found = population.ruler, drawn, []
+    played = design(population.dial, observer, random, max(checkpoints))
+    for trials in checkpoints:
+        curve = fit_curve(played[:trials], **population.dial)
+        (median,) = curve.interval.quantiles_if_crossing(np.array([0.5]))
+        value = np.clip(curve.dial.level(median), ruler.low, ruler.high)
+        error = (ruler.position(value) - ruler.position(observer.threshold)) * ruler.span
+        interval = curve.threshold
+        found.append((error**2, covers(interval, observer.threshold), None in (interval.low, interval.high)))
+    return found
+
+
+def simulate(population, design, observers, checkpoints=(TRIALS,)):
+    read = partial(readings, population, design, checkpoints)
+    with ProcessPoolExecutor() as pool:
+        means = np.mean(list(pool.map(read, population.draw(observers), chunksize=10)), axis=0)
+    return [
+        Result(trials, math.sqrt(squared_error), coverage, open_ended)
+        for trials, (squared_error, coverage, open_ended) in zip(checkpoints, means, strict=True)
+    ]
 
 
 def saving(ours, theirs):

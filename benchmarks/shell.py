@@ -11,8 +11,9 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 from pysat.solvers import Cadical153
 
 import ogive
-from benchmarks.puzzles import FRESH_ORDER, agreement, generate, print_table
+from benchmarks.puzzles import FRESH_ORDER, agreement, generate
 from benchmarks.surface import surface_auc
+from benchmarks.tables import print_table
 from ogive.families.constraints_shell.levels import TOP_LEVEL, dead_ends_at, shape_of
 from ogive.families.puzzles.generators.planted import draw_twins
 from ogive.families.puzzles.puzzle import Puzzle

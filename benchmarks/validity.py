@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import product
 
-from benchmarks.__main__ import write_section
+from benchmarks.figures_page import write_section
 from testkit.truths import SCHEDULES, TRUTHS
 from testkit.validity import MAX_FALSE_DIFFERENCES, MAX_FLAGGED, MIN_RIGHT, cell
 
@@ -90,7 +90,7 @@ def main():
     text = "\n".join(table.lines)
     print(text)
     if runs >= parser.get_default("runs"):
-        write_section("validity", text, command="make validity")
+        write_section("validity", text, "make validity")
     if table.misses:
         sys.exit(f"{table.misses} figures miss their target.")
 

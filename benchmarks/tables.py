@@ -1,0 +1,7 @@
+"""Markdown tables."""
+
+
+def print_table(columns, rows):
+    print(f"\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
