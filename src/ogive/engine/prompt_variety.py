@@ -11,7 +11,8 @@ from ogive.core.plugin_exits import exits_refused
 
 _MAX_DRAWS = 100
 _MIN_DRAWS = 4
-# For a level: until a prompt has come twice, and in all. A slow generator gets fewer draws.
+# For a level: until a prompt has come twice, and in all. A slow generator gets fewer draws. The first is CPU
+# time, so that a busy machine finds the same repeats.
 _SECONDS_TO_REPEAT, _SECONDS = 0.1, 2.0
 _SLOW_SECONDS = 0.5  # After a level that took this long and never repeated, harder ones are left out.
 _FEW = 50
@@ -54,10 +55,15 @@ def prompt_variety(family: Family, seed: str, levels: Sequence[float]) -> Variet
 
 def _contents(family: Family, seed: str, level: float) -> list[str]:
     found: list[str] = []
-    began = time.monotonic()
+    began, cpu_before = time.monotonic(), time.thread_time()
     for index in range(_MAX_DRAWS):
-        allowed = _SECONDS if index < _MIN_DRAWS or _repeats(found) else _SECONDS_TO_REPEAT
-        if time.monotonic() - began > allowed:
+        if time.monotonic() - began > _SECONDS:
+            break
+        if (
+            index >= _MIN_DRAWS
+            and time.thread_time() - cpu_before > _SECONDS_TO_REPEAT
+            and not _repeats(found)
+        ):
             break
         found.append(family.generate(draw_for(family, seed, level, index)).content())
     return found
