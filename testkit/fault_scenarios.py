@@ -13,7 +13,7 @@ from ogive.families.terminal import bash
 from ogive.store.folder import reading
 from testkit.cli import started
 from testkit.server import FAILURES, PLAYERS, Answer, Failure, Server, pass_probe, throttled
-from testkit.simulated import answer, level_of, measure, observer
+from testkit.simulated import answer, chances_by_attempt, level_of, measure, observer, solving
 
 PASSING_FAILURES = (
     *("500", "503", "overloaded", "throttled", "error-in-200", "empty-200"),
@@ -49,12 +49,13 @@ def start(server, out, *flags, family="sat", **options):
 
 def flaky_run(out, seed, threshold, trials, **settings):
     """Requests fail in mixed ways: 30% of them at the threshold, and more at harder levels."""
-    random, model, failed = Random(seed), observer(threshold), []
+    random_for, model, answered = chances_by_attempt(seed), observer(threshold), []
 
     def script(asked):
+        random = random_for(asked)
         if random.random() < 0.3 + 0.1 * (level_of(asked.prompt) - threshold):
-            failed.append(asked)
             return FAILURES[random.choice(PASSING_FAILURES)]
+        answered.append(asked)
         return model(asked)
 
     with Server(script) as server:
@@ -62,19 +63,31 @@ def flaky_run(out, seed, threshold, trials, **settings):
     (row,) = card.rows
     # Faults that rise with the level may leave the headline with no value.
     scored = row["missing_trials"]["as_dropped"] if row["missing_trials"] else row["threshold"]
+    right = sum(model(asked) == solving(asked) for asked in answered)
     return SimpleNamespace(
-        row=row, scored_threshold=scored, requests=len(server.requests), failed=len(failed)
+        row=row,
+        scored_threshold=scored,
+        requests=len(server.requests),
+        failed=len(server.requests) - len(answered),
+        right=right,
     )
 
 
 def killed_run(out, seed, kills, trials, concurrency=4):
     """Kill a study again and again with SIGKILL, then let it finish."""
-    random, stored, most_rebought, lost = Random(seed), {}, 0, 0
-    with Server(lambda asked: Answer(answer(asked.prompt), delay=random.uniform(0, 0.03))) as server:
+    random, stored, lost, killing = Random(seed), {}, 0, True
+
+    def script(asked):
+        if killing and asked.number >= mark + trials // (kills + 1):
+            return Answer("Too late.", delay=600)  # The study must outlast its kills.
+        return Answer(answer(asked.prompt), delay=Random(asked.prompt).uniform(0, 0.03))
+
+    with Server(script) as server:
         flags = ("--trials", trials, "--concurrency", concurrency, "--schedule", "sweep")
         for _ in range(kills):
-            mark, process = len(server.requests), start(server, out, *flags)
-            if random.random() < 0.8:
+            mark, early = len(server.requests), random.random() >= 0.8
+            process = start(server, out, *flags, fresh=early)
+            if not early:
                 wait_until(lambda: len(server.requests) > mark or process.poll() is not None)  # noqa: B023
                 time.sleep(random.uniform(0, 0.08))
             else:  # While it starts, which includes creating the store.
@@ -84,7 +97,8 @@ def killed_run(out, seed, kills, trials, concurrency=4):
             assert process.returncode == -signal.SIGKILL, "The study was too short for its kills."
             now = _stored(out)
             lost += sum(now.get(number) != trial for number, trial in stored.items())
-            stored, most_rebought = now, most_rebought + concurrency
+            stored = now
+        killing = False
         process = start(server, out, *flags)
         _, errors = process.communicate()
         assert process.returncode == 0, errors
@@ -184,11 +198,14 @@ def capped_run(out, seed):
     cap, price = random.choice([200, 1000, 4000]), (random.uniform(0.5, 5), random.uniform(2, 30))
     budget = random.uniform(3, 80) * (cap * price[1] + 1000 * price[0]) / 1e6
 
+    random_for = chances_by_attempt(seed)
+
     def script(asked):
-        if random.random() < 0.1:
-            return FAILURES[random.choice(PASSING_FAILURES)]
-        used = random.choice([cap - 1, random.randint(1, cap - 1)])
-        return Answer("No.", output_tokens=used, usage=random.random() < 0.8, delay=random.uniform(0, 0.03))
+        luck = random_for(asked)
+        if luck.random() < 0.1:
+            return FAILURES[luck.choice(PASSING_FAILURES)]
+        used = luck.choice([cap - 1, luck.randint(1, cap - 1)])
+        return Answer("No.", output_tokens=used, usage=luck.random() < 0.8, delay=luck.uniform(0, 0.03))
 
     with Server(script) as server:
         for share in (random.uniform(0.2, 1), 1, 1):

@@ -37,10 +37,23 @@ def holds(rules, state):
 
 
 def brute_force(prompt):
-    """Every solution, in dictionary order."""
+    """Every solution, in dictionary order. A rule is tested once all its entities have a property."""
     entities, properties, rules = read(prompt)
-    states = (dict(zip(entities, held, strict=True)) for held in product(properties, repeat=len(entities)))
-    return (state for state in states if holds(rules, state))
+    due = {entity: [] for entity in entities}
+    for rule in rules:
+        due[max(rule[0], key=entities.index)].append(rule)
+
+    def completions(state):
+        if len(state) == len(entities):
+            yield state
+            return
+        entity = entities[len(state)]
+        for name in properties:
+            longer = {**state, entity: name}
+            if holds(due[entity], longer):
+                yield from completions(longer)
+
+    return completions({})
 
 
 def satisfiable(rules, properties):
@@ -60,7 +73,8 @@ def _search(tables, domains, changed):
         entity = changed.pop()
         for i, (names, rows) in enumerate(tables):
             if entity in names:
-                rows = [row for row in rows if row[names.index(entity)] in domains[entity]]
+                place, allowed = names.index(entity), domains[entity]
+                rows = [row for row in rows if row[place] in allowed]
                 if not rows:
                     return False
                 tables[i] = names, rows

@@ -3,6 +3,7 @@
 import math
 import re
 import warnings
+from collections import Counter
 from random import Random
 
 from pysat.solvers import Solver
@@ -45,6 +46,17 @@ def observer(threshold, scale=0.2):
         return answer(asked.prompt, Random(asked.prompt).random() < chance)
 
     return script
+
+
+def chances_by_attempt(seed=0):
+    """Gives each request a Random, which does not depend on the order in which the prompts arrive."""
+    attempts = Counter()
+
+    def random_for(asked):
+        attempts[asked.prompt] += 1
+        return Random(f"{seed} {attempts[asked.prompt]} {asked.prompt}")
+
+    return random_for
 
 
 def measure(server, out, families="sat", players=PLAYERS["chat"], **settings):

@@ -8,7 +8,7 @@ import ogive
 from testkit.fault_scenarios import start, wait_until
 from testkit.observers import Observer
 from testkit.server import FAILURES, Answer, Failure, Server
-from testkit.simulated import answer, level_of, measure
+from testkit.simulated import answer, chances_by_attempt, level_of, measure
 from tests.analysis.running import json_of, saved, text_of
 
 PLAYER = Observer(3.2, 0.3)
@@ -47,9 +47,10 @@ def test_failures_still_under_way_at_an_interruption_are_counted(tmp_path):
 
 def gateway(fault_of):
     """A run in which a reply may be replaced by a fault, and is then asked for again."""
-    random = Random(0)
+    random_for = chances_by_attempt()
 
     def script(asked):
+        random = random_for(asked)
         _, passed = PLAYER.play(level_of(asked.prompt), random)
         return fault_of(passed, random) or answer(asked.prompt, passed)
 
@@ -64,7 +65,7 @@ def test_a_gateway_that_times_out_on_wrong_replies_gives_both_figures(tmp_path):
     assert "fault-dependent" in row["flags"]
     both = row["missing_trials"]
     assert holds(row["threshold"]) and holds(both["as_failures"])
-    assert both["as_dropped"]["value"] > PLAYER.threshold + 0.2
+    assert both["as_dropped"]["value"] > PLAYER.threshold + 0.2 and not holds(both["as_dropped"])
     assert "with them as failures" in " ".join(row["notes"])
     assert max(trial["lost_seconds"] or 0 for trial in card.trials) >= 0.3
 

@@ -49,7 +49,7 @@ def test_a_flawless_model_is_limited_by_its_server_and_never_wrong(schedule, ref
 
 def test_a_model_that_breaks_below_the_limit_gets_its_threshold_in_lines_and_tokens(tmp_path):
     with Server(model(300, reads=100)) as server:
-        (row,) = measure(server, tmp_path, "recall", trials=40).rows
+        (row,) = measure(server, tmp_path, "recall", trials=40, concurrency=1).rows
     assert row["threshold"]["low"] < 105 and row["threshold"]["high"] > 100
     assert "low-coverage" not in row["flags"]
     billed = min(

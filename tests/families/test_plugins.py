@@ -24,7 +24,12 @@ def edited(tmp_path, old, new):
 
 def test_the_example_gets_the_search_the_card_and_the_audit(tmp_path):
     rows = library.run(
-        ["baseline/weak", "baseline/medium"], f"{EXAMPLE}:largest=999", out=tmp_path, seed=1, trials=25
+        ["baseline/weak", "baseline/medium"],
+        f"{EXAMPLE}:largest=999",
+        out=tmp_path,
+        seed=1,
+        trials=25,
+        concurrency=1,
     ).rows
     assert [row["family"] for row in rows] == ["sorting:largest=999"] * 2
     assert rows[0]["threshold"]["high"] < rows[1]["threshold"]["low"]

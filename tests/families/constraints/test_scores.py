@@ -245,7 +245,9 @@ def test_a_served_model_is_measured_from_end_to_end(tmp_path, spec):
         return Answer(calls=(*calls, ToolCall.of("Check" if solution else "GiveUp")))
 
     with Server(model) as server:
-        card = ogive.run(PLAYERS["chat"], spec, out=tmp_path, base_url=server.url, trials=10, levels=[3, 4])
+        card = ogive.run(
+            PLAYERS["chat"], spec, out=tmp_path, base_url=server.url, trials=10, levels=[3, 4], seed="test"
+        )
     (result,) = card.rows
     assert result["counts"] == {"hits": 6, "misses": 0, "false_alarms": 0, "correct_rejections": 4}
     assert (result["d_prime"]["value"], result["d_prime"]["high"]) == (None, None)

@@ -70,7 +70,7 @@ def test_the_example_is_short_sound_and_tells_baselines_apart(tmp_path):
     assert len(COINS.read_text().splitlines()) < 60
     assert json_of("audit", COINS, "--level", 500)["ok"]
     weak, strong = ogive.run(
-        ["baseline/weak", "baseline/strong"], COINS, out=tmp_path, seed=1, trials=25
+        ["baseline/weak", "baseline/strong"], COINS, out=tmp_path, seed=1, trials=25, concurrency=1
     ).rows
     assert weak["threshold"]["value"] < strong["threshold"]["low"]
 
