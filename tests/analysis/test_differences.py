@@ -105,6 +105,17 @@ def test_identical_prompts_are_one_item_unless_the_seeds_differ(tmp_path):
     assert json_of("compare", folders[0], run(WEAK, "2"))["pairs"][0]["n"] == 0
 
 
+def test_an_export_of_the_first_release_is_checked_against_a_study(tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    ogive.run(WEAK, "digits", out=new, trials=12, seed="1", levels=[4, 8])
+    trials = ogive.run(STRONG, "digits", out=old, trials=12, seed="1", levels=[4, 8]).trials
+    for trial in trials:
+        del trial["content"], trial["family_version"]
+    export = saved(tmp_path / "old.jsonl", "\n".join(map(json.dumps, trials)))
+    pairs = [json_of("compare", source, new)["pairs"] for source in (export, old)]
+    assert pairs[0] == pairs[1] and pairs[0][0]["n"] == 12
+
+
 def passing(chance):
     return lambda level, number, random: Outcome.PASS if random.random() < chance else Outcome.WRONG
 

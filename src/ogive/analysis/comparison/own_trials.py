@@ -15,6 +15,7 @@ from ogive.analysis.table_curves import FitOptions, fit_run
 from ogive.core.errors import UsageError
 from ogive.core.family import Played, ScheduleName
 from ogive.core.findings import Difference, Estimate, Quantity
+from ogive.core.transcripts import Trial
 from ogive.stats.bank.differences import ESTIMATED_SCORE
 from ogive.stats.curve import Curve
 
@@ -27,11 +28,24 @@ class OwnTrials(NamedTuple):
 def own_trials(scores: ScoreMatrix) -> list[OwnTrials]:
     """Each player's, or none unless the scores are those of ogive's own trials of one family."""
     own = all(run.table.origin is Origin.OGIVE for run in scores.runs)
-    return list(map(_own_trials, scores.runs)) if own and scores.family and scores.name == "score" else []
+    if not (own and scores.family and scores.name == "score"):
+        return []
+    trials = _with_common_contents([trials_of(run) for run in scores.runs])
+    return list(map(_own_trials, scores.runs, trials))
 
 
-def _own_trials(run: PlayerRun) -> OwnTrials:
-    trials = trials_of(run)
+def _with_common_contents(runs: list[list[Trial]]) -> list[list[Trial]]:
+    """An export of the first release has no contents, so its cases take those that another source gives."""
+    known = {trial.case: trial.content for run in runs for trial in run if trial.content != trial.case}
+
+    def completed(trial: Trial) -> Trial:
+        content = known.get(trial.case, trial.content)
+        return trial if content == trial.content else replace(trial, content=content)
+
+    return [list(map(completed, run)) for run in runs]
+
+
+def _own_trials(run: PlayerRun, trials: list[Trial]) -> OwnTrials:
     schedule: ScheduleName = "adaptive" if run.adaptive else "sweep"
     played = Played(run.player, schedule, [trial for trial in trials if trial.outcome.scored])
     if run.study_row:
