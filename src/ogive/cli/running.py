@@ -87,6 +87,7 @@ async def _run(spec: StudySpec, ask: bool, log: RunLog) -> Status:
             finally:
                 watcher.cancel()
                 await asyncio.wait([watcher])
+    gc.unfreeze()
     if interrupted:
         log.note("Interrupted.")
     else:

@@ -11,7 +11,7 @@ from ogive.analysis.study import load_study
 from ogive.core.errors import UsageError
 from ogive.report.choice import CHOICE_FILE
 from ogive.report.files import write_whole
-from ogive.report.html import PUBLIC_BADGE, card_html
+from ogive.report.html import PUBLIC_BADGE, card_pieces
 from ogive.report.markup import tag
 
 _NAME = re.compile(r"card(?P<combined>-combined)?(?P<public>-public)?(?:-at-(?P<at>\d+(?:\.\d+)?))?\.html")
@@ -61,7 +61,7 @@ def refresh_cards(folder: Path, card: CardData | None = None, *, strict: bool = 
     for page in _own_pages(sorted(paths, key=lambda path: (len(path.name), path))):
         try:
             shown = card if card and page.at is None else build_card([load_study(folder)], page.at)
-            write_whole(page.path, card_html(shown, public=page.public))
+            write_whole(page.path, card_pieces(shown, public=page.public))
         except OSError as error:
             if strict and page.path.name == card_name():
                 raise

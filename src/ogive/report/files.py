@@ -4,13 +4,15 @@ import os
 from pathlib import Path
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
+def write_whole(path: Path, content: str | bytes | list[str]) -> None:
     """Replace `path` in one step, so that a reader or a crash never meets half a file."""
-    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    pieces = content if isinstance(content, list) else [content]
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.urandom(6).hex()}.draft")
     try:
-        draft.write_bytes(data)
+        with draft.open("wb") as file:
+            for piece in pieces:
+                file.write(piece.encode(errors="backslashreplace") if isinstance(piece, str) else piece)
         draft.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None

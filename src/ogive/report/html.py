@@ -16,7 +16,7 @@ from ogive.report.card.trials import transcript_dialog, trials_section
 from ogive.report.files import write_whole
 from ogive.report.markdown import card_markdown
 from ogive.report.markup import Content, tag, tag_pieces
-from ogive.report.page import document
+from ogive.report.page import document_pieces
 from ogive.store.folder import STORE_FILE
 
 CARD_FILE = "card.html"
@@ -30,15 +30,19 @@ def write_card(card: CardData, path: Path, *, public: bool = False) -> None:
         raise UsageError(
             f"{path} is that study's private card, which each run writes again. Name another file."
         )
-    write_whole(path, card_html(card, public=public))
+    write_whole(path, card_pieces(card, public=public))
 
 
 def card_html(card: CardData, *, public: bool = False) -> str:
+    return "".join(card_pieces(card, public=public))
+
+
+def card_pieces(card: CardData, *, public: bool = False) -> list[str]:
     """The whole page. A private card quotes transcripts, which it reads from the studies' folders."""
     if public:
         card = public_card(card)
     title, content = f"ogive: {phrases.title(card)}", card_content(card, public=public)
-    return document(title, content, transcript_dialog(), styles=["card.css"], scripts=CARD_SCRIPTS)
+    return document_pieces(title, content, transcript_dialog(), styles=["card.css"], scripts=CARD_SCRIPTS)
 
 
 def card_content(card: CardData, *, public: bool = False, live: Markup | None = None) -> Content:

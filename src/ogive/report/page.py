@@ -26,14 +26,18 @@ def asset(name: str) -> Markup:
     return Markup((Path(__file__).parent / "assets" / name).read_text(encoding="utf-8"))
 
 
-def document(
+def document(title: str, *body: Content, scripts: Sequence[str] = ()) -> str:
+    return "".join(document_pieces(title, *body, scripts=scripts))
+
+
+def document_pieces(
     title: str,
     *body: Content,
     styles: Sequence[str] = (),
     scripts: Sequence[str] = (),
     connects: bool = False,
-) -> str:
-    """A whole page. Its policy lets nothing load, and nothing run but the assets named here.
+) -> list[str]:
+    """A whole page, unjoined. Its policy lets nothing load, and nothing run but the assets named here.
 
     One that `connects` may ask the server that it came from for data.
     """
@@ -56,7 +60,7 @@ def document(
     )
     *content, end = tag_pieces("body", body)
     page = tag_pieces("html", head, content, definitions(content), tag("script", script), end, lang="en")
-    return "".join(["<!doctype html>\n", *page, "\n"])
+    return ["<!doctype html>\n", *page, "\n"]
 
 
 def slug(words: str) -> str:

@@ -214,8 +214,10 @@ def _log_ratios(position: float, passed: bool, guess: float) -> Floats:
 @lru_cache(maxsize=8)
 def _rate_table(positions: tuple[float, ...], guess: float) -> NDArray[np.float32]:
     """The pass rate with a row for each cell of the grid and a column for each level."""
-    cells = Parameters(*(axis[:, None] for axis in _CELLS))
-    return np.maximum(LOGISTIC.pass_rate(np.array(positions), cells, guess), 1e-9, dtype=np.float32)
+    table = np.empty((_THRESHOLD.size, len(positions)), dtype=np.float32)
+    for column, position in enumerate(positions):  # All at once would take several times the memory.
+        table[:, column] = LOGISTIC.pass_rate(np.array([position]), _CELLS, guess)
+    return np.maximum(table, 1e-9, out=table)
 
 
 def _least_covered(marginal: Floats, in_flight: Floats) -> float:

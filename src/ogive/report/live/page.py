@@ -16,7 +16,7 @@ from ogive.report import phrases
 from ogive.report.card.trials import transcript_dialog
 from ogive.report.html import CARD_SCRIPTS, card_content
 from ogive.report.markup import Content, tag
-from ogive.report.page import document
+from ogive.report.page import document_pieces
 
 _MAX_FAULT_CHARS = 240
 _PROVISIONAL = (
@@ -46,7 +46,8 @@ def waiting_html(folder: Path, version: int) -> str:
 
 def _document(title: str, content: Content) -> str:
     styles, scripts = ["card.css", "live.css"], [*CARD_SCRIPTS, "live.js"]
-    return document(title, content, transcript_dialog(), styles=styles, scripts=scripts, connects=True)
+    dialog = transcript_dialog()
+    return "".join(document_pieces(title, content, dialog, styles=styles, scripts=scripts, connects=True))
 
 
 def _section(version: int, *content: Content) -> Markup:
