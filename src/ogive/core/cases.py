@@ -5,11 +5,12 @@ import hmac
 import json
 import math
 from dataclasses import dataclass, field
+from functools import lru_cache
 from random import Random
 from typing import SupportsFloat
 
 from ogive.core.errors import UsageError
-from ogive.core.json_encoding import blob_digest, fingerprint, to_json
+from ogive.core.json_encoding import blob_digest, fingerprint, text_fingerprint, to_json
 from ogive.core.moves import Json, Tool
 
 _MAX_LEVELS = 121
@@ -89,12 +90,8 @@ class Draw:
 
     @classmethod
     def of(cls, secret: str, family: str, version: int, level: float, index: int) -> "Draw":
-        return cls(
-            level,
-            index,
-            seed=keyed_seed(secret, family, version, float(level), index),
-            deck=keyed_seed(secret, family, version),
-        )
+        seed = _keyed_digest(secret, f"{_message_start(family, version)}, {float(level)!r}, {index}]")
+        return cls(level, index, seed, _deck(secret, family, version))
 
     def random(self) -> Random:
         return Random(self.seed)
@@ -102,8 +99,21 @@ class Draw:
 
 def keyed_seed(secret: str, *parts: object) -> int:
     """A 128-bit seed that reveals neither the secret nor any neighbouring seed."""
-    message = json.dumps(parts).encode()
-    return int.from_bytes(hmac.digest(secret.encode(errors="replace"), message, hashlib.sha256)[:16])
+    return _keyed_digest(secret, json.dumps(parts))
+
+
+def _keyed_digest(secret: str, message: str) -> int:
+    return int.from_bytes(hmac.digest(secret.encode(errors="replace"), message.encode(), "sha256")[:16])
+
+
+# A training loop draws millions of cases that differ only in their level and index.
+_deck = lru_cache(maxsize=64)(keyed_seed)
+
+
+@lru_cache(maxsize=64)
+def _message_start(family: str, version: int) -> str:
+    """The JSON that `keyed_seed` would digest for a case, up to its level and index."""
+    return json.dumps([family, version]).removesuffix("]")
 
 
 @dataclass(frozen=True)
@@ -128,7 +138,12 @@ class Case:
 
     def identify(self, draw: Draw) -> str:
         """The id that this case has in every study that draws it."""
-        return fingerprint([draw.seed, self.brief, self.world])
+        if self.brief.tools != () or self.world != {}:
+            return fingerprint([draw.seed, self.brief, self.world])
+        # The same JSON, written several times faster.
+        return text_fingerprint(
+            f'[{draw.seed}, {{"prompt": {json.dumps(self.brief.prompt)}, "tools": []}}, {{}}]'
+        )
 
     def content(self) -> str:
         """Equal for cases that are the same to a player, whatever their draws."""

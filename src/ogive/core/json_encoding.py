@@ -19,7 +19,11 @@ def as_stored(value: object) -> Any:
 
 def fingerprint(value: object) -> str:
     """A short name for a value, whatever the order of its keys."""
-    return hashlib.sha256(json.dumps(value, default=_plain, sort_keys=True).encode()).hexdigest()[:16]
+    return text_fingerprint(json.dumps(value, default=_plain, sort_keys=True))
+
+
+def text_fingerprint(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def blob_digest(body: bytes) -> bytes:

@@ -1,7 +1,7 @@
 """What passes between a player and an episode."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from json import dumps
 from typing import Any, TypeAlias
@@ -54,7 +54,7 @@ class Move:
     calls: tuple[ToolCall, ...] = ()
     reasoning: str = ""
     finish: Finish = Finish.COMPLETE
-    usage: Usage = field(default_factory=Usage)
+    usage: Usage = Usage()
     echo: Json | None = None  # The turn in the provider's own form, to send back unchanged.
     model: str = ""  # As the server names it.
     upstream: str = ""  # The host behind a router.

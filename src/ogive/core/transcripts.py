@@ -68,7 +68,7 @@ class Step:
 @dataclass(frozen=True)
 class Turn:
     move: Move
-    observation: Observation = field(default_factory=Observation)
+    observation: Observation = field(default=Observation())
     facts: Json = field(default_factory=dict)
     at: float = 0.0  # Seconds on the episode's clock when the turn was over.
 

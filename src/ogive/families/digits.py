@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -15,7 +16,7 @@ from ogive.core.transcripts import Transcript, Verdict
 from ogive.families.answers import READER_VERSION
 from ogive.families.answers.controls import answer_controls, sentence_controls
 from ogive.families.answers.integer import integer_verdict
-from ogive.families.answers.sentences import QuestionTerms, read_plain_integer
+from ogive.families.answers.sentences import FIRST_TERM, SECOND_TERM, QuestionTerms, read_plain_integer
 from ogive.families.random_numbers import distinct_below, with_digits
 
 
@@ -49,6 +50,7 @@ _OPERATIONS = {
         easier="Try -f recall, which needs no calculation, and read a reply with `ogive show`.",
     ),
 }
+_NUMBER = re.compile(r"\d+")
 _SINGLE_DIGITS = range(2, 10)
 # The chance that a baseline slips in each operation on two single digits.
 _SLIP_RATES = {Strength.WEAK: 0.06, Strength.MEDIUM: 0.005, Strength.STRONG: 0.0004}
@@ -102,22 +104,40 @@ class Digits(Family):
         return f"The {self._operation.noun} of {a} and {b} is {{}}."
 
     def _question(self, brief: Brief) -> QuestionTerms:
-        a, b = _read_operands(brief)
-        noun, signs = self._operation.noun, self._operation.signs
-        first, second = _pattern(a), _pattern(b)
-        forms = [
-            f"{noun} of {x} and {y}|{x} ?(?:{signs}) ?{y}" for x, y in ((first, second), (second, first))
-        ]
-        # Not as part of a longer number, or of a longer sum such as "2 × 6 × 7".
-        subject = rf"(?<![\d,.×+-])(?<![×+-] )(?:{'|'.join(forms)})"
-        min_operand = 10 ** (len(str(a)) - 1)
-        return QuestionTerms(subject, noun, "[=×+]", self._operation.apply(min_operand, min_operand), (a, b))
+        a, b = _NUMBER.findall(brief.prompt)
+        operation, min_operand = self._operation, 10 ** (len(a) - 1)
+        return QuestionTerms(
+            _subject(operation.noun, operation.signs, equal_operands=_outline(a) == _outline(b)),
+            operation.noun,
+            "[=×+]",
+            operation.apply(min_operand, min_operand),
+            (int(a), int(b)),
+            partial(_with_operands_masked, a, b),
+        )
 
 
-def _pattern(operand: int) -> str:
-    """A long number is known by its first digits and its length, since all of it would compile slowly."""
-    digits = str(operand)
-    return rf"{digits[:20]}\d{{{len(digits[20:])}}}"
+@cache
+def _subject(noun: str, signs: str, equal_operands: bool) -> str:
+    first = f"{FIRST_TERM}++"
+    second = first if equal_operands else f"{SECOND_TERM}++"
+    forms = [f"{noun} of {x} and {y}|{x} ?(?:{signs}) ?{y}" for x, y in ((first, second), (second, first))]
+    # Not as part of a longer number, or of a longer sum such as "2 × 6 × 7".
+    return rf"(?<![\d{FIRST_TERM}{SECOND_TERM},.×+-])(?<![×+-] )(?:{'|'.join(forms)})"
+
+
+def _with_operands_masked(a: str, b: str, sentence: str) -> str:
+    terms = {_outline(b): SECOND_TERM, _outline(a): FIRST_TERM}
+
+    def masked(number: re.Match[str]) -> str:
+        term = terms.get(_outline(number[0]))
+        return term * len(number[0]) if term else number[0]
+
+    return _NUMBER.sub(masked, sentence)
+
+
+def _outline(digits: str) -> tuple[str, int]:
+    """A long operand is known by its first digits and its length, so a slip in copying it is let go."""
+    return digits[:20], len(digits)
 
 
 def _draw_operands(draw: Draw) -> tuple[int, int]:
@@ -131,5 +151,5 @@ def _draw_operands(draw: Draw) -> tuple[int, int]:
 
 
 def _read_operands(brief: Brief) -> tuple[int, int]:
-    a, b = re.findall(r"\d+", brief.prompt)
+    a, b = _NUMBER.findall(brief.prompt)
     return int(a), int(b)

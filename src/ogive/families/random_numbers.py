@@ -1,15 +1,17 @@
 """Random whole numbers from `Random.random` alone, the one method whose stream Python promises to keep."""
 
+from math import floor
 from random import Random
 
 _BITS = 53  # In one result of `Random.random`.
+_SCALE = 2.0**_BITS
 
 
 def below(limit: int, random: Random) -> int:
     """From 0 to `limit - 1`. Spare bits make the bias of the remainder negligible."""
     number = 0
     for _ in range((limit.bit_length() + 32) // _BITS + 1):
-        number = number << _BITS | int(random.random() * 2**_BITS)
+        number = number << _BITS | floor(random.random() * _SCALE)
     return number % limit
 
 
@@ -23,8 +25,9 @@ def distinct_below(limit: int, count: int, random: Random) -> list[int]:
     """`count` different numbers under `limit`, in random order. It shuffles only the places that it uses."""
     moved: dict[int, int] = {}
     numbers = []
+    uniform, now_at = random.random, moved.get
     for place in range(count):
-        chosen = place + int(random.random() * (limit - place))
-        numbers.append(moved.get(chosen, chosen))
-        moved[chosen] = moved.get(place, place)
+        chosen = place + floor(uniform() * (limit - place))
+        numbers.append(now_at(chosen, chosen))
+        moved[chosen] = now_at(place, place)
     return numbers

@@ -112,3 +112,14 @@ def test_an_environment_dropped_in_play_ends_its_episode_quietly(caplog):
     ogive.make("constraints", level=1).close()  # Gives the loop a turn.
     gc.collect()
     assert not caplog.records
+
+
+@pytest.mark.parametrize("reply", ["ANSWER: {}", "It is 1{}.", "<think>ANSWER: {}</think>"])
+def test_one_reply_ends_alike_with_a_clock_and_without(reply):
+    """Without one, the episode is played in the caller's thread."""
+    (case,) = ogive.sample("digits", 3, seed=1)
+    results = []
+    for minutes in (None, 10):
+        with ogive.make("digits", 3, minutes=minutes) as env:
+            results.append((env.reset(seed=1), env.step(reply.format(case["key"]["answer"]))))
+    assert results[0] == results[1]

@@ -1,17 +1,13 @@
 """Any family in Gymnasium's calling convention, with text or tool calls in, and text out."""
 
-import asyncio
-import os
 import secrets
-from collections.abc import Coroutine
-from contextlib import suppress
-from functools import cache
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from ogive.adapters.rl.actions import structured_move
 from ogive.adapters.rl.curriculum import Curriculum
+from ogive.adapters.rl.sessions import EpisodeSession, OneReply, Session, ends_at_first_reply, wait
 from ogive.core.cases import Case
-from ogive.core.errors import Fault, UsageError
+from ogive.core.errors import UsageError
 from ogive.core.family import Family, Host
 from ogive.core.json_encoding import as_stored
 from ogive.core.moves import Move, Observation, Tool
@@ -20,13 +16,11 @@ from ogive.core.settings import Settings, validated
 from ogive.core.transcripts import Transcript, Verdict
 from ogive.engine.audit import admit
 from ogive.engine.case_sampling import nth_draw
-from ogive.engine.episode import Limits, open_episode, play_out
+from ogive.engine.episode import Limits
 from ogive.engine.grading import judge
-from ogive.engine.sync_bridge import LoopThread
 from ogive.engine.text_moves import text_move
 from ogive.families.registry import load_family
 
-_Result = TypeVar("_Result")
 _StepResult = tuple[str, float, bool, bool, dict[str, Any]]
 
 
@@ -56,7 +50,7 @@ def make(
 class Environment:
     """Made by `ogive.make`. Close it, or use it in a `with` block, to end a sandboxed episode."""
 
-    _session: "_Session | None" = None
+    _session: Session | None = None
 
     def __init__(
         self, family: Family, level: float | Curriculum | None, settings: Settings, structured: bool = False
@@ -66,6 +60,8 @@ class Environment:
         self._tools: tuple[Tool, ...] | None = None
         self._host = Host(settings.sandbox)
         self._limits = Limits.of(family, settings.minutes)
+        # Handing such an episode to the event loop's thread would take ten times as long as playing it.
+        self._needs_no_loop = ends_at_first_reply(family) and self._limits.seconds is None
         self._curriculum: Curriculum | None = None
         self._level: float | None = None
         if isinstance(level, Curriculum):
@@ -76,9 +72,9 @@ class Environment:
         self._info: dict[str, Any] = {}
         if family.consultants:
             raise UsageError("An environment calls no model, so it can have no judge. Leave that option out.")
-        _wait(family.require_admission(self._host))
-        _wait(family.prepare(self._host))
-        _wait(admit(family, self._host, family.catalogue() or ()))
+        wait(family.require_admission(self._host))
+        wait(family.prepare(self._host))
+        wait(admit(family, self._host, family.catalogue() or ()))
 
     @property
     def tools(self) -> list[dict[str, Any]]:
@@ -99,9 +95,7 @@ class Environment:
         self._played += 1
         case = self._family.generate(draw)
         self._info = {"case": case.identify(draw), "level": draw.level}
-        session = _Session(self._family, case, self._host, self._limits)
-        _wait(session.start())
-        self._session = session
+        self._session = self._started(case)
         brief = self._limits.stated_in(case.brief, self._family)
         self._tools = brief.tools
         typing_help = "" if self._structured else self._family.typing_help(brief)
@@ -118,7 +112,7 @@ class Environment:
             raise UsageError("No episode is in play. Call reset() first.")
         move = self._move_of(action, session.case)
         self._session = None
-        result = _wait(session.advance(move))
+        result = session.advance(move)
         observation = result.turns[-1].observation if result.turns else Observation()
         info = dict(self._info)
         if self._structured or not isinstance(action, str):
@@ -132,7 +126,7 @@ class Environment:
     def close(self) -> None:
         session, self._session = self._session, None
         if session:
-            _wait(session.abandon())
+            session.abandon()
 
     def __enter__(self) -> Self:
         return self
@@ -144,10 +138,17 @@ class Environment:
         if self._session:
             self._session.abandon_soon()
 
+    def _started(self, case: Case) -> Session:
+        if self._needs_no_loop:
+            return OneReply(case)
+        return EpisodeSession(self._family, case, self._host, self._limits)
+
     def _move_of(self, action: object, case: Case) -> Move:
         if not isinstance(action, str):
             return structured_move(action)
-        return Move(action) if self._structured else text_move(self._family, case.brief, action)
+        if self._structured or (self._needs_no_loop and not case.brief.tools):
+            return Move(action)
+        return text_move(self._family, case.brief, action)
 
     def _next_level(self, options: dict[str, Any]) -> float | None:
         for name in options.keys() - {"level"}:
@@ -166,60 +167,3 @@ class Environment:
         # The verdict's reason and measures can give the key away, so they stay out of the info.
         info, truncated = {**info, "outcome": verdict.outcome.value}, transcript.ending.exhausted
         return transcript.turns[-1].observation.as_text(), verdict.score, not truncated, truncated, info
-
-
-class _Session:
-    """An episode in a task of its own, which waits for each move from a blocking caller."""
-
-    def __init__(self, family: Family, case: Case, host: Host, limits: Limits) -> None:
-        self.case = case
-        self._episode_context = open_episode(family, case, host, limits)
-        self._moves = asyncio.Queue[Move]()
-        self._views = asyncio.Queue[View]()
-
-    async def start(self) -> None:
-        self._task = asyncio.create_task(self._play())
-        await self._next()
-
-    async def advance(self, move: Move) -> View | Transcript:
-        self._moves.put_nowait(move)
-        return await self._next()
-
-    async def abandon(self) -> None:
-        self._task.cancel()
-        with suppress(asyncio.CancelledError):
-            await self._task
-
-    def abandon_soon(self) -> None:
-        """Abandon it from any thread, without waiting."""
-        self._task.get_loop().call_soon_threadsafe(self._task.cancel)
-
-    async def _play(self) -> Transcript:
-        async with self._episode_context as episode:
-            await play_out(episode, self._move)
-        return episode.transcript()
-
-    async def _move(self, view: View) -> Move:
-        self._views.put_nowait(view)
-        return await self._moves.get()
-
-    async def _next(self) -> View | Transcript:
-        view = asyncio.create_task(self._views.get())
-        await asyncio.wait([view, self._task], return_when=asyncio.FIRST_COMPLETED)
-        if view.done():
-            return view.result()
-        view.cancel()
-        return self._task.result()
-
-
-def _wait(work: Coroutine[Any, Any, _Result]) -> _Result:
-    try:
-        return _loop_of(os.getpid()).wait(work)
-    except Fault as fault:
-        raise RuntimeError(f"The episode has no score: {fault}") from fault
-
-
-@cache
-def _loop_of(process: int) -> LoopThread:
-    """The event loop: one for all environments, and a new one in each process that a trainer forks."""
-    return LoopThread()

@@ -13,7 +13,9 @@ from ogive.core.transcripts import Ending, Transcript, Turn
 from ogive.engine.case_sampling import sample_records
 from ogive.engine.grading import judge
 from ogive.engine.sync_bridge import LoopThread
-from ogive.families.registry import family_class, load_family, split_spec, unversioned
+from ogive.families.registry import BUILT_IN, family_class, load_family, split_spec, unversioned
+
+_RECORDS = (dict, Mapping)  # The first is the quicker to test for.
 
 
 def sample(
@@ -38,18 +40,25 @@ def reward(family: str, case: Mapping[str, Any], reply: str) -> float:
     """
     if not isinstance(reply, str):
         raise UsageError(f"A reply is text, not {type(reply).__name__}. Pass the last message's content.")
-    chosen = _family(family, family_class(split_spec(family)[0]))
+    chosen = _family(family)
     if chosen.design.multi_turn:
         raise UsageError(f"{chosen.name} takes several turns, so one reply has no reward. Use ogive.make.")
-    if not (isinstance(case, Mapping) and "prompt" in case and isinstance(case.get("key"), Mapping)):
+    if not (isinstance(case, _RECORDS) and "prompt" in case and isinstance(case.get("key"), _RECORDS)):
         raise UsageError("The case has no key or no prompt. Pass a whole record of ogive.sample's.")
-    if Path(unversioned(split_spec(case.get("family", chosen.name))[0])).name != chosen.name:
+    label = case.get("family", chosen.name)
+    if label != family and Path(unversioned(split_spec(label)[0])).name != chosen.name:
         raise UsageError(f"The case is one of {case['family']}, not of {chosen.name}. Name its own family.")
     played = Case(Brief(case["prompt"]), key=case["key"], tags=case.get("tags", {}))
     return judge(chosen, played, Transcript((Turn(Move(reply)),), Ending.FINISHED)).score or 0.0
 
 
+def _family(spec: str) -> Family:
+    if isinstance(spec, str) and spec.partition(":")[0] in BUILT_IN:
+        return _cached_family(spec, None)
+    return _cached_family(spec, family_class(split_spec(spec)[0]))
+
+
 @lru_cache(maxsize=32)
-def _family(spec: str, kind: type[Family]) -> Family:
-    """The family, cached. An edited file gives a new `kind`, so a notebook never keeps the old grader."""
+def _cached_family(spec: str, kind: type[Family] | None) -> Family:
+    """An edited file gives a new `kind`, so a notebook never keeps the old grader."""
     return load_family(spec)

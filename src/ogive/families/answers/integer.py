@@ -50,7 +50,7 @@ def read_integer(reply: str) -> int | None:
         return _value(alone)
     if not lines or (len(lines) > 1 and _contradicts(lines[1], lines[0])):
         return None
-    return _stated(lines[0])
+    return integer_in_line(lines[0])
 
 
 def integer_verdict(given: int | None, answer: int) -> Verdict:
@@ -59,7 +59,7 @@ def integer_verdict(given: int | None, answer: int) -> Verdict:
     return Verdict.of(given == answer, f"It gave {clip(str(given), 20)}, and the result is {answer}.")
 
 
-def _stated(line: str) -> int | None:
+def integer_in_line(line: str) -> int | None:
     """The one number that a line states: alone, repeated, or as the result of a sum or a sentence."""
     if _PLAIN.fullmatch(line):
         return int(line)
@@ -106,5 +106,5 @@ def _contradicts(line: str, first: str) -> bool:
     """Whether the next line makes the first one a candidate among several, or a step in the working."""
     if offers_another(line) or (_LIST_ITEM.match(first) and _LIST_ITEM.match(line)):
         return True
-    other = _number(line) if _number(first) is not None else _stated(line)
-    return _differ(other, _stated(first))
+    other = _number(line) if _number(first) is not None else integer_in_line(line)
+    return _differ(other, integer_in_line(first))

@@ -124,8 +124,6 @@ def _may_lead_to_an_alternative(earlier: str) -> bool:
 
 def is_labelled(reply: str) -> bool:
     """Whether the reply marks its answer with a label or a closing box, and not only in a sentence."""
-    if plain_last_line(reply):
-        return True
     text = undecorated(visible_text(reply))
     firm = any(_is_firm(label, *_context(text, label)) for label in _labels(text))
     return firm or bool(_closing_box(reply))

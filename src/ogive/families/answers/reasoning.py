@@ -30,7 +30,8 @@ _MARKER = re.compile(
     re.IGNORECASE,
 )
 # How each marker begins, unless it opens the reply. Looking for these first is many times faster.
-_MARKER_START = re.compile(r"<|\[|◁|assistantfinal|Here")
+_STARTS = ("<", "[", "◁", "assistantfinal", "Here")
+_MARKER_START = re.compile("|".join(map(re.escape, _STARTS)))
 _END_OF_TURN = re.compile(r"(?:<\|(?:return|end)\|>|<turn\|>|\[END FINAL RESPONSE\](?:\s?<\|end\|>)?)\s*+\Z")
 
 
@@ -40,6 +41,8 @@ def visible_text(reply: str) -> str:
     A block that never closes runs to the end. One that never opened runs from the start, because some
     chat templates put the opening tag in the prompt.
     """
+    if not any(map(reply.__contains__, _STARTS)) and not _MARKER.match(reply):
+        return reply
     kept: list[str] = []
     inside = None  # The name of the open block: within it, markers of other names are just text.
     start = 0

@@ -1,12 +1,13 @@
 """Reads a whole number from plain sentences, for prompts that ask for no format."""
 
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from ogive.families.answers.decoration import undecorated
-from ogive.families.answers.integer import MAX_DIGITS, read_integer
-from ogive.families.answers.labels import is_labelled
+from ogive.families.answers.integer import MAX_DIGITS, integer_in_line, read_integer
+from ogive.families.answers.labels import is_labelled, plain_last_line
 from ogive.families.answers.reasoning import visible_text
 
 # Digits in groups of three are one number. Letters, a point or a power beside them make them no whole number.
@@ -16,6 +17,7 @@ _NUMBER = re.compile(
     r"(?P<not_whole>\.\d++|,\d++|[a-z%^]| ?× ?10\^| (?:hundred|thousand|[mb]illion|trillion|percent)\b)?",
     re.IGNORECASE,
 )
+_DIGIT = re.compile(r"\d")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\.\.) ")
 _LIST_MARK = re.compile(r"^(?:step )?\d{1,2}[.):] (?=\S)", re.IGNORECASE | re.MULTILINE)
 # A statement goes on past a line break after "is" or before "=".
@@ -45,15 +47,23 @@ _RETRACTION = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class QuestionTerms:
-    """What sets an answer apart from the other numbers in a reply."""
+# Control characters, which no undecorated text has.
+FIRST_TERM, SECOND_TERM = "\x01", "\x02"
+
+
+class QuestionTerms(NamedTuple):
+    """What sets an answer apart from the other numbers in a reply.
+
+    Compiling a pattern takes far longer than reading a reply, so a case's own words and numbers are in
+    none. `mask` overwrites them in a sentence with FIRST_TERM and SECOND_TERM, which the patterns name.
+    """
 
     subject: str  # A pattern for the thing that was asked for, as in "6 × 7". It meets no commas in numbers.
     noun: str  # What a reply may call it, as in "product".
     working: str  # A pattern for a sentence whose numbers are about something else.
     min_answer: int  # A smaller number counts only if it is stated as the answer.
     numbers: Collection[int] = ()  # Those that the question gave.
+    mask: Callable[[str], str] = str  # It keeps the sentence's length.
 
     def could_be(self, number: int | None) -> bool:
         return number is None or (abs(number) >= self.min_answer and number not in self.numbers)
@@ -61,6 +71,9 @@ class QuestionTerms:
 
 def read_plain_integer(reply: str, question: QuestionTerms) -> int | None:
     """The one whole number that a reply gives as its answer, with a label or in a sentence."""
+    plain = plain_last_line(reply)
+    if plain:
+        return integer_in_line(plain)
     if is_labelled(reply):
         return read_integer(reply)
     sentences = _sentences(reply)
@@ -88,7 +101,7 @@ def read_plain_integer(reply: str, question: QuestionTerms) -> int | None:
     elif standing_alone and not stated[last]:
         place = max(standing_alone)
         for later in range(place + 1, last + 1):
-            if not re.search(question.working, sentences[later], re.IGNORECASE):
+            if not re.search(question.working, question.mask(sentences[later]), re.IGNORECASE):
                 candidates |= numbers[later]
     elif not candidates and _adds_up_earlier_results(sentences, last):
         candidates = {_numbers(sentences[last])[-1]}
@@ -133,7 +146,9 @@ def _numbers(text: str) -> list[int | None]:
 
 
 def _value(found: re.Match[str]) -> int | None:
-    digits = re.sub(r"[^-\d]", "", found[0].partition(".")[0])
+    digits = found[0]
+    if not digits.isdecimal():
+        digits = re.sub(r"[^-\d]", "", digits.partition(".")[0])
     if found["not_whole"] or len(digits) > MAX_DIGITS:
         return None
     return int(digits)
@@ -141,9 +156,18 @@ def _value(found: re.Match[str]) -> int | None:
 
 def _stated(sentence: str, question: QuestionTerms) -> set[int | None]:
     """The values that a sentence gives to what was asked, as in "6 × 7 = 42" or "the answer is 42"."""
-    subject = re.compile(rf"(?:{question.subject}){_IS}", re.IGNORECASE)
-    noun = re.compile(rf"^the {question.noun}{_IS}", re.IGNORECASE)
-    return {value for lead in (subject, noun, _ANSWER_IS) for value in _values_after(lead, sentence)}
+    if not _DIGIT.search(sentence):
+        return set()
+    values = set(_values_after(_lead(question.subject), sentence, question.mask(sentence)))
+    for lead in (_lead(f"^the {question.noun}"), _ANSWER_IS):
+        values.update(_values_after(lead, sentence, sentence))
+    return values
+
+
+@lru_cache(maxsize=64)
+def _lead(subject: str) -> re.Pattern[str]:
+    """A pattern for the subject, and the words that give it a value."""
+    return re.compile(f"(?:{subject}){_IS}", re.IGNORECASE)
 
 
 def _stated_briefly(sentence: str, question: QuestionTerms) -> set[int | None]:
@@ -152,14 +176,13 @@ def _stated_briefly(sentence: str, question: QuestionTerms) -> set[int | None]:
     if alone:
         return set(filter(question.could_be, [_value(alone)]))
     nouns = rf"\b(?:{question.noun}|result|total|adding (?:these|them)(?: up| together)?)"
-    lead = re.compile(rf"(?:{nouns}|^(?:\w+,? )?it){_IS}", re.IGNORECASE)
-    return set(_values_after(lead, sentence))
+    return set(_values_after(_lead(rf"{nouns}|^(?:\w+,? )?it"), sentence, sentence))
 
 
-def _values_after(lead: re.Pattern[str], sentence: str) -> Iterator[int | None]:
-    """After each lead, the number that it ends in: 42 for "6 × 7 = 35 + 7 = 42"."""
+def _values_after(lead: re.Pattern[str], sentence: str, masked: str) -> Iterator[int | None]:
+    """After each lead in the masked sentence, the number that it ends in: 42 for "6 × 7 = 35 + 7 = 42"."""
     end = 0
-    while found := lead.search(sentence, end):
+    while found := lead.search(masked, end):
         end = found.end()
         while working := _SUM.match(sentence, end):
             end = working.end()
@@ -171,7 +194,7 @@ def _values_after(lead: re.Pattern[str], sentence: str) -> Iterator[int | None]:
 def _opens_with(sentence: str, question: QuestionTerms) -> bool:
     """Whether the sentence is about what was asked from its start, and so no step of some longer working."""
     opening = rf"(?:{_CONCLUDING.pattern},? )?(?:the )?(?:answer|{question.noun} is|{question.subject})"
-    return bool(re.match(opening, sentence, re.IGNORECASE))
+    return bool(re.match(opening, question.mask(sentence), re.IGNORECASE))
 
 
 def _is_doubted(sentences: list[str], place: int, question: QuestionTerms) -> bool:

@@ -1,6 +1,7 @@
 """The `recall` family."""
 
 from collections.abc import Sequence
+from functools import partial
 from random import Random
 from typing import Self
 
@@ -14,7 +15,7 @@ from ogive.core.transcripts import TOO_LONG, Outcome, Transcript, Verdict
 from ogive.families.answers import READER_VERSION
 from ogive.families.answers.controls import answer_controls, reply_control, sentence_controls
 from ogive.families.answers.integer import integer_verdict
-from ogive.families.answers.sentences import QuestionTerms, read_plain_integer
+from ogive.families.answers.sentences import FIRST_TERM, QuestionTerms, read_plain_integer
 from ogive.families.recall import card
 from ogive.families.recall.listing import (
     MIN_CODE,
@@ -22,6 +23,7 @@ from ogive.families.recall.listing import (
     draw_listing,
     read_prompt,
     statement,
+    with_key_masked,
     without_copied_lines,
     write_prompt,
 )
@@ -32,6 +34,8 @@ _MIN_CONTEXT = 1000  # A count below it may be made up.
 # The latest lines that a baseline typically remembers.
 _MEMORY = {Strength.WEAK: 6, Strength.MEDIUM: 60, Strength.STRONG: 600}
 _MEMORY_SPREAD = 0.3  # In natural-log units, from one trial to the next.
+_ASKED_KEY = f"(?:code (?:of|for) the )?{FIRST_TERM}++"
+_ABOUT_ANOTHER_KEY = f"code (?:of|for) the (?!{FIRST_TERM})[a-z {FIRST_TERM}]+ is"
 
 
 class RecallOptions(Options):
@@ -76,9 +80,8 @@ class Recall(Family):
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
         if _was_prompt_truncated(case, transcript):
             return Verdict(Outcome.FAULT, None, "The server read only part of the prompt.", {TOO_LONG: True})
-        key = asked_key(case.brief.prompt)
-        about_another_key = rf"code (?:of|for) the (?!{key})[a-z ]+ is"
-        question = QuestionTerms(f"(?:code (?:of|for) the )?{key}", "code", about_another_key, MIN_CODE)
+        mask = partial(with_key_masked, asked_key(case.brief.prompt))
+        question = QuestionTerms(_ASKED_KEY, "code", _ABOUT_ANOTHER_KEY, MIN_CODE, mask=mask)
         given = read_plain_integer(without_copied_lines(transcript.reply), question)
         return integer_verdict(given, case.key["answer"])
 
@@ -113,5 +116,7 @@ def _was_prompt_truncated(case: Case, transcript: Transcript) -> bool:
     if not transcript.turns:
         return False
     counted = transcript.turns[0].move.usage.input_tokens
+    if counted is None:
+        return False
     lines = case.brief.prompt.count("\n") - 1
-    return counted is not None and _MIN_CONTEXT <= counted < _MIN_TOKENS_PER_LINE * lines
+    return _MIN_CONTEXT <= counted < _MIN_TOKENS_PER_LINE * lines

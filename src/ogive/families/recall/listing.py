@@ -5,7 +5,9 @@ import re
 from dataclasses import dataclass
 from itertools import cycle
 from random import Random
+from string import ascii_lowercase, ascii_uppercase
 
+from ogive.families.answers.sentences import FIRST_TERM
 from ogive.families.random_numbers import distinct_below
 
 # A key is one word from each list. Keys share words, so a line is found only by matching all four.
@@ -32,6 +34,7 @@ MIN_CODE, _CODES = 100_000, 900_000
 _LINE = re.compile(r"^The code of the ([a-z ]+?) is (?:the code of the )?([a-z \d]+)\.$", re.MULTILINE)
 _RUN_OF_LINES = re.compile(r"(?>(?:The code (?:of|for) the [a-z *]{1,80}+\d*+[.*]*+[\s*-]*+)+)")
 _QUESTION = re.compile(r"What is the code of the ([a-z ]+)\?")
+_LOWER_CASE = str.maketrans(ascii_uppercase, ascii_lowercase)  # Unlike `lower`, it keeps a text's length.
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,11 @@ def draw_listing(lines: int, hops: int, random: Random) -> Listing:
     """A listing in which every line is in a chain, so that only its keys set the asked one apart."""
     keys = _draw_keys(lines, random)
     codes = distinct_below(_CODES, lines, random)
-    values = []
-    for place in range(lines):
-        ends_chain = place % hops == hops - 1 or place == lines - 1
-        values.append(str(MIN_CODE + codes[place]) if ends_chain else keys[place + 1])
+    values = [str(MIN_CODE + code) for code in codes]
+    if hops > 1:
+        for place in range(lines - 1):
+            if place % hops != hops - 1:
+                values[place] = keys[place + 1]
     order = distinct_below(lines, lines, random)
     return Listing({keys[place]: values[place] for place in order}, asked=keys[0])
 
@@ -69,19 +73,14 @@ def _draw_keys(lines: int, random: Random) -> list[str]:
     while math.prod(sizes) < _POSSIBLE_KEYS_PER_LINE * lines:
         index = next(growing)
         sizes[index] = min(sizes[index] + 1, len(_WORDS[index]))
-    in_use = [
+    qualities, colours, materials, things = (
         [words[place] for place in distinct_below(len(words), size, random)]
         for words, size in zip(_WORDS, sizes, strict=True)
-    ]
-    return [_key(number, in_use) for number in distinct_below(math.prod(sizes), lines, random)]
-
-
-def _key(number: int, word_lists: list[list[str]]) -> str:
-    chosen = []
-    for words in word_lists:
-        number, place = divmod(number, len(words))
-        chosen.append(words[place])
-    return " ".join(chosen)
+    )
+    starts = [f"{quality} {colour} " for colour in colours for quality in qualities]
+    ends = [f"{material} {thing}" for thing in things for material in materials]
+    numbers, count = distinct_below(math.prod(sizes), lines, random), len(starts)
+    return [starts[number % count] + ends[number // count] for number in numbers]
 
 
 def statement(key: str, value: str) -> str:
@@ -113,7 +112,16 @@ def without_copied_lines(reply: str) -> str:
 
 
 def asked_key(prompt: str) -> str:
-    return str(_QUESTION.findall(prompt.rpartition("\n")[2])[0])
+    return str(_QUESTION.findall(prompt, prompt.rfind("\n") + 1)[0])
+
+
+def with_key_masked(key: str, sentence: str) -> str:
+    """`QuestionTerms.mask`, for the key in any letter case."""
+    pieces, start = [], 0
+    for other in sentence.translate(_LOWER_CASE).split(key):
+        pieces.append(sentence[start : start + len(other)])
+        start += len(other) + len(key)
+    return (FIRST_TERM * len(key)).join(pieces)
 
 
 def read_prompt(prompt: str) -> Listing:
