@@ -11,10 +11,12 @@ from pathlib import Path
 
 import pytest
 
+from ogive import reward
 from ogive.core.moves import ToolCall
 from testkit import ROOT
 from testkit.cli import environment, exported, ogive, ogive_json
 from testkit.server import FAILURES, KEYS, Answer, Server
+from testkit.simulated import answer
 from tests.real.test_packaging import UV, call
 from tests.test_docs import RUNNERS, blocks
 
@@ -81,7 +83,8 @@ def source(tmp_path_factory):
 def released(source, tmp_path_factory):
     """The environment in which `ogive` is the release."""
     site = tmp_path_factory.mktemp("site")
-    call(UV, "pip", "install", "--no-deps", "--python", sys.executable, "--target", site, source, cwd=site)
+    options = ["--python", sys.executable, "--constraint", source / "constraints.txt", "--target", site]
+    call(UV, "pip", "install", *options, source, cwd=site)
     env = {**KEYS, "PYTHONPATH": str(site)}
     assert ogive("run", "--help", env=env).stdout != ogive("run", "--help").stdout
     assert "0.1.0" in ogive("--version", env=env).stdout
@@ -192,6 +195,16 @@ def test_every_json_field_remains(released, folder, server):
         then = ogive_json(*command.split(), env=released, cwd=folder)
         lost[command] = sorted(fields(then) - fields(ogive_json(*command.split(), cwd=folder)))
     assert {command: names for command, names in lost.items() if names} == {}
+
+
+@pytest.mark.parametrize("family", ["sat", "sat-size", "arithmetic"])
+def test_its_cases_are_those_of_version_1_and_still_earn_rewards(released, family):
+    draw = ["--level", 5, "--seed", 1, "--key"]
+    then = json.loads(ogive("sample", family, *draw, env=released).stdout)
+    now = json.loads(ogive("sample", f"{family}@1", *draw).stdout)
+    assert (now["id"], now["prompt"], now["key"]) == (then["id"], then["prompt"], then["key"])
+    right = f"ANSWER: {then['key']['answer']}" if family == "arithmetic" else answer(then["prompt"])
+    assert (reward(family, then, right), reward(family, then, "ANSWER: -1")) == (1, 0)
 
 
 def trials_by_condition(report):
