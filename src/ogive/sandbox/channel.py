@@ -20,13 +20,16 @@ from ogive.sandbox.spec import MB
 # Each after those that it imports.
 _MODULES = ["wire", "streams", "processes", "watchdog", "tracing", "shell", "jobs", "files", "lockdown"]
 # The supervisor arrives on standard input, so that any image will do and no file inside holds it.
-_BOOT = """import json, sys
+_BOOT = """import gc, sys
+gc.disable()  # Imports leave no garbage to look for.
+import json
 sources, settings = json.loads(sys.stdin.buffer.readline())
 sys.modules.update(ssl=None, guest=type(sys)("guest"))
 for name, source in sources.items():
     module = sys.modules["guest." + name] = type(sys)("guest." + name)
     module.__package__ = "guest"
     exec(compile(source, name, "exec"), vars(module))
+gc.enable()
 module.main(**settings)"""
 SUPERVISOR = ("/usr/bin/python3", "-I", "-S", "-X", "utf8", "-c", _BOOT)
 
