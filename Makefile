@@ -50,9 +50,10 @@ reference: .venv/.base
 	@sh scripts/environment.sh "ogive" --compile-bytecode --editable .
 	@touch $@
 
-.venv/.dev: .venv/.base
-	@sh scripts/environment.sh "the development tools" --group dev
-	@touch $@
+# Without compiling: most of what is installed is never imported.
+.venv/.dev: $(PINS)
+	@sh scripts/environment.sh "ogive and the development tools" --editable . --group dev
+	@touch .venv/.base $@
 
 .venv/.all: .venv/.dev
 	@sh scripts/system-packages.sh test
