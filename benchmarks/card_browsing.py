@@ -21,7 +21,7 @@ _FILTER = f"""async ([name, place]) => {{
   await {_PAINTED};
   return performance.now() - start;
 }}"""
-_CHANGES = [("outcome", 1), ("player", 2), ("low", 3), ("player", 0), ("low", 0), ("outcome", 0)]
+_CHANGES = [("outcome", 1), ("low", 3), ("player", 2), ("player", 0), ("low", 0), ("outcome", 0)]
 
 
 def browser_cpu(session) -> float:
