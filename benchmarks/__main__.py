@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Lock
 
 from benchmarks.figures_page import PAGE, write_section
-from benchmarks.topics import TOPICS
+from benchmarks.topics import GROUPS, TOPICS
 
 LOGS = PAGE.parents[1] / "runs" / "bench"
 TIMEOUT = 3600  # Seconds for one topic, so that a hang does not stop the rest.
@@ -21,15 +21,15 @@ def missing_data(name):
     return [file for file in TOPICS[name].data if not (folder and Path(folder, file).exists())]
 
 
-def chosen(names):
-    """Without names or OGIVE_DATA, those that need data are left out. Otherwise missing data is an error."""
-    if unknown := [name for name in names if name not in TOPICS]:
-        sys.exit(f"Unknown benchmarks: {', '.join(unknown)}. Choose from: {', '.join(TOPICS)}.")
-    if not names and not os.environ.get("OGIVE_DATA"):
-        left_out = ", ".join(filter(missing_data, TOPICS))
-        print(f"Without OGIVE_DATA, these sections stay as they are: {left_out}.")
-        return [name for name in TOPICS if not missing_data(name)]
-    names = list(dict.fromkeys(names or TOPICS))
+def chosen(words):
+    """Without OGIVE_DATA, a group leaves out those that need data. Otherwise missing data is an error."""
+    if unknown := [word for word in words if word not in (*TOPICS, *GROUPS)]:
+        sys.exit(f"Unknown benchmarks: {', '.join(unknown)}. Choose from: {', '.join([*GROUPS, *TOPICS])}.")
+    grouped = [name for word in words or GROUPS for name in GROUPS.get(word, ())]
+    left_out = [] if os.environ.get("OGIVE_DATA") else list(filter(missing_data, grouped))
+    if left_out:
+        print(f"Without OGIVE_DATA, these sections stay as they are: {', '.join(left_out)}.")
+    names = [name for name in TOPICS if name in words or (name in grouped and name not in left_out)]
     if missing := sorted({file for name in names for file in missing_data(name)}):
         sys.exit(f"Set OGIVE_DATA to a folder with {', '.join(missing)}. CONTRIBUTING.md gives the sources.")
     return names

@@ -12,7 +12,6 @@ from testkit.play import case_of, prepared
 
 LEVELS, CASES = (1, 4, 16, 64, 128), 10
 BASELINE_LEVELS, TRIALS = (1, 2, 3, 5, 8), 20
-AUDITS = 4
 
 
 def case_rows():
@@ -51,16 +50,6 @@ def baseline_row(strength):
     )
 
 
-def audit_row():
-    subjects = ogive_json("audit", "clone", "-n", AUDITS)["subjects"]
-    plays = sum(len(subject["controls"]) for subject in subjects)
-    return (
-        f"`ogive audit clone -n {AUDITS}`: cases across the dial on which every control holds",
-        "all",
-        f"{sum(subject['ok'] for subject in subjects)} of {len(subjects)} ({plays} plays)",
-    )
-
-
 def main():
     print("## Clone\n")
     print(
@@ -70,8 +59,8 @@ def main():
     print("| Measure | Target | Result |\n|---|---|---|")
     timed = list(case_rows())
     with ThreadPoolExecutor() as pool:
-        baselines, audit = pool.map(baseline_row, ("weak", "medium", "strong")), pool.submit(audit_row)
-    for row in (*timed, *baselines, audit.result()):
+        baselines = pool.map(baseline_row, ("weak", "medium", "strong"))
+    for row in (*timed, *baselines):
         print(f"| {' | '.join(row)} |")
 
 

@@ -1,14 +1,10 @@
 """clone@1 and clone-gitignore: whether grading is sound and quick, tools distinct and diagnosis right."""
 
 import asyncio
-import json
-import subprocess
 import tempfile
 import time
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 from random import Random
 from statistics import fmean, median
 
@@ -19,37 +15,10 @@ from ogive.families.clone.file_behaviours import FILE_KINDS
 from ogive.families.clone.hidden_tool import HiddenTool, invent
 from ogive.families.clone.programs.disk import write_tree
 from ogive.families.clone.tree_sampler import TreeSampler
-from testkit.cli import OGIVE
 from testkit.play import case_of, play, play_baseline, prepared
 
 SEEDS, LEVEL, CASES, ROUNDS = 1000, 6, 10, 5
-AUDITS, GIT_AUDITS = 100, 4
 COMMON_SYNTAX = {"rule_file": "rules", "comment": "//", "keep": "keep ", "any": "{", "one": "}"}
-
-
-def audited(family, count, seed):
-    # A failed audit is a result too, so its exit status is not checked.
-    command = [*OGIVE, "audit", family, "-n", str(count), "--seed", seed, "--json"]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)["subjects"]
-
-
-def audit_row(family, count, seeds=("audit",)):
-    """Each seed has its share of the cases, and a process of its own."""
-    with ThreadPoolExecutor() as pool:
-        parts = pool.map(partial(audited, family, count // len(seeds)), seeds)
-    subjects = [subject for part in parts for subject in part]
-    controls = [control for subject in subjects for control in subject["controls"]]
-
-    def matched(prefix):
-        return max(int(c["detail"].split()[1]) for c in controls if c["name"].startswith(prefix)) / 800
-
-    return (
-        f"`ogive audit {family}`: cases on which every control holds",
-        "all",
-        f"{sum(s['ok'] for s in subjects)} of {len(subjects)} ({len(controls):,} plays). "
-        f"The stub scored at most {matched('skip nothing'):.1%}; "
-        f"dropping one behaviour failed at least {1 - matched('without'):.1%}",
-    )
 
 
 def count_distinct(tools):
@@ -154,13 +123,11 @@ def main():
         speed_row(clone, cases[0]),
         speed_row(git, case_of(git, 2, secret="benchmark")),
         ("CPU time to generate a case", "", f"{generating:.1f} s"),
-        audit_row("clone-gitignore", GIT_AUDITS),
-        audit_row("clone@1", AUDITS, seeds=("audit", "second")),
     ]
     print("## `clone@1` and `clone-gitignore`\n")
     print(
         "Whether hidden tools differ, and whether the grader and its diagnosis are right. "
-        f"Audits span the dial. Other rows are at level {LEVEL}; baselines and diagnosis use {CASES} cases.\n"
+        f"Cases are at level {LEVEL}; baselines and diagnosis use {CASES} cases.\n"
         f"Grading time is the median of {ROUNDS} runs, with starting the sandbox and writing the trees.\n"
     )
     print("| Measure | Target | Result |\n|---|---|---|")

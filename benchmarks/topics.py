@@ -7,7 +7,7 @@ CRUX_PUBLISHED, SWEBENCH = "crux_published.json", "swebench_verified.jsonl"
 
 
 class Topic(NamedTuple):
-    minutes: float  # Roughly, on two cores. The longest start first.
+    minutes: float  # Roughly. Of those that run two at a time, the longest start first.
     alone: bool = False  # It has a target for time or memory, or measures by the clock.
     data: tuple[str, ...] = ()  # The files that it needs, in the folder that OGIVE_DATA names.
 
@@ -32,11 +32,16 @@ TOPICS = {
     "shell": Topic(7),
     "sandbox": Topic(0.2, alone=True),
     "clone": Topic(3, alone=True),
-    "clone_rule_files": Topic(7, alone=True),
+    "clone_rule_files": Topic(2, alone=True),
+    "clone_audits": Topic(13),
     "inventory": Topic(3),
     "inventory_estate": Topic(2),
     "codebase": Topic(15, alone=True),
     "card": Topic(1.5, alone=True),
     "card_browsing": Topic(0.6, alone=True),
     "view": Topic(4, alone=True),
+}
+GROUPS = {
+    "timed": [name for name, topic in TOPICS.items() if topic.alone],
+    "counted": [name for name, topic in TOPICS.items() if not topic.alone],
 }
