@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -64,6 +65,31 @@ def test_slow_cases_move_to_other_processes_and_survive_their_death():
         draw = Draw.of("test", "recall", 1, 20_000, 1000)
         assert asyncio.run(workers.generate(family, draw)) == family.generate(draw)
     assert not case_processes()
+
+
+def test_a_process_works_whatever_is_on_the_path_or_is_printed_as_it_starts(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("print('Tracing is on.')")
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path, tmp_path / "not a string"])
+    family = load_family("digits")
+    with closing(CaseProcesses()) as processes:
+        assert processes.generate(family, easy_draw(family))[0] == family.generate(easy_draw(family))
+
+
+@pytest.mark.parametrize(("state", "starts"), [("open", 1), ("closed", 0), ("frozen", 0)])
+def test_no_process_is_started_in_vain(state, starts, tmp_path, monkeypatch):
+    broken, log = tmp_path / "python", tmp_path / "starts"
+    broken.write_text(f"#!/bin/sh\necho started >> '{log}'\n")
+    broken.chmod(0o755)
+    log.touch()
+    monkeypatch.setattr(sys, "executable", str(broken))
+    monkeypatch.setattr(sys, "frozen", state == "frozen", raising=False)
+    family = load_family("digits")
+    with closing(CaseProcesses()) as processes:
+        if state == "closed":
+            processes.close()
+        assert [processes.generate(family, easy_draw(family)) for _ in range(3)] == [None] * 3
+    assert log.read_text().count("started") == starts
 
 
 def test_quick_cases_start_no_process():

@@ -7,6 +7,7 @@ import os
 import pickle
 import signal
 import sys
+import threading
 import time
 from contextlib import ExitStack, suppress
 from queue import Empty, SimpleQueue
@@ -22,10 +23,12 @@ class CaseProcesses:
     def __init__(self) -> None:
         self._idle: SimpleQueue[Popen[bytes]] = SimpleQueue()
         self._started: list[Popen[bytes]] = []
+        self._starting = threading.Lock()
+        self._may_start = not getattr(sys, "frozen", False)  # A frozen program is its own executable.
 
     def generate(self, family: Family, draw: Draw) -> tuple[Case, float] | None:
-        """The case and its CPU seconds, or None if the process failed."""
-        with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
+        """The case and its CPU seconds, or None if no process could give it."""
+        with suppress(Exception):  # Unpickling what is not a case can raise anything.
             process = self._take()
             assert process.stdin and process.stdout
             pickle.dump((type(family), family.options, draw), process.stdin)
@@ -33,9 +36,12 @@ class CaseProcesses:
             made: tuple[Case, float] = pickle.load(process.stdout)
             self._idle.put(process)
             return made
+        self._may_start = False  # Or each case would start one more that fails.
         return None
 
     def close(self) -> None:
+        with self._starting:
+            self._may_start = False
         with suppress(OSError), ExitStack() as stack:
             for process in self._started:
                 stack.enter_context(process).kill()
@@ -43,16 +49,22 @@ class CaseProcesses:
     def _take(self) -> "Popen[bytes]":
         with suppress(Empty):
             return self._idle.get_nowait()
-        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        folders = [folder for folder in sys.path if folder and isinstance(folder, str)]
+        # Unbuffered, whatever is printed while Python starts would be read as a case.
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(folders), "PYTHONUNBUFFERED": ""}
         command = [sys.executable, "-P", "-m", __name__]
-        process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment)
-        self._started.append(process)
+        with self._starting:
+            if not self._may_start:
+                raise ChildProcessError
+            process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment)
+            self._started.append(process)
         return process
 
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the run, which may want its last cases.
-    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A solver in C may print too.
     while sys.stdin.buffer.peek():  # type: ignore[union-attr]
         kind, options, draw = pickle.load(sys.stdin.buffer)
         began = time.process_time()

@@ -33,7 +33,7 @@ class Workers:
     def __init__(self) -> None:
         # These are for generating alone, so that grading and a world's answers never queue behind it.
         self._threads = ThreadPoolExecutor(_THREADS)
-        self._thread_per_process = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_PROCESSES))
+        self._thread_per_process = ThreadPoolExecutor(min(_usable_cores(), _MAX_PROCESSES))
         self._processes = CaseProcesses()
         self._generating_here = threading.Lock()
         self._seconds: dict[Hashable, float] = {}  # Of each kind of work, lately.
@@ -77,9 +77,11 @@ class Workers:
         if made:
             self._note(kind, made[1])
             return made[0]
-        if self._closed:
-            raise Stopped("The run has ended.")
-        return family.generate(draw)  # If the generator is at fault, this gives the traceback.
+        with self._generating_here:
+            if self._closed:
+                raise Stopped("The run has ended.")
+            # If the generator is at fault, this gives the traceback.
+            return self._timed(kind, partial(family.generate, draw))
 
     def _is_quick(self, kind: Hashable) -> bool:
         return self._seconds.get(kind, math.inf) < _QUICK_SECONDS
@@ -93,3 +95,10 @@ class Workers:
 
     def _note(self, kind: Hashable, seconds: float) -> None:
         self._seconds[kind] = max(seconds, self._seconds.get(kind, 0.0) / 2)
+
+
+def _usable_cores() -> int:
+    """A batch job or a container may be given a few of a large machine's."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
