@@ -78,7 +78,9 @@ def test_a_proxy_in_the_environment_gets_the_call_and_its_own_password(variable,
     assert "Proxy-Authorization: Basic YW5uOmh1bnRlcjI=" in through.heads[0]
 
 
-@pytest.mark.parametrize("exceptions", ["*", "localhost, 127.0.0.1", "*.0.0.1"])
+@pytest.mark.parametrize(
+    "exceptions", ["*", "a.test,*", "localhost, 127.0.0.1", "*.0.0.1", "127.0.0.0/8", "http://127.0.0.1"]
+)
 def test_no_proxy_is_obeyed(exceptions, monkeypatch):
     with proxy() as through:
         monkeypatch.setenv("HTTP_PROXY", through.address)
@@ -87,7 +89,27 @@ def test_no_proxy_is_obeyed(exceptions, monkeypatch):
     assert not through.heads
 
 
-@pytest.mark.parametrize(("status", "kind"), [(407, FaultKind.FATAL), (502, FaultKind.TRANSIENT)])
+@pytest.mark.parametrize(
+    "exceptions", ["", "10.0.0.0/8,::1,[::1]", "127.0.0.1:1", "https://127.0.0.1", "27.0.0.1"]
+)
+def test_no_proxy_exempts_only_what_it_names(exceptions, monkeypatch):
+    with proxy() as through:
+        monkeypatch.setenv("HTTP_PROXY", through.address)
+        monkeypatch.setenv("NO_PROXY", exceptions)
+        fault_for("chat", "a")
+    assert through.heads
+
+
+def test_a_key_in_the_query_is_redacted_as_it_is_sent(monkeypatch):
+    with proxy() as through, ModelHarness("chat", "a", url="{}?code=Zm9v%2FYmFy%2BYmF6%3D%3D") as harness:
+        monkeypatch.setenv("HTTP_PROXY", through.address)
+        harness.fault()
+    assert "?code=[redacted] " in harness.player.endpoint.redactor.error(through.heads[0])
+
+
+@pytest.mark.parametrize(
+    ("status", "kind"), [(407, FaultKind.FATAL), (429, FaultKind.TRANSIENT), (502, FaultKind.TRANSIENT)]
+)
 def test_a_proxy_that_refuses_a_tunnel_costs_nothing_and_never_sees_the_key(status, kind, monkeypatch):
     with proxy(status) as through:
         monkeypatch.setenv("HTTPS_PROXY", f"http://ann:hunter2@{through.address}")
@@ -117,4 +139,7 @@ def test_a_certificate_must_be_signed_by_one_that_is_trusted(tmp_path, monkeypat
 
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    assert move_for("chat", "a", tls=tls).text == "a"
+
+    (tmp_path / "authority.pem").unlink()  # The next player does not load it again.
     assert move_for("chat", "a", tls=tls).text == "a"

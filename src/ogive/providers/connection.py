@@ -139,7 +139,8 @@ class Connection:
             return self._unusable(str(error))
         if isinstance(error, aiohttp.ClientHttpProxyError):
             message = f"The proxy refused to connect to {self.endpoint.public_url}: HTTP {error.status}."
-            return Fault(message, FaultKind.FATAL if error.status < 500 else FaultKind.TRANSIENT, free=True)
+            may_pass = error.status in (408, 429) or error.status >= 500
+            return Fault(message, FaultKind.TRANSIENT if may_pass else FaultKind.FATAL, free=True)
         if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
             kind = FaultKind.FATAL if isinstance(error, aiohttp.ClientSSLError) else FaultKind.TRANSIENT
             reason = self.endpoint.redactor.error(str(error))

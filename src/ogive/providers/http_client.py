@@ -2,9 +2,11 @@
 
 import os
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import version
+from ipaddress import ip_address, ip_network
 from ssl import SSLContext
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[attr-defined]
 
 import aiohttp
@@ -23,10 +25,11 @@ def open_session(endpoint: Endpoint, idle_seconds: float) -> aiohttp.ClientSessi
     _allow_many_sockets()
     proxy = _proxy_for(endpoint.base_url)
     encrypted = any(url.startswith("https:") for url in (endpoint.base_url, proxy or ""))
+    named = os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")
     connector = aiohttp.TCPConnector(
         limit=_MAX_CONNECTIONS,
         keepalive_timeout=_KEEPALIVE_SECONDS,
-        ssl=_certificates() if encrypted else True,
+        ssl=_certificates(named) if encrypted else True,
     )
     timeout = aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS, sock_read=idle_seconds)
     return aiohttp.ClientSession(connector=connector, timeout=timeout, proxy=proxy)
@@ -53,8 +56,7 @@ def _proxy_for(url: str) -> str | None:
     """aiohttp's own `trust_env` would look again at every call, and would send passwords from .netrc."""
     proxies, address = getproxies(), urlsplit(url)
     proxy = proxies.get(address.scheme) or proxies.get("all")
-    exceptions = {"no": proxies.get("no", "").replace("*.", ".")}
-    if not proxy or proxy_bypass_environment(f"{address.hostname}:{address.port or ''}", exceptions):
+    if not proxy or any(_exempts(entry.strip(), address) for entry in proxies.get("no", "").split(",")):
         return None
     if "://" not in proxy:
         return f"http://{proxy}"
@@ -63,8 +65,17 @@ def _proxy_for(url: str) -> str | None:
     return proxy
 
 
-def _certificates() -> SSLContext:
-    """Those that the system or the environment names. On macOS, Python alone may know of none."""
+def _exempts(entry: str, address: SplitResult) -> bool:
+    """An entry of NO_PROXY is *, a network, or a host or domain with an optional scheme and port."""
+    with suppress(ValueError):
+        return ip_address(address.hostname or "") in ip_network(entry, strict=False)
+    host = entry.removeprefix(f"{address.scheme}://").rstrip("/").replace("*.", ".")
+    return bool(proxy_bypass_environment(address.netloc, {"no": host}))
+
+
+@cache
+def _certificates(_named_in_environment: object) -> SSLContext:
+    """They are slow to load, so players share them. On macOS, Python alone may know of none."""
     import httpx2
 
     return httpx2.create_ssl_context()

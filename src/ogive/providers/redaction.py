@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 _MARK = "[redacted]"
 
@@ -27,7 +27,8 @@ class Redactor:
 
 def _spellings(secret: str) -> set[str]:
     escaped = json.dumps(secret)[1:-1]
-    return {secret, escaped, escaped.replace("/", "\\/"), quote(secret, safe="")}
+    as_sent_in_a_query = quote_plus(secret, safe="/?:@!$'()*,")
+    return {secret, escaped, escaped.replace("/", "\\/"), quote(secret, safe=""), as_sent_in_a_query}
 
 
 def _distinctive(secret: str) -> bool:
