@@ -6,6 +6,9 @@ from contextlib import closing
 
 import pytest
 
+import ogive
+from ogive.core.moves import Move
+from ogive.players.outside.mailbox import Mailbox, OutsideReply
 from ogive.store.database import Database, StoreFailure
 from testkit.server import Answer, Server
 from testkit.simulated import measure, solving
@@ -57,6 +60,19 @@ def test_a_reply_is_committed_before_it_is_graded(tmp_path):
     assert card.rows[0]["outcomes"]["pass"] == 40
 
 
+def test_a_trial_is_committed_before_an_outside_player_hears_of_it(tmp_path, monkeypatch):
+    post, stored = Mailbox.post, []
+
+    def post_and_reply(mailbox, message):
+        stored.extend(counts(tmp_path / "study.sqlite", f"trials WHERE id = {message.trial}"))
+        post(mailbox, message)
+        mailbox.send(message, OutsideReply(Move("ANSWER: 1")))
+
+    monkeypatch.setattr(Mailbox, "post", post_and_reply)
+    ogive.run("outside/ann", "digits", out=tmp_path, schedule="sweep", trials=4)
+    assert stored == [1] * 4
+
+
 @pytest.fixture
 def database(tmp_path):
     with closing(Database(tmp_path / "study.sqlite")) as opened:
@@ -79,6 +95,14 @@ def test_a_record_that_fails_takes_only_its_own_part_with_it(database):
             assert counts(database.path, "blobs") == [2]
 
     asyncio.run(write())
+
+
+def test_a_store_that_another_program_keeps_locked_is_not_called_full(database):
+    database.one("PRAGMA busy_timeout = 0")
+    with closing(sqlite3.connect(database.path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(StoreFailure, match="another program keeps it locked"):
+            database.put("later")
 
 
 def test_nothing_is_written_after_a_group_is_lost(database):

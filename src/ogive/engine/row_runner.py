@@ -179,6 +179,9 @@ class RowRunner:
         seed = keyed_seed(str(draw.seed), plan.player.name, slot.repeat)
         if slot not in self._open:
             trial = self._store.open_trial(self._id, key, slot, self._names.get(slot.number))
+            if plan.player.kind == "outside":
+                # Its mailbox goes by this number, which a kill before the commit would give to another case.
+                await self._store.committed()
             return TrialJob(trial, case, limits, plan.settings.sandbox, seed, stored=True)
         trial = self._open.pop(slot)
         return self._resumed(TrialJob(trial, case, limits, plan.settings.sandbox, seed, stored=True))

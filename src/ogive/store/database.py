@@ -17,7 +17,7 @@ from ogive.core.json_encoding import blob_digest, to_json
 from ogive.store.group_commit import GroupCommit
 from ogive.store.schema import APPLICATION_ID, FORMAT_VERSION, INCOMPLETE_ID, migrate
 
-_CANNOT_WRITE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY")
+_CANNOT_WRITE = ("SQLITE_FULL", "SQLITE_IOERR")
 _NOT_ALLOWED = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
 _BUSY_SECONDS = 30
 _SECONDS_FOR_READERS = 3  # How long a checkpoint at the start or the end waits for a query to finish.
@@ -271,6 +271,11 @@ class Database:
 
     def _explained(self, error: sqlite3.DatabaseError) -> Exception:
         code = getattr(error, "sqlite_errorname", "")
+        if code.startswith("SQLITE_BUSY"):
+            return StoreFailure(
+                f"Cannot write to {self.path}: another program keeps it locked. What it holds is intact; "
+                "try again once that program has ended."
+            )
         if code.startswith(_CANNOT_WRITE):
             return StoreFailure(
                 f"Cannot write to {self.path}: {error}. What it holds is intact; free some disk space."
