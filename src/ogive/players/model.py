@@ -1,19 +1,12 @@
 """A language model behind a provider's API."""
 
 import json
-import logging
 import math
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from ogive.core.anomalies import (
-    CAP_LOWERED,
-    CONTEXT_PASSED,
-    OUTPUT_LIMIT_REACHED,
-    PRICE_TOO_LOW,
-    UNPARSED_TOOL_CALLS,
-)
+from ogive.core.anomalies import CONTEXT_PASSED, PRICE_TOO_LOW, UNPARSED_TOOL_CALLS
 from ogive.core.errors import Fault, FaultKind, UsageError
 from ogive.core.moves import Finish, Json, Move
 from ogive.core.player import Check, Mover, PaidCall, Player, PlayerContext, Reply, Request, View
@@ -21,12 +14,12 @@ from ogive.core.settings import Settings
 from ogive.players.context_check import check_context
 from ogive.players.preflight import Preflight
 from ogive.players.setting_checks import check_settings
-from ogive.providers.cap_refusals import LowerCap, lower_cap
+from ogive.providers.cap_fitting import CapFitter
 from ogive.providers.connection import Connection
 from ogive.providers.context_size import reported_context
 from ogive.providers.conversation import Conversation, RequestOptions, history_of
 from ogive.providers.endpoint import Endpoint
-from ogive.providers.input_counts import dropped_input
+from ogive.providers.input_counts import dropped_input, max_input_tokens
 from ogive.providers.json_fields import JsonObject, encode
 from ogive.providers.model_failures import ModelFailure
 from ogive.providers.output_limits import default_cap
@@ -36,14 +29,6 @@ from ogive.providers.prices import given_tariff, listed_tariff
 from ogive.providers.request_body import request_body, with_user_fields
 from ogive.providers.response_reader import WIRE_FORMATS
 from ogive.providers.unparsed_text import holds_tool_call
-
-_log = logging.getLogger(__name__)
-
-# Tokens that a server may add of its own: a chat template, and its instructions for using tools.
-_TEMPLATE_TOKENS = 512
-_TOOL_TEMPLATE_TOKENS = 1024
-ADDED_TOKENS = _TEMPLATE_TOKENS + _TOOL_TEMPLATE_TOKENS
-_MAX_CAP_REFUSALS = 80
 
 
 class ModelPlayer(Player):
@@ -66,7 +51,7 @@ class ModelPlayer(Player):
         self.connection = Connection(self.endpoint)
         self.max_tokens = settings.sampling.max_tokens or default_cap(preset.name, model)
         self._settings = settings
-        self._output_limit = self.max_tokens  # Lower, once the server has named a limit of its own.
+        self._cap_fitter = CapFitter(name, self.max_tokens)
         if settings.price:
             self.tariff = given_tariff(preset, settings.price)
         else:
@@ -158,7 +143,7 @@ class ModelPlayer(Player):
         async def send() -> Reply:
             return await self.send(conversation, body)
 
-        return Request(send, self._max_input_tokens(conversation, len(first_body)), conversation.cap)
+        return Request(send, max_input_tokens(self._wire, conversation, len(first_body)), conversation.cap)
 
     async def close(self) -> None:
         await self.connection.close()
@@ -186,7 +171,7 @@ class ModelPlayer(Player):
 
         options = self._options
         try:
-            reply = await self._with_fitting_cap(attempt, conversation.cap, len(body(conversation.cap)))
+            reply = await self._cap_fitter.send(attempt, conversation.cap, len(body(conversation.cap)))
         except ModelFailure as failure:
             cost = 0.0 if failure.free and self.tariff else None
             return Reply(failure.move([tool.name for tool in conversation.tools]), failure.raw, cost)
@@ -206,28 +191,6 @@ class ModelPlayer(Player):
         if sink is not None:
             sink.clear()
         return await self.connection.call(body, conversation.cap, headers, sink)
-
-    async def _with_fitting_cap(
-        self, attempt: Callable[[int], Awaitable[Reply]], cap: int, size: int
-    ) -> Reply:
-        """Lower the cap until the server takes it. Its refusals come before any token, and cost nothing."""
-        lowered = None
-        if self._output_limit < cap:
-            lowered = LowerCap(self._output_limit, is_output_limit=True)
-        for _ in range(_MAX_CAP_REFUSALS):
-            sent = lowered.cap if lowered else cap
-            try:
-                reply = await attempt(sent)
-            except Fault as fault:
-                lowered = lower_cap(fault, sent, size)
-                if lowered is None:
-                    raise
-                _log.info("%s: lowering the cap from %d to %d. %s", self.name, sent, lowered.cap, fault)
-                if lowered.is_output_limit:
-                    self._output_limit = lowered.cap
-            else:
-                return _with_lowered_cap(reply, lowered) if lowered else reply
-        raise Fault("The server refused every token cap. Lower --max-tokens.", FaultKind.TOO_LARGE, free=True)
 
     def _adapt_to(self, fault: Fault, sent_with: RequestOptions) -> None:
         """Where a server wants the request in another form, use that from now on and have it tried again."""
@@ -272,15 +235,6 @@ class ModelPlayer(Player):
         refused = fault.kind is FaultKind.REJECTED and ("unsupported" in text or "not supported" in text)
         return refused and "max_completion_tokens" in text and self.endpoint.preset.protocol == "chat"
 
-    def _max_input_tokens(self, conversation: Conversation, size: int) -> int:
-        """An upper bound: a token for each byte, plus hidden reasoning, of which only the count is known."""
-        added = ADDED_TOKENS if conversation.tools else _TEMPLATE_TOKENS
-        used = [exchange.usage for exchange in conversation.history]
-        if used and used[-1].input_tokens and used[-1].output_tokens is not None:
-            new = len(encode(self._wire.replay(conversation.history[-1])))
-            return used[-1].input_tokens + used[-1].output_tokens + new + added
-        return size + sum(usage.output_tokens or 0 for usage in used) + added
-
     def _raise_if_prompt_cut(self, conversation: Conversation, reply: Reply) -> None:
         read = reply.move.usage.input_tokens
         if read is None or read <= self._min_credible_count:
@@ -294,13 +248,6 @@ class ModelPlayer(Player):
                 usage=reply.move.usage,
                 raw=reply.raw,
             )
-
-
-def _with_lowered_cap(reply: Reply, lowered: LowerCap) -> Reply:
-    anomalies = [*reply.move.anomalies, lowered.sentence]
-    if reply.move.finish is Finish.TRUNCATED:
-        anomalies.append(OUTPUT_LIMIT_REACHED if lowered.is_output_limit else CAP_LOWERED)
-    return replace(reply, move=replace(reply.move, anomalies=tuple(anomalies)))
 
 
 def _parse(name: str) -> tuple[Preset, str]:

@@ -1,15 +1,31 @@
-"""The fewest input tokens that a server can have read, to notice one that silently drops some."""
+"""Bounds on a request's input tokens: the most for the spend cap, and the fewest to notice a cut prompt."""
 
 import re
 from collections.abc import Iterator
 
 from ogive.providers.conversation import Conversation, Exchange
+from ogive.providers.json_fields import encode
 from ogive.providers.unparsed_text import holds_reasoning
+from ogive.providers.wire_format import WireFormat
 
 _WORD_OR_NUMBER = re.compile(r"[^\W\d_]+|\d{1,3}")
 _SHARE = 0.7  # Of the estimate, in case a tokenizer has tokens of several words.
 _SLACK = 50
 _SMALLEST_CONTEXT = 1000  # No server drops messages from a conversation that is shorter.
+# Tokens that a server may add of its own: a chat template, and its instructions for using tools.
+_TEMPLATE_TOKENS = 512
+_TOOL_TEMPLATE_TOKENS = 1024
+ADDED_TOKENS = _TEMPLATE_TOKENS + _TOOL_TEMPLATE_TOKENS
+
+
+def max_input_tokens(wire: WireFormat, conversation: Conversation, request_bytes: int) -> int:
+    """A token for each byte, plus hidden reasoning, of which only the count is known."""
+    added = ADDED_TOKENS if conversation.tools else _TEMPLATE_TOKENS
+    used = [exchange.usage for exchange in conversation.history]
+    if used and used[-1].input_tokens and used[-1].output_tokens is not None:
+        new = len(encode(wire.replay(conversation.history[-1])))
+        return used[-1].input_tokens + used[-1].output_tokens + new + added
+    return request_bytes + sum(usage.output_tokens or 0 for usage in used) + added
 
 
 def dropped_input(conversation: Conversation, read: int) -> int | None:

@@ -6,8 +6,9 @@ from ogive.core.moves import Finish, Move
 from ogive.core.player import PaidCall, Reply, Request
 from ogive.players.agent.proxy import HttpResponse
 from ogive.players.agent.requests import AgentRequest
-from ogive.players.model import ADDED_TOKENS, ModelPlayer
+from ogive.players.model import ModelPlayer
 from ogive.providers.conversation import Conversation
+from ogive.providers.input_counts import ADDED_TOKENS
 from ogive.providers.model_failures import NOTICE_KEY
 from ogive.providers.unparsed_text import holds_reasoning
 
