@@ -16,6 +16,7 @@ from testkit.server import PLAYERS, Server
 
 WIDE = 256
 TARGET_MS = 50
+_START_SECONDS = 0.5  # From when the run takes its folder.
 # A family, a high level, and how many trials. The scripted server plays these, WIDE at a time.
 SERVED = (("sat-size", 150, 512), ("arithmetic", 2000, 512), ("recall", 8000, 512), ("constraints", 12, 256))
 # A baseline plays these, with their tools or in a sandbox, eight at a time.
@@ -64,8 +65,7 @@ def _row(family: str, level: int, trials: int, in_flight: int, *player: str) -> 
         ]
         command += ["--concurrency", in_flight, "--seed", "bench", "--out", study]
         subprocess.run(list(map(str, command)), check=True, capture_output=True)
-        # The last imports come just after the folder is taken.
-        found = stalls(ticks, since=(study / "run.lock").stat().st_mtime + 0.5)
+        found = stalls(ticks, since=(study / "run.lock").stat().st_mtime + _START_SECONDS)
     usual, longest = quantiles(found, n=100, method="inclusive")[-1], max(found)
     missed = "" if longest < TARGET_MS else " (**missed**)"
     return f"| `{family}` at {level:,} | {trials} | {in_flight} | {usual:.0f} ms | {longest:.0f} ms{missed} |"
@@ -77,6 +77,7 @@ def main() -> None:
     print(
         "The scripted server answers the text families in 0.5 to 2 s, and `baseline/medium` plays the others."
     )
+    print(f"The first {_START_SECONDS:g} s, with the last imports, are left out.")
     print(f"The target is under {TARGET_MS} ms.\n")
     print("| Family and level | Trials | Most in flight | 99th percentile | Longest |\n|---|---|---|---|---|")
     with Server(SlowModel(lambda _: "ANSWER: 1")) as server:

@@ -72,7 +72,7 @@ def longest_stall() -> str:
         model.reset()
         inspect_eval(server, played, in_flight=WIDE, ticks=ticks)
         theirs = max(stalls(ticks, model.first, model.last))
-    measure = f"Longest stall of the event loop; {WIDE} in flight, replies in 0.5 to 2 s"
+    measure = f"Longest event-loop stall, first to last call; {WIDE} in flight, replies in 0.5 to 2 s"
     cells = f"{ours:,.0f} ms", f"{theirs:,.0f} ms", "", "", f"Under {TARGET_MS} ms", f"{theirs / ours:.1f}x"
     return table_row(measure, *cells, met=ours < TARGET_MS)
 
