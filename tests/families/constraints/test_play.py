@@ -7,8 +7,8 @@ import ogive
 from ogive.core.cases import Case
 from ogive.core.moves import Finish, Move, ToolCall
 from ogive.core.transcripts import Ending, Outcome
-from ogive.families.constraints.actions import read_lines
 from ogive.families.constraints.prompt import menu, write_brief
+from ogive.families.constraints.text_actions import read_lines
 from ogive.families.puzzles.wording import read_puzzle
 from testkit.play import case_of, play, play_baseline, prepared
 

@@ -9,8 +9,9 @@ from ogive.core.cases import Brief, Case, Draw
 from ogive.core.family import Design, Family, Played
 from ogive.core.findings import Difference, Findings, Section
 from ogive.core.moves import Move
-from ogive.families.constraints.actions import move_of, read_typing
+from ogive.families.constraints.actions import move_of
 from ogive.families.constraints.prompt import Framing
+from ogive.families.constraints.text_actions import read_typing
 from ogive.families.puzzles.class_balance import should_be_solvable
 from ogive.families.puzzles.generators import GeneratedPuzzle
 from ogive.families.puzzles.options import PuzzleOptions

@@ -5,16 +5,9 @@ from dataclasses import dataclass
 from ogive.core.moves import Json, Move, Observation
 from ogive.core.text import clip
 from ogive.core.transcripts import Ending, Step
-from ogive.families.constraints.actions import (
-    ASSIGN,
-    ASSIGN_MANY,
-    CHECK,
-    GIVE_UP,
-    Action,
-    read_call,
-    read_lines,
-)
+from ogive.families.constraints.actions import ASSIGN, ASSIGN_MANY, CHECK, GIVE_UP, Action, read_call
 from ogive.families.constraints.prompt import available
+from ogive.families.constraints.text_actions import read_lines
 from ogive.families.puzzles.puzzle import Puzzle
 from ogive.families.puzzles.wording import numbered
 

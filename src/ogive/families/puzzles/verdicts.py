@@ -23,7 +23,7 @@ class Decision(StrEnum):
 
     @classmethod
     def lacking(cls, ending: Ending) -> "Decision":
-        """The class of an episode that ended with neither a submission nor a surrender."""
+        """The class of an episode that ended with neither a submission nor giving up."""
         if ending.exhausted:
             return cls.EXHAUSTED
         return {Ending.TRUNCATED: cls.TRUNCATED, Ending.REFUSED: cls.REFUSED}.get(ending, cls.STOPPED)
