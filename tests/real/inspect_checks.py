@@ -192,12 +192,13 @@ def test_the_player_makes_one_attempt_and_a_fault_has_no_score(name):
     assert len(server.requests) == 2
 
 
-@pytest.mark.parametrize("name", ["cut", "reset", "stream-error"])
-def test_a_broken_stream_is_a_fault(name):
+# The error in this protocol's stream is an overload, which is waited out like any throttling.
+@pytest.mark.parametrize(("name", "faults"), [("cut", ["fault"]), ("reset", ["fault"]), ("stream-error", [])])
+def test_a_broken_stream_is_never_scored(name, faults):
     with Server(in_turn(FAILURES[name], "ANSWER: 1")) as server:
         card = measure(server, "anthropic/claude-sonnet-4-5", retries=0)
-    assert server.requests[0].body["stream"]
-    assert [each["outcome"] for each in card.trials] == ["fault", "wrong"]
+    assert [asked.body["stream"] for asked in server.requests] == [True, True]
+    assert [each["outcome"] for each in card.trials] == [*faults, "wrong"]
 
 
 def test_the_player_keeps_endings_and_counts():
