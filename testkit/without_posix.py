@@ -12,6 +12,7 @@ import json
 import os
 import signal
 import socket
+import subprocess
 import sys
 import warnings
 from contextlib import redirect_stderr, redirect_stdout
@@ -37,6 +38,7 @@ def hide_posix():
     sys.modules.update(dict.fromkeys(MODULES.split()))
     pair, family = socket.socketpair, socket.AF_UNIX
     socket.socketpair = lambda: pair(family)  # Windows has one too, and every event loop needs it.
+    subprocess.Popen.kill = subprocess.Popen.terminate  # As on Windows, where it needs no SIGKILL.
     for module, names in NAMES.items():
         for name in names.split():
             vars(module).pop(name, None)
