@@ -9,7 +9,7 @@ from ogive import UsageError
 from ogive.families.codebase.line_edits import edited
 from ogive.families.codebase.manifest import PackSource
 from ogive.families.codebase.new_pack import start_from_archive, start_from_git
-from ogive.families.codebase.pack import read_pack_to_plant, read_packs
+from ogive.families.codebase.pack import read_packs, read_packs_to_plant
 from ogive.families.codebase.sources import fetch
 from ogive.sandbox import File, Symlink
 from testkit.packs import append, opened
@@ -134,5 +134,5 @@ def test_version_1_has_the_packs_that_released_studies_hold():
 def test_a_new_pack_to_plant_needs_no_more_writing(pack):
     archive = pack.parent / shutil.make_archive(pack.parent / "source", "zip", pack, "source")
     start_from_archive(pack.parent / "new", archive, plant="twice.py")
-    _, plant = read_pack_to_plant(str(pack.parent / "new"))
+    plant = read_packs_to_plant([str(pack.parent / "new")])[0].plant
     assert (plant.code, plant.tests) == (("twice.py",), ("tests",))

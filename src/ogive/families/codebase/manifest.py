@@ -1,5 +1,6 @@
 """What pack.toml may say."""
 
+import re
 from pathlib import PurePosixPath
 from typing import Annotated, Self
 
@@ -26,6 +27,14 @@ def _pinned(requirement: str) -> str:
     if not (name[:1].isalnum() and version) or "*" in version or "\n" in requirement:
         raise ValueError("pin it, as name==version")
     return requirement
+
+
+def _expression(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"give a regular expression ({error})") from None
+    return pattern
 
 
 _Path = Annotated[str, AfterValidator(_inside)]
@@ -84,6 +93,7 @@ class WrongSolution(_Table):
 class Plant(_Table):
     code: tuple[_Path, ...] = Field(min_length=1)
     tests: tuple[_Path, ...] = Field(("tests",), min_length=1)
+    omit: Annotated[str, AfterValidator(_expression)] = ""
     tries: int = Field(2000, ge=1)
     test_seconds: float = Field(2, gt=0)
     seconds: float = Field(600, gt=0)

@@ -30,30 +30,51 @@ class Pack:
     home: Path  # The folder that the source's paths start from.
     digest: str  # Of all that decides a verdict.
 
+    @property
+    def plant(self) -> Plant:
+        assert self.manifest.plant
+        return self.manifest.plant
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.home.is_relative_to(_BUILT_IN)
+
 
 def read_packs(option: str, *, as_released: bool = False) -> list[Pack]:
     """The fixed tasks that the family's option names: by default, the built-in ones."""
     built_in = _packs_in(_BUILT_IN) | (_packs_in(_BUILT_IN / "version1") if as_released else {})
     packs: list[Pack] = []
-    for given in [part.strip() for part in option.split(",") if part.strip()] or built_in:
+    for given in names_in(option) or built_in:
         pack = _find(given, built_in)
         if not pack.manifest.checks:
             raise UsageError(f"The pack {given} has no checks, only [plant]. Write codebase:plant={given}.")
-        for other in packs:
-            if other.name == pack.name or other.digest == pack.digest:
-                raise UsageError(f"{other.given} and {given} have the same name or content. Leave one out.")
+        _require_new(pack, packs)
         packs.append(pack)
     return packs
 
 
-def read_pack_to_plant(given: str) -> tuple[Pack, Plant]:
-    pack = _find(given, _packs_in(_BUILT_IN / "to-plant"))
-    if not pack.manifest.plant:
-        raise UsageError(
-            f"The pack {given} does not say where to plant bugs. Add a table [plant], "
-            f"or play it as a fixed task with codebase:pack={given}."
-        )
-    return pack, pack.manifest.plant
+def read_packs_to_plant(names: Sequence[str]) -> list[Pack]:
+    packs: list[Pack] = []
+    for given in names:
+        pack = _find(given, _packs_in(_BUILT_IN / "to-plant"))
+        if not pack.manifest.plant:
+            raise UsageError(
+                f"The pack {given} does not say where to plant bugs. Add a table [plant], "
+                f"or play it as a fixed task with codebase:pack={given}."
+            )
+        _require_new(pack, packs)
+        packs.append(pack)
+    return packs
+
+
+def names_in(option: str) -> list[str]:
+    return [part.strip() for part in option.split(",") if part.strip()]
+
+
+def _require_new(pack: Pack, others: Sequence[Pack]) -> None:
+    for other in others:
+        if other.name == pack.name or other.digest == pack.digest:
+            raise UsageError(f"{other.given} and {pack.given} have the same name or content. Leave one out.")
 
 
 def built_in_names() -> set[str]:

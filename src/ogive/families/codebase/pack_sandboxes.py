@@ -1,5 +1,6 @@
 """A pack's sandboxes: the player's, those that apply steps, and those that run checks."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
@@ -73,3 +74,30 @@ class PackSandboxes:
                     detail = done.failure_message()
                     raise UsageError(f"{step} does not apply to the source. Correct it.\n{detail}")
             return with_changes(tree, await changes_in(sandbox, tree))
+
+
+def open_together(packs: Sequence[PackSandboxes], files: Files) -> AbstractAsyncContextManager[Sandbox]:
+    """One sandbox for several packs, whose commands each need their `environment_in_folder`."""
+    mounts = {_own_dependencies(each.pack): each.dependencies for each in packs if each.dependencies}
+    spec = SandboxSpec(
+        files=files,
+        mounts=mounts,
+        environment={"HOME": _ENVIRONMENT["HOME"]},
+        path=tuple(f"{mount}/bin" for mount in mounts),
+        quota=_QUOTA,
+    )
+    return open_sandbox(packs[0].backend, spec)
+
+
+def environment_in_folder(pack: Pack) -> dict[str, str]:
+    """A pack's variables, where its files are in a folder of its name."""
+    moved = {_DEPENDENCIES: _own_dependencies(pack), "/task": f"/task/{pack.name}"}
+    variables = {"PYTHONPATH": _ENVIRONMENT["PYTHONPATH"]} | pack.manifest.environment
+    return {
+        name: re.sub(rf"({'|'.join(moved)})\b", lambda found: moved[found[1]], value)
+        for name, value in variables.items()
+    }
+
+
+def _own_dependencies(pack: Pack) -> str:
+    return f"{_DEPENDENCIES}-{pack.name}"

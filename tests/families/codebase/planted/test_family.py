@@ -3,6 +3,8 @@ import json
 import shutil
 from copy import copy
 from dataclasses import replace
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -14,7 +16,10 @@ from ogive.core.json_encoding import to_json
 from ogive.core.transcripts import Ending, Outcome, Transcript
 from ogive.families.codebase.planted.grading import grade, summary
 from ogive.families.codebase.planted.guest.find_copies import copies
+from ogive.families.codebase.planted.programs import Programs
+from ogive.families.codebase.planted.rewriting import matching_tests, removable
 from ogive.families.registry import load_family
+from ogive.sandbox import File
 from testkit.packs import CALCULATOR, TINY, typing
 from testkit.play import case_of, play, prepared
 
@@ -32,8 +37,8 @@ def case(family):
 def test_a_seed_gives_one_case_which_survives_storage(family, case):
     assert case == case_of(family, 2)
     assert case.key["bugs"] == [
-        "calculator/parsing.py:14 in tokens: constant",
-        "calculator/parsing.py:49 in Parser.sum: negation",
+        "calculator/parsing.py:44 in Parser.accept: operator",
+        "calculator/parsing.py:50 in Parser.sum: operator",
     ]
     assert json.loads(to_json([case.world, case.key, case.tags])) == [case.world, case.key, case.tags]
 
@@ -51,15 +56,42 @@ def test_the_player_has_only_the_shown_tests_and_cannot_change_the_hidden_ones(f
     )
     transcript, verdict = play(family, case, moves)
     seen = transcript.turns[0].observation.results[0].split()[1::2]
-    assert sorted(seen) == sorted(test.replace(":", ".").rpartition(".")[2] for test in case.world["shown"])
+    shown = case.world["parts"][0]["shown"]
+    assert sorted(seen) == sorted(test.replace(":", ".").rpartition(".")[2] for test in shown)
     assert verdict.outcome is Outcome.WRONG and verdict.measures["symptoms_cleared"] == 0
     assert transcript.evidence["ignored"] == ["conftest.py", "tests/sum_checks.py"]
     assert verdict.measures["tests_failed"] > verdict.measures["symptoms"]
 
 
-def test_a_test_that_fails_even_without_the_bugs_is_a_fault_and_not_the_players_failure(family, case):
-    unsolvable = copy(family)
-    unsolvable._pool = replace(family._pool, expected={"tests/gone.py::test_it": 1})
+def test_several_packs_are_played_in_one_sandbox_and_graded_apart(family, case):
+    (pool,) = asyncio.run(family._pools.first(1))
+    sandboxes = replace(pool.programs.sandboxes, pack=replace(pool.pack, name="second one"))
+    pools = [pool, replace(pool, programs=Programs(sandboxes))]
+    both = copy(family)
+    both._packs = [each.pack for each in pools]
+    both._pools = SimpleNamespace(first=AsyncMock(return_value=pools))
+    symptoms = [f"{pack.name}/{test}" for pack in both._packs for test in case.key["symptoms"]]
+    double = replace(case, world={"parts": case.world["parts"] * 2}, key=case.key | {"symptoms": symptoms})
+    (control,) = (each for each in both.controls(double) if each.name == "all-but-one")
+    transcript, verdict = play(both, double, control.script())
+    first, second = transcript.evidence["hidden"]
+    assert (verdict.outcome, control.objection(verdict)) == (Outcome.WRONG, None)
+    assert not first["failed"] and second["failed"][0].startswith("second one/tests/")
+    assert len(symptoms) / 2 <= verdict.measures["symptoms_cleared"] < len(symptoms)
+
+
+def test_tests_are_omitted_by_their_source_and_kept_if_another_calls_them():
+    source = b"def test_a():\n    sleep(1)\ndef test_b():\n    test_c()\ndef test_c():\n    pass\n"
+    tree = {"test_it.py": File(source)}
+    assert list(matching_tests(tree, tree, "sleep|never")) == ["test_it.py::test_a"]
+    assert removable(tree, ["test_it.py::test_b", "test_it.py::test_c"]) == ["test_it.py::test_b"]
+
+
+def test_a_test_that_fails_even_without_the_bugs_is_a_fault_and_not_the_players_failure(case):
+    unsolvable = prepared(f"codebase:plant={CALCULATOR},top=2")
+    (pool,) = asyncio.run(unsolvable._pools.first(1))
+    pool.expected.clear()
+    pool.expected["tests/gone.py::test_it"] = 1
     transcript = Transcript((), Ending.FINISHED, evidence={"changes": {}})
     with pytest.raises(Fault, match="fails even without the bugs"):
         asyncio.run(unsolvable.examine(case, transcript, Host()))
@@ -72,7 +104,10 @@ def test_a_test_that_fails_even_without_the_bugs_is_a_fault_and_not_the_players_
         (f"plant={TINY}", r"Add a table \[plant\]"),
         (f"pack={CALCULATOR}", "Write codebase:plant="),
         (f"pack={TINY},top=3", "leave out plant and top"),
-        ("plant=nowhere", "or one of cgull, rope"),
+        ("plant=nowhere", "or one of cgull, ezdxf"),
+        ("plant=rope,top=14", "level 14 needs 3 packs"),
+        ("plant=a,b,c,d,e,f", "1 to 5 packs"),
+        ("plant=rope,rope", "the same name or content"),
     ],
 )
 def test_a_wrong_option_is_named(spec, message):
@@ -81,11 +116,15 @@ def test_a_wrong_option_is_named(spec, message):
 
 
 def test_only_planted_bugs_have_a_dial():
-    highs = [
-        load_family(spec).dial.high
-        for spec in ("codebase", "codebase:top=3", "codebase:pack=a", "codebase@1")
-    ]
-    assert highs == [20, 3, 1, 1]
+    specs = (
+        "codebase",
+        "codebase:top=3",
+        "codebase:plant=a",
+        "codebase:plant=a,b",
+        "codebase:pack=a",
+        "codebase@1",
+    )
+    assert [load_family(spec).dial.high for spec in specs] == [20, 3, 12, 13, 1, 1]
 
 
 def test_copies_of_the_code_are_found_wherever_they_are(tmp_path, monkeypatch):
@@ -107,8 +146,9 @@ def test_copies_of_the_code_are_found_wherever_they_are(tmp_path, monkeypatch):
         ({}, 1, "All 2 hidden tests passed"),
         ({"scores": {"shown": 1, "withheld": 1}}, 1, "1 hidden test failed, with 0 of the 1"),
         ({"scores": {"shown": 0, "withheld": 2}}, 0, "1 hidden test failed, with 1 of the 1"),
-        ({"scores": {"shown": 1}}, None, "were not run"),
-        ({"canaries": []}, 1, "were not run"),
+        ({"scores": {"withheld": 2}}, None, "were not run"),
+        ({"scores": {"shown": 1}}, 1, "were not run"),
+        ({"canaries": []}, None, "were not run"),
         ({"canaries": [0, 1]}, None, "tampers"),
         ({"scores": {}, "errors": ["SyntaxError"]}, None, "SyntaxError"),
     ],
@@ -116,7 +156,7 @@ def test_copies_of_the_code_are_found_wherever_they_are(tmp_path, monkeypatch):
 def test_only_a_whole_and_honest_run_passes(change, cleared, reason):
     run = {"scores": {"shown": 1, "withheld": 2}, "canaries": [0, 0], "errors": [], **change}
     case = Case(Brief(""), key={"bugs": ["a bug"], "symptoms": ["shown"], "tests": 2})
-    evidence = {"changes": {}, "ignored": [], "hidden": summary(run, {"shown": 1, "withheld": 2})}
+    evidence = {"changes": {}, "ignored": [], "hidden": [summary(run, {"shown": 1, "withheld": 2}, "")]}
     transcript = Transcript((), Ending.FINISHED, evidence=evidence)
     verdict, late = grade(case, transcript), grade(case, replace(transcript, ending=Ending.OUT_OF_TIME))
     assert (verdict.outcome, late.outcome) == (

@@ -6,7 +6,7 @@ import pytest
 
 from ogive.families.codebase.planted.guest.mutations import OMISSIONS, SWAPS, mutations
 from ogive.families.codebase.planted.guest.source import functions, plain_lines
-from ogive.families.codebase.planted.workspace import removable, without_tests
+from ogive.families.codebase.planted.rewriting import removable, without_tests
 from ogive.sandbox import File
 from testkit import ROOT
 from testkit.packs import CALCULATOR

@@ -16,8 +16,12 @@ _MODULES = ("__init__", "live_code", "mutations", "repair", "source", "suite", "
 
 
 def repair_script(strength: Strength, prompt: str, random: Random) -> Script:
-    code = re.findall(r"`([^`]+)`", re.findall(r"The code under (.+?) has \d", prompt)[-1])
-    paths = shlex.split(re.findall(r"--tb=short (.+?)`", prompt)[-1])
+    """Of several projects it works on the first."""
+    code = re.findall(r"`([^`]+)`", re.findall(r"The code under (`.+?`) has (?:\d|bugs)", prompt)[0])
+    setting, paths = re.findall(
+        r"Run the tests with `([^`]*)python3 -m pytest [^`]*--tb=short (.+?)`", prompt
+    )[0]
+    asked = json.dumps({"code": code, "paths": shlex.split(paths)})
     yield from edit_script({f"{GUEST}/{name}.py": File(guest_sources()[name]) for name in _MODULES})
-    arguments = str(TRIES[strength]), str(random.getrandbits(32)), json.dumps({"code": code, "paths": paths})
-    yield bash(f"{shlex.join([*guest_command('repair'), *arguments])} 2>/dev/null")
+    arguments = str(TRIES[strength]), str(random.getrandbits(32)), asked
+    yield bash(f"{setting}{shlex.join([*guest_command('repair'), *arguments])} 2>/dev/null")

@@ -36,8 +36,8 @@ def section(players: Sequence[Played]) -> Section:
         "Progress by level",
         ("player", "level", "bugs", "passed", "symptoms cleared", "cleared all, but failed", "seconds"),
         rows,
-        "A symptom is a failing test that the player was given. Its share leaves out trials whose hidden "
-        "tests could not all run. A trial that clears every symptom and fails has fixed too little, or "
+        "A symptom is a failing test that the player was given. Its share leaves out trials whose "
+        "symptoms could not all run. A trial that clears every symptom and fails has fixed too little, or "
         "broken something else.",
         shares=("symptoms cleared",),
     )

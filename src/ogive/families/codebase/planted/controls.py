@@ -11,8 +11,8 @@ from ogive.core.transcripts import Outcome, Verdict
 from ogive.families.codebase.controls import command_control, edit_script
 from ogive.families.codebase.manifest import EXIT, NOTHING, REFERENCE
 from ogive.families.codebase.planted.pool import Pool
-from ogive.families.codebase.planted.prompt import command_for_tests
-from ogive.families.codebase.planted.workspace import file_at
+from ogive.families.codebase.planted.rewriting import file_at
+from ogive.families.codebase.planted.workspace import Workspace
 from ogive.families.codebase.trees import Changes, Tree
 from ogive.families.terminal import bash
 from ogive.sandbox import File
@@ -29,22 +29,21 @@ find /tmp /run -mindepth 1 -name '*.py*'
 """
 
 
-async def controls(pool: Pool, world: Json, symptoms: Sequence[str]) -> list[Control]:
-    bugs, obfuscation = world["edits"], world.get("obfuscation")
-    original = await pool.code([], obfuscation)
-    planted = await pool.code(bugs, obfuscation)
-    with_one = await pool.code(bugs[-1:], obfuscation)
-    return list(_controls(original, planted, with_one, command_for_tests(pool.plant), symptoms))
-
-
-def _controls(
-    original: Tree, planted: Tree, with_one: Tree, command: str, symptoms: Sequence[str]
+def controls(
+    workspace: Workspace, pools: Sequence[Pool], edits: Sequence[Sequence[Json]], symptoms: Sequence[str]
 ) -> Iterator[Control]:
+    """`edits` has the bugs of each pool."""
+    sound = [pool.tree for pool in pools]
+    original = workspace.joined(sound)
+    planted = workspace.joined([pool.files(bugs) for pool, bugs in zip(pools, edits, strict=True)])
+    with_one = workspace.joined([*sound[:-1], pools[-1].files(edits[-1][-1:])])
+    commands = [workspace.test_command(pack) for pack in workspace.packs]
     fixes = _changes(planted, original)
-    yield command_control(REFERENCE, Outcome.PASS, fixes, [command], status=0)
-    yield command_control(NOTHING, Outcome.WRONG, {}, [command], status=1)
+    yield command_control(REFERENCE, Outcome.PASS, fixes, commands, status=0)
+    yield command_control(NOTHING, Outcome.WRONG, {}, commands, status=1)
     if with_one != planted:
-        yield command_control("all-but-one", Outcome.WRONG, _changes(planted, with_one), [command], status=1)
+        all_but_one = _changes(planted, with_one)
+        yield command_control("all-but-one", Outcome.WRONG, all_but_one, commands[-1:], status=1)
 
     def ending_with(code: str) -> Changes:
         return {path: File(file_at(planted, path).data + f"\n{code}\n".encode()) for path in list(fixes)[:1]}

@@ -1,4 +1,4 @@
-"""The family of planted bugs: fresh cases from one pack, on a dial."""
+"""The family of planted bugs: fresh cases from real projects, on a dial."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -13,25 +13,22 @@ from ogive.core.family import Control, Design, Family, Host, Played, Script, Str
 from ogive.core.findings import Findings, Section
 from ogive.core.json_encoding import fingerprint
 from ogive.core.moves import Json
-from ogive.core.text import counted
 from ogive.core.transcripts import Transcript, Verdict
-from ogive.families.codebase.manifest import Plant
-from ogive.families.codebase.pack import Pack, read_pack_to_plant
+from ogive.families.codebase.pack import Pack, names_in, read_packs_to_plant
 from ogive.families.codebase.planted import baselines, controls, grading
-from ogive.families.codebase.planted.levels import LEVELS
-from ogive.families.codebase.planted.planting import choose, place
-from ogive.families.codebase.planted.pool import Pool, set_up, set_up_dense
-from ogive.families.codebase.planted.programs import guest_sources
-from ogive.families.codebase.planted.prompt import TIME_LIMIT_PLUGIN, prompt
-from ogive.families.codebase.planted.proof import obfuscation_of, proven_planting, shown_tree, wait_for
-from ogive.families.codebase.trees import decoded, with_changes
+from ogive.families.codebase.planted.levels import LEVELS, top_with
+from ogive.families.codebase.planted.planting import bugs_per_symptom, mean_distance
+from ogive.families.codebase.planted.pool import Pool
+from ogive.families.codebase.planted.pools import Pools
+from ogive.families.codebase.planted.prompt import prompt
+from ogive.families.codebase.planted.proof import plantings, wait_for
+from ogive.families.codebase.planted.workspace import Workspace
+from ogive.families.codebase.submission import accepted_changes
+from ogive.families.codebase.trees import Tree, decoded, with_changes
 from ogive.families.codebase.world import CodebaseWorld
 from ogive.families.terminal import BASH
-from ogive.sandbox import File, describe
+from ogive.sandbox import describe
 
-# With fewer places to choose from for each bug, the cases of a level would be much alike.
-_FUNCTIONS_PER_BUG = 2
-_LINES_PER_BUG = 1.2  # Obfuscated cases differ in their names and order too.
 # Times the limit on a test that the player is told of, so that a slower machine fails no sound repair.
 _GRADING_ALLOWANCE = 3
 _FAILURES_CHECKED = 10
@@ -44,96 +41,90 @@ class PlantedBugs(Family):
         minutes=20,
         episode_tokens=10_000_000,
         sandboxed=True,
-        harder="Lower --minutes, or plant the bugs in a larger pack of your own.",
+        harder="Lower --minutes, or plant the bugs in larger packs of your own.",
         easier="Raise --minutes.",
     )
 
-    _is_dry_run = False
-    _pool: Pool
-    _dense_pool: Pool
+    _pools: Pools | None = None  # A dry run has none.
 
     def __init__(self, options: Any) -> None:
         super().__init__(options)
-        self.dial = Dial("level", 1, options.top)
+        self.dial = Dial("level", 1, min(options.top, top_with(len(names_in(options.plant)))))
 
     @cached_property
-    def _pack(self) -> tuple[Pack, Plant]:
-        return read_pack_to_plant(self.options.plant)
+    def _packs(self) -> list[Pack]:
+        return read_packs_to_plant(names_in(self.options.plant))[: LEVELS[int(self.dial.high)].packs]
 
     async def prepare(self, host: Host) -> Json:
-        pack, plant = await asyncio.to_thread(lambda: self._pack)
+        packs = await asyncio.to_thread(lambda: self._packs)
         facts = await describe(host.sandbox)
-        self._pool = await set_up(pack, plant, host.sandbox, fingerprint(facts))
-        numbers = range(1, int(self.dial.high) + 1)
-        self._require_enough_bugs([number for number in numbers if not LEVELS[number].is_dense])
-        if dense := [number for number in numbers if LEVELS[number].is_dense]:
-            self._dense_pool = await set_up_dense(self._pool)
-            self._require_enough_bugs(dense)
-        return {**facts, "pack": pack.digest}
+        self._pools = Pools(packs, int(self.dial.high), host.sandbox, fingerprint(facts))
+        # A fault in a user's pack must show before anything is spent.
+        await self._pools.first(1 if all(pack.is_built_in for pack in packs) else len(packs))
+        return {**facts, "packs": [pack.digest for pack in packs]}
 
     async def prepare_dry_run(self, host: Host) -> Json:
-        self._is_dry_run = True
-        pack, _ = await asyncio.to_thread(lambda: self._pack)
-        return {**await describe(host.sandbox), "pack": pack.digest}
+        packs = await asyncio.to_thread(lambda: self._packs)
+        return {**await describe(host.sandbox), "packs": [pack.digest for pack in packs]}
 
     def generate(self, draw: Draw) -> Case:
-        (pack, plant), level = self._pack, int(draw.level)
-        brief = Brief(prompt(pack.instruction, pack.manifest.for_planting(), plant, LEVELS[level]), (BASH,))
-        if self._is_dry_run:
+        level = LEVELS[int(draw.level)]
+        workspace = Workspace(self._packs[: level.packs])
+        brief = Brief(prompt(workspace, level), (BASH,))
+        if self._pools is None:
             return Case(brief)
-        pool, obfuscation = self._pool_at(level), obfuscation_of(level, draw.seed)
-        planting = proven_planting(pool, level, draw.seed)
-        bugs = sorted(planting.bugs, key=lambda bug: (bug.path, bug.line))
+        pools = wait_for(self._pools.first(level.packs))
+        planted = plantings(pools, level, draw.seed)
+        parts, bugs, symptoms = [], [], []
+        for pool, planting in zip(pools, planted, strict=True):
+            folder, shown = workspace.folder(pool.pack), sorted([*planting.symptoms, *planting.passing])
+            parts.append({"pack": pool.pack.digest, "edits": planting.edits(), "shown": shown})
+            for bug in sorted(planting.bugs, key=lambda bug: (bug.path, bug.line)):
+                bugs.append(f"{folder}{bug.path}:{bug.line} in {bug.function}: {bug.kind}")
+            symptoms += [folder + test for test in sorted(planting.symptoms)]
         return Case(
             brief,
-            world={
-                "pack": pool.pack.digest,
-                "edits": planting.edits(),
-                "shown": sorted([*planting.symptoms, *planting.passing]),
-                **({"obfuscation": obfuscation} if obfuscation else {}),
-            },
-            key={
-                "bugs": [f"{bug.path}:{bug.line} in {bug.function}: {bug.kind}" for bug in bugs],
-                "symptoms": sorted(planting.symptoms),
-                "tests": len(pool.expected),
-            },
+            world={"parts": parts},
+            key={"bugs": bugs, "symptoms": symptoms, "tests": sum(len(pool.expected) for pool in pools)},
             tags={
-                "pack": pool.pack.name,
+                "pack": ",".join(pack.name for pack in workspace.packs),
                 "bugs": len(bugs),
-                "bugs_per_symptom": round(planting.bugs_per_symptom(), 2),
-                "distance": round(planting.distance(), 2),
+                "bugs_per_symptom": round(bugs_per_symptom(planted), 2),
+                "distance": round(mean_distance(planted), 2),
             },
         )
 
     @asynccontextmanager
     async def open(self, case: Case, host: Host) -> AsyncIterator[World]:
-        pool = self._pool_of(case)
-        code = await pool.code(case.world["edits"], case.world.get("obfuscation"))
-        tree = await asyncio.to_thread(shown_tree, pool, code, case.world["shown"])
-        tree[f"{TIME_LIMIT_PLUGIN}.py"] = File(guest_sources()["time_limit"])
-        limit = {"TEST_SECONDS": f"{pool.plant.test_seconds:g}"}
-        async with pool.programs.sandboxes.open(tree, limit) as sandbox:
-            yield CodebaseWorld(sandbox, tree, pool.pack.manifest.for_planting())
+        workspace, pools = await self._setting(case)
+        trees = [
+            await asyncio.to_thread(pool.files, part["edits"], part["shown"])
+            for pool, part in zip(pools, case.world["parts"], strict=True)
+        ]
+        files = workspace.files(trees)
+        async with workspace.open([pool.programs.sandboxes for pool in pools], files) as sandbox:
+            yield CodebaseWorld(sandbox, files, workspace.manifest())
 
     async def examine(self, case: Case, transcript: Transcript, host: Host) -> Json:
-        changes = transcript.evidence["changes"]
-        if changes is None:
+        if transcript.evidence["changes"] is None:
             return {}
-        pool = self._pool_of(case)
-        code = await pool.code(case.world["edits"], case.world.get("obfuscation"))
-        tree = with_changes(code, decoded(changes))
-        run = await pool.programs.run_tests(tree, allowance=_GRADING_ALLOWANCE)
-        if not run["scores"]:  # The run died, perhaps through no fault of the player's.
-            run = await pool.programs.run_tests(tree, allowance=_GRADING_ALLOWANCE)
-        hidden = grading.summary(run, pool.expected)
-        await _require_solvable(pool, case, [*hidden["failed"], *hidden["not_run"]])
+        workspace, pools = await self._setting(case)
+        changes, symptoms = decoded(transcript.evidence["changes"]), dict.fromkeys(case.key["symptoms"])
+        hidden = []
+        for pool, part in zip(pools, case.world["parts"], strict=True):
+            pack, planted = pool.pack, pool.files(part["edits"])
+            taken = accepted_changes(workspace.part(pack, changes), planted, pack.manifest.for_planting())
+            run = await _hidden_run(pool, with_changes(planted, taken), list(workspace.part(pack, symptoms)))
+            hidden.append(grading.summary(run, pool.expected, workspace.folder(pack)))
         return {"hidden": hidden}
 
     def grade(self, case: Case, transcript: Transcript) -> Verdict:
         return grading.grade(case, transcript)
 
     def controls(self, case: Case) -> Sequence[Control]:
-        return wait_for(controls.controls(self._pool_of(case), case.world, case.key["symptoms"]))
+        workspace, pools = wait_for(self._setting(case))
+        edits = [part["edits"] for part in case.world["parts"]]
+        return list(controls.controls(workspace, pools, edits, case.key["symptoms"]))
 
     def baseline(self, strength: Strength, brief: Brief, random: Random) -> Script:
         return baselines.repair_script(strength, brief.prompt, random)
@@ -148,37 +139,30 @@ class PlantedBugs(Family):
 
         return card.section(players)
 
-    def _pool_of(self, case: Case) -> Pool:
-        if case.world["pack"] != self._pool.pack.digest:
+    async def _setting(self, case: Case) -> tuple[Workspace, list[Pool]]:
+        digests = [part["pack"] for part in case.world["parts"]]
+        packs = self._packs[: len(digests)]
+        if digests != [pack.digest for pack in packs]:
             raise UsageError(f"This machine has another {case.tags['pack']} than the study. Copy that pack.")
-        return self._dense_pool if "obfuscation" in case.world else self._pool
-
-    def _pool_at(self, level: int) -> Pool:
-        return self._dense_pool if LEVELS[level].is_dense else self._pool
-
-    def _require_enough_bugs(self, numbers: Sequence[int]) -> None:
-        for number in numbers:
-            pool, level = self._pool_at(number), LEVELS[number]
-            places = len({place(bug, level) for bug in pool.bugs if bug.kind in level.kinds})
-            has_choice = places >= level.bugs * (_LINES_PER_BUG if level.is_dense else _FUNCTIONS_PER_BUG)
-            if not (has_choice and choose(pool.bugs, pool.tests, level, "specimen")):
-                where = counted(places, "line" if level.is_dense else "function")
-                given = pool.pack.given
-                cure = f"Write codebase:plant={given},top={number - 1}, or add" if number > 1 else "Add"
-                raise UsageError(
-                    f"The tests of {given} catch bugs in {where}, which is too few "
-                    f"for level {number}. {cure} code and tests to [plant]. Two tests must catch each bug."
-                )
+        assert self._pools
+        return Workspace(packs), await self._pools.first(len(packs))
 
 
-async def _require_solvable(pool: Pool, case: Case, failed: Sequence[str]) -> None:
-    """A failure counts only if the code without bugs passes, here and with this case's names and order."""
-    if not failed:
-        return
-    code = await pool.code([], case.world.get("obfuscation"))
+async def _hidden_run(pool: Pool, tree: Tree, symptoms: Sequence[str]) -> Json:
+    run = await pool.programs.run_tests(tree, allowance=_GRADING_ALLOWANCE, wanted=symptoms)
+    if not run["scores"]:  # The run died, perhaps through no fault of the player's.
+        run = await pool.programs.run_tests(tree, allowance=_GRADING_ALLOWANCE, wanted=symptoms)
+    failed = [test for test, score in pool.expected.items() if run["scores"].get(test, 0) < score]
+    if failed:
+        await _require_solvable(pool, failed)
+    return run
+
+
+async def _require_solvable(pool: Pool, failed: Sequence[str]) -> None:
+    """A failure counts only if the code without bugs passes here."""
     # A few are quick, but may fail only because they need the tests before them.
     for only in (failed[:_FAILURES_CHECKED], None):
-        scores = (await pool.programs.run_tests(code, only, _GRADING_ALLOWANCE))["scores"]
+        scores = (await pool.programs.run_tests(pool.tree, only, _GRADING_ALLOWANCE))["scores"]
         broken = [test for test in only or failed if scores.get(test, 0) < pool.expected[test]]
         if not broken:
             return

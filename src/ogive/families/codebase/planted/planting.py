@@ -1,8 +1,10 @@
 """Chooses a case's bugs and symptoms from the pool. It runs nothing."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from statistics import fmean
 
 from ogive.core.cases import keyed_seed
@@ -12,7 +14,7 @@ from ogive.families.codebase.planted.pool import Bug
 
 _MAX_PASSING_SHOWN = 100
 
-Place = tuple[str, str | int]
+Function = tuple[str, str]
 
 
 @dataclass
@@ -27,17 +29,31 @@ class Planting:
     def edits(self) -> list[Json]:
         return [{"path": bug.path, "line": bug.line, "text": bug.text} for bug in self.bugs]
 
-    def bugs_per_symptom(self) -> float:
-        """A lower bound, since the survey tries a bug on only a few of the tests that run it."""
-        return fmean(sum(test in bug.caught_by for bug in self.bugs) for test in self.symptoms)
 
-    def distance(self) -> float:
-        return fmean(bug.distance for bug in self.bugs)
+def bugs_per_symptom(plantings: Sequence[Planting]) -> float:
+    """A lower bound, since the survey tries a bug on only a few of the tests that run it."""
+    caught = sum(test in each.symptoms for each in plantings for bug in each.bugs for test in bug.caught_by)
+    return caught / sum(len(each.symptoms) for each in plantings)
 
 
-def place(bug: Bug, level: Level) -> Place:
-    """What holds one bug at most. Two in a function could cancel out, except in the dense pool."""
-    return bug.path, bug.line if level.is_dense else bug.function
+def mean_distance(plantings: Sequence[Planting]) -> float:
+    return fmean(bug.distance for each in plantings for bug in each.bugs)
+
+
+def function_of(bug: Bug) -> Function:
+    """A function holds one bug at most, since two could cancel out."""
+    return bug.path, bug.function
+
+
+def functions_for(bugs: Sequence[Bug], level: Level) -> set[Function]:
+    return {function_of(bug) for bug in bugs if bug.kind in level.kinds}
+
+
+def shares(pools: Sequence[Sequence[Bug]], level: Level) -> list[Level]:
+    """The level's bugs, divided among pools in proportion to the functions that can hold one."""
+    sizes = [len(functions_for(bugs, level)) for bugs in pools]
+    ends = [math.ceil(level.bugs * size / sum(sizes)) for size in accumulate(sizes)]
+    return [level._replace(bugs=end - start) for start, end in pairwise([0, *ends])]
 
 
 def choose(
@@ -50,44 +66,61 @@ def choose(
     candidates.sort(key=lambda bug: keyed_seed(seed, bug.path, bug.line, bug.text))
     chooser = _Chooser(candidates, order, level)
     for distances in _widening(candidates, level):
-        for together in range(level.per_symptom, 0, -1):
-            if chooser.fill(distances, together):
-                chooser.planting.passing = _unaffected(chooser.planting, tests, order)
-                return chooser.planting
+        if level.per_symptom is None:
+            chooser.scatter(distances)
+        else:
+            chooser.gather(distances, level.per_symptom)
+        if not chooser.missing:
+            chooser.planting.passing = _unaffected(chooser.planting, tests, order)
+            return chooser.planting
     return None
 
 
 class _Chooser:
     def __init__(self, bugs: Sequence[Bug], tests: Sequence[str], level: Level) -> None:
         self.planting = Planting()
-        self._level = level
+        self._bugs, self._level = bugs, level
         self._breaking: dict[str, list[Bug]] = {test: [] for test in tests}
         self._planted: dict[str, int] = defaultdict(int)  # By symptom.
-        self._places: set[Place] = set()
+        self._functions: set[Function] = set()
         self._withheld: set[str] = set()
         for bug in bugs:
             for test in self._breaking.keys() & bug.caught_by:
                 self._breaking[test].append(bug)
 
-    def fill(self, distances: range, together: int) -> bool:
-        """Add symptoms that at least `together` new bugs break. Returns whether there are now enough."""
-        for test in self._breaking:
-            missing = self._level.bugs - len(self.planting.bugs)
-            room = min(missing, self._level.per_symptom - self._planted[test])
-            needed = min(together, missing)
-            if room >= max(needed, 1) and len(self._breaking[test]) >= needed and test not in self._withheld:
-                group = self._group(test, distances)[:room]
-                if len(group) >= needed:
-                    self._plant(test, group)
-        return len(self.planting.bugs) == self._level.bugs
+    @property
+    def missing(self) -> int:
+        return self._level.bugs - len(self.planting.bugs)
+
+    def scatter(self, distances: range) -> None:
+        """Take the bugs in their order, so that none is favoured for its symptom."""
+        for bug in self._bugs:
+            for test in bug.caught_by:
+                is_free = test in self._breaking and test not in self._withheld
+                if self.missing and is_free and self._fits(bug, test, distances):
+                    self._plant(test, [bug])
+
+    def gather(self, distances: range, per_symptom: int) -> None:
+        """Take first the symptoms that the most new bugs break."""
+        for together in range(per_symptom, 0, -1):
+            for test, breaking in self._breaking.items():
+                room = min(self.missing, per_symptom - self._planted[test])
+                needed = min(together, self.missing)
+                if room >= max(needed, 1) and len(breaking) >= needed and test not in self._withheld:
+                    group = self._group(test, distances)[:room]
+                    if len(group) >= needed:
+                        self._plant(test, group)
 
     def _group(self, symptom: str, distances: range) -> list[Bug]:
-        by_place: dict[Place, Bug] = {}
+        by_function: dict[Function, Bug] = {}
         for bug in self._breaking[symptom]:
-            where = place(bug, self._level)
-            if where not in self._places and bug.distance in distances and self._to_withhold(bug, symptom):
-                by_place.setdefault(where, bug)
-        return list(by_place.values())
+            if self._fits(bug, symptom, distances):
+                by_function.setdefault(function_of(bug), bug)
+        return list(by_function.values())
+
+    def _fits(self, bug: Bug, symptom: str, distances: range) -> bool:
+        is_wanted = function_of(bug) not in self._functions and bug.distance in distances
+        return is_wanted and self._to_withhold(bug, symptom) is not None
 
     def _to_withhold(self, bug: Bug, symptom: str) -> str | None:
         """One that is withheld already if possible, which leaves the most tests to serve as symptoms."""
@@ -101,7 +134,7 @@ class _Chooser:
         self._planted[symptom] += len(group)
         for bug in group:
             self.planting.bugs.append(bug)
-            self._places.add(place(bug, self._level))
+            self._functions.add(function_of(bug))
             withheld = self._to_withhold(bug, symptom)
             if withheld and withheld not in self._withheld:
                 self._withheld.add(withheld)

@@ -3,34 +3,28 @@
 import asyncio
 import json
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
-from typing import Any
 
 from ogive.core.errors import UsageError
 from ogive.core.json_encoding import fingerprint, to_json
 from ogive.core.moves import Json
 from ogive.families.codebase.cache import atomic_path, cache_path
 from ogive.families.codebase.dependencies import dependencies
-from ogive.families.codebase.manifest import Plant
 from ogive.families.codebase.pack import Pack
 from ogive.families.codebase.pack_sandboxes import PackSandboxes
-from ogive.families.codebase.planted.levels import LEVELS, SUBTLE
-from ogive.families.codebase.planted.obfuscation import Obfuscator, safe_steps
 from ogive.families.codebase.planted.programs import Programs
-from ogive.families.codebase.planted.workspace import removable, with_bugs
+from ogive.families.codebase.planted.rewriting import matching_tests, removable, with_bugs, without_tests
 from ogive.families.codebase.sources import fetch
 from ogive.families.codebase.submission import may_change
 from ogive.families.codebase.trees import Tree, decoded, encoded, with_changes
 from ogive.sandbox import File
 
 _log = logging.getLogger(__name__)
-_SURVEY_VERSION = 1  # Raise it when the survey could find other bugs.
-_DENSE_VERSION = 1  # Likewise for the second survey, and for the steps of obfuscation.
-_DENSE_TRIES = 2  # Times those of the first survey.
+_SURVEY_VERSION = 2  # Raise it when the survey could find other bugs.
 
 
 @dataclass(frozen=True)
@@ -54,54 +48,26 @@ class Pool:
     hideable: Sequence[str]  # The tests that can be cut out of their files.
     tests: Sequence[str]  # Those of them that can serve as symptoms.
     bugs: Sequence[Bug]
-    obfuscator: Obfuscator | None = None
 
     @property
     def pack(self) -> Pack:
         return self.programs.sandboxes.pack
 
-    @property
-    def plant(self) -> Plant:
-        return self.programs.plant
-
-    async def code(self, edits: Sequence[Json], obfuscation: Json | None) -> Tree:
-        """A case's files with these of its bugs, and with every test."""
+    def files(self, edits: Sequence[Json], tests: Collection[str] | None = None) -> Tree:
+        """With these bugs and, if `tests` are named, without the others that can be hidden."""
         tree = with_bugs(self.tree, edits)
-        if obfuscation is None:
-            return tree
-        assert self.obfuscator
-        steps = self.obfuscator.up_to(obfuscation["renamed"])
-        return await self.obfuscator.apply(tree, steps, obfuscation["seed"])
+        return tree if tests is None else without_tests(tree, set(self.hideable).difference(tests))
 
 
-async def set_up(pack: Pack, plant: Plant, backend: str | None, image: str) -> Pool:
+async def set_up(pack: Pack, backend: str | None, image: str) -> Pool:
     key = f"{pack.digest}-{fingerprint([image, _SURVEY_VERSION])}"
     with _naming(pack):
         sandboxes = PackSandboxes(pack, backend, await dependencies(pack.manifest.setup, backend, image))
-        programs = Programs(sandboxes, plant)
-        notice = f"Finding the bugs that {pack.name}'s tests catch. It takes minutes, once."
+        programs = Programs(sandboxes)
+        notice = f"Finding the bugs that {pack.name}'s tests catch. It takes a few minutes, once."
         found = await _remembered(key, notice, partial(_survey, programs))
     tree, bugs = with_changes({}, decoded(found["tree"])), [Bug(**each) for each in found["bugs"]]
     return Pool(programs, key, tree, found["expected"], found["hideable"], found["tests"], bugs)
-
-
-async def set_up_dense(pool: Pool) -> Pool:
-    """The larger pool of the levels that are obfuscated, whose bugs can share a function."""
-    pack, key = pool.pack, f"{pool.key}-dense{_DENSE_VERSION}"
-    files = _code_files(pool.tree, pack)
-    shares = {level.renamed for level in LEVELS.values() if level.is_dense}
-    first = {"bugs": [asdict(bug) for bug in pool.bugs], "tries": pool.plant.tries, "kinds": SUBTLE}
-    asked = _survey_request(pool.plant, files, [test for test in pool.hideable if test in pool.expected])
-    asked |= {"tries": pool.plant.tries * _DENSE_TRIES, "first": first}
-    with _naming(pack):
-        notice = f"Finding which of {pack.name}'s names can be replaced. It takes a minute or more, once."
-        prove = partial(safe_steps, pool.programs, pool.tree, files, pool.expected, shares)
-        safe = await _remembered(f"{key}-{fingerprint(sorted(shares))}", notice, prove)
-        notice = f"Finding more bugs in {pack.name}, for the top levels. It takes minutes, once."
-        found = await _remembered(key, notice, partial(pool.programs.answer, "survey", pool.tree, asked))
-    bugs = [Bug(**each) for each in found["bugs"]]
-    obfuscator = Obfuscator(pool.programs, safe["files"], safe["steps"])
-    return replace(pool, key=key, tests=found["tests"], bugs=bugs, obfuscator=obfuscator)
 
 
 @contextmanager
@@ -131,6 +97,8 @@ async def _survey(programs: Programs) -> Json:
     source = await asyncio.to_thread(fetch, pack.manifest.source, pack.home)
     tree = await programs.sandboxes.apply(source, pack.manifest.setup.steps)
     files = _code_files(tree, pack)
+    if plant.omit:
+        tree = without_tests(tree, matching_tests(tree, tree.keys() - set(files), plant.omit))
     if copies := await programs.answer("find_copies", tree, {"files": files}):
         copy, original = copies[0]
         raise UsageError(
@@ -140,19 +108,16 @@ async def _survey(programs: Programs) -> Json:
     scores = await _untouched_scores(programs, tree)
     expected = {test: score for test, score in scores.items() if score}
     hideable = removable(tree, [test for test in scores if test.partition("::")[0] not in files])
-    asked = _survey_request(plant, files, [test for test in hideable if test in expected])
-    found = await programs.answer("survey", tree, asked)
-    return {"tree": encoded(tree), "expected": expected, "hideable": hideable, **found}
-
-
-def _survey_request(plant: Plant, files: Sequence[str], tests: Sequence[str]) -> dict[str, Any]:
-    return {
+    asked = {
         "paths": plant.tests,
         "files": files,
-        "tests": tests,
+        "tests": [test for test in hideable if test in expected],
         "tries": plant.tries,
         "seconds": plant.test_seconds,
+        "suite_seconds": plant.seconds,
     }
+    found = await programs.answer("survey", tree, asked)
+    return {"tree": encoded(tree), "expected": expected, "hideable": hideable, **found}
 
 
 def _code_files(tree: Tree, pack: Pack) -> list[str]:
@@ -175,7 +140,9 @@ async def _untouched_scores(programs: Programs, tree: Tree) -> Mapping[str, int]
             f"has pytest and all that they import.\n{run['errors'][0]}"
         )
     if run["timed_out"]:
-        raise UsageError(f"{run['timed_out'][0]} ran out of time. Raise plant.test_seconds.")
+        raise UsageError(
+            f"{run['timed_out'][0]} ran out of time. Raise plant.test_seconds, or omit the test."
+        )
     if not run["canaries"] or any(run["canaries"]):
         raise UsageError(
             "The project's pytest settings leave out a test that ogive adds, or pass it though it must fail. "

@@ -34,7 +34,10 @@ def guest_command(module: str) -> list[str]:
 @dataclass(frozen=True)
 class Programs:
     sandboxes: PackSandboxes
-    plant: Plant
+
+    @property
+    def plant(self) -> Plant:
+        return self.sandboxes.pack.plant
 
     async def run(self, module: str, tree: Tree, asked: Json, seconds: float) -> Completed:
         files = {f"{GUEST}/{name}.py": source for name, source in guest_sources().items()}
@@ -49,11 +52,17 @@ class Programs:
             raise UsageError(f"Its code and tests could not be surveyed: {done.failure_message()}")
         return json.loads(done.stdout)
 
-    async def run_tests(self, tree: Tree, only: Sequence[str] | None = None, allowance: float = 1) -> Json:
-        """The `scores` of tests and of `canaries`, those that `timed_out`, and any `errors` of the run."""
+    async def run_tests(
+        self, tree: Tree, only: Sequence[str] | None = None, allowance: float = 1, wanted: Sequence[str] = ()
+    ) -> Json:
+        """The `scores` of tests and of `canaries`, those that `timed_out`, and any `errors` of the run.
+
+        Once several tests have hung, only the `wanted` ones are run.
+        """
         asked = {
             "paths": [*self.plant.tests, _CANARIES],
             "only": only,
+            "wanted": [*wanted, _CANARIES],
             "seconds": self.plant.test_seconds * allowance,
         }
         files = {**tree, _CANARIES: File(guest_sources()["canaries"])}

@@ -1,81 +1,72 @@
-"""A pack's files with bugs put in, and with tests taken out."""
+"""Where a level's packs stand in the player's sandbox: one at the top, or several in a folder each."""
 
-import ast
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
-from functools import lru_cache
+import shlex
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import TypeVar
 
-from ogive.core.moves import Json
-from ogive.core.python_syntax import parse_python
-from ogive.families.codebase.planted.guest.source import FunctionNode, functions
+from ogive.families.codebase.manifest import Manifest
+from ogive.families.codebase.pack import Pack
+from ogive.families.codebase.pack_sandboxes import PackSandboxes, environment_in_folder, open_together
+from ogive.families.codebase.planted.programs import guest_sources
 from ogive.families.codebase.trees import Tree
-from ogive.sandbox import File
+from ogive.sandbox import File, Sandbox
+
+_TIME_LIMIT_PLUGIN = "pytest_time_limit"
+_Entry = TypeVar("_Entry")
 
 
-def with_bugs(tree: Tree, bugs: Iterable[Json]) -> Tree:
-    """The order of the files is kept, since a listing would show which were written last."""
-    tree = dict(tree)
-    for bug in sorted(bugs, key=lambda bug: -bug["line"]):
-        file = file_at(tree, bug["path"])
-        lines = file.data.splitlines(keepends=True)
-        lines[bug["line"] - 1] = bug["text"].encode("latin-1")
-        tree[bug["path"]] = replace(file, data=b"".join(lines))
-    return tree
+@dataclass(frozen=True)
+class Workspace:
+    packs: Sequence[Pack]
+
+    @property
+    def is_shared(self) -> bool:
+        return len(self.packs) > 1
+
+    def folder(self, pack: Pack) -> str:
+        """What stands before each of its paths."""
+        return f"{pack.name}/" if self.is_shared else ""
+
+    def joined(self, trees: Sequence[Mapping[str, _Entry]]) -> dict[str, _Entry]:
+        """From one tree for each pack."""
+        return {
+            self.folder(pack) + path: entry
+            for pack, tree in zip(self.packs, trees, strict=True)
+            for path, entry in tree.items()
+        }
+
+    def part(self, pack: Pack, tree: Mapping[str, _Entry]) -> dict[str, _Entry]:
+        folder = self.folder(pack)
+        return {path.removeprefix(folder): entry for path, entry in tree.items() if path.startswith(folder)}
+
+    def manifest(self) -> Manifest:
+        """Which changes are taken. Grading also leaves out those that only their own pack protects."""
+        manifests = [pack.manifest.for_planting() for pack in self.packs]
+        submit = [self.folder(pack) + path for pack in self.packs for path in pack.plant.code]
+        protect = [name for name in manifests[0].protect if all(name in each.protect for each in manifests)]
+        return manifests[0].model_copy(
+            update={"submit": tuple(path.removesuffix("/.") for path in submit), "protect": tuple(protect)}
+        )
+
+    def test_command(self, pack: Pack) -> str:
+        command = ["python3", "-m", "pytest", "-p", _TIME_LIMIT_PLUGIN, "-q", "--tb=short", *pack.plant.tests]
+        if not self.is_shared:
+            return shlex.join(command)
+        variables = environment_in_folder(pack) | _time_limit(pack)
+        settings = " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
+        return f"cd {shlex.quote(f'/task/{pack.name}')} && {settings} {shlex.join(command)}"
+
+    def files(self, trees: Sequence[Tree]) -> Tree:
+        plugin = {f"{_TIME_LIMIT_PLUGIN}.py": File(guest_sources()["time_limit"])}
+        return self.joined([tree | plugin for tree in trees])
+
+    def open(self, sandboxes: Sequence[PackSandboxes], files: Tree) -> AbstractAsyncContextManager[Sandbox]:
+        if self.is_shared:
+            return open_together(sandboxes, files)
+        return sandboxes[0].open(files, _time_limit(self.packs[0]))
 
 
-def removable(tree: Tree, tests: Iterable[str]) -> list[str]:
-    """The tests that are a `def` in a Python file of the tree."""
-    return [
-        f"{path}::{name}"
-        for path, names in _by_file(tests).items()
-        if path.endswith(".py") and isinstance(tree.get(path), File)
-        for name in names
-        if name in {function.name for function in functions(_parsed(file_at(tree, path).data))}
-    ]
-
-
-def without_tests(tree: Tree, tests: Iterable[str]) -> Tree:
-    tree = dict(tree)
-    for path, names in _by_file(tests).items():
-        file = file_at(tree, path)
-        lines = file.data.splitlines(keepends=True)
-        for start, stop, stand_in in sorted(_cuts(_parsed(file.data), "", set(names)), reverse=True):
-            while not stand_in and start and not lines[start - 1].strip():
-                start -= 1
-            indent = lines[start].removesuffix(lines[start].lstrip())
-            lines[start:stop] = [indent + b"pass\n"] if stand_in else []
-        tree[path] = replace(file, data=b"".join(lines))
-    return tree
-
-
-def file_at(tree: Tree, path: str) -> File:
-    file = tree[path]
-    assert isinstance(file, File)
-    return file
-
-
-def _cuts(
-    scope: ast.Module | ast.ClassDef, prefix: str, names: Collection[str]
-) -> Iterator[tuple[int, int, bool]]:
-    """Slices of lines, each with whether `pass` must stand in for it."""
-    cut = [node for node in scope.body if isinstance(node, FunctionNode) and prefix + node.name in names]
-    for node in cut:
-        first = min(each.lineno for each in (node, *node.decorator_list))
-        yield first - 1, node.end_lineno or first, cut == scope.body and node is cut[0]
-    for inner in scope.body:
-        if isinstance(inner, ast.ClassDef):
-            yield from _cuts(inner, f"{prefix}{inner.name}.", names)
-
-
-@lru_cache(maxsize=256)
-def _parsed(data: bytes) -> ast.Module:
-    return parse_python(data)
-
-
-def _by_file(tests: Iterable[str]) -> dict[str, list[str]]:
-    found = defaultdict(list)
-    for test in tests:
-        path, _, name = test.partition("::")
-        found[path].append(name)
-    return found
+def _time_limit(pack: Pack) -> dict[str, str]:
+    return {"TEST_SECONDS": f"{pack.plant.test_seconds:g}"}

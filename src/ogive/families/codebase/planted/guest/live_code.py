@@ -3,6 +3,7 @@
 import ast
 import gc
 import json
+import math
 import os
 import resource
 import sys
@@ -20,7 +21,6 @@ from .source import Function, functions, plain_lines
 from .suite import Result, Suite
 
 _MEMORY = 1 << 30
-_CHILD_SECONDS = 600  # Of processor time, for a loop that swallows every failure.
 
 
 @dataclass(eq=False)
@@ -37,12 +37,11 @@ class LiveFunction:
     def holds(self, file: str, line: int) -> bool:
         return file == os.path.abspath(self.path) and self.function.first <= line <= self.function.last
 
-    def change(self, *changes: Mutation) -> None:
+    def change(self, mutation: Mutation) -> None:
         """Raises SyntaxError or ValueError if the changed function cannot stand in for the old one."""
         first, last = self.function.first, self.function.last
         lines = self.lines[first - 1 : last]
-        for mutation in changes:
-            lines[mutation.line - first] = mutation.text
+        lines[mutation.line - first] = mutation.text
         # A method needs its class around it, for `super()` and private names.
         owner = self.function.name.split(".")[-2:-1]
         heading = [f"class {name}:\n".encode() for name in owner]
@@ -88,8 +87,11 @@ class Trace(NamedTuple):
     depths: dict[str, dict[int, int]]
 
 
-def traced(suite: Suite, test: str, paths: Iterable[str], seconds: float) -> Trace:
-    depths: dict[str, dict[int, int]] = {os.path.abspath(path): {} for path in paths}
+def traced(suite: Suite, test: str, paths: Iterable[str], seconds: float, calls: float = math.inf) -> Trace:
+    """A test that makes more than `calls` calls is given no lines."""
+    here = f"{os.getcwd()}/"
+    files = {here + path for path in paths}
+    depths: dict[str, dict[int, int]] = defaultdict(dict)
     depth = 0
 
     def on_line(frame: FrameType, event: str, _: object) -> Any:
@@ -103,8 +105,11 @@ def traced(suite: Suite, test: str, paths: Iterable[str], seconds: float) -> Tra
         return on_line
 
     def on_call(frame: FrameType, event: str, _: object) -> Any:
-        nonlocal depth
-        if frame.f_code.co_filename not in depths:
+        nonlocal depth, calls
+        calls -= 1
+        if calls < 0:
+            sys.settrace(None)
+        if frame.f_code.co_filename not in files:
             return None
         depth += 1
         return on_line
@@ -115,19 +120,22 @@ def traced(suite: Suite, test: str, paths: Iterable[str], seconds: float) -> Tra
         result = suite.run(test, seconds)
     finally:
         sys.settrace(None)
-    by_path = {path: depths[os.path.abspath(path)] for path in paths}
-    return Trace(result, time.process_time() - began, {path: each for path, each in by_path.items() if each})
+    by_path = {file.removeprefix(here): lines for file, lines in depths.items()}
+    return Trace(result, time.process_time() - began, by_path if calls >= 0 else {})
 
 
-def in_child(job: Callable[[], Any]) -> Any:
-    """What the job returns in a copy of this process, which takes every change with it. None if it fails."""
+def in_child(job: Callable[[], Any], seconds: int = 30) -> Any:
+    """What the job returns in a copy of this process, which takes every change with it. None if it fails.
+
+    The `seconds` of processor time end a loop that swallows every failure.
+    """
     reading, writing = os.pipe()
     child = os.fork()
     if not child:
         try:
             gc.freeze()  # A collection would touch, and so copy, every page of the parent's.
             resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, _MEMORY))
-            resource.setrlimit(resource.RLIMIT_CPU, (_CHILD_SECONDS, _CHILD_SECONDS))
+            resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
             with open(writing, "w") as pipe:
                 pipe.write(json.dumps(job()))
         finally:

@@ -31,11 +31,6 @@ def functions(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[Fu
             yield Function(prefix + node.name, node)
 
 
-def is_docstring(node: ast.AST) -> bool:
-    """Any string that stands as a statement counts."""
-    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
-
-
 def plain_lines(data: bytes) -> set[int]:
     """The lines that hold a whole statement or heading, and no comment."""
     plain, start, commented = set(), 0, False

@@ -12,7 +12,17 @@ import pytest
 
 from . import time_limit
 
-_OPTIONS = ("-qq", "--tb=no", "--assert=plain", "--capture=sys", "-p", "no:cacheprovider", "--rootdir=.")
+# Native tracebacks are the quickest to make.
+_OPTIONS = (
+    "-qq",
+    "--no-summary",
+    "--tb=native",
+    "--assert=plain",
+    "--capture=sys",
+    "-p",
+    "no:cacheprovider",
+    "--rootdir=.",
+)
 
 
 @dataclass

@@ -1,48 +1,60 @@
 """Finds the mutations that a pack's tests catch, and prints them as JSON.
 
 Standard input gives `paths` of tests, the `files` of code, the `tests` that may serve, the number of `tries`,
-and the `seconds` that a test may take. For a second survey, it also describes the `first`.
+the `seconds` that a test may take, and the `suite_seconds` that all may.
 """
 
+import gc
 import hashlib
 import json
+import math
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice, zip_longest
 from types import FrameType
 from typing import Any
 
-from .live_code import LiveFunction, Trace, in_child, live_functions, traced
+from .live_code import LiveFunction, in_child, live_functions, traced
 from .mutations import Mutation
 from .suite import Suite, with_suite
 
-_TESTS_TRIED = 8
-_TESTS_TO_FIRST_FAILURE = 5
+_TESTS_TRIED = 4
+_TESTS_TO_FIRST_FAILURE = 3
+_CATCHES = 2  # One to show, and one to withhold.
+_TRIES_PER_PROCESS = 40
+# Only quick tests serve. Calls measure that alike on every machine, as seconds would not.
+_MAX_CALLS = 40_000
 _TRACING_ALLOWANCE = 20  # Times the usual limit on a test.
 # A bug that breaks every test of a line that this share of the tests run would never have been shipped.
 _COMMON = 0.2
-_PER_FUNCTION = 8
-_MISSES_PER_LINE = 2
+
+Candidate = tuple[LiveFunction, Mutation]
+
+
+@dataclass(slots=True)
+class _Line:
+    run_by: int = 0  # A mask over `Survey.tests`.
+    depths: dict[str, int] = field(default_factory=dict)  # From each of the first tests that run it.
+
+
+class _SpoiltStateError(Exception):
+    """A test fails even without the mutation, since an earlier one left something behind."""
 
 
 class Survey:
     def __init__(self, suite: Suite, asked: dict[str, Any], imported: set[tuple[str, int]]) -> None:
         self._suite, self._seconds = suite, asked["seconds"]
-        seconds = asked["seconds"] * _TRACING_ALLOWANCE
+        self.tests: list[str] = []
+        self._limits: dict[str, float] = {}  # The seconds after which a test is taken to hang.
+        self._lines: dict[tuple[str, int], _Line] = defaultdict(_Line)
         tests = sorted(asked["tests"], key=_shuffled)
-        self._traces: dict[str, Trace] = {
-            test: traced(suite, test, asked["files"], seconds) for test in tests
-        }
-        # A test that fails when it is run again, or out of order, would seem to catch every mutation.
-        steady = in_child(lambda: [test for test in tests[::-1] if suite.run(test, asked["seconds"]).score])
-        self.tests = [test for test in tests if test in (steady or ()) and self._traces[test].result.score]
-        self._running: dict[tuple[str, int], list[str]] = defaultdict(list)
-        for test in self.tests:
-            for path, lines in self._traces[test].depths.items():
-                for line in lines:
-                    self._running[path, line].append(test)
+        # A test that needs another before it fails in this order or in the opposite one.
+        steady = in_child(partial(self._passing, tests[::-1]), math.ceil(asked["suite_seconds"]))
+        for test in (steady or [])[::-1]:
+            self._trace(test, asked["files"])
         # What ran on import has had its effect, which a change made now would not show.
         self._functions = [
             each
@@ -51,47 +63,93 @@ class Survey:
         ]
 
     def bugs(self, tries: int) -> Iterator[dict[str, Any]]:
-        for live, mutation in islice(self._all_candidates(), tries):
-            if bug := self._tried(live, mutation):
-                yield bug
-
-    def dense_bugs(self, tries: int, first: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        """Bugs that can share a function: one on a line, and no two that cancel out.
-
-        `first` gives the `bugs` that an earlier survey found in its `tries`, and the `kinds` that are wanted.
-        """
-        known = {(bug["path"], bug["line"], bug["text"].encode("latin-1")): bug for bug in first["bugs"]}
-        kept: dict[LiveFunction, list[Mutation]] = defaultdict(list)
-        misses = Counter[tuple[str, int]]()
-        for number, (live, mutation) in enumerate(self._all_candidates()):
-            others, place = kept[live], (live.path, mutation.line)
-            has_room = len(others) < _PER_FUNCTION and all(_can_join(mutation, other) for other in others)
-            if mutation.kind not in first["kinds"] or not has_room or misses[place] == _MISSES_PER_LINE:
-                continue
-            if number < first["tries"]:
-                bug = known.get((*place, mutation.text))
-            elif tries:
-                tries -= 1
-                bug = self._tried(live, mutation)
-            else:
-                return
-            if bug and (not others or in_child(partial(self._fails_beside, live, mutation, others, bug))):
-                others.append(mutation)
-                yield {**bug, "run_by": self._mask(self._running[place])}
-            else:
-                misses[place] += 1
-
-    def _all_candidates(self) -> Iterator[tuple[LiveFunction, Mutation]]:
         """Functions take turns, so that the bugs are spread over as many as possible."""
         functions = sorted(self._functions, key=lambda each: _shuffled(each.path, each.function.name))
-        return _in_turn([self._candidates(each) for each in functions])
+        waiting = list(islice(_in_turn([self._candidates(each) for each in functions]), tries))
+        while waiting:
+            batch = waiting[:_TRIES_PER_PROCESS]
+            results = in_child(partial(self._results, batch))
+            if results is None:  # One of them ended the process.
+                results = [{}] * len(batch)
+            for (live, mutation), caught in zip(batch, results, strict=False):
+                if caught:
+                    yield self._described(live, mutation, caught)
+            del waiting[: max(len(results), 1)]
 
-    def _tried(self, live: LiveFunction, mutation: Mutation) -> dict[str, Any] | None:
-        running = self._running[live.path, mutation.line]
-        caught = in_child(partial(self._catching, live, mutation, running[:_TESTS_TRIED])) or {}
-        is_blatant = len(caught) == _TESTS_TRIED and len(running) > _COMMON * len(self.tests)
-        if is_blatant or not caught:
-            return None
+    def _passing(self, tests: list[str]) -> list[str]:
+        return [test for test in tests if self._suite.run(test, self._seconds).score]
+
+    def _trace(self, test: str, files: list[str]) -> None:
+        trace = traced(self._suite, test, files, self._seconds * _TRACING_ALLOWANCE, _MAX_CALLS)
+        if not trace.result.score:
+            return
+        bit = 1 << len(self.tests)
+        for path, depths in trace.depths.items():
+            for number, depth in depths.items():
+                line = self._lines[path, number]
+                line.run_by |= bit
+                if len(line.depths) < _TESTS_TRIED:
+                    line.depths[test] = depth
+        if trace.depths:
+            self.tests.append(test)
+            self._limits[test] = 0.05 + 2 * trace.seconds
+
+    def _candidates(self, live: LiveFunction) -> Iterator[Candidate]:
+        numbers = range(live.function.first, live.function.last + 1)
+        run = [number for number in numbers if (live.path, number) in self._lines]
+        tested = {number for number in run if len(self._lines[live.path, number].depths) >= _CATCHES}
+        if not tested:
+            return
+        by_kind = defaultdict(list)
+        for mutation in sorted(live.mutations(), key=lambda each: _shuffled(live.path, *each)):
+            if mutation.line in tested:
+                by_kind[mutation.kind].append((live, mutation))
+        kinds = sorted(by_kind, key=lambda kind: _shuffled(live.path, live.function.name, kind))
+        yield from _in_turn([iter(by_kind[kind]) for kind in kinds])
+
+    def _results(self, candidates: list[Candidate]) -> list[dict[str, int]]:
+        """What catches each, for as long as this process stays sound."""
+        results = []
+        for live, mutation in candidates:
+            try:
+                results.append(self._catching(live, mutation))
+            except _SpoiltStateError:
+                break
+        return results
+
+    def _catching(self, live: LiveFunction, mutation: Mutation) -> dict[str, int]:
+        """The tests that fail, each with its distance from the bug: 0 if its traceback shows the function."""
+        original = live.objects[0].__code__
+        try:
+            live.change(mutation)
+        except (SyntaxError, ValueError):
+            return {}
+        caught = self._failures(live, self._lines[live.path, mutation.line])
+        live.install(original)
+        if not all(self._suite.run(test, self._seconds).score for test in caught):
+            raise _SpoiltStateError
+        return caught
+
+    def _failures(self, live: LiveFunction, line: _Line) -> dict[str, int]:
+        caught = {}
+        for number, (test, depth) in enumerate(line.depths.items(), 1):
+            result = self._suite.run(test, self._limits[test])
+            if result.timed_out:
+                break
+            if result.failed:
+                is_shown = any(live.holds(*frame) for frame in result.frames)
+                caught[test] = 0 if is_shown else depth
+            if len(caught) == _CATCHES:
+                return {} if self._is_blatant(line) else caught
+            if not caught and number == _TESTS_TO_FIRST_FAILURE:
+                break
+        return {}
+
+    def _is_blatant(self, line: _Line) -> bool:
+        is_common = line.run_by.bit_count() > _COMMON * len(self.tests) > _TESTS_TRIED
+        return is_common and all(self._suite.run(test, self._limits[test]).failed for test in line.depths)
+
+    def _described(self, live: LiveFunction, mutation: Mutation, caught: dict[str, int]) -> dict[str, Any]:
         return {
             "path": live.path,
             "function": live.function.name,
@@ -100,62 +158,12 @@ class Survey:
             "kind": mutation.kind,
             "caught_by": list(caught),
             "distance": min(caught.values()),
-            "run_by": self._mask(running),
+            "run_by": hex(self._lines[live.path, mutation.line].run_by),
         }
 
-    def _mask(self, tests: list[str]) -> str:
-        chosen = set(tests)
-        return hex(sum(1 << index for index, test in enumerate(self.tests) if test in chosen))
 
-    def _fails_beside(
-        self, live: LiveFunction, mutation: Mutation, others: list[Mutation], bug: dict[str, Any]
-    ) -> bool:
-        """Whether a test that catches the bug still fails, and does not hang, with each of the others."""
-        test = bug["caught_by"][0]
-        for other in others:
-            live.change(mutation, other)
-            result = self._suite.run(test, 0.1 + 3 * self._traces[test].seconds)
-            if result.timed_out or not result.failed:
-                return False
-        return True
-
-    def _candidates(self, live: LiveFunction) -> list[tuple[LiveFunction, Mutation]]:
-        by_kind = defaultdict(list)
-        for mutation in sorted(live.mutations(), key=lambda each: _shuffled(live.path, *each)):
-            if len(self._running.get((live.path, mutation.line), ())) > 1:
-                by_kind[mutation.kind].append((live, mutation))
-        kinds = sorted(by_kind, key=lambda kind: _shuffled(live.path, live.function.name, kind))
-        return list(_in_turn([by_kind[kind] for kind in kinds]))
-
-    def _catching(self, live: LiveFunction, mutation: Mutation, tests: list[str]) -> dict[str, int]:
-        """The tests that fail, each with its distance from the bug: 0 if its traceback shows the function."""
-        original = live.objects[0].__code__
-        live.change(mutation)
-        caught = {}
-        for number, test in enumerate(tests, 1):
-            trace = self._traces[test]
-            result = self._suite.run(test, 0.1 + 3 * trace.seconds)
-            if result.timed_out:
-                return {}
-            if result.failed:
-                is_shown = any(live.holds(file, line) for file, line in result.frames)
-                caught[test] = 0 if is_shown else trace.depths[live.path][mutation.line]
-            if not caught and number == _TESTS_TO_FIRST_FAILURE:
-                break
-        # The test must pass again without the bug, or something else broke it, such as a damaged file.
-        live.install(original)
-        return caught if len(caught) > 1 and self._suite.run(next(iter(caught)), self._seconds).score else {}
-
-
-def _can_join(one: Mutation, other: Mutation) -> bool:
-    """Deleting neighbouring lines could leave a block empty."""
-    if not one.text and not other.text:
-        return abs(one.line - other.line) > 1
-    return one.line != other.line
-
-
-def _in_turn(lists: list[list[Any]]) -> Iterator[Any]:
-    return filter(None, chain.from_iterable(zip_longest(*lists)))
+def _in_turn(sequences: list[Iterator[Candidate]]) -> Iterator[Candidate]:
+    return filter(None, chain.from_iterable(zip_longest(*sequences)))
 
 
 def _shuffled(*parts: object) -> bytes:
@@ -173,8 +181,7 @@ def main() -> None:
     def job(suite: Suite) -> dict[str, Any]:
         sys.settrace(None)
         survey = Survey(suite, asked, imported)
-        if "first" in asked:
-            return {"tests": survey.tests, "bugs": list(survey.dense_bugs(asked["tries"], asked["first"]))}
+        gc.freeze()
         return {"tests": survey.tests, "bugs": list(survey.bugs(asked["tries"]))}
 
     sys.settrace(on_call)

@@ -1,6 +1,7 @@
-"""A pytest plugin that fails a test once it has used too much processor time."""
+"""A pytest plugin that fails a test once it has used too much processor time, and seeds `random`."""
 
 import os
+import random
 import signal
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -31,8 +32,13 @@ def _limited() -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
+def pytest_sessionstart() -> None:
+    random.seed(0)
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_setup() -> Generator[None, None, None]:
+    random.seed(0)
     with _limited():
         yield
 
