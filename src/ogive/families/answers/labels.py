@@ -36,7 +36,7 @@ _TEMPLATE = re.compile(
 _ALTERNATIVE = re.compile(
     r"\b(?:or|alternatively)(?:\W{1,3}(?:else|maybe|perhaps|possibly))?\W{0,6}$", re.IGNORECASE
 )
-_PLAIN_LINE = re.compile(r"ANSWER: (-?[0-9]++|x1=[TF](?> x[0-9]++=[TF])*+)")
+_PLAIN_LINE = re.compile(r"ANSWER: (-?[0-9]++|x1=[TF](?>(?: x[0-9]++=[TF])*))")
 # A last word that is none of those in which `_ALTERNATIVE` can end.
 _SETTLED_END = re.compile(r"(?s).*\w(?<!or)(?<!ly)(?<!else)(?<!maybe)(?<!perhaps)\W*+\Z", re.IGNORECASE)
 _WITHDRAWAL = re.compile(
