@@ -45,14 +45,14 @@ def test_failures_still_under_way_at_an_interruption_are_counted(tmp_path):
     assert (fitted["threshold"], fitted["flags"]) == (row["threshold"], row["flags"])
 
 
-def gateway(fault_of):
+def gateway(fault_of, delay=0):
     """A run in which a reply may be replaced by a fault, and is then asked for again."""
     random_for = chances_by_attempt()
 
     def script(asked):
         random = random_for(asked)
         _, passed = PLAYER.play(level_of(asked.prompt), random)
-        return fault_of(passed, random) or answer(asked.prompt, passed)
+        return fault_of(passed, random) or Answer(answer(asked.prompt, passed), delay=delay)
 
     return Server(script)
 
@@ -76,7 +76,9 @@ def test_a_gateway_that_times_out_on_wrong_replies_gives_both_figures(tmp_path):
 
 
 def test_faults_that_ignore_the_result_raise_no_flag(tmp_path):
-    with gateway(lambda _, random: random.random() < 0.3 and FAILURES["503"]) as server:
+    # Faults and replies take equally long, and long enough that a busy machine does not set them apart.
+    fault = replace(FAILURES["503"], delay=0.4)
+    with gateway(lambda _, random: random.random() < 0.3 and fault, fault.delay) as server:
         (row,) = measure(server, tmp_path, trials=100, schedule="sweep", concurrency=64).rows
     assert (row["flags"], row["missing_trials"]) == ([], None)
     assert holds(row["threshold"])
