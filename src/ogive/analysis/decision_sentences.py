@@ -36,7 +36,7 @@ def _cure(decision: Decision) -> str:
     if decision.undecided == "trials":
         return f"It reached its cap. Raise --trials, or give {margin}."
     if decision.stored_old:
-        return f"The stored study has no more cases. Extend it and run this again, or give {margin}."
+        return f"The stored study has no more cases. Give {margin}, or extend it if its family has more."
     return f"No case is left. Add cases, or give {margin}."
 
 
