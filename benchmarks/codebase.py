@@ -2,21 +2,20 @@
 
 import json
 import os
-import re
 import secrets
 import tempfile
-from itertools import combinations
+from itertools import combinations, pairwise
 from statistics import fmean
 
 from ogive import fit
 from ogive.core.findings import Threshold
 from ogive.core.number_format import estimate_text
-from ogive.families.codebase.planted.baselines import TRIES
 from testkit.cli import ogive
 from testkit.play import case_of, prepared
 
-LEVELS, CASES = (12, 20), 2
-BASELINE_LEVELS, TRIALS = (1, 2, 3, 4), 20
+LEVELS, CASES = (12, 20), 3
+BASELINES = ("baseline/weak", "baseline/medium", "baseline/strong")
+BASELINE_LEVELS, TRIALS = (1, 2, 3, 4), 12
 
 
 def processor_seconds():
@@ -24,10 +23,15 @@ def processor_seconds():
     return sum(os.times()[:4])
 
 
+def bugs_of(case):
+    return {(part["pack"], *edit.values()) for part in case.world["parts"] for edit in part["edits"]}
+
+
 def case_rows():
     family = prepared("codebase")
     secret = secrets.token_hex()  # The proof of a case that was made before is remembered.
     for level in LEVELS:
+        case_of(family, level)  # It loads the level's packs.
         seconds, cases = [], []
         for index in range(CASES):
             began = processor_seconds()
@@ -38,7 +42,7 @@ def case_rows():
             "under 10 s",
             f"longest {max(seconds):.1f} s",
         )
-        bugs = [{tuple(edit.values()) for edit in case.world["edits"]} for case in cases]
+        bugs = [bugs_of(case) for case in cases]
         common = fmean(len(one & other) / len(one) for one, other in combinations(bugs, 2))
         yield (
             f"Level {level}: symptoms; bugs behind each, at least; distance; bugs that two cases share",
@@ -49,51 +53,45 @@ def case_rows():
         )
 
 
-def strong_plays():
+def baseline_plays():
     levels = ",".join(map(str, BASELINE_LEVELS))
     with tempfile.TemporaryDirectory() as folder:
         settings = ("--levels", levels, "--trials", TRIALS, "--seed", "benchmark", "--concurrency", 2)
-        ogive("run", "baseline/strong", "-f", "codebase:top=12", *settings, "--out", folder)
-        return transcripts(folder)
-
-
-def transcripts(folder):
-    return [json.loads(line) for line in ogive("export", folder, "--transcripts").stdout.splitlines()]
-
-
-def swaps_tried(play):
-    return int(re.search(r"Swaps tried: (\d+)", play["messages"][-2]["content"])[1])
+        ogive("run", *BASELINES, "-f", "codebase:plant=rope", *settings, "--out", folder)
+        return [json.loads(line) for line in ogive("export", folder, "--transcripts").stdout.splitlines()]
 
 
 def baseline_rows(plays):
-    for strength, tries in TRIES.items():
-        rows = [
-            {"level": play["level"], "score": int(play["outcome"] == "pass" and swaps_tried(play) <= tries)}
-            for play in plays
-        ]
+    passed = {}
+    for player in BASELINES:
+        own = [play for play in plays if play["player"] == player]
+        passed[player] = {play["case"] for play in own if play["outcome"] == "pass"}
+        rows = [{"level": play["level"], "score": play["score"]} for play in own]
         threshold = estimate_text(
             Threshold(**fit(rows).to_dict()["rows"][0]["threshold"]),
             tried=(BASELINE_LEVELS[0], BASELINE_LEVELS[-1]),
         )
         passes = [sum(row["score"] for row in rows if row["level"] == level) for level in BASELINE_LEVELS]
+        counts = ", ".join(f"{count:g}" for count in passes)
+        yield f"`{player}`: threshold; passes by level", "rising", f"{threshold}; {counts}"
+    for weaker, stronger in pairwise(BASELINES):
         yield (
-            f"`baseline/{strength}`: threshold; passes by level",
-            "rising",
-            f"{threshold}; {', '.join(map(str, passes))}",
+            f"Cases passed only by `{stronger}`; only by `{weaker}`",
+            "",
+            f"{len(passed[stronger] - passed[weaker])}; {len(passed[weaker] - passed[stronger])}",
         )
 
 
 def main():
     print("## Codebase\n")
     print(
-        f"On cgull, once it is set up. Generation uses {CASES} cases a level, and gives their means. "
-        f"`baseline/strong` plays {TRIALS // len(BASELINE_LEVELS)} cases at each of the levels "
-        f"{', '.join(map(str, BASELINE_LEVELS))}. The other two make the same search and stop sooner, so "
-        "they are not played: each passes where it passed within their number of swaps. "
-        "The search was tuned on rope.\n"
+        f"Once the packs are set up. Generation uses {CASES} cases a level, and gives their means. "
+        f"Each baseline plays the same {TRIALS // len(BASELINE_LEVELS)} cases at each of the levels "
+        f"{', '.join(map(str, BASELINE_LEVELS))}. They play on rope, which is the quickest to grade, "
+        "and on which their search was tuned.\n"
     )
     print("| Measure | Target | Result |\n|---|---|---|")
-    for row in (*case_rows(), *baseline_rows(strong_plays())):
+    for row in (*case_rows(), *baseline_rows(baseline_plays())):
         print(f"| {' | '.join(row)} |")
 
 

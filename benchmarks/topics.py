@@ -36,7 +36,7 @@ TOPICS = {
     "clone_audits": Topic(13),
     "inventory": Topic(3),
     "inventory_estate": Topic(2),
-    "codebase": Topic(15, alone=True),
+    "codebase": Topic(6, alone=True),
     "card": Topic(1.5, alone=True),
     "card_browsing": Topic(0.6, alone=True),
     "view": Topic(4, alone=True),
