@@ -122,6 +122,10 @@ def _sorted_by_key(
 
 
 def _first_and_count(keys: _Numbers, among: _Numbers) -> tuple[_Numbers, _Numbers]:
-    """Where each key first occurs in a sorted array, and how often."""
-    first = np.searchsorted(among, keys, side="left")
-    return first, np.searchsorted(among, keys, side="right") - first
+    """Where each of some sorted keys first occurs in a sorted array, and how often."""
+    # Early on, millions of sequences share a few keys.
+    starts = np.flatnonzero(np.diff(keys, prepend=-1))
+    distinct, repeats = keys[starts], np.diff(starts, append=keys.size)
+    first = np.searchsorted(among, distinct, side="left")
+    counts = np.searchsorted(among, distinct, side="right") - first
+    return np.repeat(first, repeats), np.repeat(counts, repeats)

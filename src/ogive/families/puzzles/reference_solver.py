@@ -21,6 +21,38 @@ class _Entity:
     mask: int  # Its bits in the domains.
     neighbours: int  # Those of the entities that share a constraint with it.
     choices: list[int]  # Its bits again, in the order of this search.
+    precedence: int  # The higher wins a tie.
+
+
+class _Chooser:
+    """Finds the entity with the most undecided bits among its neighbours, over its own squared."""
+
+    def __init__(self, entities: list[_Entity], propagator: Propagator) -> None:
+        self._propagator = propagator
+        self._by_first_bit = {(entity.mask & -entity.mask).bit_length(): entity for entity in entities}
+        # With three properties left or more, no entity's priority passes this bound.
+        bounded = [(entity.neighbours.bit_count() / 9, entity) for entity in entities]
+        self._by_bound = sorted(bounded, key=lambda pair: -pair[0])
+
+    def most_constrained(self, undecided: int) -> _Entity:
+        best, chosen = -1.0, self._by_bound[0][1]
+        # One with two left nearly always wins, so that few of the others need be looked at.
+        pairs = self._propagator.with_two_left(undecided)
+        while pairs:
+            entity = self._by_first_bit[pairs.bit_length()]
+            pairs ^= pairs & entity.mask
+            priority = (entity.neighbours & undecided).bit_count() / 4
+            if priority > best or (priority == best and entity.precedence > chosen.precedence):
+                best, chosen = priority, entity
+        for bound, entity in self._by_bound:
+            if bound < best:
+                break
+            choices = (entity.mask & undecided).bit_count()
+            if choices > 2:
+                priority = (entity.neighbours & undecided).bit_count() / (choices * choices)
+                if priority > best or (priority == best and entity.precedence > chosen.precedence):
+                    best, chosen = priority, entity
+        return chosen
 
 
 class ReferenceSolver:
@@ -43,23 +75,20 @@ class ReferenceSolver:
         """Search until more than `limit` dead ends. `order` seeds the ties and the first guesses."""
         if not self._start:
             return ReferenceResult(None, True, 0)
-        propagator = self._propagator
-        # Each entry holds the domains before a guess, the bits that it strikes out, and the entities to go.
-        pending = [(self._start, 0, self._entities(Random(order)))]
+        propagator, chooser = self._propagator, self._chooser(Random(order))
+        # Each entry holds the domains before a guess, their certain bits, and the bits that it strikes out.
+        pending = [(self._start, propagator.certain(self._start), 0)]
         dead_ends = 0
         while pending and dead_ends <= limit:
-            domains, struck, entities = pending.pop()
-            domains = propagator.narrow(domains, struck)
+            domains, certain = propagator.propagate(*pending.pop())
             if not domains:
                 dead_ends += 1
                 continue
-            undecided = domains ^ propagator.certain(domains)
-            if not undecided:
+            if domains == certain:
                 return ReferenceResult(propagator.assignment(domains), True, dead_ends)
-            entities = [entity for entity in entities if entity.mask & undecided]
-            chosen = _most_constrained(entities, undecided)
+            chosen = chooser.most_constrained(domains ^ certain)
             choices = chosen.choices[::-1] if reverse else chosen.choices
-            pending += [(domains, chosen.mask ^ bit, entities) for bit in choices if bit & domains]
+            pending += [(domains, certain, chosen.mask ^ bit) for bit in choices if bit & domains]
         return ReferenceResult(None, not pending, dead_ends)
 
     def estimate_dead_ends(self, width: int = 30, order: int = 0) -> int:
@@ -69,14 +98,14 @@ class ReferenceSolver:
         all at that depth. The estimate is unbiased, and exact for a tree that is never wider.
         """
         random, propagator = Random(order), self._propagator
-        entities = self._entities(random)
+        chooser = self._chooser(random)
         nodes = [self._start] if self._start else []
         weight, dead_ends = 1.0, 0.0
         while nodes:
             guesses = []
             for domains in nodes:
                 if undecided := domains ^ propagator.certain(domains):
-                    chosen = _most_constrained([e for e in entities if e.mask & undecided], undecided)
+                    chosen = chooser.most_constrained(undecided)
                     guesses += [(domains, chosen.mask ^ bit) for bit in chosen.choices if bit & domains]
             if len(guesses) > width:
                 weight *= len(guesses) / width
@@ -86,22 +115,14 @@ class ReferenceSolver:
             nodes = [domains for domains in narrowed if domains]
         return round(dead_ends)
 
-    def _entities(self, random: Random) -> list[_Entity]:
+    def _chooser(self, random: Random) -> _Chooser:
         puzzle, propagator = self._puzzle, self._propagator
         entities = []
-        for entity in random.sample(puzzle.entities, len(puzzle.entities)):
+        for place, entity in enumerate(random.sample(puzzle.entities, len(puzzle.entities))):
             choices = [propagator.bit[entity, name] for name in puzzle.properties]
             random.shuffle(choices)
-            entities.append(_Entity(propagator.mask[entity], self._neighbours[entity], choices))
-        return entities
-
-
-def _most_constrained(entities: list[_Entity], undecided: int) -> _Entity:
-    def priority(entity: _Entity) -> float:
-        choices = (entity.mask & undecided).bit_count()
-        return (entity.neighbours & undecided).bit_count() / (choices * choices)
-
-    return max(entities, key=priority)
+            entities.append(_Entity(propagator.mask[entity], self._neighbours[entity], choices, -place))
+        return _Chooser(entities, propagator)
 
 
 def measure_search(puzzle: Puzzle, min_dead_ends: int, max_dead_ends: int) -> ReferenceResult | None:
