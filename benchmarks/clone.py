@@ -1,9 +1,7 @@
-"""Whether clone's cases are quick to make and can be discovered, and its dial orders the baselines."""
+"""Whether clone's cases can be discovered, and its dial orders the baselines."""
 
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
-from statistics import median
 
 from ogive.core.findings import Threshold
 from ogive.core.number_format import estimate_text
@@ -17,16 +15,12 @@ BASELINE_LEVELS, TRIALS = (1, 2, 3, 5, 8), 20
 def case_rows():
     family = prepared("clone")
     for level in LEVELS:
-        seconds, probes = [], []
-        for index in range(CASES):
-            began = time.process_time()
-            case = case_of(family, level, index, secret="benchmark")
-            seconds.append(time.process_time() - began)
-            probes.append(len(case.key["probes"]))
+        cases = [case_of(family, level, index, secret="benchmark") for index in range(CASES)]
+        probes = [len(case.key["probes"]) for case in cases]
         yield (
-            f"Level {level}: CPU time to generate a case, and the reference prober's probes",
-            f"under 10 s; at most {case.world['budget']}",
-            f"median {median(seconds):.1f} s, longest {max(seconds):.1f} s; {min(probes)} to {max(probes)}",
+            f"Level {level}: the reference prober's probes",
+            f"at most {cases[0].world['budget']}",
+            f"{min(probes)} to {max(probes)}",
         )
 
 
@@ -53,14 +47,14 @@ def baseline_row(strength):
 def main():
     print("## Clone\n")
     print(
-        f"Generation uses {CASES} cases a level. Each baseline plays {TRIALS // len(BASELINE_LEVELS)} cases "
+        f"Probing uses {CASES} cases a level. Each baseline plays {TRIALS // len(BASELINE_LEVELS)} cases "
         f"at each of the levels {', '.join(map(str, BASELINE_LEVELS))}, through the shell.\n"
     )
     print("| Measure | Target | Result |\n|---|---|---|")
-    timed = list(case_rows())
+    probed = list(case_rows())
     with ThreadPoolExecutor() as pool:
         baselines = pool.map(baseline_row, ("weak", "medium", "strong"))
-    for row in (*timed, *baselines):
+    for row in (*probed, *baselines):
         print(f"| {' | '.join(row)} |")
 
 

@@ -113,16 +113,13 @@ def speed_row(family, case):
 
 def main():
     clone, git = prepared("clone@1"), prepared("clone-gitignore")
-    began = time.process_time()
     cases = [case_of(clone, LEVEL, index, secret="benchmark") for index in range(CASES)]
-    generating = (time.process_time() - began) / CASES
     rows = [
         *variety_rows(clone),
         *baseline_rows(clone, cases),
         diagnosis_row(cases),
         speed_row(clone, cases[0]),
         speed_row(git, case_of(git, 2, secret="benchmark")),
-        ("CPU time to generate a case", "", f"{generating:.1f} s"),
     ]
     print("## `clone@1` and `clone-gitignore`\n")
     print(

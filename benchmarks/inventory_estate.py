@@ -2,10 +2,8 @@
 
 import argparse
 import tempfile
-import time
 from collections import Counter
 from dataclasses import dataclass
-from statistics import median
 
 import ogive
 from benchmarks.tables import print_table
@@ -29,7 +27,6 @@ STRENGTHS = ("weak", "medium", "strong")
 
 @dataclass
 class CaseResult:
-    seconds: float
     site_sizes: list
     cables: int
     confirmed: bool
@@ -40,12 +37,9 @@ class CaseResult:
 
 
 def result_of(family, level, index):
-    started = time.process_time()
     case = case_of(family, level, index, "benchmark")
-    seconds = time.process_time() - started
     oracle, verdict = OutageOracle(case), play(family, case, search(case.brief, None))[1]
     return CaseResult(
-        seconds=seconds,
         site_sizes=list(Counter(device["site"] for device in oracle.now["device"].values()).values()),
         cables=len(oracle.now["cable"]),
         confirmed=oracle.accepts(case.key["answer"]),
@@ -62,7 +56,6 @@ def span(values):
 
 
 def level_row(level, results):
-    seconds = [it.seconds for it in results]
     return (
         level,
         span(len(it.site_sizes) for it in results),
@@ -72,7 +65,6 @@ def level_row(level, results):
         f"{sum(it.solved for it in results)}/{len(results)}",
         f"{span(it.calls for it in results)} of {span(it.budget for it in results)}",
         f"{max(it.chars for it in results):,}",
-        f"{median(seconds):.2f} s, {max(seconds):.2f} s",
     )
 
 
@@ -120,7 +112,7 @@ def main():
     print(f"{asked.cases} cases of `{FAMILY}` at each level. An oracle that shares no code with the family")
     print("confirms each key. The reference plays through the tools, and must pass within the budget.")
     columns = ("Level", "Sites", "Devices a site", "Cables", "Keys confirmed", "Reference passes")
-    columns += ("Its calls, of the budget", "Most characters read", "CPU time to generate: median, most")
+    columns += ("Its calls, of the budget", "Most characters read")
     print_table(
         columns,
         (

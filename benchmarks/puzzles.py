@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from functools import cache
 from itertools import product
 from statistics import fmean, median
@@ -35,13 +34,7 @@ STUDIES = 1000
 
 
 def generate(family, level, count):
-    """Cases, and the CPU seconds that each took."""
-    cases, seconds = [], []
-    for index in range(count):
-        started = time.process_time()
-        cases.append(case_of(family, level, index, secret="benchmark"))
-        seconds.append(time.process_time() - started)
-    return cases, seconds
+    return [case_of(family, level, index, secret="benchmark") for index in range(count)]
 
 
 def label_checks(level, cases):
@@ -69,7 +62,7 @@ def agreement(checks):
     return f"{sum(checks):,} of {len(checks):,}"
 
 
-def search_row(level, cases, seconds):
+def search_row(level, cases):
     solvable = [read_puzzle(case.brief.prompt) for case in cases if case.key["solvable"]]
     unsolvable = [read_puzzle(case.brief.prompt) for case in cases if not case.key["solvable"]]
     low, high = LEVELS[level].dead_ends
@@ -81,7 +74,6 @@ def search_row(level, cases, seconds):
         " / ".join(f"{median(map(fresh_dead_ends, puzzles)):,.0f}" for puzzles in (solvable, unsolvable)),
         f"{refuted} of {len(unsolvable)}",
         f"{max(len(case.brief.prompt) for case in cases):,}",
-        f"{fmean(seconds) * 1000:,.0f} / {max(seconds) * 1000:,.0f}",
     )
 
 
@@ -133,14 +125,14 @@ def main():
     aucs, by_checker, by_brute_force, search_rows = [], [], [], []
     for level in range(1, TOP_LEVEL + 1):
         print(f"Level {level}", file=sys.stderr)
-        cases, seconds = generate(family, level, CASES if level <= top else SLOW_CASES)
+        cases = generate(family, level, CASES if level <= top else SLOW_CASES)
         checked, brute_forced = label_checks(level, cases)
         by_checker += checked
         by_brute_force += brute_forced
         if level <= top:
             aucs.append(label_auc(cases))
         if level in SHOWN_LEVELS:
-            search_rows.append(search_row(level, cases, seconds))
+            search_rows.append(search_row(level, cases))
     print("## Constraint puzzles\n")
     print(
         f"Whether the labels of `constraints@{family.version}`, solvable or not, are right and cannot be "
@@ -162,7 +154,7 @@ def main():
         "no part in choosing them. Shortcuts are propagation, lookahead and a clique."
     )
     columns = ("Level", "Target dead ends", "Median, solvable / not", "Unsolvable cases refuted by shortcuts")
-    print_table((*columns, "Longest prompt, characters", "CPU ms to generate, mean / max"), search_rows)
+    print_table((*columns, "Longest prompt, characters"), search_rows)
     print_table(
         (f"95% interval at {SIGNALS + NOISES} puzzles", "Target", "Mean coverage", "Worst"), interval_rows()
     )

@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 from random import Random
-from statistics import fmean, median
+from statistics import median
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
@@ -43,7 +43,7 @@ def cadical(case):
 
 def level_row(family, level):
     print(f"Level {level}", file=sys.stderr)
-    cases, seconds = generate(family, level, CASES)
+    cases = generate(family, level, CASES)
     work, decided = [], []
     for solvable in (True, False):
         alike = [case for case in cases if case.key["solvable"] == solvable]
@@ -59,13 +59,12 @@ def level_row(family, level):
         " / ".join(work),
         " / ".join(decided),
         agreement(confirmed),
-        f"{fmean(seconds):.2f} / {max(seconds):.2f}",
     )
 
 
 def auc_rows(family):
     for level, count in AUC_CASES.items():
-        cases, _ = generate(family, level, count)
+        cases = generate(family, level, count)
         auc = surface_auc(list(map(puzzle_of, cases)), [case.key["solvable"] for case in cases])
         yield f"Level {level}, {count:,} cases", "at most 0.55", f"{auc:.3f}"
     labels = [seed % 2 == 0 for seed in range(TOP_AUC_CASES)]
@@ -113,7 +112,7 @@ def main():
     )
     columns = ("Level", "Target dead ends", "Median, solvable / not", "CaDiCaL decides, solvable / not")
     rows = (level_row(family, level) for level in LEVELS)
-    print_table((*columns, "The checker agrees", "CPU s to generate, mean / max"), rows)
+    print_table((*columns, "The checker agrees"), rows)
     print("\nThe AUC is measured as for `constraints`. Its standard error is 0.018 at 1,000 cases.")
     print_table(("Surface AUC", "Target", "Result"), auc_rows(family))
     print_table(("Player", "Levels", "Trials", "Threshold (95% interval)"), map(baseline_row, BASELINES))

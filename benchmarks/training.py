@@ -57,7 +57,11 @@ PAIRS = (
         *("needle_haystack", exactly(num_statements=200)),
     ),
     Pair("Logic, 5 unknowns", "sat-size", 5, labelled_setting, "knights_knaves", {"n_people": 5}),
-    Pair("Search, 20 unknowns", "sat", 3.0, labelled_setting, "graph_color", exactly(num_vertices=20)),
+    Pair(
+        "Search, 20 unknowns and about 20 constraints",
+        *("sat:low=1", 1, labelled_setting),
+        *("graph_color", exactly(num_vertices=20)),
+    ),
 )
 
 
@@ -146,6 +150,11 @@ def main():
     )
     for pair in PAIRS:
         print(table_row(pair), flush=True)
+    print(
+        "\nWhere ogive is behind, it pays a fixed cost for a keyed seed, a case's id and the grader of a "
+        "run, which finds the answer in free text. reasoning-gym adds an index to its seed, and compares the "
+        "text between two tags."
+    )
 
 
 if __name__ == "__main__":
