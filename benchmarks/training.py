@@ -49,7 +49,8 @@ PAIRS = (
     Pair(
         "20 operations on 3 digits",
         *("arithmetic:width=4", 10, labelled_number),
-        *("basic_arithmetic", exactly(terms=21, digits=3)),
+        # Ours has no division, and theirs can search for minutes for a divisor.
+        *("basic_arithmetic", {**exactly(terms=21, digits=3), "operators": ("+", "-", "*")}),
     ),
     Pair(
         "One fact among 200 lines",
