@@ -68,7 +68,7 @@ def whole_command(path, shape):
         if column:
             command += [option, column]
     metered = [sys.executable, "-I", "-S", Path(__file__).with_name("metered.py"), *command]
-    seconds, kilobytes = subprocess.run(metered, capture_output=True, check=True).stdout.split()
+    seconds, kilobytes, _ = subprocess.run(metered, capture_output=True, check=True).stdout.split()
     return float(seconds), float(kilobytes) / 1024
 
 
