@@ -28,6 +28,15 @@ def test_each_bug_alone_fails_its_tests_when_it_is_written_to_its_file():
             assert run["scores"] == dict.fromkeys(bug.caught_by, 0), bug
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_shown_tests_of_every_pack_pass_without_the_bugs(seed):
+    pools = asyncio.run(prepared("codebase")._pools.first(LEVELS[TOP].packs))
+    for pool, planting in zip(pools, plantings(pools, LEVELS[TOP], seed), strict=True):
+        shown = [*planting.symptoms, *planting.passing]
+        run = asyncio.run(pool.programs.run_tests(pool.files([], shown)))
+        assert not run["errors"] and all(run["scores"].get(test) == pool.expected[test] for test in shown)
+
+
 def test_a_users_pack_is_audited_and_a_longer_search_repairs_more(tmp_path):
     archive = shutil.make_archive(tmp_path / "source", "zip", CALCULATOR, "source")
     ogive("pack", tmp_path / "mine", "--archive", archive, "--plant", "calculator")

@@ -17,7 +17,7 @@ from ogive.core.transcripts import Ending, Outcome, Transcript
 from ogive.families.codebase.planted.grading import grade, summary
 from ogive.families.codebase.planted.guest.find_copies import copies
 from ogive.families.codebase.planted.programs import Programs
-from ogive.families.codebase.planted.rewriting import matching_tests, removable
+from ogive.families.codebase.planted.rewriting import matching_tests, removable, without_tests
 from ogive.families.registry import load_family
 from ogive.sandbox import File
 from testkit.packs import CALCULATOR, TINY, typing
@@ -85,6 +85,18 @@ def test_tests_are_omitted_by_their_source_and_kept_if_another_calls_them():
     tree = {"test_it.py": File(source)}
     assert list(matching_tests(tree, tree, "sleep|never")) == ["test_it.py::test_a"]
     assert removable(tree, ["test_it.py::test_b", "test_it.py::test_c"]) == ["test_it.py::test_b"]
+
+
+def test_a_cut_uncovers_no_inherited_test_and_takes_none_that_another_file_calls():
+    base = b"class Base:\n    def test_a(self): return 1\n    def test_b(self): return 2\n"
+    child = (
+        b"class Child(Base):\n    def test_a(self): return 3\n    def test_c(self): return self.test_b()\n"
+    )
+    tree = {"base.py": File(base), "child.py": File(child)}
+    names = {}
+    for file in without_tests(tree, ["child.py::Child.test_a", "base.py::Base.test_b"]).values():
+        exec(file.data, names)
+    assert (names["Base"]().test_a(), names["Child"].test_a, names["Child"]().test_c()) == (1, None, 2)
 
 
 def test_a_test_that_fails_even_without_the_bugs_is_a_fault_and_not_the_players_failure(case):

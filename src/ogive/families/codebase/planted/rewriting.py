@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -52,15 +52,21 @@ def matching_tests(tree: Tree, paths: Iterable[str], pattern: str) -> Iterator[s
 
 
 def without_tests(tree: Tree, tests: Iterable[str]) -> Tree:
+    """What is left runs as it did: no cut uncovers an inherited test, or takes one that is called."""
+    files = [entry for path, entry in tree.items() if path.endswith(".py") and isinstance(entry, File)]
+    text = b"\n".join(file.data for file in files).decode("latin-1")
+    called = set(re.findall(r"\.(test\w*)\(", text))
+    repeated = {name for name, count in Counter(re.findall(r"def (test\w*)", text)).items() if count > 1}
     tree = dict(tree)
     for path, names in _by_file(tests).items():
         file = file_at(tree, path)
         lines = file.data.splitlines(keepends=True)
-        for start, stop, stand_in in sorted(_cuts(_parsed(file.data), "", set(names)), reverse=True):
+        unwanted = {name for name in names if name.rpartition(".")[2] not in called}
+        for start, stop, stand_in in sorted(_cuts(_parsed(file.data), "", unwanted, repeated), reverse=True):
             while not stand_in and start and not lines[start - 1].strip():
                 start -= 1
             indent = lines[start].removesuffix(lines[start].lstrip())
-            lines[start:stop] = [indent + b"pass\n"] if stand_in else []
+            lines[start:stop] = [indent + f"{stand_in}\n".encode()] if stand_in else []
         tree[path] = replace(file, data=b"".join(lines))
     return tree
 
@@ -72,16 +78,21 @@ def file_at(tree: Tree, path: str) -> File:
 
 
 def _cuts(
-    scope: ast.Module | ast.ClassDef, prefix: str, names: Collection[str]
-) -> Iterator[tuple[int, int, bool]]:
-    """Slices of lines, each with whether `pass` must stand in for it."""
+    scope: ast.Module | ast.ClassDef, prefix: str, names: Collection[str], repeated: Collection[str]
+) -> Iterator[tuple[int, int, str]]:
+    """Slices of lines, each with the statement, if any, that must stand in for it."""
     cut = [node for node in scope.body if isinstance(node, FunctionNode) and prefix + node.name in names]
+    imported = [alias.name for node in scope.body if isinstance(node, ast.ImportFrom) for alias in node.names]
+    can_inherit = isinstance(scope, ast.ClassDef) or "*" in imported
     for node in cut:
         first = min(each.lineno for each in (node, *node.decorator_list))
-        yield first - 1, node.end_lineno or first, cut == scope.body and node is cut[0]
+        stand_in = "pass" if cut == scope.body and node is cut[0] else ""
+        if can_inherit and node.name in repeated:
+            stand_in = f"{node.name} = None"
+        yield first - 1, node.end_lineno or first, stand_in
     for inner in scope.body:
         if isinstance(inner, ast.ClassDef):
-            yield from _cuts(inner, f"{prefix}{inner.name}.", names)
+            yield from _cuts(inner, f"{prefix}{inner.name}.", names, repeated)
 
 
 @lru_cache(maxsize=128)
