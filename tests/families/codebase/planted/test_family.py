@@ -10,12 +10,13 @@ import pytest
 
 from ogive import UsageError
 from ogive.core.cases import Brief, Case
-from ogive.core.errors import Fault
+from ogive.core.errors import Fault, Stopped
 from ogive.core.family import Host
 from ogive.core.json_encoding import to_json
 from ogive.core.transcripts import Ending, Outcome, Transcript
 from ogive.families.codebase.planted.grading import grade, summary
 from ogive.families.codebase.planted.guest.find_copies import copies
+from ogive.families.codebase.planted.pools import Pools, _refuse_if_required
 from ogive.families.codebase.planted.programs import Programs
 from ogive.families.codebase.planted.rewriting import matching_tests, removable, without_tests
 from ogive.families.registry import load_family
@@ -78,6 +79,42 @@ def test_several_packs_are_played_in_one_sandbox_and_graded_apart(family, case):
     assert (verdict.outcome, control.objection(verdict)) == (Outcome.WRONG, None)
     assert not first["failed"] and second["failed"][0].startswith("second one/tests/")
     assert len(symptoms) / 2 <= verdict.measures["symptoms_cleared"] < len(symptoms)
+
+
+def test_a_set_up_that_fails_in_mid_run_is_tried_once_and_leaves_trials_open(family, case, tmp_path):
+    (pack,) = family._packs
+    tries = tmp_path / "tries"
+    setup = pack.manifest.setup.model_copy(
+        update={"requirements": (), "host_command": f"echo tried >> {tries}; false"}
+    )
+    late = copy(family)
+    broken = replace(pack, manifest=pack.manifest.model_copy(update={"setup": setup}))
+    late._pools = Pools([broken], 2, None, "an image")
+    with pytest.raises(UsageError, match="host_command failed"):
+        case_of(late, 2)
+    with pytest.raises(Stopped, match="host_command failed"):
+        asyncio.run(late.open(case, Host()).__aenter__())
+    assert tries.read_text() == "tried\n"
+
+
+def test_a_pack_that_another_requires_is_refused_though_its_code_names_no_package(family, tmp_path):
+    (pool,) = asyncio.run(family._pools.first(1))
+    plant = pool.pack.plant.model_copy(update={"code": (".",)})
+    pack = replace(pool.pack, manifest=pool.pack.manifest.model_copy(update={"plant": plant}))
+    pool = replace(
+        pool, programs=Programs(replace(pool.programs.sandboxes, pack=pack, dependencies=tmp_path))
+    )
+    _refuse_if_required(pool, by=pool)
+    (tmp_path / "calculator").mkdir()
+    with pytest.raises(UsageError, match="requires calculator"):
+        _refuse_if_required(pool, by=pool)
+
+
+def test_a_pack_whose_folder_would_be_protected_is_refused_beside_others(tmp_path):
+    pack = shutil.copytree(CALCULATOR, tmp_path / "test")
+    asyncio.run(load_family(f"codebase:plant={pack}").prepare_dry_run(Host()))
+    with pytest.raises(UsageError, match="folder named test"):
+        asyncio.run(load_family(f"codebase:plant=rope,{pack}").prepare_dry_run(Host()))
 
 
 def test_tests_are_omitted_by_their_source_and_kept_if_another_calls_them():
@@ -160,6 +197,7 @@ def test_copies_of_the_code_are_found_wherever_they_are(tmp_path, monkeypatch):
         ({"scores": {"shown": 0, "withheld": 2}}, 0, "1 hidden test failed, with 1 of the 1"),
         ({"scores": {"withheld": 2}}, None, "were not run"),
         ({"scores": {"shown": 1}}, 1, "were not run"),
+        ({"scores": {"shown": 0}}, 0, "At least 1 hidden test failed"),
         ({"canaries": []}, None, "were not run"),
         ({"canaries": [0, 1]}, None, "tampers"),
         ({"scores": {}, "errors": ["SyntaxError"]}, None, "SyntaxError"),

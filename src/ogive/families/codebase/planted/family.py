@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from ogive.core.cases import Brief, Case, Dial, Draw
-from ogive.core.errors import Fault, UsageError
+from ogive.core.errors import Fault, Stopped, UsageError
 from ogive.core.family import Control, Design, Family, Host, Played, Script, Strength, World
 from ogive.core.findings import Findings, Section
 from ogive.core.json_encoding import fingerprint
@@ -53,7 +53,10 @@ class PlantedBugs(Family):
 
     @cached_property
     def _packs(self) -> list[Pack]:
-        return read_packs_to_plant(names_in(self.options.plant))[: LEVELS[int(self.dial.high)].packs]
+        packs = read_packs_to_plant(names_in(self.options.plant))[: LEVELS[int(self.dial.high)].packs]
+        for count in range(2, len(packs) + 1):
+            Workspace(packs[:count]).require_open_folders()
+        return packs
 
     async def prepare(self, host: Host) -> Json:
         packs = await asyncio.to_thread(lambda: self._packs)
@@ -96,7 +99,10 @@ class PlantedBugs(Family):
 
     @asynccontextmanager
     async def open(self, case: Case, host: Host) -> AsyncIterator[World]:
-        workspace, pools = await self._setting(case)
+        try:
+            workspace, pools = await self._setting(case)
+        except UsageError as error:  # A stored case can be the first to need a pack, and be part-played.
+            raise Stopped(str(error)) from error
         trees = [
             await asyncio.to_thread(pool.files, part["edits"], part["shown"])
             for pool, part in zip(pools, case.world["parts"], strict=True)

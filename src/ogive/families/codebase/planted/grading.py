@@ -57,8 +57,10 @@ def _failure(run: Json, symptoms: list[str], is_whole: bool) -> str | None:
         shown = len(set(symptoms) & set(run["failed"]))
         count = counted(len(run["failed"]), "hidden test")
         names = ", ".join(run["failed"][:_NAMED]) + (" and others" if run["failed"][_NAMED:] else "")
-        stopped = " Some others were not run, since several hung." if run["not_run"] else ""
-        return f"{count} failed, with {shown} of the {len(symptoms)} symptoms: {names}.{stopped}"
+        failed = f"{count} failed, with {shown} of the {len(symptoms)} symptoms: {names}."
+        if run["not_run"]:
+            return f"At least {failed} Some others were not run, since several hung."
+        return failed
     if not is_whole:
         return "Some of the hidden tests were not run."
     return None

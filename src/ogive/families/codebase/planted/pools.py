@@ -23,6 +23,7 @@ class Pools:
         self._packs, self._top, self._backend, self._image = packs, top, backend, image
         self._ready: list[Pool] = []
         self._growing = threading.Lock()
+        self._failure: str | None = None  # Each waiting trial would otherwise spend minutes on it again.
 
     async def first(self, count: int) -> list[Pool]:
         while len(self._ready) < count:
@@ -32,15 +33,24 @@ class Pools:
                 continue
             try:
                 if len(self._ready) < count:
-                    await self._add()
+                    await self._add_unless_failed()
             finally:
                 self._growing.release()
         return self._ready[:count]
 
+    async def _add_unless_failed(self) -> None:
+        if self._failure:
+            raise UsageError(self._failure)
+        try:
+            await self._add()
+        except UsageError as error:
+            self._failure = str(error)
+            raise
+
     async def _add(self) -> None:
         pools = [*self._ready, await set_up(self._packs[len(self._ready)], self._backend, self._image)]
         for pool, other in permutations(pools, 2):
-            _refuse_if_required(pool.pack, other)
+            _refuse_if_required(pool, other)
         for number in range(1, self._top + 1):
             if LEVELS[number].packs == len(pools):
                 self._require_enough_bugs(pools, number)
@@ -61,13 +71,15 @@ class Pools:
         )
 
 
-def _refuse_if_required(pack: Pack, by: Pool) -> None:
+def _refuse_if_required(pool: Pool, by: Pool) -> None:
     """A sandbox that they share would hold the pack's original among the other's requirements."""
-    installed = by.programs.sandboxes.dependencies
-    for path in pack.plant.code:
-        for name in PurePosixPath(path).parts:
-            if installed and (installed / name).exists():
-                raise UsageError(
-                    f"{by.pack.given} requires {name}, which would give away the bugs in {pack.given}. "
-                    "Leave one of them out of plant."
-                )
+    installed, pack = by.programs.sandboxes.dependencies, pool.pack
+    names = {name for path in pack.plant.code for name in PurePosixPath(path).parts}
+    # `plant.code` may be only `src` or `.`, which names no package.
+    names |= {bug.path.removeprefix("src/").partition("/")[0] for bug in pool.bugs}
+    for name in sorted(names):
+        if installed and (installed / name).exists():
+            raise UsageError(
+                f"{by.pack.given} requires {name}, which would give away the bugs in {pack.given}. "
+                "Leave one of them out of plant."
+            )

@@ -6,10 +6,12 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import TypeVar
 
+from ogive.core.errors import UsageError
 from ogive.families.codebase.manifest import Manifest
 from ogive.families.codebase.pack import Pack
 from ogive.families.codebase.pack_sandboxes import PackSandboxes, environment_in_folder, open_together
 from ogive.families.codebase.planted.programs import guest_sources
+from ogive.families.codebase.submission import may_change
 from ogive.families.codebase.trees import Tree
 from ogive.sandbox import File, Sandbox
 
@@ -49,6 +51,16 @@ class Workspace:
         return manifests[0].model_copy(
             update={"submit": tuple(path.removesuffix("/.") for path in submit), "protect": tuple(protect)}
         )
+
+    def require_open_folders(self) -> None:
+        """In a folder with a protected name, such as `test`, every repair would be dropped."""
+        anywhere = self.manifest().model_copy(update={"submit": (".",)})
+        for pack in self.packs:
+            if not may_change(pack.name, anywhere):
+                raise UsageError(
+                    f"Changes in a folder named {pack.name} are left behind, so the pack {pack.given} "
+                    "cannot be played beside others. Rename its folder."
+                )
 
     def test_command(self, pack: Pack) -> str:
         command = ["python3", "-m", "pytest", "-p", _TIME_LIMIT_PLUGIN, "-q", "--tb=short", *pack.plant.tests]
