@@ -5,14 +5,15 @@ from ogive.families.codebase.planted.levels import LEVELS, TOP, top_with
 from ogive.families.codebase.planted.planting import bugs_per_symptom, choose, mean_distance, shares
 from ogive.families.codebase.planted.pool import Bug
 
-TESTS = [f"t.py::test_{number}" for number in range(200)]
+MANY_TESTS = [f"t.py::test_{number}" for number in range(1200)]
+TESTS = MANY_TESTS[:200]
 
 
-def pool(size):
+def pool(size, tests=TESTS):
     random = Random(0)
     for line in range(size):
-        running = random.sample(range(150), 6)
-        caught_by = [TESTS[test] for test in running[: random.randint(2, 6)]]
+        running = random.sample(range(len(tests) - 50), 6)
+        caught_by = [tests[test] for test in running[: random.randint(2, 6)]]
         mask = hex(sum(1 << test for test in running))
         yield Bug(
             "code.py", f"f{line // 2}", line, "", random.choice(SWAPS + OMISSIONS), caught_by, line % 20, mask
@@ -25,7 +26,8 @@ BUGS = list(pool(2000))
 def test_every_bug_has_a_shown_symptom_and_a_withheld_one():
     for number in range(1, top_with(3) + 1):
         level = LEVELS[number]
-        planting = choose(BUGS, TESTS, level, f"seed {number}", avoided=TESTS[:5])
+        tests = TESTS if level.per_symptom else MANY_TESTS
+        planting = choose(list(pool(2000, tests)), tests, level, f"seed {number}", avoided=TESTS[:5])
         shown = {*planting.symptoms, *planting.passing}
         assert len({bug.line for bug in planting.bugs}) == len(planting.bugs) == level.bugs
         assert len({bug.function for bug in planting.bugs}) == level.bugs
@@ -33,7 +35,7 @@ def test_every_bug_has_a_shown_symptom_and_a_withheld_one():
         for bug in planting.bugs:
             assert bug.kind in level.kinds and level.nearest <= bug.distance <= level.farthest
             assert {*bug.caught_by} & {*planting.symptoms} and {*bug.caught_by} & {*planting.withheld}
-            assert not any(int(bug.run_by, 16) >> TESTS.index(test) & 1 for test in planting.passing)
+            assert not any(int(bug.run_by, 16) >> tests.index(test) & 1 for test in planting.passing)
 
 
 def test_higher_levels_have_farther_symptoms_with_more_bugs_behind_each():
@@ -58,3 +60,11 @@ def test_the_seed_decides_the_bugs_and_a_small_pool_gives_none():
     first, again, other = (choose(BUGS, TESTS, LEVELS[5], seed) for seed in "aab")
     assert first == again != other
     assert choose(BUGS[:14], TESTS, LEVELS[5], "a") is None
+
+
+def test_at_high_levels_bugs_share_a_symptom_only_once_the_tests_run_out():
+    for seed in "abc":
+        planting = choose(BUGS, TESTS, LEVELS[TOP]._replace(bugs=60), seed)
+        assert len(planting.symptoms) == len(planting.bugs) == 60
+    crowded = choose(BUGS, TESTS, LEVELS[13], "a")
+    assert len(crowded.symptoms) < len(crowded.bugs) == LEVELS[13].bugs

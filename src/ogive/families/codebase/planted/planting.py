@@ -71,9 +71,13 @@ def choose(
         else:
             chooser.gather(distances, level.per_symptom)
         if not chooser.missing:
-            chooser.planting.passing = _unaffected(chooser.planting, tests, order)
-            return chooser.planting
-    return None
+            break
+    if level.per_symptom is None:  # Only a pack that is short of tests still lacks any.
+        chooser.scatter(distances, may_share=True)
+    if chooser.missing:
+        return None
+    chooser.planting.passing = _unaffected(chooser.planting, tests, order)
+    return chooser.planting
 
 
 class _Chooser:
@@ -92,11 +96,12 @@ class _Chooser:
     def missing(self) -> int:
         return self._level.bugs - len(self.planting.bugs)
 
-    def scatter(self, distances: range) -> None:
-        """Take the bugs in their order, so that none is favoured for its symptom."""
+    def scatter(self, distances: range, *, may_share: bool = False) -> None:
+        """Take the bugs in their order, each with a symptom of its own: two could cancel out in one."""
         for bug in self._bugs:
             for test in bug.caught_by:
-                is_free = test in self._breaking and test not in self._withheld
+                is_taken = test in self._withheld or (self._planted[test] and not may_share)
+                is_free = test in self._breaking and not is_taken
                 if self.missing and is_free and self._fits(bug, test, distances):
                     self._plant(test, [bug])
 

@@ -49,7 +49,9 @@ def _bugs(level: Level) -> str:
     forms = "a wrong operator, constant, name, order of two values, or negation"
     if OMISSIONS[0] in level.kinds:
         forms += "; or a condition, a term, a call, an argument or a whole one-line statement is missing"
-    together = " One test may be failing because of several." if level.per_symptom != 1 else ""
+    together = ""
+    if level.per_symptom != 1:
+        together = " One test may be failing because of several, and two bugs can hide each other in a test."
     return (
         f"{counted(level.bugs, 'planted bug')}. Fix {'it' if level.bugs == 1 else 'them all'}. "
         f"A bug is a slip on one line inside a function: {forms}. "
