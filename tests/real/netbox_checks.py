@@ -56,7 +56,7 @@ def test_the_estate_loads_once_and_leaves_what_was_there(real, embedded):
     (before,) = LiveNetBox(URL, WRITE_TOKEN).write("POST", schema.ROLE, [role]).body
     ogive_json("inventory", "load", "--url", URL, "--seed", SEED)
     assert counts(real) == counts(embedded)
-    after = real.get(schema.ROLE, number=before["id"]).body
+    after = real.get(schema.ROLE, object_id=before["id"]).body
     assert (after["color"], after["last_updated"]) == ("123456", before["last_updated"])
     assert "nothing was written" in ogive("inventory", "load", "--url", URL, "--seed", SEED, status=2).stderr
     assert counts(real) == counts(embedded)
