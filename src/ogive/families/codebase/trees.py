@@ -3,7 +3,7 @@
 import hashlib
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import TypeAlias
 
 from ogive.core.moves import Json
@@ -25,7 +25,11 @@ def file_of(data: bytes, mode: int) -> File:
 
 def with_parents(path: str) -> list[str]:
     """The path and each folder above it, ending with "."."""
-    return [path, *map(str, PurePosixPath(path).parents)]
+    # pathlib is too slow for every file of a workspace, after every command.
+    found = [path]
+    while "/" in found[-1]:
+        found.append(found[-1].rpartition("/")[0])
+    return [*found, "."]
 
 
 def is_ignored(path: str) -> bool:
