@@ -170,7 +170,8 @@ def test_a_family_in_a_file_needs_naming(command, file):
     replies = [{"id": case["id"], "reply": "ANSWER: 1"} for case in cases]
     assert "give -f" in refusal(*command(replies, cases=cases))
     assert json_of(*command(replies, "-f", family, cases=cases))["scored"] >= 3
-    assert counts(json_of(*command(replies, "-f", family, cases=cases))) == {"already": 4}
+    distinct = len({case["id"] for case in cases})  # The two samples may draw the same question.
+    assert counts(json_of(*command(replies, "-f", family, cases=cases))) == {"already": distinct}
 
 
 @pytest.mark.parametrize(
