@@ -32,7 +32,7 @@ _SHARE_OF_LOSSES_TO_STOP = 0.25
 # A fit holds up the event loop, so progress shows the last until the trials have grown by this factor.
 _GROWTH_BETWEEN_FITS = 1.1
 # Trials that start together take each step together, and hundreds would hold up the event loop.
-_STARTS_PER_TURN = 8
+_STARTS_PER_TURN = 4
 
 _log = logging.getLogger(__name__)
 
