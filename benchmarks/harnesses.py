@@ -30,7 +30,7 @@ output_type: generate_until
 doc_to_text: "{{input}}"
 doc_to_target: "{{target}}"
 generation_kwargs: {until: []}
-process_results: !function lm_eval_task.process_results
+process_results: !function sat_scoring.process_results
 metric_list: [{metric: acc, aggregation: mean, higher_is_better: true}]
 """
 
@@ -90,7 +90,6 @@ def inspect_eval(
 def lm_eval(server: Server, beside: Played) -> Use:
     """Likewise. It keeps its samples' replies, as the others do."""
     with _samples(server, beside) as folder:
-        shutil.copy(_HERE / "lm_eval_task.py", folder)
         (folder / "switches.yaml").write_text(_LM_EVAL_TASK)
         model = f"model=scripted,base_url={server.url}/chat/completions,tokenizer_backend=None"
         command = ["--model", "local-chat-completions", "--model_args", f"{model},num_concurrent={IN_FLIGHT}"]
@@ -117,11 +116,12 @@ def ticking(program: Path, ticks: Path | None) -> list[object]:
 
 @contextmanager
 def _samples(server: Server, beside: Played) -> Iterator[Path]:
-    """A folder with the prompts in samples.jsonl. Each must be sent once."""
+    """A folder with the prompts in samples.jsonl, and their scorer. Each must be sent once."""
     server.requests.clear()
     with tempfile.TemporaryDirectory() as folder:
         records = ({"input": prompt, "target": json.dumps(clauses_of(prompt))} for prompt in beside.prompts)
         Path(folder, "samples.jsonl").write_text("".join(f"{json.dumps(record)}\n" for record in records))
+        shutil.copy(_HERE / "sat_scoring.py", folder)
         yield Path(folder)
     assert sorted(asked.prompt for asked in server.requests) == sorted(beside.prompts)
 

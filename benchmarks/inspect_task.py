@@ -1,23 +1,16 @@
 """A plain Inspect task: ready-made `sat` prompts, with each formula as its target, and ogive's reader."""
 
-import json
-
 from inspect_ai import Task, task
 from inspect_ai.dataset import json_dataset
 from inspect_ai.scorer import CORRECT, INCORRECT, Score, accuracy, scorer
 from inspect_ai.solver import generate
-
-from ogive import read_assignment
-
-VARIABLES = 20
+from sat_scoring import solves  # Copied beside the task.
 
 
 @scorer(metrics=[accuracy()])
 def satisfies():
     async def score(state, target):
-        values = read_assignment(state.output.completion, VARIABLES) or {}
-        true = {number if on else -number for number, on in enumerate(values.values(), 1)}
-        return Score(value=INCORRECT if any(map(true.isdisjoint, json.loads(target.text))) else CORRECT)
+        return Score(value=CORRECT if solves(state.output.completion, target.text) else INCORRECT)
 
     return score
 
