@@ -59,7 +59,10 @@ def shares(pools: Sequence[Sequence[Bug]], level: Level) -> list[Level]:
 def choose(
     bugs: Sequence[Bug], tests: Sequence[str], level: Level, seed: str, avoided: Collection[str] = ()
 ) -> Planting | None:
-    """None if the pool is too small. Overlap gives way first where it is short of either, then distance."""
+    """None if the pool is too small.
+
+    A short pool gives up overlap before distance or, where bugs are scattered, distance before own symptoms.
+    """
     # Sorted by hash, not shuffled, so that a pool with one bug more or less gives nearly the same cases.
     order = sorted((test for test in tests if test not in avoided), key=lambda test: keyed_seed(seed, test))
     candidates = [bug for bug in bugs if bug.kind in level.kinds]
