@@ -27,6 +27,7 @@ _MIN_EFFECTIVE_CELLS = 0.8  # The fewest cells that must share the mass, as a sh
 _MIN_GAIN = 2.0  # Rounds go on while each spreads the mass over this many times more cells.
 _NEGLIGIBLE, _PRESSED = 1e-4, 0.1  # Masses of one cell along an axis.
 _MAX_TRIALS_IN_SINGLE_PRECISION = 20_000
+_BYTES_AT_ONCE = 2**20  # Arrays that fit the processor's cache are far quicker.
 
 
 @dataclass(frozen=True)
@@ -112,9 +113,15 @@ def _evaluate(shape: Shape, edges: tuple[Floats, ...], counts: LevelCounts, gues
         np.repeat(lapse, floor.size)[:, None, None],
         np.tile(floor, lapse.size)[:, None, None],
     )
-    rates = shape.pass_rate(counts.positions.astype(precision)[:, None], given, guess)
-    likelihood = counts.failures.astype(precision) @ np.log(np.maximum(1 - rates, 1e-20))
-    likelihood += counts.passes.astype(precision) @ np.log(rates, out=rates)
+    positions, passes, failures = np.array([counts.positions, counts.passes, counts.failures], precision)
+    likelihood = np.zeros((given.lapse.size, given.centre.size), precision)
+    levels_at_once = max(_BYTES_AT_ONCE // likelihood.nbytes, 1)
+    for first in range(0, positions.size, levels_at_once):
+        part = slice(first, first + levels_at_once)
+        rates = shape.pass_rate(positions[part, None], given, guess)
+        failing = 1 - rates
+        likelihood += failures[part] @ np.log(np.maximum(failing, 1e-20, out=failing), out=failing)
+        likelihood += passes[part] @ np.log(rates, out=rates)
     log_likelihood = likelihood.T.reshape([len(each) - 1 for each in edges]).astype(np.float64)
     log_prior = sum(np.ix_(*(_log_prior_mass(shape, axis, edges[axis]) for axis in AXES)))
     return _grid(shape, edges, log_likelihood + log_prior)
