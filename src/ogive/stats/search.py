@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,14 @@ _ODDS_AGAINST_FLAT = 12.0
 _TRIALS_BEFORE_CHECKS, _TRIALS_WITH_CHECKS = 12, 40
 _NEAR = 0.17
 _PLAINLY_PASSED, _PLAINLY_FAILED = 0.9, 0.11
+
+
+class _PosteriorSummary(NamedTuple):
+    mass: NDArray[np.float32]  # Of each cell.
+    marginal: Floats  # Of each threshold.
+    mean: float
+    may_be_flat: bool
+    is_placed: bool
 
 
 class Search:
@@ -80,6 +89,7 @@ class Search:
         self._told = 0
         self._in_flight: list[float] = []
         self._estimate: Threshold | None = None
+        self._summary: _PosteriorSummary | None = None
 
     def ask(self) -> float:
         """The level to try next. Asking again before `tell` spreads the trials that are in flight."""
@@ -96,7 +106,7 @@ class Search:
         self._passes[level] += bool(passed)
         self._trials[level] += 1
         self._told += 1
-        self._estimate = None
+        self._estimate = self._summary = None
         if self._in_flight:
             # The nearest, since a caller may have rounded the level that it was given.
             self._in_flight.remove(min(self._in_flight, key=lambda asked: abs(asked - level)))
@@ -113,24 +123,31 @@ class Search:
 
     def propose(self, in_flight: Sequence[float] = ()) -> float:
         """The level to try next while trials at `in_flight` await their results. It changes nothing."""
-        # The floor keeps products clear of subnormal numbers, which are slow.
-        top = self._log_posterior.max()
-        mass = np.exp(np.maximum(self._log_posterior - top, -30), dtype=np.float32)
-        may_be_flat = top + math.log(mass.sum()) < math.log(_ODDS_AGAINST_FLAT)
-        mass /= mass.sum()
+        if self._summary is None:
+            self._summary = self._summarised()
+        mass, marginal, mean, may_be_flat, is_placed = self._summary
         if self._told >= _TRIALS_BEFORE_CHECKS and (self._told + len(in_flight)) % 2:
             check = self._check(mass, in_flight, may_be_flat)
             if check is not None:
                 return check
-        marginal = (mass.reshape(-1, _SHAPES) @ _ALL_SHAPES).astype(np.float64)
-        mean = float(marginal @ THRESHOLDS)
-        if self._is_placed(marginal, mean):
+        if is_placed:
             # Trials about the threshold sharpen the fit and its slope, and show up a level that is odd.
             offset = _STRADDLE[(self._told + len(in_flight)) % len(_STRADDLE)]
             return self._nearest(mean + offset * math.exp(mass @ _CELLS.log_scale))
         if len(in_flight):
             return self._nearest(_least_covered(marginal, self._dial.position(in_flight)))
         return self._most_informative(mass, marginal, mean)
+
+    def _summarised(self) -> _PosteriorSummary:
+        # The floor keeps products clear of subnormal numbers, which are slow.
+        top = self._log_posterior.max()
+        mass = np.exp(np.maximum(self._log_posterior - top, -30), dtype=np.float32)
+        total = mass.sum()
+        mass /= total
+        marginal = (mass.reshape(-1, _SHAPES) @ _ALL_SHAPES).astype(np.float64)
+        mean = float(marginal @ THRESHOLDS)
+        may_be_flat = top + math.log(total) < math.log(_ODDS_AGAINST_FLAT)
+        return _PosteriorSummary(mass, marginal, mean, may_be_flat, self._is_placed(marginal, mean))
 
     def _most_informative(self, mass: NDArray[np.float32], marginal: Floats, mean: float) -> float:
         """The level whose result is expected to leave the threshold with the least variance."""
