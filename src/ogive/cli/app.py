@@ -1,15 +1,13 @@
 """The `ogive` program: its commands, and how each way of stopping is reported."""
 
-import atexit
 import errno
-import gc
-import os
 import sys
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
+from ogive.cli.interpreter import tune_interpreter
 from ogive.cli.output import Status, tell
 from ogive.cli.repeated_flags import refuse_repeated_flags
 from ogive.core.errors import Fault, Stopped, UsageError
@@ -62,17 +60,6 @@ def build_app() -> typer.Typer:
             app.command(name.removesuffix("_"))(command)
     refuse_repeated_flags(app)
     return app
-
-
-def tune_interpreter() -> None:
-    """Settings for a process that is all ours. The library leaves a caller's process as it is."""
-    # Our matrices are small: more BLAS threads only burn CPU.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make very many objects, and searching those for garbage finds none.
-    gc.set_threshold(10_000)
-    atexit.register(gc.freeze)
-    # While a thread generates a case, the event loop waits this long after every read and write.
-    sys.setswitchinterval(0.001)
 
 
 def main() -> None:

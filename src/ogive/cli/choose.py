@@ -38,7 +38,8 @@ def choose(
     from ogive.analysis.choosing import choice as choosing
     from ogive.analysis.choosing.needs import read_needs
     from ogive.analysis.study import load_studies
-    from ogive.report.choice import CHOICE_FILE, choice_figures, choice_html, choice_json, print_choice
+    from ogive.report.card_files import CHOICE_FILE
+    from ogive.report.choice import choice_figures, choice_html, choice_json, print_choice
     from ogive.report.figure_files import save_figures
     from ogive.report.files import write_whole
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ogive.cli import options
+from ogive.cli.interpreter import without_garbage_collection
 from ogive.cli.old_side import old_side
 from ogive.cli.output import JsonFlag
 from ogive.core.arguments import parse_amount
@@ -112,9 +113,10 @@ def run(
     **sampling: Any,
 ) -> None:
     """Measure players on families. The same command again resumes the study, or extends it."""
-    from ogive.cli.running import measure
-    from ogive.engine.duel.sides import with_opponent
-    from ogive.engine.study_spec import make_spec
+    with without_garbage_collection():
+        from ogive.cli.running import measure
+        from ogive.engine.duel.sides import with_opponent
+        from ogive.engine.study_spec import make_spec
 
     given = {
         "out": out,

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from ogive.analysis.card import CardData, build_card
 from ogive.analysis.study import load_study
 from ogive.core.errors import UsageError
-from ogive.report.choice import CHOICE_FILE
 from ogive.report.files import write_whole
 from ogive.report.html import PUBLIC_BADGE, card_pieces
 from ogive.report.markup import tag
 
+CHOICE_FILE = "choice.html"
 _NAME = re.compile(r"card(?P<combined>-combined)?(?P<public>-public)?(?:-at-(?P<at>\d+(?:\.\d+)?))?\.html")
 _STALE = tag(
     "p",

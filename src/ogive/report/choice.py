@@ -21,7 +21,6 @@ from ogive.report.console import titled_table, wrapped
 from ogive.report.markup import tag
 from ogive.report.page import document, figures_html, finding_html, notes_html, slug, table_html
 
-CHOICE_FILE = "choice.html"
 _IN_DOUBT = 0.2  # A chance that more trials might well raise.
 _TITLE = "The rows, cheapest first"
 
