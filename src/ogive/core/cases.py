@@ -103,7 +103,14 @@ def keyed_seed(secret: str, *parts: object) -> int:
 
 
 def _keyed_digest(secret: str, message: str) -> int:
-    return int.from_bytes(hmac.digest(secret.encode(errors="replace"), message.encode(), "sha256")[:16])
+    digest = _keyed_hash(secret).copy()
+    digest.update(message.encode())
+    return int.from_bytes(digest.digest()[:16])
+
+
+@lru_cache(maxsize=64)
+def _keyed_hash(secret: str) -> hmac.HMAC:
+    return hmac.new(secret.encode(errors="replace"), digestmod="sha256")
 
 
 # A training loop draws millions of cases that differ only in their level and index.

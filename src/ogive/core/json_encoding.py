@@ -4,17 +4,18 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import is_dataclass
+from functools import cache
 from typing import Any
 
 
 def to_json(value: object, *, indent: int | None = None) -> str:
     """Encode plain values and records. NaN is an error, since unknown is null."""
-    return json.dumps(value, default=_plain, indent=indent, allow_nan=False)
+    return _encoder(indent).encode(value)
 
 
 def as_stored(value: object) -> Any:
     """A value as it would come back from JSON: records as objects, and tuples as lists."""
-    return json.loads(to_json(value))
+    return json.loads(json.dumps(value, default=_plain, allow_nan=False))
 
 
 def fingerprint(value: object) -> str:
@@ -29,6 +30,12 @@ def text_fingerprint(text: str) -> str:
 def blob_digest(body: bytes) -> bytes:
     """What the store knows a value's JSON by."""
     return hashlib.sha256(body).digest()[:16]
+
+
+@cache
+def _encoder(indent: int | None) -> json.JSONEncoder:
+    # Looking for cycles takes a third of the time. One ends in a RecursionError instead.
+    return json.JSONEncoder(default=_plain, indent=indent, allow_nan=False, check_circular=False)
 
 
 def _plain(value: object) -> object:

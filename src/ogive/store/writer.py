@@ -1,4 +1,7 @@
-"""Everything that is added to a store. Each method is one transaction, and none changes what is there."""
+"""Everything that is added to a store. No method changes what is there.
+
+Each adds all of its rows or none, but may leave a blob that no row refers to, which does no harm.
+"""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -91,9 +94,8 @@ class StoreWriter(StoreReader):
         self._db.insert("notices", run=self._run, player="", kind=DEAL, text=to_json([duel, number, deal]))
 
     def add_case(self, draw: str, case_id: str, case: Case) -> None:
-        with self._db.transaction():
-            parts = {part: self._db.put(getattr(case, part)) for part in ("brief", "world", "key")}
-            self._db.insert("cases", draw=draw, id=case_id, tags=to_json(case.tags), **parts)
+        parts = {part: self._db.put(getattr(case, part)) for part in ("brief", "world", "key")}
+        self._db.insert("cases", draw=draw, id=case_id, tags=to_json(case.tags), **parts)
 
     def open_trial(self, condition: str, draw: str, slot: Slot, item: str | None) -> int:
         return self._db.insert(
@@ -112,21 +114,19 @@ class StoreWriter(StoreReader):
         return self._db.insert("calls", run=self._run, sent=_now(), **columns)
 
     def add_receipt(self, call: int, receipt: Receipt) -> None:
-        with self._db.transaction():
-            self._db.insert(
-                "receipts",
-                call=call,
-                move=self._db.put(receipt.move) if receipt.move else None,
-                fault=None if receipt.move else receipt.fault,
-                raw=self._db.put(receipt.raw),
-                usage=to_json(_usage_with_time(receipt)),
-                cost_usd=receipt.cost_usd,
-            )
+        self._db.insert(
+            "receipts",
+            call=call,
+            move=self._db.put(receipt.move) if receipt.move else None,
+            fault=None if receipt.move else receipt.fault,
+            raw=self._db.put(receipt.raw),
+            usage=to_json(_usage_with_time(receipt)),
+            cost_usd=receipt.cost_usd,
+        )
 
     def add_turn(self, trial: int, number: int, turn: Turn) -> None:
-        with self._db.transaction():
-            move, effect = self._db.put(turn.move), self._db.put([turn.observation, turn.facts])
-            self._db.insert("turns", trial=trial, number=number, move=move, effect=effect, at=turn.at)
+        move, effect = self._db.put(turn.move), self._db.put([turn.observation, turn.facts])
+        self._db.insert("turns", trial=trial, number=number, move=move, effect=effect, at=turn.at)
 
     def close_trial(self, trial: int, transcript: Transcript, verdict: Verdict, grader_version: int) -> None:
         with self._db.transaction():
