@@ -24,7 +24,7 @@ from testkit.server import Server
 from testkit.simulated import observer
 
 MODEL = observer(threshold=3.8)
-STARTS = 5
+STARTS, ROUNDS = 5, 3
 FEW, SOME, MANY, MOST = 2_000, 10_000, 20_000, 50_000
 WIDEST, WAVES, REPLY_SECONDS = 512, 8, 5
 # Inspect without its live log of samples and its control server, which ogive's store also stands for.
@@ -55,10 +55,15 @@ def per_trial(uses: list[Use], trials: int) -> list[float]:
     return [1000 * use.cpu / trials for use in uses]
 
 
+def medians(server: Server, trials: int, rounds: int) -> list[Use]:
+    """Of several rounds side by side, since a machine's speed can change from minute to minute."""
+    by_harness = zip(*(side_by_side(server, trials) for _ in range(rounds)), strict=True)
+    return [Use(*map(median, zip(*uses, strict=True))) for uses in by_harness]
+
+
 def one_trial(server: Server) -> str:
     side_by_side(server, 1)  # Compiles everyone's bytecode.
-    runs = zip(*(side_by_side(server, 1) for _ in range(STARTS)), strict=True)
-    seconds = [median(use.seconds for use in uses) for uses in runs]
+    seconds = [use.seconds for use in medians(server, 1, STARTS)]
     return compared(f"Command to result, one trial; median of {STARTS}", seconds, "s", 6)
 
 
@@ -121,16 +126,18 @@ def measure() -> None:
     print("|---|---|---|---|---|---|---|")
     with Server(MODEL) as server:
         print(one_trial(server), flush=True)
-        uses = {trials: side_by_side(server, trials) for trials in (FEW, SOME, MANY)}
-        for trials, target in ((FEW, 10), (MANY, 10)):
-            print(compared(f"CPU a trial, {trials:,} trials", per_trial(uses[trials], trials), "ms", target))
+        few = per_trial(medians(server, FEW, ROUNDS), FEW)
+        print(compared(f"CPU a trial, {FEW:,} trials; median of {ROUNDS}", few, "ms", 10), flush=True)
+        many = per_trial(side_by_side(server, MANY), MANY)
+        print(compared(f"CPU a trial, {MANY:,} trials", many, "ms", 10), flush=True)
+        some = side_by_side(server, SOME)
         played = ogive_run(server, FEW)
         lean = per_trial([played.use, inspect_eval(server, played, *LEAN)], FEW)
         print(compared(f"At {FEW:,}, with Inspect's `{' '.join(LEAN)}`", lean, "ms"))
-        print(compared(f"Peak memory, {SOME:,} trials", [use.megabytes for use in uses[SOME]], "MiB", 5))
+        print(compared(f"Peak memory, {SOME:,} trials", [use.megabytes for use in some], "MiB", 5))
         print(longest_stall(), flush=True)
         print("\n| ogive at scale | Figure | Against | Target | Result |\n|---|---|---|---|---|")
-        print(*against_itself(server, uses[SOME][0]), sep="\n")
+        print(*against_itself(server, some[0]), sep="\n")
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ TOPICS = {
     "fitting": Topic(2, alone=True),
     "training": Topic(0.7, alone=True),
     "generation": Topic(2, alone=True),
-    "throughput": Topic(22, alone=True),
+    "throughput": Topic(25, alone=True),
     "stalls": Topic(3, alone=True),
     "durability": Topic(5),
     "comparison": Topic(2),
