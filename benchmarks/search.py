@@ -144,7 +144,8 @@ def rows(observers):
         ("a sweep, on shallow curves", None, shallow, partial(run, SHALLOW, sweep, checkpoints=(80, 120))),
     ):
         target = f"at least {least}x" if least else "none"
-        yield f"Saving against {name}", target, f"{saving(mine, peer()):.2f}x"
+        saved = saving(mine, peer())
+        yield f"Saving against {name}", target, f"{saved:.2f}x{' (**missed**)' * (saved < (least or 0))}"
     for name, target, result in (
         (" of the 95% interval", "93 to 98%", ours),
         (" with 8 in flight", "93 to 98%", busy),
