@@ -44,6 +44,12 @@ def environment(**extra):
     return {**kept, "COLUMNS": "120", **extra}
 
 
+def shell_environment():
+    """For a manual's examples, which find `ogive` and `python` on the PATH."""
+    folders = (os.environ[FORK_SERVER], os.path.dirname(sys.executable), os.environ["PATH"])
+    return environment(PATH=os.pathsep.join(folders))
+
+
 def ogive(*arguments, status=0, stdin="", env=None, cwd=None):
     # Python reads its own variables as it starts, so they need a fresh interpreter.
     fresh = any(name.startswith(("PYTHON", "LANG", "LC_")) for name in env or ())

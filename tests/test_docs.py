@@ -1,20 +1,17 @@
 """The manual is true: its examples print what it shows, and its links, paths and reference are current."""
 
 import doctest
-import os
 import re
 import shutil
 import subprocess
-import sys
 import tomllib
-from pathlib import Path
 
 import pytest
 
 import ogive
 from scripts import command_reference
 from testkit import ROOT
-from testkit.cli import FORK_SERVER, environment, python
+from testkit.cli import python, shell_environment
 
 FILES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 PAGES = {str(page.relative_to(ROOT)): page for page in FILES}
@@ -63,8 +60,7 @@ RUN_ELSEWHERE = {"docs/families/codebase.md"}  # By its family's tests, which go
 @pytest.mark.parametrize("name", sorted(WITH_EXAMPLES - RUN_ELSEWHERE))
 def test_a_pages_examples_run_in_order_and_print_what_it_shows(name, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    folders = (os.environ[FORK_SERVER], Path(sys.executable).parent, os.environ["PATH"])
-    env = environment(PATH=os.pathsep.join(map(str, folders)))
+    env = shell_environment()
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     printed = ""
     for language, code in blocks(PAGES[name]):

@@ -1,20 +1,18 @@
 """Release 0.1.0, taken from git: its manual's examples, its JSON and its studies all work with this code."""
 
 import json
-import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from ogive import reward
 from ogive.core.moves import ToolCall
 from testkit import ROOT
-from testkit.cli import environment, exported, ogive, ogive_json
+from testkit.cli import exported, ogive, ogive_json, shell_environment
 from testkit.server import FAILURES, KEYS, Answer, Server
 from testkit.simulated import answer
 from tests.real.test_packaging import UV, call
@@ -130,9 +128,8 @@ def test_every_page_with_examples_is_listed(source):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_its_examples_run(source, folder, page, fast_ogive):
-    folders = (fast_ogive.parent, Path(sys.executable).parent, os.environ["PATH"])
-    env = environment(PATH=os.pathsep.join(map(str, folders)))
+def test_its_examples_run(source, folder, page):
+    env = shell_environment()
     for language, code in blocks(source / "docs" / f"{page}.md"):
         if language in RUNNERS:
             command = [*RUNNERS[language], code]
