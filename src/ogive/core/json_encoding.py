@@ -15,6 +15,7 @@ def to_json(value: object, *, indent: int | None = None) -> str:
 
 def as_stored(value: object) -> Any:
     """A value as it would come back from JSON: records as objects, and tuples as lists."""
+    # Not `to_json`: a user's values come through here, and a cycle in one should be named.
     return json.loads(json.dumps(value, default=_plain, allow_nan=False))
 
 
@@ -34,7 +35,7 @@ def blob_digest(body: bytes) -> bytes:
 
 @cache
 def _encoder(indent: int | None) -> json.JSONEncoder:
-    # Looking for cycles takes a third of the time. One ends in a RecursionError instead.
+    # Looking for cycles takes up to a quarter of the time. One ends in a RecursionError instead.
     return json.JSONEncoder(default=_plain, indent=indent, allow_nan=False, check_circular=False)
 
 
