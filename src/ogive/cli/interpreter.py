@@ -27,3 +27,13 @@ def without_garbage_collection() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+@contextmanager
+def existing_objects_frozen() -> Iterator[None]:
+    """For a run. Searching all that was imported for garbage would hold up the event loop."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()

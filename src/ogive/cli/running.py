@@ -1,7 +1,6 @@
 """A run at the terminal: asking first, showing progress, stopping on Ctrl-C, and printing the card."""
 
 import asyncio
-import gc
 import re
 import signal
 import sys
@@ -16,6 +15,7 @@ from rich.console import Console
 from ogive.analysis.card import CardData, build_card
 from ogive.analysis.decisions import overall_verdict
 from ogive.analysis.study import load_study
+from ogive.cli.interpreter import existing_objects_frozen
 from ogive.cli.output import Status, print_json, tell
 from ogive.core.headers import shell_command
 from ogive.core.number_format import dollars_text
@@ -78,16 +78,14 @@ async def _run(spec: StudySpec, ask: bool, log: RunLog) -> Status:
     async with planned(spec) as plan:
         if ask and plan.budget is None and sys.stdin.isatty() and sys.stderr.isatty():
             _confirm(plan)
-        with opened_run(plan, tell_and_log) as run:
+        with opened_run(plan, tell_and_log) as run, existing_objects_frozen():
             log.open()
-            gc.freeze()  # A search of all that was imported would hold up the event loop.
             watcher = asyncio.create_task(_watch(run))
             try:
                 interrupted = await _play_until_interrupted(run)
             finally:
                 watcher.cancel()
                 await asyncio.wait([watcher])
-    gc.unfreeze()
     if interrupted:
         log.note("Interrupted.")
     else:
