@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.tables import against_target
 from ogive.analysis.importers.sources import ImportOptions, read_sources
 from ogive.analysis.table_curves import FitOptions
 from ogive.analysis.table_fits import fit_sources
@@ -80,7 +81,7 @@ def table_row(path, shape, rows):
     assert sum(fit.trials for fit in fits) == rows
     assert all(abs(fit.results.threshold.value - THRESHOLD) < 0.2 for fit in fits)
     seconds, megabytes = whole_command(path, shape)
-    ratio = f"{fitting / reading:.2f}{'' if fitting <= reading else ' (**missed**)'}"
+    ratio = against_target(f"{fitting / reading:.2f}", met=fitting <= reading)
     return f"| {shape.name} | {reading:.1f} | {fitting:.1f} | {ratio} | {seconds:.1f} | {megabytes:.0f} |"
 
 

@@ -5,6 +5,7 @@ import sys
 import time
 from statistics import fmean
 
+from benchmarks.tables import against_target
 from ogive.core.family import Host, draw_for
 from ogive.core.transcripts import Outcome
 from ogive.families.registry import BUILT_IN, load_family
@@ -45,9 +46,8 @@ def table_row(family, level):
     case, seconds = generated(family, level)
     mean, fastest = fmean(seconds), fastest_answer(family, case)
     reasoned = fastest + REASONED_TOKENS / WRITTEN_PER_SECOND
-    most = figure(1000 * max(seconds))
-    if family.name == "clone" and max(seconds) >= CLONE_SECONDS:
-        most += " (**missed**)"
+    in_time = family.name != "clone" or max(seconds) < CLONE_SECONDS
+    most = against_target(figure(1000 * max(seconds)), met=in_time)
     cells = (f"`{family.name}`", f"{level:,g}", len(seconds), figure(1000 * mean), most)
     cells += (f"{fastest:.1f}", figure(fastest / mean), figure(reasoned / mean))
     return f"| {' | '.join(map(str, cells))} |"

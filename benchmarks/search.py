@@ -11,6 +11,7 @@ import numpy as np
 import questplus
 from scipy.special import entr
 
+from benchmarks.tables import against_target
 from ogive.stats.curve import fit_curve
 from ogive.stats.search import LAPSES, LOG_SCALES, THRESHOLDS, Search
 from testkit.observers import LOG_DIAL, SHALLOW, STANDARD, adaptive, covers, sweep
@@ -145,7 +146,7 @@ def rows(observers):
     ):
         target = f"at least {least}x" if least else "none"
         saved = saving(mine, peer())
-        yield f"Saving against {name}", target, f"{saved:.2f}x{' (**missed**)' * (saved < (least or 0))}"
+        yield f"Saving against {name}", target, against_target(f"{saved:.2f}x", met=saved >= (least or 0))
     for name, target, result in (
         (" of the 95% interval", "93 to 98%", ours),
         (" with 8 in flight", "93 to 98%", busy),

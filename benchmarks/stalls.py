@@ -11,6 +11,7 @@ from random import Random
 from statistics import quantiles
 
 from benchmarks.harnesses import OGIVE, ticking
+from benchmarks.tables import against_target
 from benchmarks.ticking import TICK
 from testkit.server import PLAYERS, Server
 
@@ -67,8 +68,8 @@ def _row(family: str, level: int, trials: int, in_flight: int, *player: str) -> 
         subprocess.run(list(map(str, command)), check=True, capture_output=True)
         found = stalls(ticks, since=(study / "run.lock").stat().st_mtime + _START_SECONDS)
     usual, longest = quantiles(found, n=100, method="inclusive")[-1], max(found)
-    missed = "" if longest < TARGET_MS else " (**missed**)"
-    return f"| `{family}` at {level:,} | {trials} | {in_flight} | {usual:.0f} ms | {longest:.0f} ms{missed} |"
+    worst = against_target(f"{longest:.0f} ms", met=longest < TARGET_MS)
+    return f"| `{family}` at {level:,} | {trials} | {in_flight} | {usual:.0f} ms | {worst} |"
 
 
 def main() -> None:

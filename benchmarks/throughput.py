@@ -19,6 +19,7 @@ from benchmarks.harnesses import (
     ogive_run,
 )
 from benchmarks.stalls import TARGET_MS, WIDE, SlowModel, stalls
+from benchmarks.tables import against_target
 from testkit.programs import LOOPBACK_ALONE
 from testkit.server import Server
 from testkit.simulated import observer
@@ -38,7 +39,7 @@ def side_by_side(server: Server, trials: int) -> list[Use]:
 
 
 def table_row(*cells: str, met: bool = True) -> str:
-    return f"| {' | '.join(cells)}{'' if met else ' (**missed**)'} |"
+    return f"| {against_target(' | '.join(cells), met)} |"
 
 
 def compared(measure: str, figures: list[float], unit: str, target: int | None = None) -> str:
