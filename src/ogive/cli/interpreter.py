@@ -14,13 +14,14 @@ def tune_interpreter() -> None:
     # Imports make very many objects, and searching those for garbage finds none.
     gc.set_threshold(10_000)
     atexit.register(gc.freeze)
-    # While a thread generates a case, the event loop waits this long after every read and write.
-    sys.setswitchinterval(0.001)
+    # After every read and write, the event loop waits this long for each thread that is at work.
+    # Windows waits in whole milliseconds, and would round anything less to none.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.00025)
 
 
 @contextmanager
 def without_garbage_collection() -> Iterator[None]:
-    """For imports. What they make is frozen, so that no later collection searches it either."""
+    """For imports. What they make is frozen, so that the next collections pass over it too."""
     gc.disable()
     try:
         yield

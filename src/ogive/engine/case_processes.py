@@ -16,6 +16,8 @@ from subprocess import DEVNULL, PIPE, Popen
 from ogive.core.cases import Case, Draw
 from ogive.core.family import Family
 
+_NICENESS = 10  # They may fill every core, and the event loop must not wait for one.
+
 
 class CaseProcesses:
     """As many processes as there are threads that ask at once. Each ends with its parent."""
@@ -63,6 +65,8 @@ class CaseProcesses:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the run, which may want its last cases.
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A solver in C may print too.
     while sys.stdin.buffer.peek():  # type: ignore[union-attr]
