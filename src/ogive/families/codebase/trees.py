@@ -2,7 +2,7 @@
 
 import hashlib
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -47,16 +47,27 @@ def read_folder(folder: Path) -> Tree:
 
 async def changes_in(sandbox: Sandbox, before: Tree, paths: tuple[str, ...] = (".",)) -> Changes:
     """How the regular files at or below `paths` now differ. What cannot be read counts as unchanged."""
+    now, unread = await _read(sandbox, paths)
+
+    def absent() -> list[str]:
+        files = (path for path, old in before.items() if path not in now and isinstance(old, File))
+        above = {path: set(with_parents(path)) for path in files}
+        return [path for path in above if above[path].intersection(paths) and not above[path] & unread]
+
+    # A walk passes over unprintable names and whatever is beyond its bounds, so these are asked for by name.
+    if names := absent():
+        found, still_unread = await _read(sandbox, names)
+        now.update({path: found[path] for path in names if path in found})
+        unread.update(still_unread)
+    changes = {path: file for path, file in now.items() if before.get(path) != file}
+    return dict(sorted({**changes, **dict.fromkeys(absent())}.items()))
+
+
+async def _read(sandbox: Sandbox, paths: Sequence[str]) -> tuple[dict[str, File], set[str]]:
+    """The files at or below `paths`, and some of the paths that are there but could not be read."""
     found = await sandbox.collect(paths, max_bytes=2 * MAX_TREE_BYTES, max_files=_MAX_FILES, ignore=_IGNORED)
-    now = {path: file_of(file.data, file.mode) for path, file in found.files.items()}
-    unread = {path for path, why in found.skipped.items() if why != "missing"}
-    changes: dict[str, File | None] = {path: file for path, file in now.items() if before.get(path) != file}
-    for path, old in before.items():
-        if path not in now and isinstance(old, File):
-            above = set(with_parents(path))
-            if above.intersection(paths) and not above & unread:
-                changes[path] = None
-    return dict(sorted(changes.items()))
+    files = {path: file_of(file.data, file.mode) for path, file in found.files.items()}
+    return files, {path for path, why in found.skipped.items() if why != "missing"}
 
 
 def with_changes(tree: Tree, changes: Changes) -> Tree:
