@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 
+from benchmarks.tables import against_target
 from ogive.stats.curve import fit_counts, fit_curve
 from ogive.stats.curve_comparison import drifted, threshold_difference
 from ogive.stats.missing_trials import Play
@@ -14,6 +15,7 @@ from testkit.observers import STANDARD, adaptive, covers, sweep
 
 DIAL = STANDARD.dial
 SHIFT = 0.8
+TARGETS = ((0.93, 0.98), (0.93, 0.98), (0, 0.02), (0, 0.02), (0, 0.06))  # In the order of the columns.
 
 
 def has_drifted(played):
@@ -53,7 +55,10 @@ def steady(observers, design):
             )
         )
     columns = np.ma.masked_invalid(np.array(results, dtype=float)).mean(axis=0)
-    return ["" if share is np.ma.masked else f"{share:.1%}" for share in columns]
+    return [
+        "" if share is np.ma.masked else against_target(f"{share:.1%}", met=least <= share <= most)
+        for share, (least, most) in zip(columns, TARGETS, strict=True)
+    ]
 
 
 def fitted(schedule, trials):

@@ -9,6 +9,7 @@ from random import Random
 
 import numpy as np
 
+from benchmarks.tables import against_target
 from ogive.stats.curve import fit_curve
 from ogive.stats.curve_comparison import threshold_difference
 from ogive.stats.duel import Duel
@@ -56,7 +57,8 @@ def error_lines(runs):
     def line(name, duels, wrong):
         verdicts = [duel.verdict for duel in duels]
         share = np.mean([verdict in wrong for verdict in verdicts])
-        return f"| {name} | {len(verdicts):,} | {share:.1%} | {verdicts.count(None) / len(verdicts):.0%} |"
+        erred = against_target(f"{share:.1%}", met=share <= 0.05)
+        return f"| {name} | {len(verdicts):,} | {erred} | {verdicts.count(None) / len(verdicts):.0%} |"
 
     def items(gap, margin, cap):
         return (on_items(random, gap, margin, cap) for _ in range(runs))

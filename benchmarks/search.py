@@ -131,8 +131,9 @@ def cramer_rao(observers):
 def rows(observers):
     run = partial(simulate, observers=observers)
     (ours,), bound = run(STANDARD, adaptive), cramer_rao(observers)
-    yield "RMSE after 60 trials", "at most 0.100", f"{ours.rmse:.3f}"
-    yield f"RMSE over the Cramér-Rao bound ({bound:.3f})", "at most 1.2x", f"{ours.rmse / bound:.2f}x"
+    yield "RMSE after 60 trials", "at most 0.100", against_target(f"{ours.rmse:.3f}", met=ours.rmse <= 0.1)
+    over_bound = against_target(f"{ours.rmse / bound:.2f}x", met=ours.rmse <= 1.2 * bound)
+    yield f"RMSE over the Cramér-Rao bound ({bound:.3f})", "at most 1.2x", over_bound
     (logs,), (shallow,) = run(LOG_DIAL, adaptive), run(SHALLOW, adaptive)
     (busy,) = run(STANDARD, partial(adaptive, in_flight=8))
     swept = run(STANDARD, sweep, checkpoints=(140, 190))
@@ -147,18 +148,22 @@ def rows(observers):
         target = f"at least {least}x" if least else "none"
         saved = saving(mine, peer())
         yield f"Saving against {name}", target, against_target(f"{saved:.2f}x", met=saved >= (least or 0))
-    for name, target, result in (
-        (" of the 95% interval", "93 to 98%", ours),
-        (" with 8 in flight", "93 to 98%", busy),
-        (" on the log dial", "93 to 98%", logs),
-        (" on shallow curves", "at least 92%", shallow),
+    for name, least, most, result in (
+        (" of the 95% interval", 93, 98, ours),
+        (" with 8 in flight", 93, 98, busy),
+        (" on the log dial", 93, 98, logs),
+        (" on shallow curves", 92, 100, shallow),
     ):
+        target = f"{least} to {most}%" if most < 100 else f"at least {least}%"
+        coverage = against_target(f"{result.coverage:.1%}", met=least <= 100 * result.coverage <= most)
         detail = f"RMSE {result.rmse:.3f}; {result.open_ended:.1%} open-ended"
-        yield f"Coverage{name}", target, f"{result.coverage:.1%} ({detail})"
+        yield f"Coverage{name}", target, f"{coverage} ({detail})"
     mine, theirs, matched = time_choices(5)
+    faster = against_target(f"{theirs / mine:.0f}x", met=theirs >= 50 * mine)
     times = f"{mine * 1e3:.3f} ms against {theirs * 1e3:.1f} ms"
-    yield "CPU to choose a level, against `questplus`", "at least 50x less", f"{theirs / mine:.0f}x ({times})"
-    yield "Choices of `questplus` that the faster sum matches", "all", f"{matched:.1%} of {5 * TRIALS}"
+    yield "CPU to choose a level, against `questplus`", "at least 50x less", f"{faster} ({times})"
+    share = against_target(f"{matched:.1%} of {5 * TRIALS}", met=matched == 1)
+    yield "Choices of `questplus` that the faster sum matches", "all", share
 
 
 def main():
