@@ -3,13 +3,16 @@
 import asyncio
 import sqlite3
 from contextlib import closing
+from random import Random
 
 import pytest
 
 import ogive
+from ogive.core.cases import Brief, Case
 from ogive.core.moves import Move
 from ogive.players.outside.mailbox import Mailbox, OutsideReply
 from ogive.store.database import Database, StoreFailure
+from ogive.store.writer import StoreWriter
 from testkit.server import Answer, Server
 from testkit.simulated import measure, solving
 
@@ -123,3 +126,18 @@ def test_nothing_is_written_after_a_group_is_lost(database):
     with pytest.raises(StoreFailure, match="free some disk space"):
         asyncio.run(write())
     assert counts(database.path, "blobs") == [1]
+
+
+@pytest.mark.parametrize("free_pages", [0, 4, 6])
+def test_a_case_that_fills_the_disk_part_way_can_be_stored_again(database, free_pages):
+    prompt, world, key = (Random(seed).randbytes(12_000).hex() for seed in range(3))
+    case, store = Case(Brief(prompt), {"world": world}, {"key": key}), StoreWriter(database)
+    pages = database.one("PRAGMA page_count")[0]
+    database.one(f"PRAGMA max_page_count = {pages + free_pages}")
+    with pytest.raises(StoreFailure):
+        store.add_case("draw", "id", case)
+    assert store.case("draw") is None
+    database.one(f"PRAGMA max_page_count = {1000 * pages}")
+    store.add_case("draw", "id", case)
+    assert store.case("draw") == case
+    assert counts(database.path, "cases", "blobs") == [1, 3]

@@ -19,8 +19,7 @@ class PairSearch(Search):
     """
 
     def propose(self, in_flight: Sequence[float] = ()) -> float:
-        mass = np.exp(np.maximum(self._log_posterior - self._log_posterior.max(), -30), dtype=np.float32)
-        rates = (mass / mass.sum()) @ self._rates
+        rates = self._summarised().mass @ self._rates
         half = threshold_rate(self._guess)
         surplus = self._passes.total() - half * self._told
         wanted = half - np.clip(surplus / _TRIALS_TO_MAKE_UP, -_MAX_MAKING_UP, _MAX_MAKING_UP)

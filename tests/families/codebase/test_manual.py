@@ -7,7 +7,7 @@ import subprocess
 import ogive
 from ogive.engine.regrade import regrade_study
 from testkit import ROOT
-from testkit.cli import FORK_SERVER, environment
+from testkit.cli import shell_environment
 from testkit.packs import opened, typing
 from testkit.play import play
 
@@ -24,9 +24,8 @@ def idler(messages):
 
 def test_a_pack_is_made_by_following_the_page(tmp_path):
     script = "".join(re.findall(r"```sh\n(.*?)```", PAGE.read_text(), re.S))
-    script = f"PATH=${FORK_SERVER}:$PATH\n{script}"
     done = subprocess.run(
-        ["bash", "-ec", script], cwd=tmp_path, env=environment(), capture_output=True, text=True
+        ["bash", "-ec", script], cwd=tmp_path, env=shell_environment(), capture_output=True, text=True
     )
     assert done.returncode == 0 and "padding: ok" in done.stdout, done.stdout + done.stderr
 
