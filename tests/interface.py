@@ -11,9 +11,11 @@ import typer
 import ogive
 from ogive.cli.app import build_app
 
+_OF_A_FAMILY = ["pose", "check", "solution", "mistakes", "attempt", "Options", "summary", "version"]
 # These have many more members, which are inherited or the engine's own.
 _ONLY = {
-    "TextFamily": ["pose", "check", "solution", "mistakes", "attempt", "Options", "summary", "version"],
+    "TextFamily": _OF_A_FAMILY,
+    "ToolFamily": [*_OF_A_FAMILY, "guess_rate", "max_calls", "finished", "files", "collect"],
     "Options": [],
     "UsageError": [],
 }
