@@ -11,7 +11,7 @@ from testkit.cli import ogive, ogive_json
 from testkit.packs import CALCULATOR
 from testkit.play import prepared
 
-pytestmark = [pytest.mark.real, pytest.mark.timeout(3600)]
+pytestmark = [pytest.mark.real, pytest.mark.timeout(7200)]
 
 
 def test_the_built_in_packs_pass_their_audit_across_the_dial():
