@@ -12,6 +12,7 @@ import trustme
 from openai import OpenAI
 
 from ogive.core.errors import FaultKind
+from testkit.exchanges import Raw
 from testkit.server import KEYS, Server
 from tests.providers.harness import ModelHarness, fault_for, move_for
 
@@ -65,6 +66,15 @@ def test_anthropic_gets_the_version_of_its_api_unless_the_user_gives_another():
         with ModelHarness("messages", "a", headers=given) as harness:
             harness.move()
         assert harness.sent.headers["anthropic-version"] == sent
+
+
+@pytest.mark.parametrize(("server", "asked"), [("llama.cpp", "close"), ("uvicorn", None)])
+def test_connections_are_used_again_except_with_llama_cpp(server, asked):
+    body = {"choices": [{"message": {"content": "a"}, "finish_reason": "stop"}]}
+    with ModelHarness("chat", lambda _: Raw(body, headers={"Server": server})) as harness:
+        harness.move()
+        harness.move()
+    assert harness.sent.headers.get("connection") == asked
 
 
 @pytest.mark.parametrize("variable", ["HTTP_PROXY", "all_proxy"])

@@ -78,9 +78,13 @@ class Connection:
     ) -> "ClientResponse":
         session = self._session or self._connect()
         sent = self._headers_with(headers or {})
-        return await session.request(
+        response = await session.request(
             method, url, data=body, headers=sent, params=self.endpoint.query, allow_redirects=False
         )
+        # llama.cpp promises to keep a connection open, but closes it after a stream. A call sent on it fails.
+        if response.headers.get("server") == "llama.cpp":
+            self._default_headers["connection"] = "close"
+        return response
 
     def _connect(self) -> "ClientSession":
         from ogive.providers.http_client import default_headers, open_session
