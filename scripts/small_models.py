@@ -14,7 +14,7 @@ from pathlib import Path
 
 RECALL = "recall:high=200"  # What a context of 4,096 holds.
 # The smaller model's threshold is near the end of the dial, and its trials are quick.
-TRIALS = {"135M": {"digits": 40, RECALL: 150}, "360M": {"digits": 60, RECALL: 80}}
+TRIALS = {"135M": {"digits": 40, RECALL: 300}, "360M": {"digits": 60, RECALL: 80}}
 PORT = 8135  # The address is part of a row's condition, so it stays the same for a resume.
 SETTINGS = (
     *("--seed", "small-models", "--temperature", "0", "--max-tokens", "300"),
